@@ -1,0 +1,23 @@
+"""The exceptions with which a target says more than "I refuse this call"."""
+
+from typing import Literal
+
+
+class OutOfMemory(Exception):
+    """The call did not fit in L1 (circular buffers included) or in DRAM."""
+
+    def __init__(self, message: str = "out of memory", memory: Literal["l1", "dram"] = "l1") -> None:
+        super().__init__(message)
+        self.memory = memory
+
+
+class InternalError(Exception):
+    """The library tripped over itself. On a valid call this is a finding, even outside the domain."""
+
+
+class Unsupported(Exception):
+    """The rig cannot run this call, which says nothing about the op. The outcome is `error`."""
+
+
+class Unavailable(Exception):
+    """The target cannot start. The message says what to install or to repair."""

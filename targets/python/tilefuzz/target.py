@@ -1,0 +1,92 @@
+"""The contract between the fuzzer and an op library that is driven from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy.typing as npt
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Precision:
+    """How far a correct result may lie from the exact one. Errors are relative unless named absolute.
+
+    The defaults suit a library that computes in float32.
+    """
+
+    #: Of one addition, multiplication or library function, before the result is stored.
+    arithmetic: float = 2.0**-21
+    #: Of each product in a matmul or a convolution.
+    product: float = 2.0**-23
+    #: Of one addition into an accumulator. A sum of K terms may be off by K times this, times the
+    #: sum of the terms' magnitudes.
+    accumulation: float = 2.0**-23
+    #: What a float32 value may lose when it is only moved or selected.
+    float32_movement: float = 0.0
+    #: Steps of the output format that a computed result may lie beyond correct rounding.
+    output_steps: int = 1
+    #: Whether inf, NaN and denormals behave as in IEEE 754. If not, they are not drawn or judged.
+    special_values: bool = False
+    #: Further (relative, absolute) error of the ops that the target approximates.
+    approximations: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+
+
+class Target:
+    """An op library under test. `ops` and `call` are enough; the rest gets more properties checked.
+
+    The class is instantiated, without arguments, in each fresh worker process: open the device in
+    `__init__`. Tensors are whatever `upload` and `call` return. Any exception is a refusal, except
+    those of `tilefuzz.errors`.
+    """
+
+    #: Only these ops are generated.
+    ops: Collection[str] = ()
+    #: Recorded in every finding, such as "0.59.0 on ttsim".
+    version: str = ""
+    #: The valid calls that must not be refused: one expression, or one for each op that has limits.
+    domain: str | Mapping[str, str] = {}
+    precision: Precision = Precision()
+    #: False for a device that runs no kernels. Nothing is downloaded then.
+    computes_values: bool = True
+    #: True if it refuses invalid shard specs, row-major block floats and misplaced host inputs.
+    validates_placement: bool = False
+    #: True if `upload` puts `spec["padding"]` into the tile padding.
+    fills_padding: bool = False
+    #: True if `begin_case` obeys `program_cache`.
+    has_program_cache: bool = False
+    #: True if a case takes about a second, so that cases are run twice only for a sample.
+    slow: bool = False
+    #: How many workers may run at once: 1 for a card, None for no limit.
+    max_workers: int | None = None
+    #: If a worker dies with one of these texts in its last output, the rig broke, not the op.
+    unsupported_markers: Collection[str] = ()
+
+    def begin_case(self, chip: str, *, program_cache: bool) -> None:
+        """Empties the program cache and turns it on or off. The last case's tensors are gone."""
+
+    def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
+        """Makes a tensor. `values` is float32, or int64 for integer dtypes, and already quantised.
+
+        `spec` is the tensor's JSON with every field spelled out; a sharded `memory` has its
+        `shard_shape`. In a shapes-only case `values` is a read-only array of zeros.
+        """
+        return values
+
+    def call(self, step: Json, inputs: list[Any]) -> Any:
+        """Runs one step, whose JSON has every argument spelled out. A skipped input is None."""
+        raise NotImplementedError
+
+    def download(self, tensor: Any) -> npt.ArrayLike:
+        """Returns the logical values, and leaves the tensor as it is."""
+        return tensor  # type: ignore[no-any-return]
+
+    def describe(self, tensor: Any) -> Json | None:
+        """Returns `shape`, `padded_shape`, `dtype`, `layout` and `memory`, spelled as in a case."""
+        return None
+
+    def check_health(self) -> None:
+        """Raises if the device is not fit for use. Called after each start."""
