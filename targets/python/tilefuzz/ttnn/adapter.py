@@ -1,0 +1,101 @@
+"""The `Target` that drives TTNN through its public Python API, on any device."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import ttnn
+
+from tilefuzz.errors import Unavailable, Unsupported
+from tilefuzz.target import Json, Target
+from tilefuzz.ttnn import tensors
+from tilefuzz.ttnn.call import make_call
+from tilefuzz.ttnn.domain import DOMAIN
+from tilefuzz.ttnn.ops import OPS
+from tilefuzz.ttnn.precision import PRECISION
+from tilefuzz.ttnn.refusals import classified, classify
+from tilefuzz.ttnn.releases import installed_release
+
+# Convolutions and pools keep their index tables in this part of L1, which by default is empty.
+_L1_SMALL_BYTES = 32768
+# A larger tensor whose values nothing will look at is only allocated.
+_MOST_ELEMENTS_UPLOADED_IN_VAIN = 1 << 16
+
+_CHIP_GRIDS = {"wormhole_n150": (8, 8), "wormhole_n300": (8, 7), "blackhole_p150": (13, 10)}
+
+
+def is_shapes_only(values: npt.NDArray[Any]) -> bool:
+    """Whether `values` is the single zero, spread over a shape, that such a case uploads."""
+    return values.size > 1 and not any(values.strides)
+
+
+class Adapter(Target):
+    ops = frozenset(OPS)
+    domain = DOMAIN
+    precision = PRECISION
+    validates_placement = True
+    fills_padding = True
+    has_program_cache = True
+    # What ttsim prints when the gap or the fault is its own. Its other categories blame a kernel.
+    unsupported_markers = (
+        "ERROR: UnsupportedFunctionality",
+        "ERROR: UnimplementedFunctionality",
+        "ERROR: UntestedFunctionality",
+        "ERROR: MissingSpecification",
+        "ERROR: AssertionFailure",
+        "ERROR: ConfigurationError",
+        "ERROR: SystemError",
+        "tilefuzz rig broke",
+    )
+
+    def __init__(self) -> None:
+        try:
+            self.device = ttnn.open_device(device_id=0, l1_small_size=_L1_SMALL_BYTES)
+        except (RuntimeError, IndexError) as error:
+            raise Unavailable(
+                f"TTNN {installed_release().version} cannot open device 0: {classify(error)}. "
+                "A card needs Tenstorrent's driver; with no card, use --target ttnn-dry"
+            ) from None
+
+    def begin_case(self, chip: str, *, program_cache: bool) -> None:
+        # Which shard specs are valid depends on the grid, so another chip's cases would mislead.
+        grid = self.device.compute_with_storage_grid_size()
+        if _CHIP_GRIDS.get(chip, (grid.x, grid.y)) != (grid.x, grid.y):
+            raise Unsupported(f"the device has {grid.x}x{grid.y} cores, unlike {chip}; see --chip")
+        self.device.disable_and_clear_program_cache()
+        if program_cache:
+            self.device.enable_program_cache()
+
+    def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
+        with classified():
+            if (
+                values.size > _MOST_ELEMENTS_UPLOADED_IN_VAIN
+                and (is_shapes_only(values) or not self.computes_values)
+                and tensors.can_allocate(spec, self.device)
+            ):
+                return tensors.allocate(spec, self.device)
+            return tensors.upload(values, spec, self.device)
+
+    def call(self, step: Json, inputs: list[Any]) -> Any:
+        with classified():
+            output = OPS[step["op"]](make_call(step, inputs, self.device))
+            # A card works in the background, and a hang must land on the step that caused it.
+            ttnn.synchronize_device(self.device)
+            return output
+
+    def download(self, tensor: Any) -> npt.NDArray[Any]:
+        with classified():
+            return tensors.download(tensor)
+
+    def describe(self, tensor: Any) -> Json:
+        with classified():
+            return tensors.describe(tensor)
+
+    def check_health(self) -> None:
+        values = np.arange(-32, 32, dtype=np.float32).reshape(2, 32)
+        spec = {"dtype": "bfloat16", "layout": "tile", "padding": 0, "memory": {"buffer": "dram"}}
+        output = self.call({"op": "relu"}, [self.upload(values, spec)])
+        if self.computes_values and not np.array_equal(self.download(output), values.clip(min=0)):
+            raise Unavailable("the device computes a wrong relu; reset it")

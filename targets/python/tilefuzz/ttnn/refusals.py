@@ -1,0 +1,89 @@
+"""Sorts what TTNN throws into a refusal, an internal error, a lack of memory or a gap in the rig."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+from tilefuzz.errors import InternalError, OutOfMemory, Unsupported
+
+
+class Refusal(Exception):
+    """TTNN declined the call with a message meant for its user, or has no way to be asked."""
+
+
+_CHECK = re.compile(
+    r"(?P<macro>TT_FATAL|TT_THROW|TT_ASSERT) @ (?P<file>\S+):\d+: (?P<condition>.*?)"
+    r"(?:\ninfo:\n(?P<info>.*))?$",
+    re.DOTALL,
+)
+_BACKTRACE = re.compile(r"\n(backtrace:|Location: |Invoked with|\s*1\. ).*", re.DOTALL)
+_FOLDERS = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+")
+_LONGEST_MESSAGE = 400
+
+_CIRCULAR_BUFFERS = re.compile(r"(circular|dataflow) buffers .*(beyond max L1|clash with L1)")
+_MISSING_SOURCE = re.compile(r"Kernel file .* doesn't exist|No such file or directory")
+
+# An op builds programs and indexes shapes with values of its own making, so a check that fails in
+# these sources has caught the op and not its caller.
+_INTERNAL_SOURCES = re.compile(
+    r"tt_metal/(impl/(program|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
+    r"|common/(shape_base|work_split))"
+)
+# What the C++ standard library throws at the code that misuses it.
+_STANDARD_LIBRARY = re.compile(
+    r"::at\b|_M_|bad[ _](optional|variant|alloc|any|function|array)|std::|max_size\(\)"
+)
+
+
+def classify(error: Exception) -> Exception:
+    """Returns the exception that tells the fuzzer what TTNN meant by `error`."""
+    text = _BACKTRACE.sub("", str(error)).strip()
+    check = _CHECK.search(text)
+    message = _FOLDERS.sub("", " ".join((_explanation(check) if check else text).split()))
+    message = message[:_LONGEST_MESSAGE] or type(error).__name__
+
+    if "Out of Memory" in message:
+        if "L1_SMALL" in message:
+            return Unsupported(f"the adapter reserves too small an L1_SMALL: {message}")
+        return OutOfMemory(message, "dram" if "DRAM" in message else "l1")
+    if _CIRCULAR_BUFFERS.search(message):
+        return OutOfMemory(message, "l1")
+    if _MISSING_SOURCE.search(message):
+        return Unsupported(f"the TTNN package lacks a file: {message}")
+    if check:
+        internal = check["macro"] == "TT_ASSERT" or _INTERNAL_SOURCES.search(check["file"])
+    else:
+        internal = (
+            isinstance(error, LookupError | ArithmeticError | MemoryError | AttributeError)
+            or _STANDARD_LIBRARY.search(message)
+            or message.startswith("a kernel does not compile")
+        )
+    return InternalError(message) if internal else Refusal(message)
+
+
+def _explanation(check: re.Match[str]) -> str:
+    info = (check["info"] or "").strip()
+    # Many checks say only "Error", and then the condition is all there is to go on.
+    reason = f"{check['condition']} does not hold" if info in ("", "Error") else info
+    return f"{reason} ({Path(check['file']).name})"
+
+
+@contextlib.contextmanager
+def classified() -> Iterator[None]:
+    """Classifies TTNN's exceptions, and keeps the adapter's own mistakes from passing for them."""
+    try:
+        yield
+    except (Refusal, InternalError, OutOfMemory, Unsupported):
+        raise
+    except Exception as error:
+        raiser = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+        # A binding that the adapter calls directly has no frame, but its checks are RuntimeErrors.
+        ours = raiser.parent == Path(__file__).parent and not isinstance(error, RuntimeError)
+        if ours or isinstance(error, TypeError):
+            summary = f"{type(error).__name__}: {classify(error)}"
+            raise Unsupported(f"the adapter does not fit this TTNN: {summary}") from None
+        raise classify(error) from None
