@@ -1,0 +1,10 @@
+tilefuzz_library(core
+  SOURCES args.cc case.cc chip.cc data.cc draw.cc file.cc hash.cc host_tensor.cc json.cc
+          memory_config.cc number_format.cc placement_rules.cc shape.cc sharding.cc spec_json.cc
+          tensor_spec.cc text.cc tile.cc
+  PUBLIC absl::status absl::statusor absl::strings nlohmann_json::nlohmann_json
+  PRIVATE rapidcheck PkgConfig::xxhash)
+
+tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/chips.inc
+  chips/wormhole_n150.json chips/wormhole_n300.json chips/blackhole_p150.json)
+target_include_directories(tilefuzz_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

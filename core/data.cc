@@ -1,0 +1,131 @@
+#include "core/data.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "core/number_format.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr uint32_t Mix(uint32_t x) {
+  x = (x ^ (x >> 16)) * 0x85ebca6bU;
+  x = (x ^ (x >> 13)) * 0xc2b2ae35U;
+  return x ^ (x >> 16);
+}
+
+// A counter hash: any element's bits can be had without those before it.
+class Stream {
+ public:
+  Stream(int64_t seed, uint32_t number)
+      : key_(Mix(Mix(static_cast<uint32_t>(seed >> 32) + number + 1) ^
+                 static_cast<uint32_t>(seed))) {}
+
+  uint32_t Bits(int64_t i) const { return Mix(Mix(static_cast<uint32_t>(i)) + key_); }
+  // In [0, 1).
+  double Fraction(int64_t i) const { return Bits(i) * 0x1p-32; }
+
+ private:
+  uint32_t key_;
+};
+
+// Consecutive values that the dtype tells apart, for as long as it can.
+double IndexValue(DType dtype, int64_t i) {
+  switch (dtype) {
+    case DType::kBfloat16:  // The integers up to 256, then every bfloat16 up to 2^40.
+      i %= 256 + 32 * 128;
+      return i < 256 ? static_cast<double>(i)
+                     : FromBfloat16(static_cast<uint16_t>(0x4380 + i - 256));
+    case DType::kFloat32:
+      return static_cast<double>(i % (1 << 24));
+    case DType::kBfloat8B:
+      return static_cast<double>(i % 127 + 1);
+    case DType::kBfloat4B:
+      return static_cast<double>(i % 7 + 1);
+    default:
+      return static_cast<double>(i);
+  }
+}
+
+std::array<double, 8> SpecialValues(DType dtype) {
+  if (IsInteger(dtype)) {
+    const auto lowest = static_cast<double>(LowestInteger(dtype));
+    const auto highest = static_cast<double>(HighestInteger(dtype));
+    return {0, 1, -1, lowest, highest, highest - 1, std::floor(highest / 2), 0x1p24 + 1};
+  }
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  constexpr double kLargestBfloat16 = 0x1.fep127;
+  return {0.0,      -0.0,      kLargestBfloat16, -kLargestBfloat16,
+          0x1p-126, kInfinity, -kInfinity,       std::numeric_limits<double>::quiet_NaN()};
+}
+
+template <typename Formula>
+void Fill(std::vector<double>& values, Formula formula) {
+  for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = formula(i);
+}
+
+void FillUniform(DType dtype, const Data& data, std::vector<double>& values) {
+  const Stream stream(data.seed, 0);
+  const double low = data.low;
+  const double range = data.high - data.low;
+  Fill(values, [&](int64_t i) { return low + range * stream.Fraction(i); });
+  if (data.whole || IsInteger(dtype))
+    Fill(values, [&](int64_t i) { return std::floor(values[i]); });
+}
+
+// Four uniforms have mean 2 and variance 1/3.
+void FillNormal(const Data& data, std::vector<double>& values) {
+  constexpr double kRootOfThree = 1.7320508075688772;
+  const Stream a(data.seed, 0), b(data.seed, 1), c(data.seed, 2), d(data.seed, 3);
+  Fill(values, [&](int64_t i) {
+    return (a.Fraction(i) + b.Fraction(i) + c.Fraction(i) + d.Fraction(i) - 2) * kRootOfThree;
+  });
+}
+
+// One element in eight is special; the rest are uniform in [-4, 4).
+void FillSpecial(DType dtype, const Data& data, std::vector<double>& values) {
+  const Stream ordinary(data.seed, 0), choice(data.seed, 1);
+  const std::array<double, 8> specials = SpecialValues(dtype);
+  Fill(values, [&](int64_t i) {
+    const uint32_t pick = choice.Bits(i) % 64;
+    return pick < specials.size() ? specials[pick] : 8 * ordinary.Fraction(i) - 4;
+  });
+}
+
+}  // namespace
+
+int64_t SeedFromName(std::string_view tensor_name) {
+  uint32_t seed = 0;
+  for (const char c : tensor_name) seed = seed * 31 + static_cast<unsigned char>(c);
+  return seed;
+}
+
+HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
+  HostTensor tensor = {shape, std::vector<double>(shape.elements())};
+  switch (data.kind) {
+    case DataKind::kUniform:
+      FillUniform(dtype, data, tensor.values);
+      break;
+    case DataKind::kNormal:
+      FillNormal(data, tensor.values);
+      break;
+    case DataKind::kConstant:
+      std::ranges::fill(tensor.values, data.value);
+      break;
+    case DataKind::kIndex:
+      Fill(tensor.values, [&](int64_t i) { return IndexValue(dtype, i); });
+      break;
+    case DataKind::kSpecial:
+      FillSpecial(dtype, data, tensor.values);
+      break;
+    case DataKind::kValues:
+      Fill(tensor.values, [&](int64_t i) { return data.values.at(i); });
+      break;
+  }
+  Quantize(dtype, tensor);
+  return tensor;
+}
+
+}  // namespace tilefuzz

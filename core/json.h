@@ -1,0 +1,92 @@
+// Reading JSON strictly and writing it readably. Every number in every file is checked here, since
+// the library would read 1.9 as 1 and -1 as 4294967295.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <limits>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/status.h"
+
+namespace tilefuzz {
+
+using Json = nlohmann::ordered_json;
+
+// A place in a document, which may be absent; null counts as absent. Where the value is not what a
+// method asks for, the method throws, and ReadJson turns that into a Status that names the place.
+class Field {
+ public:
+  explicit Field(const Json* value, std::string path = "")
+      : value_(value), path_(std::move(path)) {}
+
+  bool present() const;
+  bool is_bool() const;
+  bool is_string() const;
+  bool is_list() const;
+  bool is_object() const;
+  const Json& json() const;
+
+  // The same place, with `fallback` in it if it is absent.
+  Field Or(const Json& fallback) const { return present() ? *this : Field(&fallback, path_); }
+  Field operator[](std::string_view key) const;
+  std::vector<Field> Items(size_t least = 0,
+                           size_t most = std::numeric_limits<size_t>::max()) const;
+  // Those of an object, in the document's order.
+  std::vector<std::pair<std::string, Field>> Members() const;
+
+  bool Bool() const;
+  std::string String() const;
+  // 32.0 is an integer; 32.5 is not.
+  int64_t Integer(int64_t low, int64_t high) const;
+  // Also takes "nan", "inf" and "-inf".
+  double Number() const;
+  // The position in `names` of this word. TILE and ttnn.TILE_LAYOUT are read as tile.
+  size_t OneOf(std::span<const std::string_view> names) const;
+  template <NamedEnum E>
+  E Enum() const {
+    return static_cast<E>(OneOf(EnumNames(E{})));
+  }
+
+  // Any other key is an error, unless it starts with "x_".
+  void AllowKeys(std::span<const std::string_view> keys) const;
+  void AllowKeys(std::initializer_list<std::string_view> keys) const {
+    AllowKeys(std::span(keys.begin(), keys.size()));
+  }
+  // The object's "format" is a version that this release reads.
+  void CheckFormat(int newest) const;
+  [[noreturn]] void Fail(std::string_view problem) const;
+
+ private:
+  [[noreturn]] void FailType(std::string_view wanted) const;
+
+  const Json* value_;
+  std::string path_;
+};
+
+// Parses `text`, which may have comments and a byte-order mark but no key twice, and calls `read`.
+absl::Status VisitJson(std::string_view text, const std::function<void(const Field&)>& read);
+
+template <typename Read>
+auto ReadJson(std::string_view text, Read read) -> absl::StatusOr<decltype(read(Field(nullptr)))> {
+  std::optional<decltype(read(Field(nullptr)))> result;
+  RETURN_IF_ERROR(VisitJson(text, [&](const Field& root) { result = read(root); }));
+  return *std::move(result);
+}
+
+// A number that Field::Number reads back the same. Whole numbers have no fraction.
+Json NumberToJson(double value);
+
+// Invalid UTF-8 in strings is replaced.
+std::string ToJsonLine(const Json& value);
+// Indented, but with whatever fits on a line kept on one. Ends with a newline.
+std::string ToJsonDocument(const Json& value);
+
+}  // namespace tilefuzz

@@ -1,0 +1,89 @@
+#include "core/text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr size_t kLongestEchoedWord = 60;
+constexpr size_t kLongestFileName = 100;
+
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const size_t replaced = diagonal + (absl::ascii_tolower(letter) == b[j] ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
+    }
+  }
+  return row.back();
+}
+
+bool IsPlain(char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.'; }
+
+}  // namespace
+
+std::string ToString(double value) {
+  if (std::isnan(value)) return "nan";
+  std::array<char, 32> digits{};
+  char* const end = digits.data() + digits.size();
+  const bool is_whole = std::abs(value) < 1e15 && value == std::trunc(value);
+  const auto result = is_whole ? std::to_chars(digits.data(), end, value, std::chars_format::fixed)
+                               : std::to_chars(digits.data(), end, value);
+  return {digits.data(), result.ptr};
+}
+
+std::string WithCommas(int64_t value) {
+  std::string text = std::to_string(value);
+  for (int64_t at = std::ssize(text) - 3; at > (value < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
+  return text;
+}
+
+std::string NotOneOf(std::string_view word, std::span<const std::string_view> allowed) {
+  word = word.substr(0, kLongestEchoedWord);
+  std::string message = Cat('"', word, "\" is not one of ", Join(allowed));
+  const auto distance = [&](std::string_view name) { return EditDistance(word, name); };
+  const auto nearest = std::ranges::min_element(allowed, {}, distance);
+  if (nearest != allowed.end() &&
+      distance(*nearest) <= std::max<size_t>(1, (word.size() + 2) / 3)) {
+    message += Cat(". Did you mean \"", *nearest, "\"?");
+  }
+  return message;
+}
+
+std::string SafeFileName(std::string_view name) {
+  std::string safe(name.substr(0, kLongestFileName));
+  std::ranges::replace_if(
+      safe, [](char c) { return !IsPlain(c); }, '_');
+  if (safe.empty() || safe[0] == '.' || safe[0] == '-') safe.insert(0, "_");
+  return safe;
+}
+
+std::string ShellQuote(std::string_view word) {
+  const auto is_safe = [](char c) { return IsPlain(c) || c == '/' || c == ','; };
+  if (!word.empty() && std::ranges::all_of(word, is_safe)) return std::string(word);
+  return Cat("'", absl::StrReplaceAll(std::string(word), {{"'", "'\\''"}}), "'");
+}
+
+std::string Printable(std::string_view text) {
+  std::string printable;
+  for (const char c : text) {
+    const bool is_control = absl::ascii_iscntrl(c) && c != '\n' && c != '\t';
+    printable += is_control ? absl::CHexEscape({&c, 1}) : std::string(1, c);
+  }
+  return printable;
+}
+
+}  // namespace tilefuzz
