@@ -1,0 +1,69 @@
+// A checked view of device memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "device_model/error.h"
+
+namespace tilefuzz {
+
+// What fresh memory holds: NaN in every float format, and all ones in every integer.
+inline constexpr int kPoison = 0xff;
+
+// Modelled memory starts at a multiple of this, so a pointer is as aligned as the address it
+// models.
+inline constexpr size_t kLargestAlignment = 64;
+
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(std::byte* data, int64_t size) : data_(data), size_(size) {}
+
+  std::byte* data() const { return data_; }
+  int64_t size() const { return size_; }
+
+  Bytes Sub(int64_t offset, int64_t size) const {
+    if (offset < 0 || size < 0 || size > size_ - offset) {
+      ReportViolation("a kernel touches ", size, " bytes at offset ", offset, " of a buffer of ",
+                      size_);
+    }
+    return {data_ + offset, size};
+  }
+  Bytes First(int64_t size) const { return Sub(0, size); }
+
+  // A core's own loads and stores, which need no alignment.
+  void CopyFrom(Bytes source) const {
+    if (source.size_ > 0) std::memmove(First(source.size_).data_, source.data_, source.size_);
+  }
+  void Fill(int byte) const {
+    if (size_ > 0) std::memset(data_, byte, size_);
+  }
+
+ private:
+  std::byte* data_ = nullptr;
+  int64_t size_ = 0;
+};
+
+// Owns modelled memory. It starts out poisoned.
+class Storage {
+ public:
+  Storage() = default;
+  explicit Storage(int64_t size) : memory_(new std::byte[size + kLargestAlignment]) {
+    void* start = memory_.get();
+    size_t room = size + kLargestAlignment;
+    bytes_ = {static_cast<std::byte*>(std::align(kLargestAlignment, size, start, room)), size};
+    bytes_.Fill(kPoison);
+  }
+
+  Bytes bytes() const { return bytes_; }
+
+ private:
+  std::unique_ptr<std::byte[]> memory_;
+  Bytes bytes_;
+};
+
+}  // namespace tilefuzz

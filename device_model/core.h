@@ -1,0 +1,115 @@
+// One worker core, as its kernels see it. Every access is checked.
+#pragma once
+
+#include <coroutine>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "device_model/circular_buffer.h"
+#include "device_model/faults.h"
+#include "device_model/kernel.h"
+#include "device_model/tensor.h"
+
+namespace tilefuzz {
+
+// A program's n-th tensor, and its n-th circular buffer.
+enum class OperandId : int {};
+enum class BufferId : int {};
+
+// A core's run-time arguments: a run of whatever units the program counts in.
+struct Work {
+  struct Iterator {
+    int64_t operator*() const { return unit; }
+    void operator++() { ++unit; }
+    bool operator!=(const Iterator& last) const { return unit < last.unit; }
+
+    int64_t unit;
+  };
+  Iterator begin() const { return {first}; }
+  Iterator end() const { return {first + count}; }
+
+  int64_t first = 0;
+  int64_t count = 0;
+};
+
+// An operand's page map, which is part of the program, and the memory that is now at its address.
+struct BoundOperand {
+  const PageMap* map = nullptr;
+  Allocation* allocation = nullptr;
+  bool writable = false;
+};
+
+class Core {
+ public:
+  // What `co_await` is given. It yields the pages that were asked for.
+  struct Request {
+    bool await_ready() const { return room ? buffer->HasRoom(pages) : buffer->HasPages(pages); }
+    void await_suspend(std::coroutine_handle<> /*kernel*/) const { core->waiting_ = *this; }
+    Bytes await_resume() const { return room ? buffer->Back(pages) : buffer->Front(pages); }
+
+    Core* core = nullptr;
+    CircularBuffer* buffer = nullptr;
+    int64_t pages = 0;
+    bool room = false;
+  };
+
+  Core(int l1_bank, Work work, std::span<const BoundOperand> operands,
+       std::vector<CircularBuffer> buffers, const Faults& faults, int64_t step_budget)
+      : l1_bank_(l1_bank),
+        work_(work),
+        operands_(operands),
+        buffers_(std::move(buffers)),
+        faults_(faults),
+        steps_left_(step_budget) {}
+
+  // Resumes the kernels in turn until all have ended. When none can advance, that is a hang.
+  void Run(std::span<Kernel> kernels);
+
+  Work work() const { return work_; }
+  const Faults& faults() const { return faults_; }
+
+  // The producer reserves pages, fills them and pushes them; the consumer waits, reads and pops.
+  Request Reserve(BufferId id, int64_t pages = 1) { return {this, &Step(id), pages, true}; }
+  Request Wait(BufferId id, int64_t pages = 1) { return {this, &Step(id), pages, false}; }
+  void Push(BufferId id, int64_t pages = 1) { Step(id).Push(pages); }
+  void Pop(BufferId id, int64_t pages = 1) { Step(id).Pop(pages); }
+  // All of a buffer that one kernel keeps to itself.
+  Bytes Scratch(BufferId id) { return Step(id).memory(); }
+
+  const PageGrid& page_grid(OperandId id) const { return Operand(id).map->grid(); }
+  int64_t alignment(OperandId id) const { return Operand(id).map->alignment(); }
+
+  // Moves all of `local`, from `offset` in a page of any bank. Both ends must be equally far from a
+  // multiple of the remote memory's alignment.
+  void Read(OperandId id, int64_t page, Bytes local, int64_t offset = 0);
+  void Write(OperandId id, int64_t page, Bytes local, int64_t offset = 0);
+
+  // The bytes at `offset` in this core's own shard of an L1 operand, with no transfer.
+  Bytes ReadLocal(OperandId id, int64_t offset, int64_t size);
+  Bytes WriteLocal(OperandId id, int64_t offset, int64_t size);
+
+ private:
+  const BoundOperand& Operand(OperandId id) const { return operands_[static_cast<size_t>(id)]; }
+  void CountStep() {
+    if (--steps_left_ < 0) ReportEndlessKernel();
+  }
+  CircularBuffer& Step(BufferId id) {
+    CountStep();
+    return buffers_.at(static_cast<size_t>(id));
+  }
+  [[noreturn]] static void ReportEndlessKernel();
+  Allocation& Memory(OperandId id, bool writing);
+  PageLocation Remote(OperandId id, int64_t page, Bytes local, int64_t offset) const;
+  PageLocation Local(OperandId id, int64_t offset) const;
+
+  int l1_bank_;
+  Work work_;
+  std::span<const BoundOperand> operands_;
+  std::vector<CircularBuffer> buffers_;
+  const Faults& faults_;
+  int64_t steps_left_;
+  Request waiting_;  // Of the kernel that has just been suspended.
+};
+
+}  // namespace tilefuzz

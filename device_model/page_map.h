@@ -1,0 +1,47 @@
+// Which bank holds each page of a tensor, and where.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/chip.h"
+#include "core/sharding.h"
+#include "core/tensor_spec.h"
+
+namespace tilefuzz {
+
+struct PageLocation {
+  // For a page whose shard has no core, which only an invalid spec has.
+  static constexpr int kNoBank = -1;
+
+  int bank = 0;        // In L1, the bank of core (x, y) is y * columns + x.
+  int64_t offset = 0;  // From the buffer's address.
+};
+
+// A host tensor is one bank of pages with no gaps.
+class PageMap {
+ public:
+  PageMap(const TensorSpec& spec, const Chip& chip);
+
+  // A page beyond the last is located as if the tensor went on.
+  PageLocation Locate(int64_t page) const;
+
+  Buffer buffer() const { return buffer_; }
+  const PageGrid& grid() const { return grid_; }
+  int64_t alignment() const { return alignment_; }
+  // From one page of a bank to the next: the page's bytes, rounded up to the alignment.
+  int64_t stride() const { return stride_; }
+  // Those that hold a page, in the order in which pages or shards are dealt to them.
+  const std::vector<int>& banks() const { return banks_; }
+
+ private:
+  Buffer buffer_;
+  Strategy strategy_;
+  PageGrid grid_;
+  int64_t alignment_;
+  int64_t stride_;
+  ShardCut cut_;
+  std::vector<int> banks_;
+};
+
+}  // namespace tilefuzz

@@ -1,0 +1,96 @@
+#include "device_model/tensor.h"
+
+#include <algorithm>
+
+#include "core/arithmetic.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr int64_t kMostModelledBytes = int64_t{4} << 30;
+constexpr int kNoSlot = -1;
+
+}  // namespace
+
+// Each bank that holds a page gets a slot. One more page stands in for kNoBank.
+void Allocation::Materialize() {
+  const std::vector<int>& banks = map_->banks();
+  const int64_t stride = std::max<int64_t>(map_->stride(), 1);
+  if (SaturatingProduct(bytes_per_bank_, std::ssize(banks)) > kMostModelledBytes) {
+    throw DeviceError(DeviceError::Kind::kTooLargeToModel,
+                      Cat("a tensor's shards take over the limit of ", kMostModelledBytes >> 30,
+                          " GiB with values; try --shapes-only"));
+  }
+  storage_ = Storage(bytes_per_bank_ * std::ssize(banks) + stride);
+  written_.resize(CeilDiv(bytes_per_bank_, stride) * std::ssize(banks));
+  slot_of_bank_.assign(banks.empty() ? 1 : std::ranges::max(banks) + 1, kNoSlot);
+  for (int slot = 0; slot < std::ssize(banks); ++slot) slot_of_bank_[banks[slot]] = slot;
+}
+
+int64_t Allocation::Position(PageLocation location, int64_t size, const char* access) {
+  if (slot_of_bank_.empty()) Materialize();
+  if (location.bank == PageLocation::kNoBank) {
+    // What is written here is lost, and what is read is poison.
+    const int64_t position = bytes_per_bank_ * std::ssize(map_->banks());
+    storage_.bytes().Sub(position, size).Fill(kPoison);
+    return position;
+  }
+  const bool has_bank =
+      location.bank < std::ssize(slot_of_bank_) && slot_of_bank_[location.bank] != kNoSlot;
+  if (!has_bank || location.offset < 0 || size > bytes_per_bank_ - location.offset) {
+    throw DeviceError(DeviceError::Kind::kMemoryViolation,
+                      Cat("a ", access, " falls outside the tensor's memory"),
+                      Cat(size, " bytes at ", map_->buffer(), " address ",
+                          address_ + location.offset, " of bank ", location.bank));
+  }
+  return slot_of_bank_[location.bank] * bytes_per_bank_ + location.offset;
+}
+
+Bytes Allocation::ForReading(PageLocation location, int64_t size) {
+  const int64_t position = Position(location, size, "read");
+  return storage_.bytes().Sub(position, size);
+}
+
+Bytes Allocation::ForWriting(PageLocation location, int64_t size) {
+  const int64_t position = Position(location, size, "write");
+  if (location.bank != PageLocation::kNoBank && size > 0) {
+    const int64_t stride = map_->stride();
+    const int64_t first = slot_of_bank_[location.bank] * CeilDiv(bytes_per_bank_, stride);
+    int64_t page = location.offset / stride;
+    do {
+      written_[first + page] = 1;
+    } while (++page * stride < location.offset + size);
+  }
+  return storage_.bytes().Sub(position, size);
+}
+
+void Allocation::CheckWritten() {
+  if (slot_of_bank_.empty()) Materialize();
+  const int64_t stride = map_->stride();
+  for (int64_t page = 0; page < map_->grid().pages(); ++page) {
+    const PageLocation at = map_->Locate(page);
+    if (at.bank == PageLocation::kNoBank ||
+        written_[slot_of_bank_[at.bank] * CeilDiv(bytes_per_bank_, stride) + at.offset / stride] ==
+            0) {
+      throw DeviceError(
+          DeviceError::Kind::kMemoryViolation,
+          Cat("page ", page, " of the output was never written"),
+          Cat(map_->buffer(), " address ", address_ + at.offset, " of bank ", at.bank));
+    }
+  }
+}
+
+Tensor View(const Tensor& tensor, const Shape& shape) {
+  Tensor view = tensor;
+  view.spec.shape = shape;
+  return view;
+}
+
+Tensor View(const Tensor& tensor, const Shape& shape, const PaddedShape& padded) {
+  Tensor view = View(tensor, shape);
+  Require(padded == view.padded_shape(), "padded shape ", padded, " is not that of a tensor of ",
+          shape, " in its layout");
+  return view;
+}
+
+}  // namespace tilefuzz

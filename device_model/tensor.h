@@ -1,0 +1,62 @@
+// A tensor on the model: a spec, and packed bytes in pages.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/tensor_spec.h"
+#include "device_model/bytes.h"
+#include "device_model/page_map.h"
+
+namespace tilefuzz {
+
+// The memory behind one tensor and its views. Its bytes exist from when they are first touched, so
+// a shapes-only case costs nothing.
+class Allocation {
+ public:
+  Allocation(std::shared_ptr<const PageMap> map, int64_t address, int64_t bytes_per_bank)
+      : map_(std::move(map)), address_(address), bytes_per_bank_(bytes_per_bank) {}
+
+  const std::shared_ptr<const PageMap>& map() const { return map_; }
+  int64_t address() const { return address_; }
+  int64_t bytes_per_bank() const { return bytes_per_bank_; }
+
+  // Both report a violation unless all of the bytes are the allocation's.
+  Bytes ForReading(PageLocation location, int64_t size);
+  Bytes ForWriting(PageLocation location, int64_t size);
+
+  // Reports a violation if some page was never written to.
+  void CheckWritten();
+
+ private:
+  void Materialize();
+  // Of the location in `storage_`.
+  int64_t Position(PageLocation location, int64_t size, const char* access);
+
+  std::shared_ptr<const PageMap> map_;
+  int64_t address_;
+  int64_t bytes_per_bank_;
+  Storage storage_;
+  std::vector<int> slot_of_bank_;
+  std::vector<uint8_t> written_;  // For each stride of `storage_`.
+};
+
+// Copies share the memory, which is freed with the last of them.
+struct Tensor {
+  TensorSpec spec;
+  std::shared_ptr<Allocation> allocation;
+
+  const Shape& shape() const { return spec.shape; }
+  DType dtype() const { return spec.dtype; }
+  PaddedShape padded_shape() const { return PaddedShapeOf(spec); }
+  PageGrid page_grid() const { return PageGridOf(spec); }
+};
+
+// The same pages under another shape, which must lay them out in the same way.
+Tensor View(const Tensor& tensor, const Shape& shape);
+
+// The same, for a plan that works out the padded shape by itself. Refuses one that is wrong.
+Tensor View(const Tensor& tensor, const Shape& shape, const PaddedShape& padded);
+
+}  // namespace tilefuzz
