@@ -1,0 +1,94 @@
+// What a reference is given and what it answers. References are naive on purpose: plain loops in
+// double over logical row-major data, with no knowledge of tiles or shards.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "core/precision.h"
+#include "ops/op_spec.h"
+
+namespace tilefuzz {
+
+struct ReferenceInputs {
+  const Call& call;
+  // Of each input, as the target holds them. Empty for a skipped one.
+  std::vector<std::span<const double>> values;
+  const Precision& precision;
+  Shape output_shape;
+};
+
+// For each element, where a correct result lies before it is rounded to the output's dtype. The
+// comparison adds that rounding, so a reference need not think of the output's format.
+class Expected {
+ public:
+  explicit Expected(int64_t elements) : low_(elements), high_(elements) {}
+
+  // NaN demands NaN.
+  void Exactly(int64_t i, double value) { Between(i, value, value); }
+  void Between(int64_t i, double low, double high) {
+    low_[i] = low;
+    high_[i] = high;
+  }
+  // The radius is ignored if the value is not finite.
+  void Near(int64_t i, double value, double radius) {
+    if (!std::isfinite(value)) return Exactly(i, value);
+    if (!std::isfinite(radius)) return Undetermined(i);
+    Between(i, value - radius, value + radius);
+  }
+  // Anything is right, NaN too: an intermediate could overflow, or the row is ill-conditioned.
+  void Undetermined(int64_t i) { Between(i, -kInfinity, kInfinity); }
+  void CopyOf(std::span<const double> values);
+
+  int64_t size() const { return std::ssize(low_); }
+  double low(int64_t i) const { return low_[i]; }
+  double high(int64_t i) const { return high_[i]; }
+  bool undetermined(int64_t i) const { return low_[i] == -kInfinity && high_[i] == kInfinity; }
+
+  // For an op with several right answers that are no interval, such as argmax.
+  std::function<bool(int64_t i, double actual)> also_accepts;
+
+ private:
+  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+  std::vector<double> low_;
+  std::vector<double> high_;
+};
+
+// Beyond this an intermediate may overflow float32; below the other, it may be flushed to zero.
+inline constexpr double kLargestFloat = std::numeric_limits<float>::max();
+inline constexpr double kSmallestNormal = std::numeric_limits<float>::min();
+
+// How far `operations` float operations may leave a result of this magnitude.
+inline double ArithmeticRadius(const Precision& precision, double magnitude, int operations = 1) {
+  return operations * (precision.arithmetic * std::abs(magnitude) + kSmallestNormal);
+}
+
+bool AllWhole(std::span<const double> values);
+
+// How far a sum may be off, in any order of summation.
+class SumBound {
+ public:
+  enum class Terms : uint8_t { kValues, kProducts };
+
+  // `whole` says that all terms are whole numbers, whose small sums are exact.
+  SumBound(const Precision& precision, int64_t count, Terms terms, bool whole);
+
+  // From the sum of the terms' magnitudes. Infinite if a partial sum could overflow.
+  double Radius(double magnitudes) const {
+    if (magnitudes <= exact_up_to_) return 0;
+    const double radius = factor_ * magnitudes + floor_;
+    return magnitudes + radius < kLargestFloat ? radius : std::numeric_limits<double>::infinity();
+  }
+
+ private:
+  double factor_;
+  double floor_;
+  double exact_up_to_;
+};
+
+}  // namespace tilefuzz

@@ -1,0 +1,90 @@
+// Functions of one element. Each is a row of the table at the end.
+#include <cmath>
+#include <numbers>
+
+#include "core/number_format.h"
+#include "ops/op_spec.h"
+#include "ops/reference.h"
+
+namespace tilefuzz::unary {
+namespace {
+
+using Function = double (*)(double);
+
+absl::StatusOr<Output> InferSame(const Call& call) {
+  return Output{call.shape(0), call.input(0).dtype, call.input(0).layout};
+}
+
+// Selects or flips a sign, so it is exact, and defined on integers too.
+OpSpec Exact(std::string_view name, std::string_view summary, Function function) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {{.name = "x"}},
+          .exact = true,
+          .infer = InferSame,
+          .reference = [function](const ReferenceInputs& in, Expected& expected) {
+            const DType dtype = in.call.input(0).dtype;
+            for (int64_t i = 0; i < expected.size(); ++i) {
+              const double value = function(in.values[0][i]);
+              expected.Exactly(i, IsInteger(dtype) ? RoundTo(dtype, value) : value);
+            }
+          }};
+}
+
+struct Rounded {
+  std::string_view name;
+  std::string_view summary;
+  Function function;
+  int operations;  // That a float32 implementation may round.
+  double low;      // Of the data that suits it.
+  double high;
+  // What the error is relative to, if terms cancel or an intermediate leaves the range of float32.
+  double (*scale)(double x, double y) = [](double /*x*/, double y) { return y; };
+};
+
+OpSpec ToSpec(const Rounded& op) {
+  const Data data = UniformData(op.low, op.high);
+  return {.name = op.name,
+          .summary = op.summary,
+          .inputs = {{.name = "x",
+                      .dtypes = DTypes::kFloats,
+                      .data = [data](const Call&) { return data; }}},
+          .infer = InferSame,
+          .reference = [op](const ReferenceInputs& in, Expected& expected) {
+            for (int64_t i = 0; i < expected.size(); ++i) {
+              const double x = in.values[0][i];
+              const double y = op.function(x);
+              expected.Near(i, y, ArithmeticRadius(in.precision, op.scale(x, y), op.operations));
+            }
+          }};
+}
+
+double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+double Gelu(double x) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; }
+
+// 1 + erf(x) cancels for negative x, which leaves an error in proportion to x.
+double GeluScale(double x, double /*y*/) { return x; }
+// Once exp(-x) overflows, x / inf is 0 where the true value is still about 2^-121.
+double SiluScale(double x, double y) { return x < -87 ? 0x1p-96 : y; }
+
+}  // namespace
+
+std::vector<OpSpec> Specs() {
+  return {
+      Exact("relu", "max(x, 0)", [](double x) { return x < 0 ? 0 : x; }),
+      Exact("neg", "-x", [](double x) { return -x; }),
+      Exact("abs", "The magnitude of x", [](double x) { return std::abs(x); }),
+      ToSpec({"exp", "e to the x", [](double x) { return std::exp(x); }, 1, -4, 4}),
+      ToSpec({"log", "The natural logarithm", [](double x) { return std::log(x); }, 1, 0.125, 8}),
+      ToSpec({"sqrt", "The square root", [](double x) { return std::sqrt(x); }, 1, 0, 8}),
+      ToSpec({"rsqrt", "1 / sqrt(x)", [](double x) { return 1 / std::sqrt(x); }, 2, 0.125, 8}),
+      ToSpec({"reciprocal", "1 / x", [](double x) { return 1 / x; }, 1, 0.125, 8}),
+      ToSpec({"sigmoid", "1 / (1 + exp(-x))", Sigmoid, 3, -6, 6}),
+      ToSpec({"tanh", "The hyperbolic tangent", [](double x) { return std::tanh(x); }, 3, -4, 4}),
+      ToSpec({"gelu", "x * (1 + erf(x / sqrt(2))) / 2", Gelu, 3, -4, 4, GeluScale}),
+      ToSpec(
+          {"silu", "x * sigmoid(x)", [](double x) { return x * Sigmoid(x); }, 4, -6, 6, SiluScale}),
+  };
+}
+
+}  // namespace tilefuzz::unary

@@ -1,0 +1,24 @@
+// A target that runs in a Python process of its own, so that its crashes and hangs are findings.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "targets/target.h"
+
+namespace tilefuzz {
+
+struct WorkerOptions {
+  std::string target;  // "torch", "ttnn", "ttnn-dry", "ttnn-sim", or the path of a .py file.
+  std::string python;  // If empty, the one that suits the target.
+  std::string ttsim;   // The simulator's library, for "ttnn-sim".
+  // For one upload, call or download. Zero is the target's own default.
+  std::chrono::milliseconds timeout{0};
+  std::string reset_command;  // Run by the shell after a crash or a hang, before the restart.
+};
+
+// Gives Unavailable, with what to install or repair, if the target does not start.
+absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options);
+
+}  // namespace tilefuzz
