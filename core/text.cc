@@ -4,32 +4,17 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <numeric>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
+#include "core/spelling.h"
 
 namespace tilefuzz {
 namespace {
 
 constexpr size_t kLongestEchoedWord = 60;
 constexpr size_t kLongestFileName = 100;
-
-size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 0; j < b.size(); ++j) {
-      const size_t replaced = diagonal + (absl::ascii_tolower(letter) == b[j] ? 0 : 1);
-      diagonal = row[j + 1];
-      row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
-    }
-  }
-  return row.back();
-}
 
 bool IsPlain(char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.'; }
 
@@ -53,14 +38,7 @@ std::string WithCommas(int64_t value) {
 
 std::string NotOneOf(std::string_view word, std::span<const std::string_view> allowed) {
   word = word.substr(0, kLongestEchoedWord);
-  std::string message = Cat('"', word, "\" is not one of ", Join(allowed));
-  const auto distance = [&](std::string_view name) { return EditDistance(word, name); };
-  const auto nearest = std::ranges::min_element(allowed, {}, distance);
-  if (nearest != allowed.end() &&
-      distance(*nearest) <= std::max<size_t>(1, (word.size() + 2) / 3)) {
-    message += Cat(". Did you mean \"", *nearest, "\"?");
-  }
-  return message;
+  return Cat('"', word, "\" is not one of ", Join(allowed), DidYouMean(word, allowed));
 }
 
 std::string SafeFileName(std::string_view name) {

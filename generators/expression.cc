@@ -1,0 +1,224 @@
+#include "generators/expression.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/limits.h"
+#include "generators/expression_tokens.h"
+#include "generators/expression_tree.h"
+
+namespace tilefuzz {
+namespace {
+
+using Node = Expression::Node;
+
+// Unlike ==, takes nan for nan, so that `padding == nan` can be asked.
+bool Same(const FeatureValue& a, const FeatureValue& b) { return a == b || (a != a && b != b); }
+
+MaybeValue Calculate(const Node& node, double a, double b) {
+  switch (node.operation) {
+    case Operation::kAdd:
+      return a + b;
+    case Operation::kSubtract:
+      return a - b;
+    case Operation::kMultiply:
+      return a * b;
+    case Operation::kLess:
+      return ValueOf(a < b);
+    case Operation::kLessOrEqual:
+      return ValueOf(a <= b);
+    case Operation::kGreater:
+      return ValueOf(a > b);
+    case Operation::kGreaterOrEqual:
+      return ValueOf(a >= b);
+    default:
+      if (b == 0) return std::nullopt;
+      if (node.operation == Operation::kRemainder) return std::fmod(a, b);
+      return node.type.kind == ValueKind::kWhole ? std::trunc(a / b) : a / b;
+  }
+}
+
+// Reads features from a step or, for a pin, gives them all the one value that is being tried.
+class Evaluator {
+ public:
+  explicit Evaluator(const StepView& step) : step_(&step) {}
+  explicit Evaluator(const FeatureValue& pinned) : pinned_(pinned) {}
+
+  bool Holds(const Node& node) const { return Value(node) == ValueOf(true); }
+
+  MaybeValue Value(const Node& node) const {
+    const auto holds = [this](const Node& operand) { return Holds(operand); };
+    switch (node.operation) {
+      case Operation::kConstant:
+        return node.constant;
+      case Operation::kFeature:
+      case Operation::kIndex:
+      case Operation::kLen:
+        return step_ == nullptr ? pinned_ : Read(node);
+      case Operation::kHas:
+        return ValueOf(Exists(node.operands[0]));
+      case Operation::kNot:
+        return ValueOf(!Holds(node.operands[0]));
+      case Operation::kAnd:
+        return ValueOf(std::ranges::all_of(node.operands, holds));
+      case Operation::kOr:
+        return ValueOf(std::ranges::any_of(node.operands, holds));
+      case Operation::kIn:
+        return ValueOf(Contains(node.operands[1], node.operands[0]));
+      case Operation::kEqual:
+      case Operation::kNotEqual:
+        return ValueOf(Equal(node.operands[0], node.operands[1]) ==
+                       (node.operation == Operation::kEqual));
+      default:
+        return Arithmetic(node);
+    }
+  }
+
+ private:
+  MaybeValue Read(const Node& node) const {
+    if (node.operation == Operation::kFeature) return node.feature->value(*step_);
+    const MaybeList list = List(node.operands[0]);
+    if (!list) return std::nullopt;
+    const auto size = static_cast<double>(list->size());
+    if (node.operation == Operation::kLen) return size;
+    const std::optional<double> index = Number(node.operands[1]);
+    if (!index || !(*index >= -size && *index < size)) return std::nullopt;
+    return (*list)[static_cast<size_t>(*index < 0 ? *index + size : *index)];
+  }
+
+  std::optional<double> Number(const Node& node) const {
+    const MaybeValue value = Value(node);
+    const double* number = value ? std::get_if<double>(&*value) : nullptr;
+    return number != nullptr ? std::optional(*number) : std::nullopt;
+  }
+
+  MaybeList List(const Node& node) const {
+    if (node.feature != nullptr) return node.feature->list(*step_);
+    std::vector<double> list;
+    for (const Node& item : node.operands) {
+      const std::optional<double> number = Number(item);
+      if (!number) return std::nullopt;
+      list.push_back(*number);
+    }
+    return list;
+  }
+
+  bool Exists(const Node& node) const {
+    return (node.is_list() && List(node)) || (node.type.kind != ValueKind::kList && Value(node));
+  }
+
+  MaybeValue Arithmetic(const Node& node) const {
+    const std::optional<double> a = Number(node.operands[0]);
+    if (node.operation == Operation::kNegate) return a ? MaybeValue(-*a) : std::nullopt;
+    const std::optional<double> b = Number(node.operands[1]);
+    if (a && b) return Calculate(node, *a, *b);
+    return node.type.kind == ValueKind::kCondition ? ValueOf(false) : std::nullopt;
+  }
+
+  // Neither true nor false if a side is missing.
+  std::optional<bool> Equal(const Node& a, const Node& b) const {
+    if (a.is_list() && b.is_list()) {
+      const MaybeList left = List(a);
+      const MaybeList right = List(b);
+      return left && right ? std::optional(*left == *right) : std::nullopt;
+    }
+    const MaybeValue left = Value(a);
+    const MaybeValue right = Value(b);
+    return left && right ? std::optional(Same(*left, *right)) : std::nullopt;
+  }
+
+  bool Contains(const Node& list, const Node& member) const {
+    const MaybeValue value = Value(member);
+    if (!value) return false;
+    const auto matches = [&](const MaybeValue& item) { return item && Same(*item, *value); };
+    if (list.feature == nullptr) {
+      return std::ranges::any_of(list.operands, matches,
+                                 [this](const Node& n) { return Value(n); });
+    }
+    const MaybeList items = List(list);
+    return items && std::ranges::any_of(*items, matches);
+  }
+
+  const StepView* step_ = nullptr;
+  MaybeValue pinned_;
+};
+
+bool IsConstant(const Node& node) {
+  return node.feature == nullptr && std::ranges::all_of(node.operands, IsConstant);
+}
+
+// What a clause speaks of.
+struct Mentions {
+  std::set<std::string> features;
+  bool needs_step = false;  // It may read a whole list, which no single value can stand for.
+  std::vector<int64_t> numbers;
+
+  void Add(const Node& node, bool as_list = false) {
+    if (node.operation == Operation::kFeature) {
+      features.insert(node.feature->name);
+      needs_step |= as_list && node.is_list();
+    } else if (node.operation == Operation::kIndex || node.operation == Operation::kLen) {
+      features.insert(node.text);
+      needs_step |= node.operation == Operation::kIndex && !IsConstant(node.operands[1]);
+    } else if (node.type.kind == ValueKind::kWhole || node.type.kind == ValueKind::kReal) {
+      IsConstant(node) ? AddNumber(node) : AddOperands(node);
+    } else {
+      AddOperands(node);
+    }
+  }
+
+  void AddOperands(const Node& node) {
+    const bool all_lists = std::ranges::all_of(node.operands, &Node::is_list);
+    for (const Node& operand : node.operands) {
+      Add(operand,
+          all_lists || (node.operation == Operation::kIn && &operand == &node.operands[1]));
+    }
+  }
+
+  void AddNumber(const Node& node) {
+    const MaybeValue value = Evaluator(FeatureValue()).Value(node);
+    const double number = value ? std::get<double>(*value) : -1;
+    if (number >= 0 && number <= kMaxElements) numbers.push_back(static_cast<int64_t>(number));
+  }
+};
+
+}  // namespace
+
+absl::StatusOr<Expression> Expression::Parse(std::string_view text) {
+  try {
+    return Expression(std::make_shared<const Node>(ParseCondition(text)));
+  } catch (const ExpressionError& error) {
+    return Invalid(error.what());
+  }
+}
+
+bool Expression::Holds(const StepView& step) const { return Evaluator(step).Holds(*root_); }
+
+const std::string& Expression::text() const { return root_->text; }
+
+std::vector<Expression> Expression::Clauses() const {
+  if (root_->operation != Operation::kAnd) return {*this};
+  std::vector<Expression> clauses;
+  for (const Node& operand : root_->operands) {
+    const std::vector<Expression> inner = Expression({root_, &operand}).Clauses();
+    clauses.insert(clauses.end(), inner.begin(), inner.end());
+  }
+  return clauses;
+}
+
+std::vector<Pin> Expression::Pins() const {
+  std::vector<Pin> pins;
+  for (const Expression& clause : Clauses()) {
+    Mentions mentions;
+    mentions.Add(*clause.root_);
+    if (mentions.features.size() != 1 || mentions.needs_step) continue;
+    const auto accepts = [root = clause.root_](const FeatureValue& value) {
+      return Evaluator(value).Holds(*root);
+    };
+    pins.push_back({*mentions.features.begin(), accepts, std::move(mentions.numbers)});
+  }
+  return pins;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,18 @@
+// The features of a step's inputs and of its output.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "generators/features.h"
+
+namespace tilefuzz {
+
+// Both give the bare names: "w", not "in1.w".
+std::vector<Feature> InputFeatures(size_t input);
+std::vector<Feature> OutputFeatures();
+
+// With the shard shape filled in, or as it is if its `shard_from` rule gives none.
+MemoryConfig WithShardShape(const MemoryConfig& memory, const Shape& shape);
+
+}  // namespace tilefuzz
