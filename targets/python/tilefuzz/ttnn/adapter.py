@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import ttnn
+import ttnn  # type: ignore[import-not-found, unused-ignore]
 
 from tilefuzz.errors import Unavailable, Unsupported
 from tilefuzz.target import Json, Target

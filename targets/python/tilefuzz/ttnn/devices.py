@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 import numpy.typing as npt
-import ttnn
+import ttnn  # type: ignore[import-not-found, unused-ignore]
 
 from tilefuzz.target import Json
 from tilefuzz.ttnn import kernel_cache

@@ -133,6 +133,7 @@ _LIMITS = {
     ),
     "typecast": _all("dtype != uint8 && out.dtype != uint8", _TILE, _RANK_1_TO_4, _INTERLEAVED),
     **dict.fromkeys(op_names.REDUCTIONS, _REDUCTION),
+    **dict.fromkeys(("var", "std"), _all(_REDUCTION, "elements > out.elements")),
     "prod": _all(
         _REDUCTION,
         "dtype == bfloat16",
@@ -145,7 +146,7 @@ _LIMITS = {
         _INTERLEAVED,
         _OWN_DTYPE,
     ),
-    "softmax": _REDUCTION,
+    "softmax": _all(_REDUCTION, "dtype != float32 || args.dim == rank - 1"),
     **dict.fromkeys(
         op_names.NORMS, _all(_REDUCTION, _norm_parameter("in1."), _norm_parameter("in2."))
     ),
@@ -180,6 +181,7 @@ _LIMITS = {
     ),
     "pad": _movement(
         _RANK_1_TO_4,
+        "dtype != bfloat8_b",
         # A tiled tensor grows only at the end of each dim.
         _any(
             "layout == row_major",

@@ -12,7 +12,8 @@ import shutil
 import struct
 from pathlib import Path
 
-from tilefuzz.ttnn import kernel_cache
+from tilefuzz.errors import Unavailable
+from tilefuzz.ttnn import kernel_cache, preload
 from tilefuzz.ttnn.releases import Release
 from tilefuzz.ttnn.setup import release_folder
 
@@ -28,9 +29,11 @@ done
 
 
 def attach(release: Release) -> None:
-    """Must be called before TTNN is imported."""
+    """Restarts this program, or returns if it is the restarted one. Precedes importing TTNN."""
+    preload.restart_with()
     spec = importlib.util.find_spec("ttnn")
-    assert spec is not None and spec.origin is not None
+    if spec is None or spec.origin is None:
+        raise Unavailable("the first ttnn on the Python path is a bare folder, not the package")
     cache = kernel_cache.claim(release_folder(release.version) / "mock-kernels")
     _make_root(Path(spec.origin).parent, cache / "root")
     os.environ.update(
@@ -41,6 +44,12 @@ def attach(release: Release) -> None:
         TT_METAL_INSPECTOR="0",
         TT_METAL_SHM_TRACKING_DISABLED="1",
         TT_LOGGER_LEVEL="off",
+        # The bundled Open MPI would bury a crash's last words under a backtrace.
+        OMPI_MCA_opal_signal="",
+        # It has no peers either: spare it the probing, and the files that a killed worker leaves.
+        OMPI_MCA_pml="ob1",
+        OMPI_MCA_btl="self",
+        TMPDIR=str(cache / "root"),
     )
 
 
@@ -56,7 +65,7 @@ def _make_root(package: Path, root: Path) -> None:
 
 
 def _empty_program() -> bytes:
-    """The least RISC-V ELF file that TTNN loads: four no-ops, with empty symbol and fix-up tables."""
+    """A RISC-V ELF file that TTNN loads: four no-ops, with empty symbol and fix-up tables."""
     address = 0x10000
     code = struct.pack("<I", 0x13) * 4
     symbols = bytes(16)

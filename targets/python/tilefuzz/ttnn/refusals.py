@@ -1,4 +1,4 @@
-"""Sorts what TTNN throws into a refusal, an internal error, a lack of memory or a gap in the rig."""
+"""Sorts what TTNN throws into a refusal, an internal error, a lack of memory or our own gap."""
 
 from __future__ import annotations
 
@@ -25,14 +25,23 @@ _FOLDERS = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+")
 _LONGEST_MESSAGE = 400
 
 _CIRCULAR_BUFFERS = re.compile(r"(circular|dataflow) buffers .*(beyond max L1|clash with L1)")
-_MISSING_SOURCE = re.compile(r"Kernel file .* doesn't exist|No such file or directory")
+_MISSING_SOURCE = re.compile(
+    r"Kernel file .* doesn't exist|No such file or directory|not in the package"
+)
 
 # An op builds programs and indexes shapes with values of its own making, so a check that fails in
 # these sources has caught the op and not its caller.
 _INTERNAL_SOURCES = re.compile(
     r"tt_metal/(impl/(program|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
-    r"|common/(shape_base|work_split))"
+    r"|common/(shape|work_split))"
 )
+# Checks of an op's plan against itself. In a program factory, so is any check without a message.
+_SELF_CHECKS = re.compile(
+    r"Calculated CB size|exceeds worst-case CB size|MeshBuffer must be large enough"
+    r"|is larger than the per-bank allocation|does not hold \(\w*program_factory"
+)
+# Raised in one of those sources, but it tells the caller what to change.
+_SHARDS_NOT_IN_L1 = "Only L1 buffers can have an associated circular buffer"
 # What the C++ standard library throws at the code that misuses it.
 _STANDARD_LIBRARY = re.compile(
     r"::at\b|_M_|bad[ _](optional|variant|alloc|any|function|array)|std::|max_size\(\)"
@@ -55,7 +64,11 @@ def classify(error: Exception) -> Exception:
     if _MISSING_SOURCE.search(message):
         return Unsupported(f"the TTNN package lacks a file: {message}")
     if check:
-        internal = check["macro"] == "TT_ASSERT" or _INTERNAL_SOURCES.search(check["file"])
+        internal = _SHARDS_NOT_IN_L1 not in message and (
+            check["macro"] == "TT_ASSERT"
+            or _INTERNAL_SOURCES.search(check["file"])
+            or _SELF_CHECKS.search(message)
+        )
     else:
         internal = (
             isinstance(error, LookupError | ArithmeticError | MemoryError | AttributeError)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import torch
-import ttnn
+import torch  # type: ignore[import-not-found, unused-ignore]
+import ttnn  # type: ignore[import-not-found, unused-ignore]
 
 from tilefuzz.errors import InternalError
 from tilefuzz.target import Json
@@ -91,14 +91,14 @@ def upload(values: npt.NDArray[Any], spec: Json, device: Any) -> Any:
 
 
 def _pad_block_float(values: npt.NDArray[Any], dtype: Any, padding: float) -> Any:
-    """Pads by hand, since `pad_value` would also enter the exponent that a row's last block shares."""
+    """Pads by hand: `pad_value` would also enter the exponent that a row's last block shares."""
     *batch, height, width = np.atleast_2d(values).shape
     shape = [*batch, height + -height % _TILE, width + -width % _TILE]
     padded = np.full(shape, padding, np.float32)
     padded[..., :height, : width + -width % _BLOCK] = 0
     padded[..., :height, :width] = values
     tensor = ttnn.from_torch(torch.from_numpy(padded), dtype, layout=ttnn.TILE_LAYOUT)
-    return tensor.reshape(ttnn.Shape(list(values.shape)), ttnn.Shape(shape))
+    return ttnn.reshape(tensor, ttnn.Shape(list(values.shape)), ttnn.Shape(shape))
 
 
 def can_allocate(spec: Json, device: Any) -> bool:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import ctypes
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from tilefuzz.errors import Unavailable
-from tilefuzz.ttnn import kernel_cache
+from tilefuzz.ttnn import kernel_cache, preload
 from tilefuzz.ttnn.rig import folders
 
 
@@ -17,21 +16,16 @@ def attach(ttsim: Path | None) -> None:
     """Restarts this program with the rig preloaded, or returns if it is the restarted one."""
     rig = folders.rig_folder()
     library = folders.preload_library()
-    if str(library) not in os.environ.get("LD_PRELOAD", ""):
-        folders.require_pinned_build()
-        if not (library.exists() and (rig / "ready").exists()):
-            raise Unavailable("the rig is not built or is out of date; run `./dev setup-ttnn`")
-        # Unchecked, a heap overflow in TTNN would kill a later, innocent call.
-        preload = {"LD_PRELOAD": f"libc_malloc_debug.so.0:{library}", "MALLOC_CHECK_": "3"}
-        os.execve(sys.executable, sys.orig_argv, {**os.environ, **preload})
-    # The kernel compiler needs neither.
-    del os.environ["LD_PRELOAD"]
-    os.environ.pop("MALLOC_CHECK_", None)
+    folders.require_pinned_build()
+    if not (library.exists() and (rig / "ready").exists()):
+        raise Unavailable("the rig is not built or is out of date; run `./dev setup-ttnn`")
+    preload.restart_with(str(library))
 
     os.environ.update(folders.metal_environment())
+    # A user who has the kernels that the package lacks names their folder here.
+    os.environ.setdefault("TT_METAL_KERNEL_PATH", str(rig / "placeholders"))
     if ttsim is None:
         os.environ["TILEFUZZ_RIG_STAND_INS"] = str(rig / "stand-ins")
-        os.environ["TT_METAL_KERNEL_PATH"] = str(rig / "placeholders")
     else:
         os.environ["TILEFUZZ_RIG_TTSIM"] = str(ttsim)
     # Never the same cache for both: a build that was skipped must not pass for a real one.

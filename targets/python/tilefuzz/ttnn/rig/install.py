@@ -14,7 +14,8 @@ from tilefuzz.ttnn.rig import folders, metal_home
 _ONE_RELU = """
 import torch, ttnn
 device = ttnn.open_device(device_id=0)
-ttnn.relu(ttnn.from_torch(torch.zeros(32, 32), ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device))
+x = ttnn.from_torch(torch.zeros(32, 32), ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device)
+ttnn.relu(x)
 ttnn.close_device(device)
 """
 

@@ -52,11 +52,12 @@ def assemble(prefix: Path, rig: Path) -> None:
     _describe_simulator(home, rig / "simulator")
     _avoid_what_ttsim_refuses(home)
 
-    # A dry chip needs these files only to exist. A simulated one is not shown them.
+    # A dry chip needs these files only to exist. For a simulated one they must exist too: if Metal
+    # finds no source, the next use of that kernel waits for ever.
     for kernel in _MISSING_KERNELS:
         placeholder = rig / "placeholders" / kernel
         placeholder.parent.mkdir(parents=True, exist_ok=True)
-        placeholder.touch()
+        placeholder.write_text('#error "not in the package"\n')
 
 
 def unprotect_shared_page(file: Path) -> None:
