@@ -3,10 +3,13 @@
 set(families
   unary
   layout
+  reduction
+  normalization
 )
 
 set(spec_sources call.cc draw_shapes.cc op_list.cc op_spec.cc read_case.cc reference.cc)
-set(device_sources device_op.cc device_op_list.cc kernels/pages.cc kernels/rows.cc)
+set(device_sources device_op.cc device_op_list.cc kernels/pages.cc kernels/rows.cc
+                   kernels/tile_groups.cc)
 set(test_sources "")
 set(family_lines "")
 foreach(family ${families})

@@ -1,0 +1,108 @@
+#include "ops/reduction/spec_lines.h"
+
+#include <algorithm>
+
+namespace tilefuzz::reduction {
+namespace {
+
+// Each of `positions` followed by the rest of its run along one more dim.
+std::vector<int64_t> Extended(const std::vector<int64_t>& positions, int64_t size, int64_t stride) {
+  std::vector<int64_t> extended;
+  extended.reserve(positions.size() * size);
+  for (const int64_t position : positions) {
+    for (int64_t i = 0; i < size; ++i) extended.push_back(position + i * stride);
+  }
+  return extended;
+}
+
+Estimate BoundedSum(Line line, const Precision& precision, bool whole) {
+  double sum = 0;
+  double finite_magnitudes = 0;
+  for (const double x : line) {
+    sum += x;
+    finite_magnitudes += std::isfinite(x) ? std::abs(x) : 0;
+  }
+  if (std::isnan(sum)) return {sum};
+  const double radius = SumBound(precision, std::ssize(line), SumBound::Terms::kValues, whole)
+                            .Radius(finite_magnitudes);
+  // An overflow could also meet an infinity of the other sign.
+  return std::isfinite(radius) ? Estimate{sum, radius} : Estimate::Unknown();
+}
+
+// A target may multiply by the divisor's reciprocal, which makes two operations.
+Estimate Divided(const Estimate& sum, int64_t divisor, const Precision& precision) {
+  const double value = sum.value / static_cast<double>(divisor);
+  const double radius = sum.radius / static_cast<double>(divisor);
+  if (!std::isfinite(value)) return {value};
+  return {value, radius + ArithmeticRadius(precision, std::abs(value) + radius, 2)};
+}
+
+}  // namespace
+
+Lines::Lines(std::span<const double> values, const Shape& shape, const Dims& axes)
+    : values_(values), starts_({0}) {
+  if (!values.empty()) offsets_ = {0};
+  const Dims strides = shape.dims().Strides();
+  for (int i = 0; i < shape.rank(); ++i) {
+    std::vector<int64_t>& positions = std::ranges::count(axes, i) > 0 ? offsets_ : starts_;
+    positions = Extended(positions, shape[i], strides[i]);
+  }
+  gathered_.resize(offsets_.size());
+}
+
+Line Lines::Gather(int64_t line) {
+  for (int64_t i = 0; i < std::ssize(gathered_); ++i) gathered_[i] = values_[Position(line, i)];
+  return gathered_;
+}
+
+Estimate SumOf(Line line, const Precision& precision) {
+  return BoundedSum(line, precision, AllWhole(line));
+}
+
+// TTNN scales each term before it adds them, so not even the mean of whole numbers is exact.
+Estimate MeanOf(Line line, const Precision& precision) {
+  return Divided(BoundedSum(line, precision, /*whole=*/false), std::ssize(line), precision);
+}
+
+// In the worst order, all factors above 1 meet first, or all those below.
+Estimate ProductOf(Line line, const Precision& precision) {
+  double growing = 1;
+  double shrinking = 1;
+  double special = 1;  // The product of the zeros, infinities and NaNs.
+  for (const double x : line) {
+    (x == 0 || !std::isfinite(x) ? special : std::abs(x) > 1 ? growing : shrinking) *= x;
+  }
+  if (std::isnan(special)) return {special};
+
+  const auto count = static_cast<double>(line.size());
+  const double drift =
+      std::expm1(count * std::log1p(precision.arithmetic + precision.float32_movement));
+  const double largest = std::abs(growing) * (1 + drift);
+  if (largest >= kLargestFloat) return Estimate::Unknown();
+  const bool may_underflow = std::abs(shrinking) < kSmallestNormal * (1 + drift);
+  if (may_underflow && std::isinf(special)) return Estimate::Unknown();
+
+  const double product = growing * shrinking * special;
+  return {product, std::abs(product) * drift + (may_underflow ? kSmallestNormal * largest : 0)};
+}
+
+Estimate MeanSquareOf(Line line, const Estimate& center, int64_t divisor,
+                      const Precision& precision) {
+  double squares = 0;
+  double distances = 0;
+  for (const double x : line) {
+    squares += (x - center.value) * (x - center.value);
+    distances += std::abs(x - center.value);
+  }
+  if (divisor <= 0 || std::isnan(squares)) return {std::numeric_limits<double>::quiet_NaN()};
+  if (!std::isfinite(center.radius)) return Estimate::Unknown();
+  if (std::isinf(squares)) return {squares};
+
+  double radius = center.radius * (2 * distances + center.radius * std::ssize(line));
+  radius += ArithmeticRadius(precision, squares + radius, 2);
+  radius += SumBound(precision, std::ssize(line), SumBound::Terms::kProducts, /*whole=*/false)
+                .Radius(squares + radius);
+  return Divided({squares, radius}, divisor, precision);
+}
+
+}  // namespace tilefuzz::reduction
