@@ -3,6 +3,7 @@
 set(families
   unary
   layout
+  embedding
   reduction
   normalization
 )
