@@ -4,6 +4,7 @@ set(families
   unary
   layout
   embedding
+  movement
   reduction
   normalization
 )

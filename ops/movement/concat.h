@@ -1,0 +1,10 @@
+// Concat on the model: a program for each input, which writes its part of the output.
+#pragma once
+
+#include "ops/device_op.h"
+
+namespace tilefuzz::movement {
+
+Tensor RunConcat(const DeviceCall& call);
+
+}  // namespace tilefuzz::movement
