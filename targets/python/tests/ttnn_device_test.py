@@ -41,7 +41,7 @@ def answer(step, inputs):
             for spec in inputs
         ])
         values = target.download(output).tolist() if target.computes_values else None
-        return {**target.describe(output), "values": values}
+        return {**target.describe(output), "values": values, "version": target.version}
     except Exception as error:
         return {"error": type(error).__name__, "message": str(error)}
 
@@ -230,12 +230,16 @@ def test_a_tensor_larger_than_l1_is_out_of_memory(no_values):
     assert no_values("relu", x)["error"] == "OutOfMemory"
 
 
-def test_circular_buffers_clash_with_a_tensor_that_fills_l1(dry):
-    # With the output, 668 tiles of the 668.5 that a core has room for.
-    x = tensor(64 * 32, 334 * 32, memory={"buffer": "l1", "strategy": "interleaved"})
-    output = dry("relu", x)
+@pytest.mark.parametrize(("device", "tiles_in_a_bank"), [("dry", 668), ("mock", 664)])
+def test_circular_buffers_clash_with_tensors_that_fill_l1(request, device, tiles_in_a_bank):
+    x = tensor(64 * 32, tiles_in_a_bank // 2 * 32, memory={"buffer": "l1"})
+    output = request.getfixturevalue(device)("relu", x)
     assert output["error"] == "OutOfMemory"
     assert "clash" in output["message"]
+
+
+def test_the_version_names_the_release_and_the_device(dry):
+    assert dry("relu", X)["version"] == "0.59.0 on a dry device"
 
 
 def test_the_dry_device_shows_known_bugs(dry):

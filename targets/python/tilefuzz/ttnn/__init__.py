@@ -32,6 +32,7 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
             )
     release = installed_release()
     if name == "ttnn":
+        _require_a_device()
         _import_ttnn(release)
         from tilefuzz.ttnn.devices import OwnDevice
 
@@ -58,6 +59,16 @@ def _ttsim_library(options: Mapping[str, str]) -> Path:
     if not library.is_file():
         raise Unavailable(f"--ttsim: {library} is not a file")
     return library
+
+
+def _require_a_device() -> None:
+    # Left to find out by itself, 0.59.0 crashes without a word.
+    stand_ins = ("TT_METAL_SIMULATOR", "TT_METAL_MOCK_CLUSTER_DESC_PATH")
+    if not any(map(os.environ.get, stand_ins)) and not any(Path("/dev/tenstorrent").glob("*")):
+        raise Unavailable(
+            "there is no card in /dev/tenstorrent; install Tenstorrent's driver (tt-kmd), "
+            "or use --target ttnn-dry"
+        )
 
 
 def _import_ttnn(release: Release) -> None:

@@ -16,7 +16,6 @@ from tilefuzz.ttnn.domain import DOMAIN
 from tilefuzz.ttnn.ops import OPS
 from tilefuzz.ttnn.precision import PRECISION
 from tilefuzz.ttnn.refusals import classified, classify
-from tilefuzz.ttnn.releases import installed_release
 
 # Convolutions and pools keep their index tables in this part of L1, which by default is empty.
 _L1_SMALL_BYTES = 32768
@@ -54,10 +53,7 @@ class Adapter(Target):
         try:
             self.device = ttnn.open_device(device_id=0, l1_small_size=_L1_SMALL_BYTES)
         except (RuntimeError, IndexError) as error:
-            raise Unavailable(
-                f"TTNN {installed_release().version} cannot open device 0: {classify(error)}. "
-                "A card needs Tenstorrent's driver; with no card, use --target ttnn-dry"
-            ) from None
+            raise Unavailable(f"TTNN cannot open device 0: {classify(error)}") from None
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         # Which shard specs are valid depends on the grid, so another chip's cases would mislead.

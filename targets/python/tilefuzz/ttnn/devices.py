@@ -35,17 +35,7 @@ class OwnDevice(Adapter):
     max_workers = 1
 
 
-class MockDevice(Adapter):
-    version = f"{_VERSION} on the mock device"
-    computes_values = False
-
-    def __init__(self) -> None:
-        kernel_cache.drop_kernels()
-        super().__init__()
-
-
-class DryRig(Adapter):
-    version = f"{_VERSION} on a dry device"
+class _Dry(Adapter):
     computes_values = False
 
     def __init__(self) -> None:
@@ -53,10 +43,25 @@ class DryRig(Adapter):
         self._cases = itertools.count()
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
-        # Each kernel leaves generated headers behind, which nothing reads.
-        if next(self._cases) % _CASES_BETWEEN_CLEAN_UPS == 0:
-            kernel_cache.drop_kernels()
         super().begin_case(chip, program_cache=program_cache)
+        # Each kernel leaves generated files behind, which would fill the disk in a long run.
+        if next(self._cases) % _CASES_BETWEEN_CLEAN_UPS == 0:
+            self._drop_kernels()
+
+    def _drop_kernels(self) -> None:
+        kernel_cache.drop_kernels()
+
+
+class DryRig(_Dry):
+    version = f"{_VERSION} on a dry device"
+
+
+class MockDevice(_Dry):
+    version = f"{_VERSION} on the mock device"
+
+    def _drop_kernels(self) -> None:
+        super()._drop_kernels()
+        ttnn.device.ClearKernelCache()
 
 
 class SimulatedRig(Adapter):

@@ -209,6 +209,9 @@ _LIMITS = {
 }
 
 # No op documents what it does with an empty tensor.
-_NOT_EMPTY = _all("elements > 0 && out.elements > 0", _if_given("in1.", "in1.elements > 0"))
+_NOT_EMPTY = _all(
+    "elements > 0 && out.elements > 0",
+    *(_if_given(tensor, f"{tensor}elements > 0") for tensor in ("in1.", "in2.")),
+)
 
 DOMAIN = {op: _all(_NOT_EMPTY, limits) for op, limits in _LIMITS.items()}

@@ -8,7 +8,9 @@ from __future__ import annotations
 import functools
 import importlib.metadata
 import re
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from tilefuzz.errors import Unavailable
 
@@ -39,6 +41,9 @@ def release_of(version: str) -> Release:
 @functools.cache
 def installed_release() -> Release:
     """Does not import TTNN, since the environment that it needs depends on the answer."""
+    # conda-forge's build tells Python that it is version 0.0.0.
+    for record in Path(sys.prefix, "conda-meta").glob("tt-metalium-[0-9]*.json"):
+        return release_of(record.name.split("-")[2])
     try:
         return release_of(importlib.metadata.version("ttnn"))
     except importlib.metadata.PackageNotFoundError:
