@@ -6,7 +6,9 @@ from typing import Literal
 class OutOfMemory(Exception):
     """The call did not fit in L1 (circular buffers included) or in DRAM."""
 
-    def __init__(self, message: str = "out of memory", memory: Literal["l1", "dram"] = "l1") -> None:
+    def __init__(
+        self, message: str = "out of memory", memory: Literal["l1", "dram"] = "l1"
+    ) -> None:
         super().__init__(message)
         self.memory = memory
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy.typing as npt
+if TYPE_CHECKING:
+    import numpy.typing as npt
 
 Json = dict[str, Any]
 
@@ -90,3 +91,6 @@ class Target:
 
     def check_health(self) -> None:
         """Raises if the device is not fit for use. Called after each start."""
+
+    def close(self) -> None:
+        """Gives up the device. Called before a worker ends, unless it crashes or hangs."""

@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+add_executable(worker_bench worker_bench.cc)
+tilefuzz_set_options(worker_bench)
+target_link_libraries(worker_bench PRIVATE tilefuzz::worker benchmark::benchmark_main)
+target_compile_definitions(worker_bench PRIVATE TILEFUZZ_PYTHON="${TILEFUZZ_PYTHON}"
+                           TILEFUZZ_BENCH_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/relu_target.py")

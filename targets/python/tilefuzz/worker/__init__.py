@@ -1,0 +1,1 @@
+"""The Python side of docs/protocol.md. A target never needs to import it."""

@@ -1,0 +1,58 @@
+"""Finds the class that `--target` names, and does its imports."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+import types
+from collections.abc import Mapping
+from pathlib import Path
+
+from tilefuzz.errors import Unavailable
+from tilefuzz.target import Target
+
+# Not the file's own name, which may be that of a module in use.
+_MODULE_NAME = "tilefuzz_target"
+
+
+def load(name: str, options: Mapping[str, str]) -> type[Target]:
+    if name.endswith(".py"):
+        _require("numpy", "run `pip install numpy`")
+        return _load_file(Path(name).absolute())
+    if name == "torch":
+        for package in ("torch", "numpy"):
+            _require(package, "run `pip install torch numpy` or `./dev setup-ttnn`")
+        from tilefuzz import torch
+
+        return torch.load()
+    from tilefuzz import ttnn
+
+    return ttnn.load(name, options)
+
+
+def _require(package: str, remedy: str) -> None:
+    try:
+        importlib.import_module(package)
+    except ImportError as error:
+        raise Unavailable(
+            f"{sys.executable} cannot import {package}; {remedy}, or name another Python with "
+            f"--python\n{error}"
+        ) from None
+
+
+def _load_file(path: Path) -> type[Target]:
+    module = sys.modules[_MODULE_NAME] = types.ModuleType(_MODULE_NAME)
+    module.__file__ = str(path)
+    sys.argv = [str(path)]
+    sys.path.insert(1, str(path.parent))
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    classes = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Target)
+        if value.__module__ == _MODULE_NAME
+    }
+    if len(classes) != 1:
+        names = ", ".join(sorted(found.__name__ for found in classes)) or "none"
+        raise Unavailable(f"the file must define one subclass of tilefuzz.Target, and has {names}")
+    return classes.pop()

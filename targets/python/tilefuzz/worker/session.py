@@ -1,0 +1,164 @@
+"""A worker's life: it opens the target, greets the fuzzer, and answers requests."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import socket
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from tilefuzz import errors
+from tilefuzz.target import Json, Precision, Target
+from tilefuzz.worker import channel, problems
+from tilefuzz.worker.problems import NotATensor
+
+_MOST_ELEMENTS = 1 << 27
+_NOT_FINITE = ("nan", "inf", "-inf")
+_MEANINGFUL = (
+    errors.InternalError,
+    errors.OutOfMemory,
+    errors.Unavailable,
+    errors.Unsupported,
+    MemoryError,
+    NotATensor,
+)
+_FLAGS = ("computes_values", "validates_placement", "fills_padding", "has_program_cache", "slow")
+
+
+def serve(target_class: type[Target], connection: socket.socket) -> None:
+    stage = f"{target_class.__name__}() failed"
+    try:
+        target = target_class()
+        stage = "the health check failed"
+        target.check_health()
+        stage = "an attribute of the target is not valid"
+        greeting = channel.frame(_greeting(target))
+    except Exception as error:
+        connection.sendall(channel.frame(problems.failure_to_start(stage, error)))
+        return
+    connection.sendall(greeting)
+    session = Session(target)
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            connection.sendall(session.answer(*channel.receive(connection)))
+    session.tensors.clear()
+    target.close()
+
+
+def _greeting(target: Target) -> Json:
+    for name in ("ops", "unsupported_markers"):
+        if isinstance(getattr(target, name), str):
+            raise errors.Unavailable(f"`{name}` must be a set of strings, not one string")
+    if not target.ops:
+        raise errors.Unavailable('the target has no ops; list them, as in `ops = {"relu"}`')
+    if type(target).call is Target.call:
+        raise errors.Unavailable("the target has no `call` method")
+    ops = sorted(target.ops)
+    domain = target.domain
+    if isinstance(domain, str):
+        domain = dict.fromkeys(ops, domain) if domain else {}
+    return {
+        "version": str(target.version),
+        "ops": ops,
+        "domain": domain,
+        "precision": {
+            field.name: getattr(target.precision, field.name)
+            for field in dataclasses.fields(Precision)
+        },
+        **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
+        "max_workers": target.max_workers,
+        "unsupported_markers": target.unsupported_markers,
+    }
+
+
+class Session:
+    """Holds the tensors of the current case, by their handles."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.tensors: dict[int, Any] = {}
+
+    def answer(self, request: Json, data: bytearray) -> bytes:
+        kind = request["request"]
+        try:
+            if kind == "begin":
+                self.tensors.clear()
+                self.target.begin_case(request["chip"], program_cache=request["program_cache"])
+                return channel.frame({})
+            if kind == "download":
+                values = _as_array(self.target.download(self.tensors[request["handle"]]))
+                return channel.frame({"shape": values.shape}, _to_bytes(values))
+            tensor = self._upload(request, data) if kind == "upload" else self._call(request)
+            self.tensors[request["handle"]] = tensor
+            return self._describe(tensor)
+        except Exception as error:
+            # Before the first tensor, there is nothing to refuse.
+            otherwise = "unsupported" if kind == "begin" else "refused"
+            return channel.frame(problems.report(error, otherwise))
+
+    def _upload(self, request: Json, data: bytearray) -> Any:
+        spec = request["spec"]
+        spec.update(padding=_with_floats(spec["padding"]), data=_with_floats(spec["data"]))
+        if request["zeros"]:
+            values = np.broadcast_to(np.zeros((), request["elements"]), spec["shape"])
+        else:
+            values = np.frombuffer(data, request["elements"]).reshape(spec["shape"])
+        return self.target.upload(values, spec)
+
+    def _call(self, request: Json) -> Any:
+        step = request["step"]
+        step["args"] = _with_floats(step["args"])
+        inputs = [None if handle is None else self.tensors[handle] for handle in request["inputs"]]
+        return self.target.call(step, inputs)
+
+    def _describe(self, tensor: Any) -> bytes:
+        if tensor is None:
+            raise NotATensor("the target returned None, not a tensor")
+        try:
+            description = self.target.describe(tensor)
+            if description is None and type(self.target).download is Target.download:
+                description = {"shape": _own_shape(tensor)}
+            return channel.frame({"description": description})
+        except _MEANINGFUL:
+            raise
+        except Exception as error:
+            raise NotATensor(
+                f"the target's {type(tensor).__name__} cannot be described\n{error!r}"
+            ).with_traceback(error.__traceback__) from None
+
+
+def _with_floats(value: Any) -> Any:
+    """JSON spells the numbers that are not finite as words."""
+    if isinstance(value, dict):
+        return {key: _with_floats(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_floats(item) for item in value]
+    return float(value) if value in _NOT_FINITE else value
+
+
+def _own_shape(tensor: Any) -> Any:
+    # Another library's tensor may be on a device, and converting it would be a download.
+    if hasattr(tensor, "shape") and not isinstance(tensor, np.ndarray | np.generic):
+        return tensor.shape
+    return _as_array(tensor).shape
+
+
+def _as_array(tensor: Any) -> npt.NDArray[Any]:
+    complaint = f"the target returned a {type(tensor).__name__} that is no array of real numbers"
+    try:
+        values = np.asarray(tensor)
+    except Exception as error:
+        raise NotATensor(f"{complaint}\n{error!r}") from None
+    if not np.can_cast(values.dtype, np.float64, "same_kind"):
+        raise NotATensor(f"{complaint}\nits dtype is {values.dtype}")
+    return values
+
+
+def _to_bytes(values: npt.NDArray[Any]) -> bytes:
+    if values.size > _MOST_ELEMENTS:
+        raise NotATensor(f"the tensor is over the limit of {_MOST_ELEMENTS} elements")
+    with np.errstate(all="ignore"):
+        return values.astype("<f8").tobytes()

@@ -1,0 +1,79 @@
+"""The process that imports the target once, and forks a fresh worker whenever it is asked to."""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import os
+import select
+import signal
+import socket
+import subprocess
+import traceback
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NoReturn
+
+from tilefuzz.worker import channel, children, loading, problems
+
+
+def supervise(name: str, options: Mapping[str, str]) -> None:
+    users_environment = dict(os.environ)
+    control = channel.adopt(channel.CONTROL_DESCRIPTOR)
+    try:
+        target_class = loading.load(name, options)
+        # It needs NumPy, whose absence `load` explains.
+        from tilefuzz.worker import session
+    except Exception as error:
+        control.sendall(channel.frame(problems.failure_to_start("the import failed", error)))
+        return
+    # Only now, since loading may replace this process with a new one.
+    control.set_inheritable(False)
+    children.adopt_orphans()
+    control.sendall(channel.frame({"protocol": channel.PROTOCOL_VERSION}))
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            request, data = channel.receive(control)
+            if request["request"] == "start":
+                status = _run_worker(control, partial(session.serve, target_class))
+            elif request["request"] == "reset":
+                status = subprocess.call(bytes(data), shell=True, env=users_environment)
+            else:
+                continue  # A signal for a worker that had just ended.
+            control.sendall(channel.frame({"status": status}))
+
+
+def _run_worker(control: socket.socket, serve: Callable[[socket.socket], None]) -> int:
+    """Returns the worker's exit status, once all that it started has ended too."""
+    _, (descriptor,), _, _ = socket.recv_fds(control, bufsize=1, maxfds=1)
+    not_the_workers = children.current()
+    worker = os.fork()
+    if worker == 0:
+        control.close()
+        _be_worker(descriptor, serve)
+    os.close(descriptor)
+    while (status := children.wait(worker, control.fileno(), select.POLLIN)) is None:
+        request, _ = channel.receive(control)
+        os.kill(worker, request["number"])
+    children.kill_all(spared=not_the_workers)
+    return status
+
+
+def _be_worker(descriptor: int, serve: Callable[[socket.socket], None]) -> NoReturn:
+    status = 1
+    try:
+        os.setpgid(0, 0)
+        os.set_inheritable(descriptor, False)
+        faulthandler.register(signal.SIGUSR2, chain=True)
+        serve(channel.adopt(descriptor))
+        status = 0
+    except SystemExit as request:
+        if request.code is None or isinstance(request.code, int):
+            status = (request.code or 0) % 256
+        else:
+            print(request.code)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        # The exit handlers are the supervisor's, and must not run in its copy.
+        os._exit(status)
