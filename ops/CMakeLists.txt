@@ -2,6 +2,8 @@
 # into the model's, so that a spec cannot link the device.
 set(families
   unary
+  matmul
+  conv
   layout
   embedding
   movement

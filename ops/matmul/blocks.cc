@@ -1,0 +1,44 @@
+#include "ops/matmul/blocks.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tilefuzz::matmul {
+
+OutputBlocks::Block OutputBlocks::operator[](int64_t unit) const {
+  const int64_t band = FloorDiv(unit, across());
+  const int64_t row = Remainder(band, down()) * height_in_tiles;
+  const int64_t column = Remainder(unit, across()) * width_in_tiles;
+  return {FloorDiv(band, down()), row, std::min(height_in_tiles, grid.tiles_high - row), column,
+          std::min(width_in_tiles, grid.tiles_wide - column)};
+}
+
+Kernel WriteBlocks(Core& core, const OutputBlocks& blocks) {
+  for (const int64_t unit : core.work()) {
+    const OutputBlocks::Block block = blocks[unit];
+    for (int64_t i = 0; i < block.rows * block.columns; ++i) {
+      const int64_t page = blocks.grid.Page(block.plane, block.first_row + i / block.columns,
+                                            block.first_column + i % block.columns);
+      core.Write(blocks.stream.operand, page, co_await core.Wait(blocks.stream.buffer));
+      core.Pop(blocks.stream.buffer);
+    }
+  }
+}
+
+void MultiplyAdd(std::span<const float> left, int64_t left_pitch, int64_t rows,
+                 std::span<const float> right, Tile<float>& sums) {
+  const int64_t inner = std::ssize(right) / kTileSide;
+  for (int64_t row = 0; row < rows; ++row) {
+    // A local row and an unrolled loop keep the sums in vector registers.
+    std::array<float, kTileSide> lanes;
+    std::copy_n(&sums[row * kTileSide], kTileSide, lanes.begin());
+    for (int64_t k = 0; k < inner; ++k) {
+      const float factor = left[row * left_pitch + k];
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kTileSide; ++i) lanes[i] += factor * right[k * kTileSide + i];
+    }
+    std::ranges::copy(lanes, &sums[row * kTileSide]);
+  }
+}
+
+}  // namespace tilefuzz::matmul
