@@ -14,7 +14,10 @@ namespace {
 using Node = Expression::Node;
 
 // Unlike ==, takes nan for nan, so that `padding == nan` can be asked.
-bool Same(const FeatureValue& a, const FeatureValue& b) { return a == b || (a != a && b != b); }
+bool Same(const FeatureValue& a, const FeatureValue& b) {
+  const auto is_nan = [](const double* number) { return number != nullptr && std::isnan(*number); };
+  return a == b || (is_nan(std::get_if<double>(&a)) && is_nan(std::get_if<double>(&b)));
+}
 
 MaybeValue Calculate(const Node& node, double a, double b) {
   switch (node.operation) {
