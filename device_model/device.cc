@@ -134,11 +134,11 @@ void Device::RunOnCores(const CompiledProgram& compiled, std::span<const BoundOp
   }
   const int64_t step_budget = StepBudget(operands);
   for (const CoreWork& share : work) {
-    Require(share.core.x < chip_.columns && share.core.y < chip_.rows, "there is no core ",
+    const auto [x, y] = share.core;
+    Require(x >= 0 && x < chip_.columns && y >= 0 && y < chip_.rows, "there is no core ",
             share.core);
     if (&share != work.data()) l1.bytes().Fill(kPoison);
-    Core core(share.core.y * chip_.columns + share.core.x, share.work, operands, buffers, faults(),
-              step_budget);
+    Core core(y * chip_.columns + x, share.work, operands, buffers, faults(), step_budget);
     std::vector<Kernel> kernels;
     kernels.reserve(compiled.kernels.size());
     for (const auto& start : compiled.kernels) kernels.push_back(start(core));
