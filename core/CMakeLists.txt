@@ -8,3 +8,5 @@ tilefuzz_library(core
 tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/chips.inc
   chips/wormhole_n150.json chips/wormhole_n300.json chips/blackhole_p150.json)
 target_include_directories(tilefuzz_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+tilefuzz_test(core SOURCES core_test.cc LINK tilefuzz::core)
