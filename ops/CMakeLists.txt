@@ -35,3 +35,5 @@ tilefuzz_library(op_specs SOURCES ${spec_sources} PUBLIC tilefuzz::core)
 tilefuzz_library(device_ops SOURCES ${device_sources} PUBLIC tilefuzz::device_model)
 target_include_directories(tilefuzz_op_specs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tilefuzz_device_ops PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+tilefuzz_test(read_case SOURCES read_case_test.cc LINK tilefuzz::op_specs)
