@@ -14,7 +14,7 @@ class OutOfMemory(Exception):
 
 
 class InternalError(Exception):
-    """The library tripped over itself. On a valid call this is a finding, even outside the domain."""
+    """The library tripped over itself: on a valid call, a finding even outside the domain."""
 
 
 class Unsupported(Exception):

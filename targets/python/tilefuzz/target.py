@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Precision:
-    """How far a correct result may lie from the exact one. Errors are relative unless named absolute.
+    """How far a correct result may lie from the exact one. Errors are relative by default.
 
     The defaults suit a library that computes in float32.
     """

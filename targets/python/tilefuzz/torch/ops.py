@@ -1,0 +1,98 @@
+"""Each op but the windowed ones, as a function of its inputs and its arguments by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Op = Callable[..., Tensor]
+
+
+def _prod(x: Tensor, *, dim: list[int], keepdim: bool) -> Tensor:
+    # torch multiplies along one dim at a time, so a sum checks the list and gives the shape.
+    shape = x.sum(dim, keepdim=keepdim).shape
+    for axis in dim:
+        x = x.prod(axis, keepdim=True)
+    return x.reshape(shape)
+
+
+def _layer_norm(
+    x: Tensor, weight: Tensor | None = None, bias: Tensor | None = None, *, epsilon: float
+) -> Tensor:
+    return functional.layer_norm(x, x.shape[-1:], weight, bias, epsilon)
+
+
+def _rms_norm(
+    x: Tensor, weight: Tensor | None = None, bias: Tensor | None = None, *, epsilon: float
+) -> Tensor:
+    y = functional.rms_norm(x, x.shape[-1:], weight, epsilon)
+    if bias is None:
+        return y
+    if bias.shape != x.shape[-1:]:
+        raise ValueError("the bias does not fit the last dim")
+    return y + bias
+
+
+def _linear(a: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return a @ weight if bias is None else a @ weight + bias
+
+
+def _embedding(indices: Tensor, table: Tensor, *, layout: str) -> Tensor:
+    # The result for an index outside the table is not judged, but the call is valid.
+    return functional.embedding(indices.clamp(0, len(table) - 1), table)
+
+
+def _slice(x: Tensor, *, begin: list[int], end: list[int], step: list[int]) -> Tensor:
+    ranges = []
+    for size, *bounds, stride in zip(x.shape, begin, end, step, strict=True):
+        first, last = (bound + size if bound < 0 else bound for bound in bounds)
+        if not 0 <= first <= last <= size:
+            raise IndexError("the slice is out of range")
+        ranges.append(slice(first, last, stride))
+    return x[tuple(ranges)]
+
+
+def _pad(x: Tensor, *, padding: list[list[int]], value: float) -> Tensor:
+    # functional.pad refuses to leave a dim empty.
+    sides = list(zip(x.shape, padding, strict=True))
+    y = x.new_full([before + size + after for size, (before, after) in sides], value)
+    y[tuple(slice(before, before + size) for size, (before, _) in sides)] = x
+    return y
+
+
+def _unchanged(x: Tensor, **_: str) -> Tensor:
+    return x
+
+
+_SAME_IN_TORCH = (
+    *("relu", "neg", "abs", "exp", "log", "sqrt", "rsqrt", "reciprocal", "sigmoid", "tanh"),
+    *("add", "subtract", "multiply", "divide", "maximum", "minimum", "gt", "lt", "eq"),
+    *("sum", "mean", "var", "std", "argmax", "softmax"),
+    *("matmul", "reshape", "permute", "squeeze", "unsqueeze"),
+)
+
+OPS: dict[str, Op] = {
+    **{name: getattr(torch, name) for name in _SAME_IN_TORCH},
+    "gelu": functional.gelu,
+    "silu": functional.silu,
+    "where": lambda condition, a, b: torch.where(condition != 0, a, b),
+    "max": torch.amax,
+    "min": torch.amin,
+    "prod": _prod,
+    "layer_norm": _layer_norm,
+    "rms_norm": _rms_norm,
+    "linear": _linear,
+    "embedding": _embedding,
+    "expand": lambda x, shape: x.expand(shape),
+    "transpose": lambda x, dims: x.transpose(*dims),
+    "slice": _slice,
+    "pad": _pad,
+    "concat": lambda *inputs, dim: torch.cat(inputs, dim),
+    "repeat": lambda x, repeats: x.repeat(repeats),
+    "typecast": _unchanged,
+    "to_layout": _unchanged,
+    "to_memory_config": _unchanged,
+}
