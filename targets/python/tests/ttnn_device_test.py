@@ -44,6 +44,8 @@ def answer(step, inputs):
         return {**target.describe(output), "values": values, "version": target.version}
     except Exception as error:
         return {"error": type(error).__name__, "message": str(error)}
+    finally:
+        target.close()
 
 for line in sys.stdin:
     if os.fork() == 0:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import ttnn  # type: ignore[import-not-found, unused-ignore]
+import ttnn
 
 from tilefuzz.errors import Unavailable, Unsupported
 from tilefuzz.target import Json, Target
@@ -95,3 +95,6 @@ class Adapter(Target):
         output = self.call({"op": "relu"}, [self.upload(values, spec)])
         if self.computes_values and not np.array_equal(self.download(output), values.clip(min=0)):
             raise Unavailable("the device computes a wrong relu; reset it")
+
+    def close(self) -> None:
+        ttnn.close_device(self.device)

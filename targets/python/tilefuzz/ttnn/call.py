@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-import ttnn  # type: ignore[import-not-found, unused-ignore]
+import ttnn
 
 from tilefuzz.target import Json
 from tilefuzz.ttnn import op_names, tensors

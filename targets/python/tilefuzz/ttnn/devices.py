@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 import numpy.typing as npt
-import ttnn  # type: ignore[import-not-found, unused-ignore]
+import ttnn
 
 from tilefuzz.target import Json
 from tilefuzz.ttnn import kernel_cache
@@ -67,6 +67,8 @@ class MockDevice(_Dry):
 class SimulatedRig(Adapter):
     version = f"{_VERSION} on ttsim"
     slow = True
+    # 0.59.0 unpacks bfloat4_b as bfloat8_b whatever the op, and ttsim calls that undefined.
+    unsupported_markers = (*Adapter.unsupported_markers, "in_data_format=7 mismatches")
 
     def __init__(self) -> None:
         ttnn.device.EnablePersistentKernelCache()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import ttnn  # type: ignore[import-not-found, unused-ignore]
+import ttnn
 
 from tilefuzz.ttnn import op_names, tensors, windowed_ops
 from tilefuzz.ttnn.call import Call

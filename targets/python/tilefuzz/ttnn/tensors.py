@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import torch  # type: ignore[import-not-found, unused-ignore]
-import ttnn  # type: ignore[import-not-found, unused-ignore]
+import torch
+import ttnn
 
 from tilefuzz.errors import InternalError
 from tilefuzz.target import Json

@@ -6,7 +6,7 @@ import dataclasses
 import math
 from typing import Any
 
-import ttnn  # type: ignore[import-not-found, unused-ignore]
+import ttnn
 
 from tilefuzz.errors import InternalError
 from tilefuzz.ttnn import tensors
