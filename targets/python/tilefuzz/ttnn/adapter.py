@@ -38,7 +38,7 @@ class Adapter(Target):
     fills_padding = True
     has_program_cache = True
     # What ttsim prints when the gap or the fault is its own. Its other categories blame a kernel.
-    unsupported_markers = (
+    unsupported_markers: tuple[str, ...] = (
         "ERROR: UnsupportedFunctionality",
         "ERROR: UnimplementedFunctionality",
         "ERROR: UntestedFunctionality",

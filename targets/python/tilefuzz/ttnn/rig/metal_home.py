@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 import struct
+import subprocess
 from pathlib import Path
 
 from tilefuzz.errors import Unavailable
@@ -51,6 +52,7 @@ def assemble(prefix: Path, rig: Path) -> None:
     shutil.copy(grids / "wormhole_b0_80_arch.yaml", grids / "wormhole_b0_versim_1x1_arch.yaml")
     _describe_simulator(home, rig / "simulator")
     _avoid_what_ttsim_refuses(home)
+    _precompile_standard_headers(home)
 
     # A dry chip needs these files only to exist. For a simulated one they must exist too: if Metal
     # finds no source, the next use of that kernel waits for ever.
@@ -118,6 +120,19 @@ def _avoid_what_ttsim_refuses(home: Path) -> None:
         r"\(FAST_APPROX && APPROXIMATION_MODE\)",
         "(false)",
     )
+
+
+def _precompile_standard_headers(home: Path) -> None:
+    """Saves about a quarter of the time that a compute kernel takes to build."""
+    sources = home / "tt_metal/hw/firmware/src"
+    header = sources / "standard_headers.h"
+    names = ("array", "climits", "cstddef", "cstdint", "limits", "type_traits", "utility", "vector")
+    header.write_text("".join(f"#include <{name}>\n" for name in names))
+    # Metal's own flags. For a kernel that has others, the compiler reads the header as text.
+    flags = "-O3 -mcpu=tt-wh -std=c++17 -flto=auto -ffast-math -fno-use-cxa-atexit -fno-exceptions"
+    compiler = home / "runtime/sfpi/compiler/bin/riscv32-tt-elf-g++"
+    subprocess.run([compiler, *flags.split(), "-x", "c++-header", header], check=True)
+    _edit(sources / "trisck.cc", r"\A", f'#include "{header.name}"\n')
 
 
 def _edit(file: Path, pattern: str, replacement: str) -> None:
