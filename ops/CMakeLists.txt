@@ -2,8 +2,10 @@
 # into the model's, so that a spec cannot link the device.
 set(families
   unary
+  binary
   matmul
   conv
+  pool
   layout
   embedding
   movement
