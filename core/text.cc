@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
+#include "core/hash.h"
 #include "core/spelling.h"
 
 namespace tilefuzz {
@@ -46,7 +47,8 @@ std::string SafeFileName(std::string_view name) {
   std::ranges::replace_if(
       safe, [](char c) { return !IsPlain(c); }, '_');
   if (safe.empty() || safe[0] == '.' || safe[0] == '-') safe.insert(0, "_");
-  return safe;
+  // Names that differ only in what was replaced must not meet in one file.
+  return safe == name ? safe : Cat(safe, "-", ShortHash(name));
 }
 
 std::string ShellQuote(std::string_view word) {

@@ -59,7 +59,7 @@ absl::StatusOr<Inferred> Infer(const OpSpec& op, const Call& call) {
   if (runs_on_host && call.input(0).memory.on_host()) spec.memory.buffer = Buffer::kHost;
   if (call.memory) spec.memory = *call.memory;
   if (spec.memory.on_host() && !runs_on_host) return Unspecified(op.name, " has no host output");
-  return Inferred{std::move(spec), output.work};
+  return Inferred{std::move(spec), output.work, output.dtype};
 }
 
 absl::StatusOr<TensorSpec> ResolvePlacement(TensorSpec spec, const Chip& chip) {

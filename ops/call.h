@@ -20,6 +20,7 @@ struct Inferred {
   // With what the step asks for. Where it asks for no memory, DRAM or the host stands in for it.
   TensorSpec output;
   int64_t work = 0;
+  DType natural_dtype = DType::kBfloat16;  // Had the step asked for none.
 };
 
 // InvalidArgument if the call is invalid, Unimplemented if it is neither valid nor invalid, and
