@@ -1,0 +1,247 @@
+#include "generators/case_builder.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "core/sharding.h"
+#include "core/tile.h"
+#include "generators/draw_tensor.h"
+#include "generators/edit.h"
+#include "ops/draw_shapes.h"
+
+namespace tilefuzz {
+namespace {
+
+// What a case with values may cost beyond its elements: the ops work on tiles however few elements
+// these hold, and a matmul does many multiply-adds for each.
+constexpr int64_t kPaddedPerElement = 4;
+constexpr int64_t kFreePaddedElements = 48 * kTileElements;
+constexpr int64_t kWorkPerElement = 64;
+
+std::string PrefixOf(size_t input) { return input == 0 ? "" : Cat("in", input, "."); }
+
+// Grows one dim until the shape has about that many elements.
+void Stretch(Draw& draw, Shape& shape, int64_t elements) {
+  if (shape.rank() == 0 || shape.elements() == 0) return;
+  int64_t& dim = shape[draw.Between(0, shape.rank() - 1)];
+  dim = std::clamp(elements / (shape.elements() / dim), dim, kMaxDim);
+}
+
+// Another size that takes as many tiles.
+int64_t SamePaddedSize(Draw& draw, int64_t size) {
+  return size == 0 ? 0 : RoundUp(size, kTileSide) - draw.Between(0, kTileSide - 1);
+}
+
+}  // namespace
+
+TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t input,
+                                  const Shape& shape) {
+  const InputSpec& role = op.input(input);
+  const std::string prefix = PrefixOf(input);
+  const TensorSpec* previous = nullptr;
+  for (size_t i = 0; i < input; ++i) previous = call.Has(i) ? &call.input(i) : previous;
+
+  TensorSpec spec = {shape};
+  spec.dtype =
+      DrawDType(draw_, prefix, role.dtypes, previous != nullptr ? previous->dtype : spec.dtype);
+  spec.layout = DrawLayout(draw_, prefix, spec.dtype);
+  const Buffer buffer = draw_.Feature(Cat(prefix, "buffer"), [&] {
+    if (role.may_be_on_host && draw_.Percent(role.is_parameter ? 80 : 15)) return Buffer::kHost;
+    return draw_.Percent(50) ? Buffer::kDram : Buffer::kL1;
+  });
+  if (buffer == Buffer::kHost) {
+    if (role.is_parameter && !IsBlockFloat(spec.dtype) && draw_.Percent(85))
+      spec.layout = Layout::kRowMajor;
+    spec.memory.buffer = buffer;
+    return spec;
+  }
+  // Operands that are placed alike take the paths on which each core works on its own shards.
+  if (previous != nullptr && !previous->memory.on_host() && draw_.Percent(50)) {
+    TensorSpec alike = {shape, spec.dtype, previous->layout, previous->memory};
+    if (ResolvePlacement(alike, chip_).ok()) return alike;
+    FitShards(alike, Shards::kRefit);
+    if (ResolvePlacement(alike, chip_).ok()) return alike;
+  }
+  spec.memory = DrawMemory(draw_, prefix, spec, chip_);
+  return spec;
+}
+
+bool CaseBuilder::Complete(const OpSpec& op, Call& call) {
+  if (op.draw && !op.draw(draw_, call, scale_.budget)) return false;
+  while (!call.inputs.back()) call.inputs.pop_back();
+  for (size_t i = 1; i < call.inputs.size(); ++i) {
+    if (!call.Has(i)) continue;
+    if (!Affordable(call.input(i))) return false;
+    call.inputs[i] = DrawInput(op, call, i, call.shape(i));
+  }
+  FillFixedDefaults(op, call.args);
+  return true;
+}
+
+void CaseBuilder::DrawRequest(const OpSpec& op, Call& call) {
+  const absl::StatusOr<Inferred> inferred =
+      Infer(op, MakeCall(op, {.args = call.args}, call.inputs));
+  if (!inferred.ok() || !Affordable(inferred->output)) return;
+  TensorSpec output = inferred->output;
+  const bool asks_dtype =
+      draw_.Pinned("out.dtype") || (!IsInteger(output.dtype) && draw_.Percent(10));
+  if (op.needs_dtype || asks_dtype) {
+    const DType dtype =
+        DrawDType(draw_, op.needs_dtype && !draw_.Pinned("out.dtype") ? "" : "out.",
+                  op.needs_dtype ? DTypes::kAny : DTypes::kClassOfPrevious, output.dtype);
+    call.dtype = output.dtype = output.tiled() ? dtype : RowMajorDType(dtype);
+  }
+  const bool pinned = draw_.Pinned("out.buffer") || draw_.Pinned("out.strategy");
+  if (!op.needs_memory && !pinned && (output.memory.on_host() || !draw_.Percent(22))) return;
+  if (op.needs_memory && op.input(0).may_be_on_host && draw_.Percent(10)) {
+    call.memory = {.buffer = Buffer::kHost};
+    return;
+  }
+  output.memory = call.input(0).memory;
+  const bool like_input = !output.memory.on_host() && !op.needs_memory && draw_.Percent(20) &&
+                          ResolvePlacement(output, chip_).ok();
+  call.memory = like_input ? output.memory : DrawMemory(draw_, "out.", output, chip_);
+}
+
+bool CaseBuilder::Affordable(const TensorSpec& spec) const {
+  if (!CheckShapeLimits(spec.shape).ok() || spec.shape.elements() > scale_.ceiling) return false;
+  return scale_.huge || PaddedShapeOf({spec.shape}).elements() <=
+                            kPaddedPerElement * scale_.ceiling + kFreePaddedElements;
+}
+
+bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string& first) {
+  Step step = {
+      .op = std::string(op.name), .args = drawn.args, .memory = drawn.memory, .dtype = drawn.dtype};
+  Call call = MakeCall(op, step, drawn.inputs);
+  absl::StatusOr<Inferred> inferred = Infer(op, call);
+  if (!inferred.ok() || !Affordable(inferred->output) || !CheckHostInputs(op, call).ok() ||
+      !ResolvePlacement(inferred->output, chip_).ok() ||
+      (!scale_.huge && inferred->work > kWorkPerElement * scale_.ceiling)) {
+    return false;
+  }
+  for (size_t i = first.empty() ? 0 : 1; i < call.inputs.size(); ++i) {
+    if (call.Has(i) &&
+        (!Affordable(call.input(i)) || !ResolvePlacement(call.input(i), chip_).ok())) {
+      return false;
+    }
+  }
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    if (!call.Has(i) || (i == 0 && !first.empty())) {
+      step.inputs.push_back(call.Has(i) ? first : "");
+      continue;
+    }
+    Input tensor = {FreshName(case_), call.input(i)};
+    const DType dtype = tensor.spec.dtype;
+    tensor.data =
+        DrawData(draw_, dtype, op.input(i), DefaultData(op, call, i), scale_.special_values);
+    if (PaddedShapeOf(tensor.spec).elements() > tensor.spec.shape.elements()) {
+      tensor.padding = DrawPadding(draw_, dtype, scale_.special_values);
+    }
+    step.inputs.push_back(tensor.name);
+    case_.tensors.push_back(std::move(tensor));
+  }
+  step.output = FreshName(case_);
+  case_.steps.push_back(std::move(step));
+  traced_.push_back({&op, std::move(call), std::move(inferred)});
+  return true;
+}
+
+bool CaseBuilder::AddCall(const OpSpec& op) {
+  Shape shape =
+      op.draw_shape ? op.draw_shape(draw_, scale_.budget) : DrawShape(draw_, scale_.budget);
+  if (scale_.huge && !op.draw_shape && draw_.Percent(60)) Stretch(draw_, shape, scale_.budget);
+  if (!Affordable({shape})) return false;
+  Call call;
+  call.inputs.emplace_back(DrawInput(op, call, 0, shape));
+  if (!Complete(op, call)) return false;
+  DrawRequest(op, call);
+  return Append(op, call);
+}
+
+bool CaseBuilder::AddChainedCall(const OpSpec& op) {
+  Call call = {.inputs = {traced_.back().inferred->output}};
+  const DType dtype = call.input(0).dtype;
+  if (!DTypeFits(op.input(0).dtypes, dtype, dtype) || !Complete(op, call)) return false;
+  DrawRequest(op, call);
+  return Append(op, call, case_.steps.back().output);
+}
+
+void CaseBuilder::Vary(const OpSpec& op, Call& call) {
+  const size_t varied = draw_.Percent(70) ? 0 : draw_.Between(0, std::ssize(call.inputs) - 1);
+  if (!call.Has(varied)) return;
+  TensorSpec& spec = *call.inputs[varied];
+  Shape& shape = spec.shape;
+  const auto any_axis = [&] { return draw_.Between(0, shape.rank() - 1); };
+  switch (draw_.Between(shape.rank() == 0 ? 4 : 0, 8)) {
+    case 0: {  // The same volume.
+      const int64_t axis = any_axis();
+      std::swap(shape[axis], shape[any_axis()]);
+      break;
+    }
+    case 1:
+    case 2: {
+      int64_t& size = shape[draw_.Between(std::max(shape.rank() - 2, 0), shape.rank() - 1)];
+      size = SamePaddedSize(draw_, size);
+      break;
+    }
+    case 3: {  // Larger or smaller, under the same shard spec.
+      int64_t& size = shape[any_axis()];
+      size = draw_.Percent(50) ? size * 2 : CeilDiv(size, 2);
+      break;
+    }
+    case 4:
+      call.dtype =
+          DrawDType(draw_, "", op.needs_dtype ? DTypes::kAny : DTypes::kFloats, spec.dtype);
+      if (!op.needs_dtype && IsInteger(traced_.back().inferred->natural_dtype)) call.dtype.reset();
+      break;
+    case 5:
+      spec.memory = DrawMemory(draw_, "", spec, chip_);
+      break;
+    case 6: {  // Other arguments, and other shapes of the other inputs, which are placed as before.
+      Call other = {{call.inputs[0]}, {}, call.memory, call.dtype};
+      if (!Complete(op, other)) break;
+      for (size_t i = 1; i < other.inputs.size(); ++i) {
+        if (!other.Has(i) || !call.Has(i)) continue;
+        other.inputs[i] = {other.shape(i), call.input(i).dtype, call.input(i).layout,
+                           call.input(i).memory};
+      }
+      call = std::move(other);
+      break;
+    }
+    case 7:
+      if (call.Has(1) && !op.input(1).is_parameter) std::swap(call.shape(0), call.shape(1));
+      break;
+    default:  // Only the data and the addresses differ.
+      break;
+  }
+}
+
+bool CaseBuilder::AddRelatedCall() {
+  const OpSpec& op = *traced_.back().op;
+  Call call = traced_.back().call;
+  Vary(op, call);
+  call = MakeCall(op, {.args = call.args, .memory = call.memory, .dtype = call.dtype}, call.inputs);
+  if (op.repair && !Infer(op, call).ok()) op.repair(call);
+  const auto fit = [&](TensorSpec& spec) {
+    if (!Affordable(spec)) return;
+    for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
+      if (!ResolvePlacement(spec, chip_).ok()) FitShards(spec, shards);
+    }
+  };
+  for (std::optional<TensorSpec>& input : call.inputs) {
+    if (input) fit(*input);
+  }
+  if (absl::StatusOr<Inferred> inferred = Infer(op, call); inferred.ok() && call.memory) {
+    fit(inferred->output);
+    call.memory = inferred->output.memory;
+  }
+  std::erase_if(call.args.map(), [&](const auto& arg) { return !call.args.Has(arg.first); });
+  if (!Append(op, call)) return false;
+  if (draw_.Percent(50)) {
+    std::swap(case_.steps.back(), case_.steps.end()[-2]);
+    std::swap(traced_.back(), traced_.end()[-2]);
+  }
+  return true;
+}
+
+}  // namespace tilefuzz

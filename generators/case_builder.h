@@ -1,0 +1,52 @@
+// Builds a valid case step by step.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/case.h"
+#include "core/draw.h"
+#include "ops/call.h"
+
+namespace tilefuzz {
+
+struct CaseScale {
+  int64_t budget = 0;   // The elements that a tensor should stay near,
+  int64_t ceiling = 0;  // and those that none may pass.
+  bool huge = false;    // Only the shapes are used, so neither padding nor arithmetic costs time.
+  bool special_values = true;
+};
+
+// The methods return false, and leave the case as it was, if what they drew would not do.
+class CaseBuilder {
+ public:
+  CaseBuilder(Draw& draw, const Chip& chip, const CaseScale& scale)
+      : draw_(draw), chip_(chip), scale_(scale) {}
+
+  // A call on new tensors.
+  bool AddCall(const OpSpec& op);
+  // A call whose first input is the last step's output.
+  bool AddChainedCall(const OpSpec& op);
+  // The last step again on new tensors, with one thing changed, to meet it in the program cache.
+  bool AddRelatedCall();
+
+  Case& built() { return case_; }
+
+ private:
+  TensorSpec DrawInput(const OpSpec& op, const Call& call, size_t input, const Shape& shape);
+  // Draws the other inputs and the arguments of a call that has its first input.
+  bool Complete(const OpSpec& op, Call& call);
+  void DrawRequest(const OpSpec& op, Call& call);
+  void Vary(const OpSpec& op, Call& call);
+  bool Affordable(const TensorSpec& spec) const;
+  // `first` names the first input if the case has it already.
+  bool Append(const OpSpec& op, const Call& call, const std::string& first = "");
+
+  Draw& draw_;
+  const Chip& chip_;
+  CaseScale scale_;
+  Case case_;
+  std::vector<TracedStep> traced_;
+};
+
+}  // namespace tilefuzz

@@ -1,0 +1,174 @@
+#include "generators/generator.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "generators/case_builder.h"
+#include "generators/nearly_valid.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr int kAttempts = 100'000;
+// An aim that this many attempts have missed may be out of reach, and gives way to another.
+constexpr int kAttemptsForAim = 100;
+constexpr int kAttemptsToExplain = 5000;
+constexpr int kOpsToTryInChain = 6;
+constexpr int64_t kHugeCeiling = int64_t{1} << 31;
+
+// Small cases are quick, and find most bugs; the large ones cross the thresholds of the plans.
+int64_t DrawBudget(Draw& draw, int64_t max_elements) {
+  const int64_t kind = draw.Between(0, 99);
+  int64_t budget = draw.LogBetween(max_elements / 4, max_elements);
+  if (kind < 97) budget = draw.LogBetween(4096, 16384);
+  if (kind < 82) budget = draw.LogBetween(512, 4095);
+  if (kind < 35) budget = draw.LogBetween(16, 511);
+  return std::clamp<int64_t>(budget, 1, max_elements);
+}
+
+// Often 80 to 120% of what all of L1 holds in bfloat16, or of what two such tensors may take.
+int64_t DrawHugeBudget(Draw& draw, const Chip& chip) {
+  if (draw.Percent(50)) return draw.LogBetween(int64_t{1} << 17, int64_t{1} << 29);
+  const int64_t fills_l1 = chip.l1.usable_bytes() * chip.cores() / 2;
+  return fills_l1 / draw.Among({1, 2, 4}) * draw.Between(80, 120) / 100;
+}
+
+bool HoldsOfLastStep(const Expression& expression, const Case& c) {
+  const std::vector<TracedStep> traced = Trace(c);
+  return expression.Holds({c, traced.size() - 1, traced.back()});
+}
+
+}  // namespace
+
+// What is decided once for a case. If each attempt decided it anew, whatever is easy to draw would
+// crowd out the rest.
+struct Generator::Aim {
+  const OpSpec* op;  // Of the last step.
+  int steps;
+  bool related_calls;
+  bool invalid;
+  bool huge;
+  bool in_domain;
+};
+
+absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
+  for (const std::string& name : settings.ops) {
+    if (FindOp(name) == nullptr) return Invalid(NotOneOf(name, OpNames()));
+  }
+  Generator generator(std::move(settings));
+  const std::vector<std::string>& wanted = generator.settings_.ops;
+  auto& families = generator.families_;
+  for (const OpSpec& op : AllOps()) {
+    if (!wanted.empty() && std::ranges::find(wanted, op.name) == wanted.end()) continue;
+    if (families.empty() || families.back()[0]->family != op.family) families.emplace_back();
+    families.back().insert(families.back().end(), op.weight, &op);
+  }
+  if (generator.settings_.where) {
+    generator.pins_ = generator.settings_.where->Pins();
+    RETURN_IF_ERROR(generator.Generate(0, 0).status());
+  }
+  return generator;
+}
+
+const OpSpec& Generator::DrawOp(Draw& draw) const {
+  const auto& family = families_[draw.Between(0, std::ssize(families_) - 1)];
+  return *family[draw.Between(0, std::ssize(family) - 1)];
+}
+
+Generator::Aim Generator::DrawAim(Draw& draw) const {
+  Aim aim = {};
+  draw.Feature("op", [&] {
+    draw.Feature("family", [&] { return (aim.op = &DrawOp(draw))->family; });
+    return aim.op->name;
+  });
+  aim.steps = draw.Feature("steps", [&] {
+    return draw.Weighted<int>({{62, 1}, {26, 2}, {8, 3}, {4, 4}});
+  });
+  aim.related_calls = aim.steps == 2 && draw.Percent(45);
+  aim.invalid = draw.Percent(10);
+  aim.huge = settings_.huge_shapes && draw.Percent(settings_.shapes_only ? 40 : 10);
+  aim.in_domain = draw.Percent(63);  // With the invalid tenth, a third of all cases lies outside.
+  return aim;
+}
+
+std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
+  CaseScale scale = {
+      .ceiling = kHugeCeiling, .huge = aim.huge, .special_values = settings_.special_values};
+  scale.budget =
+      aim.huge ? DrawHugeBudget(draw, settings_.chip) : DrawBudget(draw, settings_.max_elements);
+  if (!aim.huge) {
+    scale.ceiling =
+        std::min(settings_.max_elements, settings_.where ? kMaxElements : 4 * scale.budget + 1024);
+  }
+  CaseBuilder builder(draw, settings_.chip, scale);
+  if (!builder.AddCall(aim.steps == 1 || aim.related_calls ? *aim.op : DrawOp(draw)))
+    return std::nullopt;
+  for (int step = 1; step < aim.steps - 1; ++step) {
+    for (int i = 0; i < kOpsToTryInChain && !builder.AddChainedCall(DrawOp(draw)); ++i) {
+    }
+  }
+  if (aim.steps > 1 &&
+      !(aim.related_calls ? builder.AddRelatedCall() : builder.AddChainedCall(*aim.op))) {
+    return std::nullopt;
+  }
+  Case& c = builder.built();
+  c.chip = settings_.chip_reference;
+  c.shapes_only = settings_.shapes_only || aim.huge;
+  if (!settings_.domain.unlimited() && InDomain(c) != (aim.in_domain || aim.invalid))
+    return std::nullopt;
+  if (aim.invalid && MakeInvalid(draw, c, settings_.chip, settings_.invalid_placements)) {
+    const auto too_large = [&](const Input& x) { return x.spec.shape.elements() > scale.ceiling; };
+    if (std::ranges::any_of(c.tensors, too_large)) return std::nullopt;
+  }
+  return std::move(c);
+}
+
+bool Generator::InDomain(const Case& c) const {
+  const std::vector<TracedStep> traced = Trace(c);
+  for (size_t i = 0; i < traced.size(); ++i) {
+    if (!settings_.domain.Contains({c, i, traced[i]})) return false;
+  }
+  return true;
+}
+
+absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index) const {
+  Aim aim = {};
+  std::vector<Pin> pins;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    if (attempt % kAttemptsForAim == 0) {
+      Draw draw(seed, index, kAttempts + attempt, pins_);
+      aim = DrawAim(draw);
+      pins = pins_;
+      const Expression* limits = settings_.domain.LimitsOf(aim.op->name);
+      if (limits != nullptr && (aim.in_domain || aim.invalid)) {
+        std::ranges::move(limits->Pins(), std::back_inserter(pins));
+      }
+    }
+    Draw draw(seed, index, attempt, pins);
+    std::optional<Case> c = DrawCase(draw, aim);
+    if (!c || (settings_.where && !HoldsOfLastStep(*settings_.where, *c))) continue;
+    c->name = Cat("seed-", seed, "-case-", index);
+    return *std::move(c);
+  }
+  return ExplainRarity();
+}
+
+// Names the first clause that no case meets together with those before it.
+absl::Status Generator::ExplainRarity() const {
+  if (!settings_.where)
+    return Invalid("no case of these ops fits in ", settings_.max_elements, " elements");
+  const std::vector<Expression> clauses = settings_.where->Clauses();
+  size_t most_met = 0;
+  for (int attempt = 0; attempt < kAttemptsToExplain; ++attempt) {
+    Draw draw(0, 0, attempt, pins_);
+    const std::optional<Case> c = DrawCase(draw, DrawAim(draw));
+    size_t met = 0;
+    while (c && met + 1 < clauses.size() && HoldsOfLastStep(clauses[met], *c)) ++met;
+    most_met = std::max(most_met, met);
+  }
+  return Invalid("no case was drawn that meets `", clauses[most_met].text(), "`",
+                 most_met > 0 ? " and the clauses before it" : "",
+                 "; if it needs large tensors, raise --max-elements");
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,59 @@
+// Draws the cases of a run. Case i is a pure function of the settings, the seed and i, so runs
+// split and parallelise with no coordination.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/case.h"
+#include "generators/domain.h"
+#include "generators/expression.h"
+
+namespace tilefuzz {
+
+inline constexpr int64_t kDefaultMaxElements = int64_t{1} << 16;
+
+struct GeneratorSettings {
+  std::vector<std::string> ops;                // If empty, all of them.
+  std::optional<Expression> where;             // About the last step.
+  int64_t max_elements = kDefaultMaxElements;  // Of a tensor with values.
+  bool shapes_only = false;
+  Chip chip = DefaultChip();
+  std::string chip_reference = std::string(kDefaultChip);  // Its name or its file, for the cases.
+
+  // What the target can make use of.
+  Domain domain;
+  bool special_values = true;
+  bool invalid_placements = true;
+  bool huge_shapes = true;
+};
+
+class Generator {
+ public:
+  // Fails if an op is unknown, or names the clause of `where` that no case meets.
+  static absl::StatusOr<Generator> Make(GeneratorSettings settings);
+
+  // Fails only if `where` is so rare that no attempt meets it.
+  absl::StatusOr<Case> Generate(uint64_t seed, int64_t index) const;
+
+  const GeneratorSettings& settings() const { return settings_; }
+
+ private:
+  struct Aim;
+
+  explicit Generator(GeneratorSettings settings) : settings_(std::move(settings)) {}
+
+  const OpSpec& DrawOp(Draw& draw) const;
+  Aim DrawAim(Draw& draw) const;
+  std::optional<Case> DrawCase(Draw& draw, const Aim& aim) const;
+  bool InDomain(const Case& c) const;
+  absl::Status ExplainRarity() const;
+
+  GeneratorSettings settings_;
+  std::vector<std::vector<const OpSpec*>> families_;  // Each op is listed `weight` times.
+  std::vector<Pin> pins_;
+};
+
+}  // namespace tilefuzz

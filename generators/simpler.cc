@@ -1,0 +1,139 @@
+#include "generators/simpler.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/limits.h"
+#include "generators/edit.h"
+#include "generators/shrink_passes.h"
+#include "ops/call.h"
+
+namespace tilefuzz {
+namespace {
+
+// An empty tensor is a special one, so a dim of 0 counts as a little more than a dim of 1.
+int64_t Volume(const Shape& shape) {
+  Dims dims = shape.dims();
+  std::ranges::replace(dims, 0, 1);
+  return std::min(dims.Product(), kMaxElements);
+}
+
+// Of equal volumes, the one with its size in the last dims is simpler.
+int64_t DimsCost(const Shape& shape) {
+  int64_t cost = 0;
+  for (int i = 0; i < shape.rank(); ++i) {
+    cost += 100 + (shape[i] == 0 ? 10 : 0) + (shape[i] == 1 ? 0 : shape.rank() - i);
+  }
+  return cost;
+}
+
+int64_t MemoryCost(const MemoryConfig& memory) {
+  constexpr int64_t kKindCost = int64_t{1} << 44;  // Outweighs any grid and shard.
+  const int64_t kind = memory.sharded() ? 2 + 2 * static_cast<int>(memory.strategy) +
+                                              (memory.buffer == Buffer::kL1 ? 0 : 1)
+                                        : static_cast<int>(memory.buffer);
+  int64_t cost = kind * kKindCost + (memory.shard_from ? kKindCost / 2 : 0);
+  for (const CoreRange& range : memory.grid) cost += 1 + range.x0 + range.y0;
+  for (const int64_t side : memory.shard_shape) cost += 1 + side;
+  return cost + (CoreCount(memory.grid) << 32) + static_cast<int>(memory.orientation);
+}
+
+int64_t NumberCost(double number) {
+  if (number == 0) return 0;
+  if (!std::isfinite(number)) return 4;
+  return number == 1 ? 1 : number == std::trunc(number) ? 2 : 3;
+}
+
+// A dim that is counted from the end costs more than any that is counted from the front.
+int64_t IntegerCost(int64_t value) { return value < 0 ? 2 * kMaxRank - value : value; }
+
+int64_t ArgCost(const ArgValue& value, const ArgSpec& arg) {
+  if (arg.fallback == value) return 0;
+  int64_t cost = 1;
+  if (const auto* integer = std::get_if<int64_t>(&value)) cost += IntegerCost(*integer);
+  if (const auto* number = std::get_if<double>(&value)) cost += NumberCost(*number);
+  if (const auto* list = std::get_if<Dims>(&value)) {
+    for (const int64_t entry : *list) cost += 1 + IntegerCost(entry);
+  }
+  if (const auto* pairs = std::get_if<Pairs>(&value)) {
+    for (const auto& [before, after] : *pairs) cost += IntegerCost(before) + IntegerCost(after);
+  }
+  if (const auto* word = std::get_if<std::string>(&value)) {
+    cost += std::ranges::find(arg.words, *word) - arg.words.begin();
+  }
+  return cost;
+}
+
+int64_t DataCost(const Input& tensor) {
+  constexpr std::array kByKind = {/*uniform=*/20, /*normal=*/30,  /*constant=*/0,
+                                  /*index=*/10,   /*special=*/40, /*values=*/50};
+  const Data& data = tensor.data;
+  return kByKind[static_cast<size_t>(data.kind)] + NumberCost(tensor.padding) +
+         (data.kind == DataKind::kConstant && data.value != 1 ? 1 : 0) +
+         (data.seeded() && data.seed != 0 ? 1 : 0);
+}
+
+}  // namespace
+
+Complexity ComplexityOf(const Case& c) {
+  int64_t elements = 0, dims = 0, placement = 0, ops = 0, formats = 0, args = 0, data = 0;
+  for (const Input& tensor : c.tensors) {
+    elements += Volume(tensor.spec.shape);
+    dims += 1000 + DimsCost(tensor.spec.shape);
+    placement += MemoryCost(tensor.spec.memory);
+    formats += 2 * static_cast<int>(tensor.spec.dtype) + static_cast<int>(tensor.spec.layout);
+    data += DataCost(tensor);
+  }
+  for (const TracedStep& step : Trace(c)) {
+    // An invalid call has no output, and its first input stands in for it.
+    elements += Volume(step.inferred.ok() ? step.inferred->output.shape : step.call.shape(0));
+  }
+  for (const Step& step : c.steps) {
+    const OpSpec* op = FindOp(step.op);
+    ops += op - AllOps().data();
+    if (step.memory) placement += 1 + MemoryCost(*step.memory);
+    if (step.dtype) formats += 1 + 2 * static_cast<int>(*step.dtype);
+    for (const ArgSpec& arg : op->args) {
+      if (step.args.Has(arg.name)) args += ArgCost(step.args.Value(arg.name), arg);
+    }
+  }
+  return {std::ssize(c.steps),  elements, dims, placement, ops, formats, args, data,
+          c.shapes_only ? 1 : 0};
+}
+
+std::span<const ShrinkPass> ShrinkPasses() {
+  static constexpr std::array<ShrinkPass, 12> kPasses = {{
+      {"drop steps", DropSteps},
+      {"plainer op", PlainerOps},
+      {"drop inputs", DropInputs},
+      {"plainer placement", PlainerPlacements},
+      {"shrink all dims at once", ShrinkAllDims},
+      {"drop and merge dims", DropAndMergeDims},
+      {"shrink dims", ShrinkDims},
+      {"smaller grids and shards", SmallerShards},
+      {"plainer arguments", PlainerArguments},
+      {"plainer formats", PlainerFormats},
+      {"plainer data", PlainerData},
+      {"scan dims", ScanDims},
+  }};
+  return kPasses;
+}
+
+std::vector<Case> SimplerCases(const Case& c, const ShrinkPass& pass, const Chip& chip) {
+  const Complexity complexity = ComplexityOf(c);
+  const bool is_valid = Validity(c, chip).ok();
+  std::vector<Case> candidates = pass.candidates(c);
+  std::erase_if(candidates, [&](const Case& candidate) {
+    const auto malformed = [](const Input& tensor) {
+      const Dims& dims = tensor.spec.shape.dims();
+      return dims.size() > kMaxRank ||
+             std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; }) ||
+             !CheckShapeLimits(tensor.spec.shape).ok();
+    };
+    return std::ranges::any_of(candidate.tensors, malformed) ||
+           ComplexityOf(candidate) >= complexity || (is_valid && !Validity(candidate, chip).ok());
+  });
+  return candidates;
+}
+
+}  // namespace tilefuzz
