@@ -1,0 +1,8 @@
+tilefuzz_library(properties
+  SOURCES case_run.cc check.cc compare.cc judge.cc mismatch.cc placement.cc transcript.cc verdict.cc
+  PUBLIC tilefuzz::generators
+  PRIVATE absl::str_format)
+
+if(TILEFUZZ_TESTS)
+  tilefuzz_library(testing SOURCES testing.cc PUBLIC tilefuzz::properties tilefuzz::model_target)
+endif()

@@ -1,0 +1,121 @@
+#include "properties/check.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "properties/case_run.h"
+
+namespace tilefuzz {
+namespace {
+
+bool MeetDivergence(const Case& c, const std::optional<Divergence>& divergence, Property property,
+                    std::string_view cause, Judge& judge) {
+  if (!divergence) return true;
+  judge.verdict().step = divergence->step;
+  judge.Blame(c.steps[divergence->step].op);
+  const std::optional<Problem>& problem = divergence->problem;
+  if (!problem)
+    return judge.Fail(property, Cat("the result depends on ", cause), divergence->detail);
+  if (problem->kind == Problem::Kind::kUnsupported || problem->kind == Problem::Kind::kTargetLost) {
+    return judge.Meet(*problem, {});
+  }
+  return judge.Fail(property,
+                    Cat("whether the call works depends on ", cause, ": ", problem->message),
+                    problem->detail);
+}
+
+void CheckIndependence(const Case& c, const CaseRun& run, Target& target, Judge& judge) {
+  const Transcript& transcript = run.transcript();
+  const bool has_padding = std::ranges::any_of(transcript, [](const Held& held) {
+    return std::holds_alternative<Input>(held.origin) && HasPadding(held.spec);
+  });
+  const int cache_hits = judge.verdict().activity.cache_hits.value_or(c.steps.size() - 1);
+  if (target.info().fills_padding && has_padding && judge.Checks(Property::kPaddingIndependent) &&
+      !MeetDivergence(c, RerunWithOtherPadding(transcript, target, run.case_options()),
+                      Property::kPaddingIndependent, "what the inputs' padding holds", judge)) {
+    return;
+  }
+  if (target.info().has_program_cache && cache_hits > 0 &&
+      judge.Checks(Property::kCacheIndependent)) {
+    MeetDivergence(c, RerunWithoutCache(transcript, target, run.case_options()),
+                   Property::kCacheIndependent, "the program cache", judge);
+  }
+}
+
+// Tells a bug in an op's arithmetic from one in how it handles placement.
+std::string TryFromDram(Case c, int step, Target& target, CheckOptions options) {
+  c.steps.resize(step + 1);
+  bool moved = false;
+  const auto move = [&](MemoryConfig& memory) {
+    if (memory.on_host()) return;
+    moved = moved || memory != MemoryConfig();
+    memory = {};
+  };
+  for (Input& tensor : c.tensors) move(tensor.spec.memory);
+  for (Step& each : c.steps) {
+    if (each.memory) move(*each.memory);
+  }
+  if (!moved) return "";
+  options.try_from_dram = false;
+  options.observe = nullptr;
+  const Outcome outcome = Check(c, target, options).outcome;
+  if (outcome != Outcome::kPass && outcome != Outcome::kFail) return "";
+  return Cat("\nwith every tensor interleaved in DRAM, the case ",
+             outcome == Outcome::kPass ? "passes" : "fails too");
+}
+
+absl::Status OverLimit(std::string_view what, int64_t amount, int64_t limit) {
+  if (amount <= limit) return absl::OkStatus();
+  return absl::OutOfRangeError(Cat(WithCommas(amount), " ", what, " are over the limit of ",
+                                   WithCommas(limit),
+                                   " for a case with values; try --shapes-only"));
+}
+
+absl::Status CheckLimitsWithValues(const TensorSpec& spec) {
+  RETURN_IF_ERROR(OverLimit("elements", spec.shape.elements(), kMaxElementsWithValues));
+  return OverLimit("padded elements", PaddedShapeOf(spec).elements(), kMaxPaddedElementsWithValues);
+}
+
+}  // namespace
+
+absl::Status CheckLimits(const Case& c, bool shapes_only) {
+  const bool with_values = !shapes_only && !c.shapes_only;
+  for (const Input& tensor : c.tensors) {
+    if (!with_values) break;
+    RETURN_IF_ERROR(
+        Within(Cat("tensors.", tensor.name, ".shape"), CheckLimitsWithValues(tensor.spec)));
+  }
+  const std::vector<TracedStep> traced = Trace(c);
+  for (size_t i = 0; i < traced.size(); ++i) {
+    const absl::StatusOr<Inferred>& inferred = traced[i].inferred;
+    absl::Status status =
+        absl::IsOutOfRange(inferred.status()) ? inferred.status() : absl::OkStatus();
+    if (inferred.ok() && with_values) {
+      status.Update(CheckLimitsWithValues(inferred->output));
+      status.Update(OverLimit("multiply-adds", inferred->work, kMaxWork));
+    }
+    if (!status.ok()) return Within(Cat("steps[", i, "]"), status);
+  }
+  return absl::OkStatus();
+}
+
+Verdict Check(const Case& c, Target& target, const CheckOptions& options) {
+  Judge judge(target.info(), options.properties);
+  CaseRun run(c, target, options, judge);
+  if (const absl::Status status = CheckLimits(c, !run.has_values()); !status.ok()) {
+    judge.End(Outcome::kError, MessageOf(status));
+  } else if (run.RunSteps() && run.has_values()) {
+    CheckIndependence(c, run, target, judge);
+  }
+  Verdict verdict = std::move(judge.verdict());
+  if (verdict.property == Property::kValues && options.try_from_dram) {
+    verdict.detail += TryFromDram(c, verdict.step, target, options);
+  }
+  // A target that knows nothing of placement knows nothing of L1 either.
+  if (c.expect.outcome == Outcome::kOutOfMemory && !target.info().validates_placement) {
+    verdict.beyond_target = true;
+  }
+  return verdict;
+}
+
+}  // namespace tilefuzz

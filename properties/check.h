@@ -1,0 +1,31 @@
+// Runs a case on a target, and judges it against the reference.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/case.h"
+#include "generators/domain.h"
+#include "properties/verdict.h"
+#include "targets/target.h"
+
+namespace tilefuzz {
+
+struct CheckOptions {
+  const Chip* chip = &DefaultChip();  // The case's own is only a name.
+  Domain domain;                      // The target's.
+  PropertySet properties = PropertySet::All();
+  bool shapes_only = false;  // Even if the case does not say so.
+  // When `values` fails on sharded or L1 tensors, try the case from DRAM and say how that went.
+  bool try_from_dram = true;
+  // Is shown each input as quantised, and each output as the target returned it.
+  std::function<void(const std::string& name, DType dtype, const HostTensor& values)> observe;
+};
+
+// Stops at the first step that does not pass.
+Verdict Check(const Case& c, Target& target, const CheckOptions& options = {});
+
+// OutOfRange if the case is past a limit of core/limits.h. Check ends such a case in `error`.
+absl::Status CheckLimits(const Case& c, bool shapes_only);
+
+}  // namespace tilefuzz

@@ -1,0 +1,150 @@
+#include "properties/compare.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/number_format.h"
+
+namespace tilefuzz {
+namespace {
+
+enum class Judgement : uint8_t { kRight, kWrong, kUndetermined };
+
+struct Interval {
+  double low;
+  double high;
+
+  bool Holds(double value) const { return low <= value && value <= high; }
+  double magnitude() const { return std::max(std::abs(low), std::abs(high)); }
+  // False for NaN.
+  bool fits_float32() const { return -kLargestFloat <= low && high <= kLargestFloat; }
+  Interval Widened(double by) const { return {low - by, high + by}; }
+};
+
+Judgement RightIf(bool condition) { return condition ? Judgement::kRight : Judgement::kWrong; }
+
+Interval WithSlack(const Expected& expected, int64_t i, const Tolerance& tolerance) {
+  const Interval interval = {expected.low(i), expected.high(i)};
+  if (!std::isfinite(interval.magnitude())) return interval;
+  return interval.Widened(tolerance.slack.relative * interval.magnitude() +
+                          tolerance.slack.absolute);
+}
+
+Judgement JudgeInteger(const Expected& expected, int64_t i, double actual,
+                       const Tolerance& tolerance) {
+  const DType dtype = tolerance.dtype;
+  if (tolerance.from_integers && expected.low(i) == expected.high(i)) {
+    return RightIf(actual == RoundTo(dtype, expected.low(i)));
+  }
+  const Interval interval = WithSlack(expected, i, tolerance);
+  const Interval cut = {std::trunc(interval.low), std::trunc(interval.high)};
+  const bool in_range = cut.low >= static_cast<double>(LowestInteger(dtype)) &&
+                        cut.high <= static_cast<double>(HighestInteger(dtype));
+  return in_range ? RightIf(cut.Holds(actual)) : Judgement::kUndetermined;
+}
+
+// Rounding is monotone, so the rounded ends bound the rounded result. A target that does not round
+// is right too.
+Judgement JudgeFloat(const Expected& expected, int64_t i, double actual,
+                     const Tolerance& tolerance) {
+  if (expected.undetermined(i)) return Judgement::kUndetermined;
+  if (expected.low(i) <= actual && actual <= expected.high(i)) return Judgement::kRight;
+  const Interval interval = WithSlack(expected, i, tolerance);
+  if (!tolerance.special_values && !interval.fits_float32()) return Judgement::kUndetermined;
+  if (std::isnan(interval.low)) return RightIf(std::isnan(actual));
+  const Interval rounded = {std::min(interval.low, RoundTo(tolerance.dtype, interval.low)),
+                            std::max(interval.high, RoundTo(tolerance.dtype, interval.high))};
+  return RightIf(rounded.Widened(tolerance.steps * StepAt(tolerance.dtype, rounded.magnitude()))
+                     .Holds(actual));
+}
+
+void Record(Judgement judgement, int64_t i, Comparison& comparison) {
+  if (judgement == Judgement::kWrong) comparison.wrong.push_back(i);
+  if (judgement == Judgement::kUndetermined) comparison.undetermined.push_back(i);
+}
+
+// A block may move by one step of its largest element, unless it can be stored as it is.
+void CompareBlock(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance,
+                  int64_t first, int64_t count, Comparison& comparison) {
+  std::array<Interval, kBlockSize> intervals;
+  bool finite = true;
+  double largest = 0;
+  for (int64_t k = 0; k < count; ++k) {
+    intervals[k] = WithSlack(expected, first + k, tolerance);
+    finite = finite && intervals[k].fits_float32();
+    largest = std::max(largest, intervals[k].magnitude());
+  }
+  // An integer is rounded to float32 first, which can carry it into the next binade.
+  const double step = StepAt(tolerance.dtype, RoundTo(DType::kFloat32, largest));
+  const bool storable = std::all_of(intervals.begin(), intervals.begin() + count, [&](Interval x) {
+    const bool denormal = x.low != 0 && std::abs(x.low) < kSmallestNormal;
+    return x.low == x.high && !denormal && x.low / step == std::trunc(x.low / step);
+  });
+  const double reach =
+      storable ? tolerance.steps * step : (tolerance.steps + 1) * step + kSmallestNormal;
+  for (int64_t k = 0; k < count; ++k) {
+    Record(finite ? RightIf(intervals[k].Widened(reach).Holds(actual.values[first + k]))
+                  : Judgement::kUndetermined,
+           first + k, comparison);
+  }
+}
+
+}  // namespace
+
+Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& precision) {
+  const OpSpec& op = *step.op;
+  const Call& call = step.call;
+  const DType computed = step.inferred->natural_dtype;
+  Tolerance tolerance = {.dtype = output,
+                         .from_integers = IsInteger(computed),
+                         .special_values = precision.special_values};
+  if (const auto found = precision.approximations.find(op.name);
+      found != precision.approximations.end()) {
+    tolerance.slack = found->second;
+  }
+  const bool reads_float32 = std::ranges::any_of(
+      call.inputs, [](const auto& input) { return input && input->dtype == DType::kFloat32; });
+  if (reads_float32) tolerance.slack.relative += precision.float32_movement;
+  if (!precision.special_values && !IsInteger(output)) tolerance.slack.absolute += kSmallestNormal;
+  const bool converts = IsBlockFloat(output) || output != computed;
+  if (!op.exact || converts) tolerance.steps = precision.output_steps;
+  return tolerance;
+}
+
+Comparison Compare(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance) {
+  Comparison comparison;
+  if (IsBlockFloat(tolerance.dtype)) {
+    const int64_t width = actual.shape.width();
+    for (int64_t row = 0; row < expected.size(); row += width) {
+      for (int64_t column = 0; column < width; column += kBlockSize) {
+        CompareBlock(expected, actual, tolerance, row + column,
+                     std::min<int64_t>(kBlockSize, width - column), comparison);
+      }
+    }
+  } else if (IsInteger(tolerance.dtype)) {
+    for (int64_t i = 0; i < expected.size(); ++i) {
+      Record(JudgeInteger(expected, i, actual.values[i], tolerance), i, comparison);
+    }
+  } else {
+    for (int64_t i = 0; i < expected.size(); ++i) {
+      Record(JudgeFloat(expected, i, actual.values[i], tolerance), i, comparison);
+    }
+  }
+  if (expected.also_accepts) {
+    std::erase_if(comparison.wrong,
+                  [&](int64_t i) { return expected.also_accepts(i, actual.values[i]); });
+  }
+  return comparison;
+}
+
+std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b) {
+  std::vector<int64_t> positions;
+  for (int64_t i = 0; i < std::ssize(a.values); ++i) {
+    const double x = a.values[i];
+    const double y = b.values[i];
+    if (x != y && !(std::isnan(x) && std::isnan(y))) positions.push_back(i);
+  }
+  return positions;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,60 @@
+// Keeps the verdict while a case runs: which properties were checked, and what a target's problem
+// means for the call that met it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "properties/verdict.h"
+
+namespace tilefuzz {
+
+// What the oracle makes of a call, before the target has its turn.
+struct Standing {
+  enum class Kind : uint8_t {
+    kValid,
+    kOutsideDomain,  // Valid, but the target does not claim it.
+    kInvalid,
+    kUnspecified,  // The target may refuse it or carry it out.
+  };
+
+  Kind kind = Kind::kValid;
+  std::string reason;  // Why it is invalid.
+  bool must_fit = false;
+};
+
+// The methods that return bool say whether the case goes on.
+class Judge {
+ public:
+  Judge(const TargetInfo& target, PropertySet wanted) : target_(target), wanted_(wanted) {}
+
+  Verdict& verdict() { return verdict_; }
+  bool Wants(Property property) const { return wanted_.Has(property); }
+  // Notes that the property is being checked, if it is wanted.
+  bool Checks(Property property);
+
+  // Names who is to blame for what happens next.
+  void Blame(std::string_view stage) { stage_ = stage; }
+
+  // Ends the case as a failure, or as `otherwise` if nobody asked for the property.
+  bool Fail(Property property, std::string message, std::string detail = "",
+            Outcome otherwise = Outcome::kPass);
+  bool End(Outcome outcome, std::string message, std::string detail = "");
+
+  // The target carried out a request, or did not.
+  void Survived();
+  bool Meet(const Problem& problem, const Standing& standing);
+  // A problem while reading a tensor back breaks `property`, unless it is a crash or the like.
+  bool MeetOnDownload(const Problem& problem, Property property);
+
+ private:
+  bool MeetRefusal(const Problem& problem, const Standing& standing);
+  bool MeetOutOfMemory(const Problem& problem, const Standing& standing);
+
+  const TargetInfo& target_;
+  PropertySet wanted_;
+  std::string stage_;
+  Verdict verdict_;
+};
+
+}  // namespace tilefuzz

@@ -1,0 +1,99 @@
+#include "properties/mismatch.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "core/placement_rules.h"
+#include "core/sharding.h"
+#include "core/tile.h"
+
+namespace tilefuzz {
+namespace {
+
+std::string Number(double value) {
+  return value == std::trunc(value) && std::abs(value) < 1e15 ? ToString(value)
+                                                              : absl::StrFormat("%.7g", value);
+}
+
+std::string Wanted(const Expected& expected, int64_t i) {
+  const double low = expected.low(i);
+  const double high = expected.high(i);
+  if (low == high || std::isnan(low)) return Number(low);
+  return Cat(Number((low + high) / 2), absl::StrFormat(" +- %.2g", (high - low) / 2));
+}
+
+std::string Whereabouts(int64_t position, const TensorSpec& spec) {
+  const Shape& shape = spec.shape;
+  const int64_t logical_row = position / shape.width();
+  const int64_t column = position % shape.width();
+  const int64_t row =
+      logical_row / shape.height() * PaddedShapeOf(spec).height() + logical_row % shape.height();
+  std::string text =
+      spec.tiled() ? Cat(", in tile row ", row / kTileSide, " column ", column / kTileSide) : "";
+  const MemoryConfig& memory = spec.memory;
+  const bool is_2d = memory.sharded() && memory.strategy != Strategy::kNd;
+  if (!is_2d || !CheckShardShape(spec).ok()) return text;
+  const int64_t shard =
+      row / memory.shard_shape[0] * ShardCutOf(spec).shards[1] + column / memory.shard_shape[1];
+  const std::vector<CoreCoord> cores = CoresInOrder(memory.grid, memory.orientation);
+  return Cat(text, ", in shard ", shard,
+             shard < std::ssize(cores) ? Cat(" on core ", cores[shard]) : ", which has no core");
+}
+
+std::string Box(std::span<const int64_t> positions, const Shape& shape) {
+  Dims low = shape.dims();
+  Dims high = Dims::Filled(shape.rank(), 0);
+  for (const int64_t position : positions) {
+    const Dims at = shape.dims().Unravel(position);
+    for (int i = 0; i < at.size(); ++i) {
+      low[i] = std::min(low[i], at[i]);
+      high[i] = std::max(high[i], at[i] + 1);
+    }
+  }
+  std::vector<std::string> slices(shape.rank());
+  for (int i = 0; i < shape.rank(); ++i) slices[i] = Cat(low[i], ":", high[i]);
+  return Cat("[", Join(slices), "]");
+}
+
+// Over the elements that are finite on both sides. NaN if either side is constant.
+double Pcc(const Expected& expected, const HostTensor& actual) {
+  double count = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_yy = 0, sum_xy = 0;
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const double x = (expected.low(i) + expected.high(i)) / 2;
+    const double y = actual.values[i];
+    if (!std::isfinite(x) || !std::isfinite(y)) continue;
+    ++count;
+    sum_x += x;
+    sum_y += y;
+    sum_xx += x * x;
+    sum_yy += y * y;
+    sum_xy += x * y;
+  }
+  return (count * sum_xy - sum_x * sum_y) /
+         std::sqrt((count * sum_xx - sum_x * sum_x) * (count * sum_yy - sum_y * sum_y));
+}
+
+}  // namespace
+
+std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& expected,
+                             const HostTensor& actual, const TensorSpec& spec) {
+  const int64_t first = wrong.front();
+  std::string text =
+      Cat("at ", actual.shape.dims().Unravel(first), Whereabouts(first, spec), ": expected ",
+          Wanted(expected, first), ", got ", Number(actual.values[first]));
+  if (wrong.size() > 1) text += Cat("\nall of them lie in ", Box(wrong, actual.shape));
+  if (const double pcc = Pcc(expected, actual); std::isfinite(pcc)) {
+    text += absl::StrFormat("\nthe PCC of the finite elements is %.6f", pcc);
+  }
+  return text;
+}
+
+std::string DescribeMismatch(std::span<const int64_t> wrong, const HostTensor& expected,
+                             const HostTensor& actual, const TensorSpec& spec) {
+  Expected exact(0);
+  exact.CopyOf(expected.values);
+  return DescribeMismatch(wrong, exact, actual, spec);
+}
+
+}  // namespace tilefuzz

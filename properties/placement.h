@@ -1,0 +1,28 @@
+// The two properties that speak of placement: `spec` and `fits`.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/chip.h"
+#include "ops/call.h"
+#include "targets/target.h"
+
+namespace tilefuzz {
+
+struct Complaint {
+  std::string message;
+  std::string detail;
+};
+
+// What is wrong with the placement of a step's output, if anything. `step.call.memory` is resolved.
+std::optional<Complaint> CheckOutputSpec(const TracedStep& step, const Shape& shape,
+                                         const Description::Placement& placement,
+                                         const TargetInfo& target, const Chip& chip);
+
+// Whether running out of L1 would be the op's fault. `alive` are all of the case's tensors so far.
+bool MustFit(const TracedStep& step, std::span<const TensorSpec> alive, const TargetInfo& target,
+             const Chip& chip);
+
+}  // namespace tilefuzz

@@ -1,0 +1,90 @@
+#include "properties/transcript.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/number_format.h"
+#include "properties/compare.h"
+#include "properties/mismatch.h"
+
+namespace tilefuzz {
+namespace {
+
+double OtherPadding(const Input& input, const Precision& precision) {
+  if (input.padding != 0) return 0;
+  if (IsInteger(input.spec.dtype)) return 101;
+  return precision.special_values ? std::numeric_limits<double>::quiet_NaN() : 1000;
+}
+
+std::optional<Divergence> CompareWithFirstRun(const Held& first, HostTensor second) {
+  if (second.shape != first.values.shape) {
+    return Divergence{first.step, {}, Cat("shape ", first.values.shape, " became ", second.shape)};
+  }
+  std::vector<int64_t> changed = Differences(first.values, second);
+  std::erase_if(changed, [&](int64_t i) {
+    const bool only_wrapped = IsInteger(first.spec.dtype) &&
+                              RoundTo(first.spec.dtype, second.values[i]) == first.values.values[i];
+    return only_wrapped || std::ranges::binary_search(first.undetermined, i);
+  });
+  if (changed.empty()) return std::nullopt;
+  return Divergence{first.step,
+                    {},
+                    Cat(changed.size(), " of ", second.values.size(), " elements changed\n",
+                        DescribeMismatch(changed, first.values, second, first.spec))};
+}
+
+std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,
+                                const CaseOptions& options, bool change_padding) {
+  if (std::optional<Problem> problem = target.BeginCase(options)) return Divergence{0, problem};
+  std::vector<Handle> handles;
+  for (const Held& held : transcript) {
+    if (const Input* input = std::get_if<Input>(&held.origin)) {
+      Input changed = *input;
+      if (change_padding) changed.padding = OtherPadding(*input, target.info().precision);
+      Answer<Handle> handle = target.Upload(changed, held.values);
+      if (!handle.ok()) return Divergence{held.step, handle.problem()};
+      handles.push_back(*handle);
+      continue;
+    }
+    const Step& step = std::get<Step>(held.origin);
+    std::vector<std::optional<Handle>> inputs(step.inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (const Held* read = FindHeld(transcript, step.inputs[i])) {
+        inputs[i] = handles[read - transcript.data()];
+      }
+    }
+    Answer<Handle> handle = target.Call(step, inputs);
+    if (!handle.ok()) return Divergence{held.step, handle.problem()};
+    handles.push_back(*handle);
+    Answer<HostTensor> values = target.Download(*handle);
+    if (!values.ok()) return Divergence{held.step, values.problem()};
+    if (auto divergence = CompareWithFirstRun(held, std::move(*values))) return divergence;
+    // What later steps make of undetermined elements is anybody's guess.
+    if (!held.undetermined.empty() && !target.info().is_model) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const Held* FindHeld(const Transcript& transcript, std::string_view name) {
+  const auto found = std::ranges::find(transcript, name, &Held::name);
+  return found == transcript.end() ? nullptr : &*found;
+}
+
+bool HasPadding(const TensorSpec& spec) {
+  return PaddedShapeOf(spec).elements() > spec.shape.elements();
+}
+
+std::optional<Divergence> RerunWithOtherPadding(const Transcript& transcript, Target& target,
+                                                const CaseOptions& options) {
+  return Rerun(transcript, target, options, /*change_padding=*/true);
+}
+
+std::optional<Divergence> RerunWithoutCache(const Transcript& transcript, Target& target,
+                                            CaseOptions options) {
+  options.program_cache = false;
+  return Rerun(transcript, target, options, /*change_padding=*/false);
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,46 @@
+// What was sent to a target during a case and what came back, and the properties that send it all
+// again with one thing changed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "properties/verdict.h"
+#include "targets/target.h"
+
+namespace tilefuzz {
+
+// A tensor that the target holds.
+struct Held {
+  std::string name;
+  std::variant<Input, Step> origin;  // As it was sent.
+  int step = 0;                      // That made it, or first read it.
+  Handle handle{};
+  TensorSpec spec;    // As the target describes it, as far as it does.
+  HostTensor values;  // Empty if the case has none.
+  std::vector<int64_t> undetermined;
+};
+
+// In the order in which they were made.
+using Transcript = std::vector<Held>;
+
+const Held* FindHeld(const Transcript& transcript, std::string_view name);
+
+// The first step that ends otherwise in a second run.
+struct Divergence {
+  int step = 0;
+  std::optional<Problem> problem;  // If absent, the step's result differs.
+  std::string detail;
+};
+
+bool HasPadding(const TensorSpec& spec);
+
+// With clean padding poisoned, and poisoned padding clean.
+std::optional<Divergence> RerunWithOtherPadding(const Transcript& transcript, Target& target,
+                                                const CaseOptions& options);
+std::optional<Divergence> RerunWithoutCache(const Transcript& transcript, Target& target,
+                                            CaseOptions options);
+
+}  // namespace tilefuzz

@@ -1,0 +1,90 @@
+#include "properties/verdict.h"
+
+#include "absl/strings/ascii.h"
+#include "core/hash.h"
+
+namespace tilefuzz {
+
+std::string_view SummaryOf(Property property) {
+  constexpr std::array<std::string_view, EnumNames(Property()).size()> kSummaries = {
+      "The target's process survives",
+      "No call hangs",
+      "An invalid call is refused, not carried out",
+      "A call that leaves the op free to split its work does not run out of L1",
+      "A valid call in the target's domain is not refused; outside it, there is no internal error",
+      "An input comes back from the device as quantised",
+      "The logical shape and rank are the reference's",
+      "The output's padded shape and shards are valid, and are as the step asked",
+      "No access is out of bounds or misaligned, no input changes, every output page is written",
+      "Every element lies in the reference's interval",
+      "The result does not change with what the inputs' padding holds",
+      "The result is the same with a warm program cache as with a cold one"};
+  return kSummaries[static_cast<size_t>(property)];
+}
+
+std::vector<std::string_view> PropertySet::Names() const {
+  std::vector<std::string_view> names;
+  for (const std::string_view name : EnumNames(Property())) {
+    if (Has(*FromName<Property>(name))) names.push_back(name);
+  }
+  return names;
+}
+
+bool Verdict::really_checked() const {
+  if (outcome == Outcome::kRefused) return checked.Has(Property::kRefusesInvalid);
+  return (outcome == Outcome::kPass || failed()) && !checked.empty();
+}
+
+std::string Verdict::FullMessage() const {
+  return detail.empty() ? message : Cat(message, "\n", detail);
+}
+
+// Keeps the words: runs of letters, digits and underscores that do not start with a digit.
+std::string WithoutNumbers(std::string_view message) {
+  std::vector<std::string_view> words;
+  size_t start = 0;
+  for (size_t i = 0; i <= message.size(); ++i) {
+    const bool in_word =
+        i < message.size() &&
+        (absl::ascii_isalnum(message[i]) || message[i] == '_' || !absl::ascii_isascii(message[i]));
+    if (in_word) continue;
+    if (i > start && !absl::ascii_isdigit(message[start])) {
+      words.push_back(message.substr(start, i - start));
+    }
+    start = i + 1;
+  }
+  return Join(words, " ");
+}
+
+std::string Signature(const Verdict& verdict) {
+  if (!verdict.failed()) return "";
+  return Cat(*verdict.property, "|", verdict.stage, "|", WithoutNumbers(verdict.message));
+}
+
+std::string FindingId(const Verdict& verdict) {
+  return SafeFileName(
+      Cat(verdict.stage, "-", *verdict.property, "-", ShortHash(Signature(verdict))));
+}
+
+std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdict) {
+  const Expectation& expect = c.expect;
+  if (verdict.failed()) return Cat(*verdict.property, " broke");
+  if (verdict.outcome == Outcome::kError) return "the case could not be checked";
+  if (verdict.beyond_target) return std::nullopt;
+  if (expect.outcome && *expect.outcome != verdict.outcome) {
+    return Cat("expected ", *expect.outcome, ", got ", verdict.outcome);
+  }
+  if (verdict.outcome != Outcome::kPass || !verdict.output) return std::nullopt;
+  const Description& output = *verdict.output;
+  if (expect.shape && output.shape && *expect.shape != *output.shape) {
+    return Cat("expected shape ", *expect.shape, ", got ", *output.shape);
+  }
+  if (expect.padded_shape && output.placement &&
+      *expect.padded_shape != output.placement->padded_shape) {
+    return Cat("expected padded shape ", *expect.padded_shape, ", got ",
+               output.placement->padded_shape);
+  }
+  return std::nullopt;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,103 @@
+// What checking a case concludes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/case.h"
+#include "targets/target.h"
+
+namespace tilefuzz {
+
+// Where several break, the first in this order is reported.
+enum class Property : uint8_t {
+  kNoCrash,
+  kTerminates,
+  kRefusesInvalid,
+  kFits,
+  kAcceptsValid,
+  kRoundTrip,
+  kShape,
+  kSpec,
+  kMemorySafe,
+  kValues,
+  kPaddingIndependent,
+  kCacheIndependent,
+};
+
+constexpr std::array<std::string_view, 12> EnumNames(Property) {
+  return {"no_crash",
+          "terminates",
+          "refuses_invalid",
+          "fits",
+          "accepts_valid",
+          "round_trip",
+          "shape",
+          "spec",
+          "memory_safe",
+          "values",
+          "padding_independent",
+          "cache_independent"};
+}
+
+// When it holds, in a line.
+std::string_view SummaryOf(Property property);
+
+class PropertySet {
+ public:
+  static PropertySet All() { return PropertySet(~0U); }
+  PropertySet() = default;
+
+  bool Has(Property property) const { return (bits_ & Bit(property)) != 0; }
+  bool empty() const { return bits_ == 0; }
+  void Add(Property property) { bits_ |= Bit(property); }
+  void Remove(Property property) { bits_ &= ~Bit(property); }
+  std::vector<std::string_view> Names() const;
+
+ private:
+  explicit PropertySet(uint32_t bits) : bits_(bits) {}
+  static uint32_t Bit(Property property) { return 1U << static_cast<int>(property); }
+
+  uint32_t bits_ = 0;
+};
+
+struct Verdict {
+  Outcome outcome = Outcome::kPass;
+  std::optional<Property> property;  // That broke.
+  int step = 0;                      // At which the case ended.
+  // Who is to blame: "upload", "placement", the program that raised the problem, or else the op.
+  std::string stage;
+  // The words of `message` tell one failure from another; its numbers, and `detail`, do not.
+  std::string message;
+  std::string detail;
+
+  PropertySet checked;
+  std::optional<Description> output;  // Of the step at which the case ended.
+  // The case asks what this target does not claim to do, so `expect` does not speak of it.
+  bool beyond_target = false;
+  bool target_lost = false;
+
+  int64_t judged_elements = 0;  // The undetermined ones included.
+  int64_t undetermined_elements = 0;
+  Activity activity;
+
+  bool failed() const { return outcome == Outcome::kFail; }
+  // Whether it says anything about the target's ops.
+  bool really_checked() const;
+  std::string FullMessage() const;
+};
+
+// The property, the stage, and the message without its numbers. Empty unless the case failed.
+std::string Signature(const Verdict& verdict);
+std::string WithoutNumbers(std::string_view message);
+
+// "mean-values-3f9a1c": the same for every failure of one signature, in every run.
+std::string FindingId(const Verdict& verdict);
+
+// How the verdict misses the case's expectation, if it does.
+std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdict);
+
+}  // namespace tilefuzz
