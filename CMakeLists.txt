@@ -29,6 +29,6 @@ endif()
 include(cmake/targets.cmake)
 
 # Each layer may use only those before it.
-foreach(layer core device_model ops)
+foreach(layer core device_model ops generators targets properties corpus sweeps reports cli)
   add_subdirectory(${layer})
 endforeach()

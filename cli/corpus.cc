@@ -1,0 +1,38 @@
+// tilefuzz corpus add
+#include "corpus/corpus.h"
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "corpus/case_files.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+absl::Status Add(const CaseText& text, const Options& options) {
+  ASSIGN_OR_RETURN(const Case c, text.Parse());
+  ASSIGN_OR_RETURN(
+      const CorpusEntry entry,
+      tilefuzz::AddToCorpus(c, options.output.empty() ? "corpus/cases" : options.output));
+  const std::string path = entry.path.string();
+  std::cout << (options.json
+                    ? ToJsonLine({{"case", c.name}, {"path", path}, {"added", entry.is_new}})
+                    : Printable(Cat(entry.is_new ? "Added " : "Already there as ", path)))
+            << '\n';
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> AddToCorpus(const Options& options) {
+  ExitStatus status = ExitStatus::kClean;
+  CaseFiles files(options.paths);
+  while (const std::optional<CaseText> text = files.Next()) {
+    if (const absl::Status added = Add(*text, options); !added.ok()) status = Complain(added);
+  }
+  return status;
+}
+
+}  // namespace tilefuzz::cli

@@ -1,0 +1,29 @@
+#include <malloc.h>
+
+#include <iostream>
+
+#include "cli/options.h"
+#include "cli/setup.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+ExitStatus Main(int argc, const char* const* argv) {
+  const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
+  const Options* options = std::get_if<Options>(&parsed);
+  if (options == nullptr) return std::get<ExitStatus>(parsed);
+  const absl::StatusOr<ExitStatus> status = options->command(*options);
+  if (!std::cout.flush()) return Complain(Invalid("cannot write to stdout"));
+  return status.ok() ? *status : Complain(status.status());
+}
+
+}  // namespace
+}  // namespace tilefuzz::cli
+
+int main(int argc, char** argv) {
+  // Each case frees all that it allocated. Handing that back to the system, only to fault it in
+  // again for the next case, would take longer than the case.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  return static_cast<int>(tilefuzz::cli::Main(argc, argv));
+}

@@ -1,0 +1,215 @@
+#include "cli/options.h"
+
+#include <tbb/info.h>
+
+#include <CLI/CLI.hpp>
+#include <random>
+
+#include "absl/strings/numbers.h"
+#include "absl/time/time.h"
+#include "cli/commands.h"
+#include "core/limits.h"
+#include "core/version.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+constexpr int kMostJobs = 1024;
+
+// "90s", "5m", "1h30m", or a number of seconds.
+std::chrono::milliseconds ParseDuration(const std::string& flag, const std::string& text) {
+  absl::Duration duration;
+  const bool parsed =
+      absl::ParseDuration(text, &duration) || absl::ParseDuration(text + "s", &duration);
+  if (!parsed || duration < absl::Milliseconds(1) || duration > absl::Hours(24 * 365)) {
+    throw CLI::ValidationError(
+        flag, Cat('"', text, "\" is not a time from 1ms to a year, such as 90s or 5m"));
+  }
+  return absl::ToChronoMilliseconds(duration);
+}
+
+// Takes 1000000, 1_000_000 and 1e6. The library would read 010 as 8.
+int64_t ParseCount(const std::string& flag, std::string text, int64_t low, int64_t high) {
+  const std::string given = text;
+  std::erase(text, '_');
+  double number = 0;
+  if (!absl::SimpleAtod(text, &number) || number != std::trunc(number) ||
+      number < static_cast<double>(low) || number > static_cast<double>(high)) {
+    throw CLI::ValidationError(
+        flag, Cat('"', given, "\" is not a whole number from ", low, " to ", high));
+  }
+  return static_cast<int64_t>(number);
+}
+
+// Declares the flags of one command.
+class Command {
+ public:
+  Command(CLI::App& parent, const std::string& name, const std::string& summary, Options& options,
+          absl::StatusOr<ExitStatus> (*run)(const Options&))
+      : app_(parent.add_subcommand(name, summary)), options_(options) {
+    app_->callback([&options, run] { options.command = run; });
+    app_->allow_extras();
+  }
+
+  CLI::App* operator->() { return app_; }
+
+  template <typename T>
+  void Count(const std::string& flag, T& value, int64_t low, int64_t high,
+             const std::string& help) {
+    Parsed(flag, "N", help,
+           [=, &value](const std::string& text) { value = ParseCount(flag, text, low, high); });
+  }
+
+  void Duration(const std::string& flag, std::optional<std::chrono::milliseconds>& value,
+                const std::string& help) {
+    Parsed(flag, "TIME", help,
+           [=, &value](const std::string& text) { value = ParseDuration(flag, text); });
+  }
+
+  void Names(const std::string& flag, std::vector<std::string>& names, const std::string& help) {
+    app_->add_option(flag, names, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("a,b")
+        ->transform([](std::string name) { return CLI::detail::trim(name); });
+  }
+
+  void Text(const std::string& flag, std::string& value, const std::string& type,
+            const std::string& help) {
+    app_->add_option(flag, value, help)->type_name(type);
+  }
+
+  void Json() { app_->add_flag("--json", options_.json, "Print JSON on stdout"); }
+
+  void Jobs() {
+    Count("--jobs", options_.jobs, 1, kMostJobs,
+          "Cases checked at once (default: one for each core)");
+  }
+
+  void Seed() {
+    Parsed("--seed", "N", "The seed, or `random` (default: 1)",
+           [&seed = options_.seed](const std::string& text) {
+             seed = text == "random" ? std::random_device()()
+                                     : ParseCount("--seed", text, 0, kSeedLimit - 1);
+           });
+  }
+
+  void DrawingFlags() {
+    Names("--op", options_.ops, "Only these ops");
+    Text("--where", options_.where, "EXPR", "Only cases whose last step meets this");
+    Seed();
+    Count("--cases", options_.cases, 0, kSeedLimit,
+          "How many cases; with no --time, no time limit applies");
+    Duration("--time", options_.time, "How long to search (default: 10s)");
+    Count("--max-elements", options_.max_elements, 1, kMaxElementsWithValues,
+          Cat("The largest tensor that is drawn with values (default: ", kDefaultMaxElements, ")"));
+    app_->add_flag("--no-shrink", options_.no_shrink, "Save failures as they were drawn");
+    Text("--out", options_.output, "DIR", "The run's folder (default: a new one under runs/)");
+  }
+
+  void CheckingFlags() {
+    app_->add_flag("--shapes-only", options_.shapes_only,
+                   "Validate, plan and allocate, but move no data");
+    Names("--properties", options_.properties, "Check only these");
+    Text("--chip", options_.chip, "NAME",
+         "A chip of `list chips`, or a .json file that describes one");
+    Text("--target", options_.target, "T",
+         "model (default), torch, ttnn, ttnn-dry, ttnn-sim or a .py file");
+    Names("--inject", options_.faults, "Switch on these faults in the model");
+    Text("--python", options_.python, "PATH", "The Python that runs the target");
+    Text("--ttsim", options_.ttsim, "LIBRARY", "The simulator's library, for ttnn-sim");
+    Duration("--timeout", options_.timeout, "After how long a call into the target is a hang");
+    Text("--reset-command", options_.reset_command, "CMD",
+         "Run after a crash or a hang, to reset the device");
+    Json();
+  }
+
+ private:
+  void Parsed(const std::string& flag, const std::string& type, const std::string& help,
+              const std::function<void(const std::string&)>& parse) {
+    app_->add_option_function<std::string>(flag, parse, help)->type_name(type);
+  }
+
+  CLI::App* app_;
+  Options& options_;
+};
+
+void DeclareCommands(CLI::App& app, Options& options) {
+  Command run(app, "run", "Generate cases, check them, and shrink and save the failures", options,
+              Run);
+  Command generate(app, "generate", "Print the cases that `run` would try (default: the first 100)",
+                   options, Generate);
+  for (Command* command : {&run, &generate}) {
+    command->DrawingFlags();
+    command->Jobs();
+    command->CheckingFlags();
+  }
+
+  Command replay(app, "replay", "Check saved cases", options, Replay);
+  replay->add_option("PATH", options.paths, "A .json file, a .jsonl file, or a folder of them")
+      ->required();
+  replay.Text("--dump", options.dump, "DIR", "Write each tensor as DIR/<case>/<tensor>.npy");
+  replay.Count("--max-elements", options.max_elements, 1, kMaxElementsWithValues,
+               "Never limits a replay");
+  replay.Jobs();
+  replay.CheckingFlags();
+
+  Command shrink(app, "shrink", "Minimise a failing case", options, Shrink);
+  shrink->add_option("CASE", options.paths, "A file with one case")->required()->expected(1);
+  shrink.Text("-o,--output", options.output, "FILE", "Where to save it (default: stdout)");
+  shrink.CheckingFlags();
+
+  Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
+  list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
+  list.Json();
+
+  CLI::App* corpus = app.add_subcommand("corpus", "Keep cases for the gate to replay");
+  corpus->require_subcommand(1);
+  Command add(*corpus, "add", "Save cases in the corpus, each once", options, AddToCorpus);
+  add->add_option("CASE", options.paths, "A .json file, a .jsonl file, or a folder of them")
+      ->required();
+  add.Text("--corpus", options.output, "DIR", "The corpus (default: corpus/cases)");
+  add.Json();
+}
+
+// The library would only say that a word was not expected; this says what might have been meant.
+void RefuseExtras(const CLI::App& app) {
+  for (const CLI::App* command : app.get_subcommands()) RefuseExtras(*command);
+  std::vector<std::string> extras = app.remaining();
+  std::erase(extras, "--");
+  if (extras.empty()) return;
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  const std::string word = extras[0].substr(0, extras[0].find('='));
+  if (word.starts_with('-')) {
+    known.clear();
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+  }
+  if (known.empty()) throw CLI::ExtrasError(extras);
+  throw CLI::ValidationError(
+      NotOneOf(word, std::vector<std::string_view>(known.begin(), known.end())));
+}
+
+}  // namespace
+
+std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* argv) {
+  Options options = {.program = argv[0], .jobs = tbb::info::default_concurrency()};
+  CLI::App app("A shape and layout property fuzzer for tile-based accelerators", "tilefuzz");
+  app.set_version_flag("--version", Cat("tilefuzz ", kVersion));
+  app.require_subcommand(0, 1);
+  app.allow_extras();
+  DeclareCommands(app, options);
+  try {
+    app.parse(argc, argv);
+    RefuseExtras(app);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::kClean : ExitStatus::kBadInput;
+  }
+  if (options.command != nullptr) return options;
+  std::cerr << app.help();
+  return ExitStatus::kBadInput;
+}
+
+}  // namespace tilefuzz::cli

@@ -1,0 +1,55 @@
+// The command line, parsed. docs/commands.md describes it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "generators/generator.h"
+
+namespace tilefuzz::cli {
+
+enum class ExitStatus : uint8_t {
+  kClean = 0,
+  kFinding = 1,     // Or a case that missed its expectation.
+  kBadInput = 2,    // Bad usage, or a bad file.
+  kNotChecked = 3,  // The target could not be started or kept alive, or nothing was really checked.
+  kInterrupted = 130,
+};
+
+struct Options {
+  absl::StatusOr<ExitStatus> (*command)(const Options&) = nullptr;
+  std::string program;  // As it was called, for the commands that we print.
+  std::vector<std::string> paths;
+  std::string topic;   // Of `list`.
+  std::string output;  // A file or a folder: -o, --out or --corpus.
+  std::string dump;
+  bool json = false;
+
+  std::vector<std::string> ops;
+  std::string where;
+  uint64_t seed = 1;
+  std::optional<int64_t> cases;
+  std::optional<std::chrono::milliseconds> time;
+  int64_t max_elements = kDefaultMaxElements;
+  bool no_shrink = false;
+
+  int jobs = 1;
+  bool shapes_only = false;
+  std::vector<std::string> properties;
+  std::string chip;
+  std::string target = "model";
+  std::vector<std::string> faults;
+  std::string python;
+  std::string ttsim;
+  std::optional<std::chrono::milliseconds> timeout;
+  std::string reset_command;
+};
+
+// Gives an exit status if there is nothing left to do: the help or an error has been printed.
+std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* argv);
+
+}  // namespace tilefuzz::cli

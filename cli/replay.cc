@@ -1,0 +1,144 @@
+// tilefuzz replay
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "core/file.h"
+#include "core/spec_json.h"
+#include "corpus/case_files.h"
+#include "reports/npy.h"
+#include "reports/terminal.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+struct Replayed {
+  Case c;
+  Verdict verdict;
+};
+
+Json ResultToJson(const Replayed& result, const std::string& target, bool as_expected) {
+  const Verdict& verdict = result.verdict;
+  Json json = {{"case", result.c.name}, {"target", target}, {"outcome", NameOf(verdict.outcome)}};
+  if (verdict.property) json["property"] = NameOf(*verdict.property);
+  json["step"] = verdict.step;
+  json["message"] = verdict.FullMessage();
+  json["as_expected"] = as_expected;
+  json["checked"] = verdict.checked.Names();
+  if (!verdict.output || !verdict.output->shape) return json;
+  Json& output = json["output"] = {{"shape", ToJson(verdict.output->shape->dims())}};
+  if (const auto& placement = verdict.output->placement) {
+    output["padded_shape"] = ToJson(placement->padded_shape.dims());
+    output["dtype"] = NameOf(placement->dtype);
+    output["layout"] = NameOf(placement->layout);
+    output["memory"] = ToJson(placement->memory);
+  }
+  return json;
+}
+
+std::string DescribeResult(const Replayed& result, const std::optional<std::string>& miss) {
+  const Verdict& verdict = result.verdict;
+  std::string text = Cat(verdict.outcome);
+  text.resize(std::max<size_t>(text.size(), 7), ' ');
+  text += Cat(" ", Printable(result.c.name), "\n");
+  if (verdict.failed()) return text + DescribeFailure(result.c, verdict);
+  return text + Indented(verdict.FullMessage()) +
+         (miss ? Indented(Cat("NOT AS EXPECTED: ", *miss)) : "");
+}
+
+class Replayer {
+ public:
+  Replayer(const Options& options, const TargetPool& pool, PropertySet properties)
+      : options_(options),
+        target_(pool.info().name),
+        check_{
+            .domain = pool.domain(), .properties = properties, .shapes_only = options.shapes_only} {
+  }
+
+  absl::StatusOr<Replayed> CheckOne(const CaseText& text, Target& target) const {
+    ASSIGN_OR_RETURN(Case c, text.Parse());
+    const absl::StatusOr<Chip> chip = LoadChip(options_.chip.empty() ? c.chip : options_.chip);
+    RETURN_IF_ERROR(Within(Cat(text.Origin(), ": chip"), chip.status()));
+    RETURN_IF_ERROR(Within(text.Origin(),
+                           CheckLimits(c, options_.shapes_only || !target.info().computes_values)));
+    CheckOptions check = check_;
+    check.chip = &*chip;
+    absl::Status dumped;
+    if (!options_.dump.empty()) {
+      check.observe = [&](const std::string& name, DType dtype, const HostTensor& values) {
+        const std::filesystem::path folder =
+            std::filesystem::path(options_.dump) / SafeFileName(c.name);
+        dumped.Update(WriteFile(folder / Cat(SafeFileName(name), ".npy"), ToNpy(dtype, values)));
+      };
+    }
+    Verdict verdict = Check(c, target, check);
+    RETURN_IF_ERROR(dumped);
+    return Replayed{std::move(c), std::move(verdict)};
+  }
+
+  // Says whether to go on.
+  bool Report(const absl::StatusOr<Replayed>& result) {
+    if (!result.ok()) {
+      status_ = MoreSerious(status_, Complain(result.status()));
+      return true;
+    }
+    const Verdict& verdict = result->verdict;
+    const std::optional<std::string> miss = MissedExpectation(result->c, verdict);
+    std::cout << (options_.json ? ToJsonLine(ResultToJson(*result, target_, !miss)) + "\n"
+                                : DescribeResult(*result, miss));
+    if (flushes_each_result_) std::cout.flush();
+    ++cases_;
+    missed_ += miss ? 1 : 0;
+    // Running out of memory, or a refusal that needs no target, is still a case's true outcome.
+    checked_any_ |=
+        verdict.really_checked() || (verdict.outcome != Outcome::kPass && !verdict.beyond_target);
+    if (miss) {
+      status_ = MoreSerious(status_, verdict.outcome == Outcome::kError ? ExitStatus::kNotChecked
+                                                                        : ExitStatus::kFinding);
+    }
+    return !verdict.target_lost && std::cout.good();
+  }
+
+  ExitStatus Finish() {
+    std::cout.flush();
+    std::cerr << Cat(WithCommas(cases_ - missed_), " of ", WithCommas(cases_),
+                     " cases as expected on ", Printable(target_), "\n");
+    if (!checked_any_ && status_ == ExitStatus::kClean) {
+      status_ = Complain(absl::UnavailableError("no case was really checked"));
+    }
+    return Interrupted() ? ExitStatus::kInterrupted : status_;
+  }
+
+ private:
+  const Options& options_;
+  std::string target_;
+  CheckOptions check_;
+  bool flushes_each_result_ = options_.target != "model";
+  int64_t cases_ = 0;
+  int64_t missed_ = 0;
+  bool checked_any_ = false;
+  ExitStatus status_ = ExitStatus::kClean;
+};
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> Replay(const Options& options) {
+  ASSIGN_OR_RETURN(const PropertySet properties, WantedProperties(options));
+  if (!options.chip.empty()) RETURN_IF_ERROR(Within("--chip", LoadChip(options.chip).status()));
+  ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, options.jobs));
+  CatchInterrupts();
+
+  Replayer replayer(options, *pool, properties);
+  CaseFiles files(options.paths);
+  pool->RunInOrder([&]() -> TargetPool::Task {
+    std::optional<CaseText> text = Interrupted() ? std::nullopt : files.Next();
+    if (!text) return nullptr;
+    return [&, text = *std::move(text)](Target& target, int /*slot*/) -> TargetPool::Finish {
+      return [&, result = replayer.CheckOne(text, target)] { return replayer.Report(result); };
+    };
+  });
+  return replayer.Finish();
+}
+
+}  // namespace tilefuzz::cli

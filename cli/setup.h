@@ -1,0 +1,29 @@
+// What the commands share: from flags to a target, a generator and an exit status.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cli/options.h"
+#include "sweeps/runner.h"
+
+namespace tilefuzz::cli {
+
+// Prints the error, and gives the exit status that goes with it.
+ExitStatus Complain(const absl::Status& error);
+
+// The one that is reported where both apply.
+ExitStatus MoreSerious(ExitStatus a, ExitStatus b);
+
+// After this, the first Ctrl-C or SIGTERM only makes Interrupted() true; a second ends the process.
+void CatchInterrupts();
+bool Interrupted();
+
+absl::StatusOr<PropertySet> WantedProperties(const Options& options);
+absl::StatusOr<GeneratorSettings> WantedCases(const Options& options);
+absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs);
+
+// The command that replays a case on the same target, up to its path.
+std::string ReplayCommand(const Options& options);
+
+}  // namespace tilefuzz::cli

@@ -1,0 +1,131 @@
+#include "corpus/case_files.h"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+#include "core/file.h"
+#include "core/spec_json.h"
+#include "ops/read_case.h"
+
+namespace tilefuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool HasExtension(const fs::path& path, std::string_view extension) {
+  return absl::AsciiStrToLower(path.extension().string()) == extension;
+}
+
+// Hidden files are an editor's or an archiver's, and a run's summary lies beside its findings.
+bool HoldsCases(const fs::path& path) {
+  return (HasExtension(path, ".json") || HasExtension(path, ".jsonl")) &&
+         !path.filename().string().starts_with('.') && path.filename() != "summary.json";
+}
+
+bool IsBlankOrComment(const std::string& line) {
+  const absl::string_view text =
+      absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
+  return text.empty() || absl::StartsWith(text, "//") || absl::StartsWith(text, "#");
+}
+
+// Like std::getline, but stops once the line is over the limit.
+bool ReadLine(std::istream& in, std::string& line) {
+  std::array<char, 4096> part;
+  while (std::ssize(line) <= kMaxDocumentBytes) {
+    in.getline(part.data(), part.size());
+    const bool found_end = in.good();
+    line.append(part.data(), in.gcount() - (found_end ? 1 : 0));
+    if (found_end || in.eof() || in.bad()) return found_end || !line.empty();
+    in.clear();
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string CaseText::Origin() const {
+  return line == 0 ? path.string() : Cat(path.string(), ":", line);
+}
+
+absl::StatusOr<Case> CaseText::Parse() const {
+  RETURN_IF_ERROR(text.status());
+  absl::StatusOr<Case> c = ParseCase(*text);
+  if (!c.ok()) return Within(Origin(), c.status());
+  if (c->name.empty())
+    c->name = line == 0 ? path.stem().string() : Cat(path.stem().string(), "-", line);
+  return c;
+}
+
+std::optional<CaseText> CaseFiles::Next() {
+  while (true) {
+    if (std::optional<CaseText> line = NextLine()) return line;
+    if (pending_.empty()) return std::nullopt;
+    const fs::path path = std::move(pending_.front());
+    pending_.pop_front();
+    if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
+      if (absl::Status status = Expand(path); !status.ok()) return CaseText{path, 0, status};
+    } else if (HasExtension(path, ".jsonl")) {
+      lines_.open(path, std::ios::binary);
+      if (!lines_.is_open()) return CaseText{path, 0, FileError(path)};
+      lines_path_ = path;
+      line_ = 0;
+    } else {
+      return CaseText{path, 0, ReadFile(path)};
+    }
+  }
+}
+
+std::optional<CaseText> CaseFiles::NextLine() {
+  if (!lines_.is_open()) return std::nullopt;
+  for (std::string text; ReadLine(lines_, text); text.clear()) {
+    CaseText next = {lines_path_, ++line_, std::string()};
+    if (std::ssize(text) > kMaxDocumentBytes) {
+      lines_.close();
+      next.text = Invalid(next.Origin(), ": is over the limit of ", kMaxDocumentBytes >> 20,
+                          " MiB; the rest of the file is not read");
+      return next;
+    }
+    if (IsBlankOrComment(text)) continue;
+    next.text = std::move(text);
+    return next;
+  }
+  const bool broke = lines_.bad();
+  lines_.close();
+  if (broke) return CaseText{lines_path_, 0, FileError(lines_path_)};
+  return std::nullopt;
+}
+
+absl::Status CaseFiles::Expand(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
+    std::error_code unreadable;
+    if (HoldsCases(entry->path()) && !entry->is_directory(unreadable))
+      files.push_back(entry->path());
+  }
+  std::ranges::sort(files);
+  pending_.insert(pending_.begin(), files.begin(), files.end());
+  return error ? Invalid(folder.string(), ": ", error.message()) : absl::OkStatus();
+}
+
+absl::StatusOr<Case> LoadCase(const std::string& path) {
+  CaseFiles files({&path, 1});
+  const std::optional<CaseText> first = files.Next();
+  if (!first) return Invalid(path, ": holds no case");
+  if (first->text.ok() && files.Next())
+    return Invalid(path, ": holds several cases, and one is needed");
+  return first->Parse();
+}
+
+absl::Status SaveCase(const Case& c, const fs::path& path) {
+  const Json json = ToJson(c);
+  return WriteFile(path,
+                   HasExtension(path, ".jsonl") ? ToJsonLine(json) + "\n" : ToJsonDocument(json));
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,53 @@
+// Reads saved cases from .json files, .jsonl files and folders of them, one case at a time.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/case.h"
+#include "core/status.h"
+
+namespace tilefuzz {
+
+// The text of one case. Parsing is left to whoever checks it, which may be another thread.
+struct CaseText {
+  std::filesystem::path path;
+  int64_t line = 0;  // In a .jsonl file; else 0.
+  absl::StatusOr<std::string> text;
+
+  // "cases.jsonl:3".
+  std::string Origin() const;
+  // An error starts with the origin. A case with no name is named after its file.
+  absl::StatusOr<Case> Parse() const;
+};
+
+// Folders are read recursively, in path order. Memory does not grow with the length of a .jsonl
+// file.
+class CaseFiles {
+ public:
+  explicit CaseFiles(std::span<const std::string> paths) : pending_(paths.begin(), paths.end()) {}
+
+  // Nothing once all have been read. What cannot be read comes as a text with an error.
+  std::optional<CaseText> Next();
+
+ private:
+  std::optional<CaseText> NextLine();
+  absl::Status Expand(const std::filesystem::path& folder);
+
+  std::deque<std::filesystem::path> pending_;
+  std::filesystem::path lines_path_;
+  std::ifstream lines_;
+  int64_t line_ = 0;
+};
+
+// The one case in a file.
+absl::StatusOr<Case> LoadCase(const std::string& path);
+
+absl::Status SaveCase(const Case& c, const std::filesystem::path& path);
+
+}  // namespace tilefuzz

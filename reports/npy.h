@@ -1,0 +1,13 @@
+// NumPy's .npy format, for looking at a case's tensors in Python.
+#pragma once
+
+#include <string>
+
+#include "core/host_tensor.h"
+
+namespace tilefuzz {
+
+// As float32, or as int64 for an integer dtype.
+std::string ToNpy(DType dtype, const HostTensor& tensor);
+
+}  // namespace tilefuzz

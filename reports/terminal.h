@@ -1,0 +1,45 @@
+// What a person reads in the terminal. Text from cases and targets is made printable.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "sweeps/run_state.h"
+
+namespace tilefuzz {
+
+// Each line indented by four spaces.
+std::string Indented(std::string_view text);
+
+// The calls as a user would write them, and what went wrong in which.
+std::string DescribeFailure(const Case& c, const Verdict& verdict);
+
+// `replay_command` lacks only the path.
+std::string DescribeFinding(const Finding& finding, const std::filesystem::path& folder,
+                            std::string_view replay_command);
+
+// "20,000 cases in 3.1 s (6,451 a second): 18,011 pass, 1,650 refused, ...".
+std::string DescribeCounts(const RunState& state);
+std::string DescribeRun(const RunState& state);
+
+// On a terminal one line that is redrawn; in a log, a line now and then. It goes to stderr.
+class ProgressLine {
+ public:
+  ProgressLine();
+
+  // Whether it is time to show another.
+  bool Due() const { return std::chrono::steady_clock::now() >= next_; }
+  void Show(std::string_view text);
+  // Call before printing anything else.
+  void Clear();
+
+ private:
+  bool on_terminal_;
+  bool shown_ = false;
+  std::chrono::steady_clock::duration interval_;
+  std::chrono::steady_clock::time_point next_;
+};
+
+}  // namespace tilefuzz

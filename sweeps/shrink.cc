@@ -1,0 +1,61 @@
+#include "sweeps/shrink.h"
+
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+
+#include "core/hash.h"
+#include "core/spec_json.h"
+#include "generators/shrink_tree.h"
+
+namespace tilefuzz {
+
+int ShrinkBudget(const TargetInfo& target, const Verdict& verdict) {
+  // In a worker, every candidate that hangs takes the whole timeout.
+  if (target.isolated && verdict.property == Property::kTerminates) return 12;
+  if (target.slow) return 30;
+  return target.isolated ? 600 : 20'000;
+}
+
+Failure Shrink(Failure failure, Target& target, const CheckOptions& options, int budget,
+               const std::function<bool()>& stop) {
+  const std::string signature = Signature(failure.verdict);
+  CheckOptions quick = options;
+  quick.try_from_dram = false;
+  Case start = failure.c;
+  start.expect = {};  // It spoke of other shapes.
+
+  // The passes start again after each success, and so propose many a case twice.
+  std::unordered_set<uint64_t> tried;
+  Failure best = failure;
+  rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
+  while (std::ssize(tried) < budget && !(stop && stop())) {
+    const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
+    if (!node) break;
+    Case candidate = node->value();
+    if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) continue;
+    Verdict verdict = Check(candidate, target, quick);
+    if (verdict.target_lost) break;
+    if (Signature(verdict) != signature) continue;
+    best = {std::move(candidate), std::move(verdict)};
+    candidates = node->shrinks();
+  }
+
+  // A worker that an earlier candidate damaged can fail on an innocent one.
+  target.Restart();
+  best.verdict = Check(best.c, target, options);
+  return Signature(best.verdict) == signature ? std::move(best) : std::move(failure);
+}
+
+void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std::string>& faults,
+               std::optional<uint64_t> seed) {
+  Json notes = failure.c.notes.empty() ? Json::object() : Json::parse(failure.c.notes);
+  Json& found = notes["found"] = {{"target", target.name},
+                                  {"version", target.version},
+                                  {"property", NameOf(*failure.verdict.property)},
+                                  {"message", failure.verdict.FullMessage()}};
+  if (seed) found["seed"] = *seed;
+  found["faults"] = faults;
+  failure.c.notes = ToJsonLine(notes);
+}
+
+}  // namespace tilefuzz
