@@ -39,3 +39,4 @@ target_include_directories(tilefuzz_op_specs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 target_include_directories(tilefuzz_device_ops PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 tilefuzz_test(read_case SOURCES read_case_test.cc LINK tilefuzz::op_specs)
+tilefuzz_test(ops SOURCES ${test_sources} LINK tilefuzz::testing)

@@ -52,6 +52,12 @@ Shape DrawShape(Draw& draw, int64_t budget, int lowest_rank, int highest_rank) {
     dims[width_first ? -2 : -1] =
         draw.Size(width_first ? "h" : "w", plane / std::max<int64_t>(first, 1));
   }
+  // Whole tiles take the fast paths, and two edge sizes would seldom be such by chance.
+  if (plane >= kTileElements && !draw.Pinned("h") && !draw.Pinned("w") && draw.Percent(25)) {
+    first = RoundUp(std::min(first, plane / kTileSide), kTileSide);
+    if (rank > 1)
+      dims[width_first ? -2 : -1] = kTileSide * draw.LogBetween(1, plane / first / kTileSide);
+  }
   if (draw.Feature("empty", [&] { return draw.Percent(2); })) dims[draw.Between(0, rank - 1)] = 0;
   return Shape(dims);
 }
