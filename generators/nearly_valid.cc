@@ -6,6 +6,7 @@
 #include "generators/draw_tensor.h"
 #include "generators/edit.h"
 #include "ops/call.h"
+#include "ops/torch_accepts.h"
 
 namespace tilefuzz {
 namespace {
@@ -122,7 +123,8 @@ bool MakeInvalid(Draw& draw, Case& c, const Chip& chip, bool in_placement) {
       // What is invalid must be the call, not a shard spec that no longer fits.
       if (!absl::IsInvalidArgument(Trace(changed).back().inferred.status())) continue;
     }
-    if (absl::IsInvalidArgument(Validity(changed, chip))) {
+    const absl::Status validity = Validity(changed, chip);
+    if (absl::IsInvalidArgument(validity) && !TorchAccepts(validity)) {
       c = std::move(changed);
       return true;
     }
