@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/vectorized.h"
+
 namespace tilefuzz {
 namespace {
 
@@ -32,7 +34,8 @@ double StepAt(DType dtype, double magnitude) {
   return PowerOfTwo(std::clamp(exponent, -126, 127) - (bits - 1));
 }
 
-uint8_t EncodeBlock(DType dtype, const float* values, uint8_t* codes) {
+TILEFUZZ_VECTORIZED uint8_t EncodeBlock(DType dtype, const float* __restrict values,
+                                        uint8_t* __restrict codes) {
   uint32_t shared = 0;
   for (int i = 0; i < kBlockSize; ++i) {
     shared = std::max(shared, ExponentField(std::bit_cast<uint32_t>(values[i])));
@@ -56,15 +59,19 @@ uint8_t EncodeBlock(DType dtype, const float* values, uint8_t* codes) {
   return static_cast<uint8_t>(shared);
 }
 
-void DecodeBlock(DType dtype, uint8_t exponent, const uint8_t* codes, float* values) {
+TILEFUZZ_VECTORIZED void DecodeBlock(DType dtype, uint8_t exponent, const uint8_t* __restrict codes,
+                                     float* __restrict values) {
   const int kept = MagnitudeBits(dtype);
   const uint32_t mask = (1U << kept) - 1;
   const auto with_sign = [kept](float magnitude, uint32_t code) {
     return std::bit_cast<float>(std::bit_cast<uint32_t>(magnitude) | (code >> kept) << 31);
   };
   if (exponent == kSpecialExponent) {
+    // Poisoned padding makes many such blocks, and their codes are all alike.
     for (int i = 0; i < kBlockSize; ++i) {
-      values[i] = with_sign(DecodeBesideSpecial(kept, codes[i] & mask), codes[i]);
+      values[i] = i > 0 && codes[i] == codes[i - 1]
+                      ? values[i - 1]
+                      : with_sign(DecodeBesideSpecial(kept, codes[i] & mask), codes[i]);
     }
     return;
   }
