@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilefuzz VERSION 0.1.0 LANGUAGES CXX
+file(STRINGS core/version.h version REGEX kVersion)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(tilefuzz VERSION ${version} LANGUAGES CXX
         DESCRIPTION "A shape and layout property fuzzer for tile-based accelerators")
 
 option(TILEFUZZ_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
