@@ -14,6 +14,8 @@ from tilefuzz.torch import formats, ops, windowed_ops
 
 _OPS = ops.OPS | windowed_ops.OPS
 _FIRST_INPUT_GIVES_NO_DTYPE = ("embedding", "where")
+# Even from a block float in tiles; `where` has the layout of its condition.
+_MAY_BE_ROW_MAJOR = windowed_ops.ROW_MAJOR | {"where"}
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def _own_dtype(step: Json, inputs: list[Tensor]) -> str:
     if step["op"] == "argmax":
         return "uint32"
     dtype = inputs[1 if step["op"] in _FIRST_INPUT_GIVES_NO_DTYPE else 0].dtype
-    row_major = step["op"] in windowed_ops.ROW_MAJOR or step["args"].get("layout") == "row_major"
+    row_major = step["op"] in _MAY_BE_ROW_MAJOR or step["args"].get("layout") == "row_major"
     return "bfloat16" if row_major and dtype in formats.MAGNITUDE_BITS else dtype
 
 
