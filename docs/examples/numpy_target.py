@@ -1,6 +1,6 @@
 """A target to adapt: `tilefuzz run --target docs/examples/numpy_target.py`.
 
-It stands in for a library of kernels that keeps float32 tensors padded to whole tiles. Replace the
+It stands in for a library of kernels that pads float32 rows to the width of a tile. Replace the
 bodies of `upload`, `call` and `download` with calls into your own.
 """
 
@@ -33,12 +33,12 @@ class MyKernels(tilefuzz.Target):
     ops = frozenset({"relu", "add", "mean"})
     version = "1.0"
     # The valid calls that must work. Any other may be refused, but must not give a wrong answer.
-    domain = "dtype in [bfloat16, float32, bfloat8_b, bfloat4_b] && rank <= 4 && elements <= 100000"
+    domain = "dtype in [bfloat16, float32, bfloat8_b, bfloat4_b] && rank >= 1"
 
     def upload(self, values: npt.NDArray[Any], spec: dict[str, Any]) -> Tensor:
         if values.dtype != np.float32:
             raise ValueError("only floats are supported")  # An exception is a refusal.
-        if values.ndim > 8 or values.size > 2**24:
+        if values.size > 2**24:
             raise tilefuzz.OutOfMemory("the tensor is too large", "dram")
         return padded_to_tiles(values, spec["padding"])
 

@@ -6,6 +6,7 @@ import math
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -37,6 +38,19 @@ def _slide(
     return y.movedim(1, -1).flatten(0, -2)[None, None]
 
 
+def _convolve(function: Op, x: Tensor, *parameters: Tensor | None, **args: Any) -> Tensor:
+    if torch.tensor(args["dilation"]).min() < 1:
+        raise ValueError("the dilation must be positive")
+    if not x.is_meta:
+        return function(x, *parameters, **args)
+    # The meta convolution checks next to nothing. A real one on no images checks all, at no cost.
+    zeros = [
+        None if tensor is None else torch.zeros(()).expand(tensor.shape) for tensor in parameters
+    ]
+    no_images = function(torch.empty(0, *x.shape[1:]), *zeros, **args)
+    return x.new_empty(len(x), *no_images.shape[1:])
+
+
 def _global_avg_pool2d(x: Tensor) -> Tensor:
     return functional.adaptive_avg_pool2d(_channels_first(x, 2), 1).movedim(1, -1)
 
@@ -60,7 +74,7 @@ _POOLS: dict[str, Op] = {
 ROW_MAJOR = frozenset(_POOLS)
 
 OPS: dict[str, Op] = {
-    "conv1d": partial(_slide, functional.conv1d, 1),
-    "conv2d": partial(_slide, functional.conv2d, 2),
+    "conv1d": partial(_slide, partial(_convolve, functional.conv1d), 1),
+    "conv2d": partial(_slide, partial(_convolve, functional.conv2d), 2),
     **_POOLS,
 }

@@ -147,7 +147,7 @@ def _own_shape(tensor: Any) -> Any:
 
 
 def _as_array(tensor: Any) -> npt.NDArray[Any]:
-    complaint = f"the target returned a {type(tensor).__name__} that is no array of real numbers"
+    complaint = f"the target returned {type(tensor).__name__}, not an array of real numbers"
     try:
         values = np.asarray(tensor)
     except Exception as error:
