@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -62,14 +63,14 @@ Kernel ReadGroupsInShard(Core& core, const GroupStream& stream);
 struct Larger {
   template <Lane T>
   T operator()(T a, T b) const {
-    return b > a || b != b ? b : a;
+    return b > a || std::isnan(b) ? b : a;
   }
 };
 
 struct Smaller {
   template <Lane T>
   T operator()(T a, T b) const {
-    return b < a || b != b ? b : a;
+    return b < a || std::isnan(b) ? b : a;
   }
 };
 

@@ -182,7 +182,7 @@ class ArgMax {
     for (int64_t row = 0; row < rows; ++row) {
       for (int64_t column = 0; column < columns; ++column) {
         const int64_t i = row * kTileSide + column;
-        const bool is_max = tile[i] == max_.results()[i] || tile[i] != tile[i];
+        const bool is_max = tile[i] == max_.results()[i] || std::isnan(tile[i]);
         if (is_max) positions[i] = first + row * row_step + column * column_step;
       }
     }
