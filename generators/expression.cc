@@ -128,7 +128,9 @@ class Evaluator {
     }
     const MaybeValue left = Value(a);
     const MaybeValue right = Value(b);
-    return left && right ? std::optional(Same(*left, *right)) : std::nullopt;
+    if (left && right) return Same(*left, *right);
+    // A stride of [1, 2] is no one number, yet it is there, and differs from 1.
+    return (left || Exists(a)) && (right || Exists(b)) ? std::optional(false) : std::nullopt;
   }
 
   bool Contains(const Node& list, const Node& member) const {

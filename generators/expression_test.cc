@@ -108,7 +108,7 @@ TEST(Features, OfArguments) {
   const std::string_view x = R"("shape": [2, 41, 70])";
   ExpectClauses(CaseOf(x, R"("op": "sum", "inputs": ["x"], "args": {"dim": [-1, 0]})"),
                 R"(args.dim == [2, 0] && args.dim[0] == 2 && 0 in args.dim && !(1 in args.dim)
-      && len(args.dim) == 2 && !(args.dim == 2) && args.keepdim == false && out.shape == [41])");
+      && len(args.dim) == 2 && args.dim != 2 && args.keepdim == false && out.shape == [41])");
   ExpectClauses(CaseOf(x, R"("op": "softmax", "inputs": ["x"])"),
                 "args.dim == rank - 1 && args.dim[0] == 2 && shape[args.dim] == 70");
   ExpectClauses(CaseOf(x, R"("op": "softmax", "inputs": ["x"], "args": {"dim": -9})"),
