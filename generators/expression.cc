@@ -46,7 +46,7 @@ MaybeValue Calculate(const Node& node, double a, double b) {
 class Evaluator {
  public:
   explicit Evaluator(const StepView& step) : step_(&step) {}
-  explicit Evaluator(const FeatureValue& pinned) : pinned_(pinned) {}
+  explicit Evaluator(const MaybeValue& pinned) : pinned_(pinned) {}
 
   bool Holds(const Node& node) const { return Value(node) == ValueOf(true); }
 
@@ -97,7 +97,8 @@ class Evaluator {
   }
 
   MaybeList List(const Node& node) const {
-    if (node.feature != nullptr) return node.feature->list(*step_);
+    if (node.feature != nullptr)
+      return step_ != nullptr ? node.feature->list(*step_) : std::nullopt;
     std::vector<double> list;
     for (const Node& item : node.operands) {
       const std::optional<double> number = Number(item);
@@ -182,7 +183,7 @@ struct Mentions {
   }
 
   void AddNumber(const Node& node) {
-    const MaybeValue value = Evaluator(FeatureValue()).Value(node);
+    const MaybeValue value = Evaluator(std::nullopt).Value(node);
     const double number = value ? std::get<double>(*value) : -1;
     if (number >= 0 && number <= kMaxElements) numbers.push_back(static_cast<int64_t>(number));
   }
@@ -218,6 +219,8 @@ std::vector<Pin> Expression::Pins() const {
     Mentions mentions;
     mentions.Add(*clause.root_);
     if (mentions.features.size() != 1 || mentions.needs_step) continue;
+    // A pin also asks for its feature to be there, which `!has(out.dtype)` must not.
+    if (Evaluator(std::nullopt).Holds(*clause.root_)) continue;
     const auto accepts = [root = clause.root_](const FeatureValue& value) {
       return Evaluator(value).Holds(*root);
     };

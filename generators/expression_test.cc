@@ -187,8 +187,9 @@ TEST(Expression, SplitsIntoClauses) {
 
 TEST(Expression, PinsTheClausesOfOneFeature) {
   const std::vector<Pin> pins = Expression::Parse(R"((w % 32 == 17 || w == 4 * 1024) && h == w
-      && in1.dtype in [int32] && !args.keepdim && shape[0] > 2 && 1 in args.dim && has(shape)
-      && shape[rank - 1] == 1 && shape == [1] && true)")
+      && in1.dtype in [int32] && args.keepdim == false && shape[0] > 2 && 1 in args.dim && has(shape)
+      && shape[rank - 1] == 1 && shape == [1] && true && !has(out.dtype) && !(cores == 4)
+      && (!has(args.scalar) || args.scalar > 0))")
                                     ->Pins();
   const auto on = [](const char* name) { return testing::Field(&Pin::feature, name); };
   ASSERT_THAT(pins, ElementsAre(on("w"), on("in1.dtype"), on("args.keepdim"), on("shape[0]")));
