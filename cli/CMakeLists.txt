@@ -1,5 +1,5 @@
 add_executable(tilefuzz
-  corpus.cc generate.cc list.cc main.cc options.cc replay.cc run.cc setup.cc shrink.cc)
+  corpus.cc generate.cc list.cc main.cc options.cc replay.cc run.cc score.cc setup.cc show.cc shrink.cc)
 tilefuzz_set_options(tilefuzz)
 target_link_libraries(tilefuzz PRIVATE
   tilefuzz::reports tilefuzz::model_target tilefuzz::worker absl::time CLI11::CLI11 TBB::tbb)

@@ -15,6 +15,7 @@ namespace tilefuzz::cli {
 namespace {
 
 constexpr int kMostJobs = 1024;
+constexpr int kMostSeeds = 1000;
 
 // "90s", "5m", "1h30m", or a number of seconds.
 std::chrono::milliseconds ParseDuration(const std::string& flag, const std::string& text) {
@@ -81,6 +82,11 @@ class Command {
 
   void Json() { app_->add_flag("--json", options_.json, "Print JSON on stdout"); }
 
+  void Chip() {
+    Text("--chip", options_.chip, "NAME",
+         "A chip of `list chips`, or a .json file that describes one");
+  }
+
   void Jobs() {
     Count("--jobs", options_.jobs, 1, kMostJobs,
           "Cases checked at once (default: one for each core)");
@@ -111,8 +117,7 @@ class Command {
     app_->add_flag("--shapes-only", options_.shapes_only,
                    "Validate, plan and allocate, but move no data");
     Names("--properties", options_.properties, "Check only these");
-    Text("--chip", options_.chip, "NAME",
-         "A chip of `list chips`, or a .json file that describes one");
+    Chip();
     Text("--target", options_.target, "T",
          "model (default), torch, ttnn, ttnn-dry, ttnn-sim or a .py file");
     Names("--inject", options_.faults, "Switch on these faults in the model");
@@ -158,6 +163,23 @@ void DeclareCommands(CLI::App& app, Options& options) {
   shrink->add_option("CASE", options.paths, "A file with one case")->required()->expected(1);
   shrink.Text("-o,--output", options.output, "FILE", "Where to save it (default: stdout)");
   shrink.CheckingFlags();
+
+  Command show(app, "show", "Draw a case's tensors: their tiles, padding, shards and cores",
+               options, Show);
+  show->add_option("CASE", options.paths, "A file with one case")->required()->expected(1);
+  show.Chip();
+
+  Command score(app, "score", "Inject each fault in turn, and measure how soon it is found",
+                options, Score);
+  score.Names("--inject", options.faults, "Only these faults");
+  score.Count("--cases", options.cases, 1, kSeedLimit, "Where a search gives up (default: 20000)");
+  score.Seed();
+  score.Count("--seeds", options.seeds, 1, kMostSeeds, "How many, from --seed on (default: 3)");
+  score->add_flag("--no-baselines", options.no_baselines, "Measure only our own search");
+  score.Text("--out", options.output, "DIR", "Save each fault's smallest case as DIR/<fault>.json");
+  score.Chip();
+  score.Jobs();
+  score.Json();
 
   Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();

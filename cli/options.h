@@ -36,6 +36,8 @@ struct Options {
   std::optional<std::chrono::milliseconds> time;
   int64_t max_elements = kDefaultMaxElements;
   bool no_shrink = false;
+  int seeds = 3;  // Of `score`.
+  bool no_baselines = false;
 
   int jobs = 1;
   bool shapes_only = false;

@@ -76,7 +76,8 @@ absl::StatusOr<ExitStatus> Run(const Options& options) {
   CatchInterrupts();
 
   const TargetInfo& target = pool->info();
-  RunState state = {options.seed, target.name, target.version, options.faults};
+  RunState state = {options.seed, target.name, target.version, options.faults,
+                    generator.settings().ops};
   std::cerr << Printable(Cat("Fuzzing ", target.name, target.version.empty() ? "" : " ",
                              target.version, options.faults.empty() ? "" : " with ",
                              Join(options.faults), ", seed ", options.seed, ", ", pool->size(),

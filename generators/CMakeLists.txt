@@ -1,6 +1,6 @@
 include(expressions.cmake)
 
 tilefuzz_library(generators
-  SOURCES case_builder.cc domain.cc draw_tensor.cc edit.cc generator.cc nearly_valid.cc
+  SOURCES baselines.cc case_builder.cc domain.cc draw_tensor.cc edit.cc generator.cc nearly_valid.cc
           shrink_shapes.cc shrink_steps.cc shrink_tensors.cc shrink_tree.cc simpler.cc
   PUBLIC tilefuzz::expressions tilefuzz::op_specs rapidcheck)

@@ -276,6 +276,11 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, Held& outp
   } else {
     for (int64_t i = 0; i < elements; ++i) expected.Undetermined(i);
   }
+  if (options_.lowest_pcc) {
+    // As in TTNN's comp_pcc, a PCC that is undefined passes.
+    const double pcc = Pcc(expected, output.values);
+    return !(pcc < *options_.lowest_pcc) || judge_.Fail(Property::kValues, Cat("the PCC is ", pcc));
+  }
   Comparison comparison =
       Compare(expected, output.values, ToleranceFor(traced, output.spec.dtype, info_.precision));
   judge_.verdict().judged_elements += elements;

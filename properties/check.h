@@ -18,6 +18,8 @@ struct CheckOptions {
   bool shapes_only = false;  // Even if the case does not say so.
   // When `values` fails on sharded or L1 tensors, try the case from DRAM and say how that went.
   bool try_from_dram = true;
+  // For the sweep that `score` compares us with: `values` holds if the PCC reaches this.
+  std::optional<double> lowest_pcc;
   // Is shown each input as quantised, and each output as the target returned it.
   std::function<void(const std::string& name, DType dtype, const HostTensor& values)> observe;
 };

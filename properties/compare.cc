@@ -137,6 +137,24 @@ Comparison Compare(const Expected& expected, const HostTensor& actual, const Tol
   return comparison;
 }
 
+double Pcc(const Expected& expected, const HostTensor& actual) {
+  const auto finite_or_zero = [](double value) { return std::isfinite(value) ? value : 0; };
+  double count = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_yy = 0, sum_xy = 0;
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    if (expected.undetermined(i)) continue;
+    const double x = finite_or_zero((expected.low(i) + expected.high(i)) / 2);
+    const double y = finite_or_zero(actual.values[i]);
+    ++count;
+    sum_x += x;
+    sum_y += y;
+    sum_xx += x * x;
+    sum_yy += y * y;
+    sum_xy += x * y;
+  }
+  return (count * sum_xy - sum_x * sum_y) /
+         std::sqrt((count * sum_xx - sum_x * sum_x) * (count * sum_yy - sum_y * sum_y));
+}
+
 std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b) {
   std::vector<int64_t> positions;
   for (int64_t i = 0; i < std::ssize(a.values); ++i) {

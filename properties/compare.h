@@ -31,6 +31,9 @@ struct Comparison {
 
 Comparison Compare(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance);
 
+// As TTNN's comp_pcc has it, with inf and NaN taken as 0. NaN if either side is constant.
+double Pcc(const Expected& expected, const HostTensor& actual);
+
 // The positions at which two tensors of one shape differ. NaN equals NaN, and -0 equals 0.
 std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b);
 

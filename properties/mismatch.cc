@@ -7,6 +7,7 @@
 #include "core/placement_rules.h"
 #include "core/sharding.h"
 #include "core/tile.h"
+#include "properties/compare.h"
 
 namespace tilefuzz {
 namespace {
@@ -56,24 +57,6 @@ std::string Box(std::span<const int64_t> positions, const Shape& shape) {
   return Cat("[", Join(slices), "]");
 }
 
-// Over the elements that are finite on both sides. NaN if either side is constant.
-double Pcc(const Expected& expected, const HostTensor& actual) {
-  double count = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_yy = 0, sum_xy = 0;
-  for (int64_t i = 0; i < expected.size(); ++i) {
-    const double x = (expected.low(i) + expected.high(i)) / 2;
-    const double y = actual.values[i];
-    if (!std::isfinite(x) || !std::isfinite(y)) continue;
-    ++count;
-    sum_x += x;
-    sum_y += y;
-    sum_xx += x * x;
-    sum_yy += y * y;
-    sum_xy += x * y;
-  }
-  return (count * sum_xy - sum_x * sum_y) /
-         std::sqrt((count * sum_xx - sum_x * sum_x) * (count * sum_yy - sum_y * sum_y));
-}
-
 }  // namespace
 
 std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& expected,
@@ -84,7 +67,7 @@ std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& exp
           Wanted(expected, first), ", got ", Number(actual.values[first]));
   if (wrong.size() > 1) text += Cat("\nall of them lie in ", Box(wrong, actual.shape));
   if (const double pcc = Pcc(expected, actual); std::isfinite(pcc)) {
-    text += absl::StrFormat("\nthe PCC of the finite elements is %.6f", pcc);
+    text += absl::StrFormat("\nthe PCC is %.6f", pcc);
   }
   return text;
 }

@@ -49,7 +49,10 @@ Finding* RunState::Fold(CaseResult result, bool with_values) {
   judged_elements += verdict.judged_elements;
   undetermined_elements += verdict.undetermined_elements;
   for (const std::string& program : verdict.activity.programs) ++variants[program];
-  if (verdict.outcome == Outcome::kPass && with_values) CountHardCase(result, hard);
+  if (verdict.outcome == Outcome::kPass && with_values) {
+    CountHardCase(result, hard);
+    coverage.AddPassed(result.c);
+  }
   if (verdict.outcome == Outcome::kError) {
     const std::string kind = WithoutNumbers(verdict.message);
     if (errors.size() < kMostKindsOfError)
@@ -96,6 +99,7 @@ Json SummaryOf(const RunState& state) {
   json["elements"] = {{"judged", state.judged_elements},
                       {"undetermined", state.undetermined_elements}};
   json["variants"] = state.variants;
+  json["never_passed"] = state.coverage.Gaps(state.ops);
   return json;
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/json.h"
 #include "sweeps/confirm.h"
+#include "sweeps/coverage.h"
 #include "sweeps/shrink.h"
 
 namespace tilefuzz {
@@ -67,12 +68,14 @@ struct RunState {
   std::string target;
   std::string target_version;
   std::vector<std::string> faults;
+  std::vector<std::string> ops;
   double seconds = 0;
 
   int64_t cases = 0;
   int64_t really_checked = 0;
   std::array<int64_t, EnumNames(Outcome()).size()> outcomes{};
   HardCases hard;
+  Coverage coverage;
   int64_t judged_elements = 0;
   int64_t undetermined_elements = 0;
   std::map<std::string, int64_t> variants;  // The cases in which each program ran.
