@@ -62,7 +62,8 @@ void CombineRunAs(const Arithmetic& arithmetic, const Pages& from, int64_t eleme
   for (int64_t done = 0; done < elements; done += kTileElements) {
     const int64_t count = std::min(kTileElements, elements - done);
     Evaluate(arithmetic, count, count, lanes, [&]<Lane U>(int i, Tile<U>& run) {
-      const auto& [dtype, repeats_row, repeats_column] = arithmetic.inputs[i];
+      const DType dtype = arithmetic.inputs[i].dtype;
+      const bool repeats_column = arithmetic.inputs[i].repeats_column;
       Unpack(dtype, part(from[i], dtype, done),
              std::span<U>(run.data(), repeats_column ? 1 : count));
       if (repeats_column) std::fill_n(run.begin() + 1, count - 1, run[0]);

@@ -60,7 +60,9 @@ std::vector<double> Expand(std::span<const double> values, const Shape& shape,
 }
 
 Shape DrawFirstOperand(Draw& draw, int64_t budget) {
-  Shape shape = DrawShape(draw, budget);
+  // Readers treat the outermost dims of a deep shape apart, so high ranks come more often here.
+  const bool is_deep = !draw.Pinned("rank") && draw.Percent(12);
+  Shape shape = DrawShape(draw, budget, is_deep ? kMaxRank - 2 : 0);
   if (draw.Percent(25)) Collapse(draw, shape.dims());
   return shape;
 }
