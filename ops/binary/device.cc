@@ -1,5 +1,6 @@
 // The binary ops and `where` on the model. Each binary op is a row of the table at the end.
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "core/number_format.h"
@@ -152,8 +153,8 @@ DeviceFamily Plans() {
           OnAll<uint64_t>("subtract", std::minus()),
           OnAll<uint64_t>("multiply", std::multiplies()),
           OnFloats("divide", std::divides()),
-          OnAll<int64_t>("maximum", [](auto a, auto b) { return a > b || a != a ? a : b; }),
-          OnAll<int64_t>("minimum", [](auto a, auto b) { return a < b || a != a ? a : b; }),
+          OnAll<int64_t>("maximum", [](auto a, auto b) { return a > b || std::isnan(a) ? a : b; }),
+          OnAll<int64_t>("minimum", [](auto a, auto b) { return a < b || std::isnan(a) ? a : b; }),
           OnAll<int64_t>("gt", std::greater()),
           OnAll<int64_t>("lt", std::less()),
           OnAll<int64_t>("eq", std::equal_to()),

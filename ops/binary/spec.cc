@@ -27,6 +27,9 @@ struct Row {
 
 constexpr double kLargestIntegerScalar = 0x1p32;
 
+bool IsNan(double x) { return std::isnan(x); }
+bool IsNan(Wide /*x*/) { return false; }
+
 absl::StatusOr<Output> InferBroadcast(const Call& call, DType dtype) {
   Shape shape = call.shape(0);
   for (size_t i = 1; i < call.inputs.size(); ++i) {
@@ -191,9 +194,9 @@ std::vector<OpSpec> Specs() {
       ToSpec({"divide", "a / b", [](double a, double b) { return a / b; }, nullptr, 2, nullptr,
               AwayFromZero}),
       Selection("maximum", "The larger of a and b, or NaN if either is",
-                [](auto a, auto b) { return b != b ? b : std::max(a, b); }),
+                [](auto a, auto b) { return IsNan(b) ? b : std::max(a, b); }),
       Selection("minimum", "The smaller of a and b, or NaN if either is",
-                [](auto a, auto b) { return b != b ? b : std::min(a, b); }),
+                [](auto a, auto b) { return IsNan(b) ? b : std::min(a, b); }),
       Comparison("gt", "1 where a > b, and else 0", std::greater()),
       Comparison("lt", "1 where a < b, and else 0", std::less()),
       Comparison("eq", "1 where a equals b, and else 0", std::equal_to()),

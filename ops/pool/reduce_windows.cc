@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "device_model/work_split.h"
@@ -98,7 +99,7 @@ void FoldGroup(const WindowArgs& args, Bytes group, int64_t rows, std::span<floa
       continue;
     }
     for (size_t c = 0; c < totals.size(); ++c) {
-      totals[c] = lanes[c] > totals[c] || lanes[c] != lanes[c] ? lanes[c] : totals[c];
+      totals[c] = lanes[c] > totals[c] || std::isnan(lanes[c]) ? lanes[c] : totals[c];
     }
   }
 }
