@@ -4,6 +4,7 @@
 #include "core/limits.h"
 #include "ops/draw_shapes.h"
 #include "ops/movement/spec.h"
+#include "ops/torch_accepts.h"
 
 namespace tilefuzz::movement {
 namespace {
@@ -27,7 +28,10 @@ absl::StatusOr<Output> InferRepeat(const Call& call) {
   Dims dims = call.shape(0).dims().Lifted(repeats.size());
   if (repeats.size() < dims.size()) return Unspecified("only TTNN takes fewer repeats than dims");
   for (int dim = 0; dim < dims.size(); ++dim) {
-    if (repeats[dim] < 0) return Invalid("repeats ", repeats, " has a negative entry");
+    if (repeats[dim] < 0) {
+      const absl::Status error = Invalid("repeats ", repeats, " has a negative entry");
+      return dims[dim] == 0 ? ThoughTorchAccepts(error) : error;
+    }
     dims[dim] *= repeats[dim];
   }
   return MovedTo(call, dims);

@@ -63,6 +63,13 @@ def _pad(x: Tensor, *, padding: list[list[int]], value: float) -> Tensor:
     return y
 
 
+def _repeat(x: Tensor, *, repeats: list[int]) -> Tensor:
+    # torch checks only the output's sizes, so it misses this along an empty dim.
+    if any(count < 0 for count in repeats):
+        raise ValueError("a count is negative")
+    return x.repeat(repeats)
+
+
 def _unchanged(x: Tensor, **_: str) -> Tensor:
     return x
 
@@ -91,7 +98,7 @@ OPS: dict[str, Op] = {
     "slice": _slice,
     "pad": _pad,
     "concat": lambda *inputs, dim: torch.cat(inputs, dim),
-    "repeat": lambda x, repeats: x.repeat(repeats),
+    "repeat": _repeat,
     "typecast": _unchanged,
     "to_layout": _unchanged,
     "to_memory_config": _unchanged,
