@@ -73,10 +73,10 @@ Tensor Run(const DeviceCall& call) {
   }
   Require(!call.memory || !call.memory->on_host(), "a conv's output must be on the device");
   const Geometry geometry = Geometry::Of(call, kAxes);
-  const DType dtype = call.dtype.value_or(call.input(0).dtype());
-  if (geometry.images == 0) {
-    return call.device.Allocate(OutputSpec(call, {{1, 1, 0, geometry.output_channels}, dtype}));
-  }
+  // An output that cannot be had is refused before anything is allocated.
+  const TensorSpec spec = OutputSpec(
+      call, {{1, 1, geometry.output_pixels(), geometry.output_channels}, call.input(0).dtype()});
+  if (geometry.images == 0) return call.device.Allocate(spec);
 
   const Faults& faults = call.faults();
   std::optional<Strategy> forced = FromName<Strategy>(call.args.Word("shard_layout"));
@@ -89,7 +89,7 @@ Tensor Run(const DeviceCall& call) {
 
   const Operands operands =
       PrepareOperands(call, geometry, is_matmul ? Layout::kTile : Layout::kRowMajor);
-  const Tensor output = Compute(call, {call.device, geometry, operands, dtype, strategies},
+  const Tensor output = Compute(call, {call.device, geometry, operands, spec.dtype, strategies},
                                 forced || faults.on("conv-never-slices"));
 
   Shape shape = output.shape();

@@ -8,19 +8,18 @@
 #include "core/arithmetic.h"
 #include "ops/conv/spec_window.h"
 #include "ops/draw_shapes.h"
+#include "ops/matmul/spec_budget.h"
 
 namespace tilefuzz::conv {
 namespace {
 
-constexpr int64_t kWorkPerElement = 50;
+using matmul::AffordableRepeats;
+using matmul::TimesInto;
+
 // A pixel is a page of its own, and a row of an output tile, however few channels it has.
 constexpr int64_t kLeastPixelCost = 8;
 // From here on a case is about memory, which only tensors that fill their budget put to the test.
 constexpr int64_t kHugeBudget = int64_t{1} << 20;
-
-int64_t Room(int64_t budget, int64_t taken) {
-  return std::max<int64_t>(budget / std::max<int64_t>(taken, 1), 1);
-}
 
 bool IsFlat(const Shape& x) { return x.rank() == 4 && x[0] == 1 && x[1] == 1; }
 
@@ -89,9 +88,9 @@ void RepairChannels(Call& call) {
 
 Shape DrawImages(int axes, Draw& draw, int64_t budget) {
   const bool is_huge = budget >= kHugeBudget;
-  const int64_t most_channels = is_huge && draw.Percent(85) ? 2048 : Room(budget, 8);
+  const int64_t most_channels = is_huge && draw.Percent(85) ? 2048 : TimesInto(budget, 8);
   const int64_t channels = draw.Percent(10) ? 3 : draw.Size("w", most_channels);
-  int64_t pixels = Room(budget, std::max(channels, is_huge ? 1 : kLeastPixelCost));
+  int64_t pixels = TimesInto(budget, std::max(channels, is_huge ? 1 : kLeastPixelCost));
   Dims dims = {draw.Percent(50) ? 1
                                 : draw.LogBetween(1, std::min<int64_t>(pixels, is_huge ? 32 : 4))};
   pixels /= dims[0];
@@ -99,7 +98,7 @@ Shape DrawImages(int axes, Draw& draw, int64_t budget) {
     const auto side = static_cast<int64_t>(std::sqrt(pixels));
     dims.push_back(draw.Percent(70) ? draw.Between(side / 2 + 1, side)
                                     : draw.LogBetween(1, pixels));
-    pixels = Room(pixels, dims[1]);
+    pixels = TimesInto(pixels, dims[1]);
   }
   dims.push_back(draw.Percent(is_huge ? 90 : 25) ? draw.Between(pixels - pixels / 4, pixels)
                                                  : draw.Size("h", pixels));
@@ -121,8 +120,7 @@ bool DrawCall(int axes, Draw& draw, Call& call, int64_t budget) {
 
   const bool is_pointwise = draw.Percent(25);
   const int64_t groups = is_pointwise && draw.Percent(80) ? 1 : DrawGroups(draw, channels);
-  const int64_t most_taps =
-      std::min(Room(2 * budget, channels), Room(kWorkPerElement * budget, x.elements()));
+  const int64_t most_taps = AffordableRepeats(budget, channels, x.elements());
   Slides slides;
   int64_t taps = 1;
   for (const int64_t i : draw.Permutation(axes)) {
@@ -131,9 +129,8 @@ bool DrawCall(int axes, Draw& draw, Call& call, int64_t budget) {
     taps *= slide.kernel;
   }
   const int64_t pixels = size[0] * slides[0].outputs() * slides[1].outputs();
-  const int64_t most_per_group =
-      std::min({Room(2 * budget, pixels * groups), Room(2 * budget, taps * channels),
-                Room(kWorkPerElement * budget, pixels * taps * channels)});
+  const int64_t most_per_group = AffordableRepeats(
+      budget, std::max(pixels * groups, taps * channels), pixels * taps * channels);
   const bool is_plain_depthwise = groups > 1 && groups == channels && draw.Percent(60);
   const int64_t outputs = groups * (is_plain_depthwise ? 1 : draw.Size("out.w", most_per_group));
 

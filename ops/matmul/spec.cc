@@ -3,14 +3,13 @@
 
 #include "core/arithmetic.h"
 #include "ops/draw_shapes.h"
+#include "ops/matmul/spec_budget.h"
 #include "ops/matmul/spec_sums.h"
 #include "ops/op_spec.h"
 #include "ops/reference.h"
 
 namespace tilefuzz::matmul {
 namespace {
-
-constexpr int64_t kWorkPerElement = 50;
 
 Shape BatchOf(const Shape& shape) { return Shape(shape.dims().Slice(0, shape.rank() - 2)); }
 // A vector on the right is a column.
@@ -94,24 +93,19 @@ Dims DrawPartner(Draw& draw, const Shape& other, int rank, int64_t growth) {
   return dims;
 }
 
-int64_t Room(int64_t budget, int64_t taken) {
-  return std::max<int64_t>(budget / std::max<int64_t>(taken, 1), 1);
-}
-
 Shape DrawRight(Draw& draw, const Shape& a, int64_t budget) {
   const int rank = draw.Feature("in1.rank", [&] {
     const int any = static_cast<int>(draw.Between(3, std::min(a.rank() + 2, kMaxRank)));
     return draw.Weighted<int>({{1, 1}, {3, 2}, {4, std::max(a.rank(), 2)}, {2, any}});
   });
   if (rank == 1) return {a.width()};
-  const int64_t growth = std::clamp<int64_t>(Room(budget, a.elements()), 2, 6);
+  const int64_t growth = std::clamp<int64_t>(TimesInto(budget, a.elements()), 2, 6);
   Dims dims = draw.Percent(30) && rank == a.rank()
                   ? BatchOf(a).dims()
                   : DrawPartner(draw, BatchOf(a), rank - 2, growth);
   const int64_t rows = Broadcast(BatchOf(a), Shape(dims)).value().elements() * a.height();
   const int64_t most_columns =
-      std::min({Room(2 * budget, rows), Room(2 * budget, dims.Product() * a.width()),
-                Room(kWorkPerElement * budget, rows * a.width())});
+      AffordableRepeats(budget, std::max(rows, dims.Product() * a.width()), rows * a.width());
   dims.push_back(a.width());
   dims.push_back(draw.Percent(1) ? 0 : draw.Size("in1.w", most_columns));
   return Shape(dims);
@@ -130,7 +124,7 @@ bool DrawLinear(Draw& draw, Call& call, int64_t budget) {
   if (draw.Percent(15)) return true;
   const Shape product = ProductShape(call.shape(0), call.shape(1)).value();
   const int rank = static_cast<int>(draw.Between(0, std::min(product.rank() + 2, kMaxRank)));
-  const int64_t growth = std::min<int64_t>(Room(budget, product.elements()), 40);
+  const int64_t growth = std::min<int64_t>(TimesInto(budget, product.elements()), 40);
   call.AddInput(draw.Percent(30) ? Shape{product.width()}
                                  : Shape(DrawPartner(draw, product, rank, growth)));
   return true;
