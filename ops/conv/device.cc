@@ -97,7 +97,11 @@ Tensor Run(const DeviceCall& call) {
     shape[-2] = operands.pixels.padded_shape().height();
   }
   if (faults.on("conv-channels-from-padding")) shape[-1] = output.padded_shape().width();
-  return View(output, shape);
+  if (faults.on("conv-shape-ignores-dilation")) {
+    shape[-2] = Dims{geometry.images, geometry.down.OutputsWith(1), geometry.across.OutputsWith(1)}
+                    .Product();
+  }
+  return View(output, shape, output.padded_shape());
 }
 
 }  // namespace

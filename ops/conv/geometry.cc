@@ -34,8 +34,7 @@ ImageAxis ReadAxis(const DeviceCall& call, const Dims& images, int dim) {
   Require(axis.padding >= 0, "padding cannot be negative");
   Require((axis.kernel - 1) * axis.dilation < axis.padded(),
           "the kernel is larger than the padded image");
-  const int64_t gap = call.faults().on("conv-shape-ignores-dilation") ? 1 : axis.dilation;
-  axis.outputs = (axis.padded() - 1 - (axis.kernel - 1) * gap) / axis.stride + 1;
+  axis.outputs = axis.OutputsWith(axis.dilation);
   // A longer stride is never taken, and would only inflate the halo.
   axis.stride = std::min(axis.stride, axis.padded());
   return axis;

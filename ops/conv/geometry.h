@@ -11,6 +11,9 @@ namespace tilefuzz::conv {
 
 struct ImageAxis {
   int64_t padded() const { return size + 2 * padding; }
+  int64_t OutputsWith(int64_t tap_distance) const {
+    return (padded() - 1 - (kernel - 1) * tap_distance) / stride + 1;
+  }
 
   int64_t size = 1;
   int64_t kernel = 1;
