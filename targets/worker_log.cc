@@ -49,6 +49,16 @@ void WorkerLog::Drain() {
   if (text_.size() > 2 * kPipeBytes) text_.erase(0, text_.size() - kPipeBytes);
 }
 
+std::optional<std::string> WorkerLog::Marked(std::span<const std::string> markers) const {
+  for (const std::string& marker : markers) {
+    const size_t start = text_.rfind(marker);
+    if (start == std::string::npos) continue;
+    const std::string_view rest = std::string_view(text_).substr(start, kLongestLine);
+    return WithoutNoise(rest.substr(0, rest.find('\n')));
+  }
+  return std::nullopt;
+}
+
 std::string WorkerLog::Tail() const {
   std::vector<std::string> lines = absl::StrSplit(text_, '\n', absl::SkipWhitespace());
   std::erase_if(lines, IsBoilerplate);

@@ -1,6 +1,8 @@
 // The end of what a worker's processes have printed.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,7 +22,8 @@ class WorkerLog {
   void Drain();
   void Clear() { text_.clear(); }
 
-  bool Contains(std::string_view text) const { return text_.find(text) != std::string::npos; }
+  // The first of `markers` that was printed, with the rest of its line.
+  std::optional<std::string> Marked(std::span<const std::string> markers) const;
   // The last lines, fit for a report.
   std::string Tail() const;
 

@@ -177,7 +177,8 @@ std::optional<Problem> ReadSupervisorGreeting(const Message& message) {
 
 Answer<Greeting> ReadGreeting(const Message& message) {
   return ReadReply<Greeting>(message, "an attribute of the target", [](const Field& root) {
-    return Greeting{ReadInfo(root), ReadStrings(root["unsupported_markers"])};
+    return Greeting{ReadInfo(root), ReadStrings(root["unsupported_markers"]),
+                    ReadStrings(root["hang_markers"]), ReadStrings(root["crash_markers"])};
   });
 }
 

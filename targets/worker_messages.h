@@ -28,6 +28,8 @@ Message DownloadRequest(Handle handle);
 struct Greeting {
   TargetInfo info;  // Without the name.
   std::vector<std::string> unsupported_markers;
+  std::vector<std::string> hang_markers;
+  std::vector<std::string> crash_markers;
 };
 
 // If the message says that a process has ended: its exit status, or minus the signal's number.

@@ -159,10 +159,18 @@ class WorkerTarget final : public Target {
     Answer<Message> reply = supervisor_->Ask(request, Timeout());
     if (reply.ok()) return reply;
     needs_reset_ = true;
-    Problem problem = reply.problem();
-    for (const std::string& marker : greeting_.unsupported_markers) {
-      if (problem.kind == Kind::kCrash && supervisor_->log().Contains(marker)) {
-        problem = {Kind::kUnsupported, Cat(problem.message, " after ", marker), problem.detail};
+    return WithLastWords(reply.problem());
+  }
+
+  // What a dying worker printed can tell whose fault it was, and one crash from another.
+  Problem WithLastWords(Problem problem) const {
+    if (problem.kind != Kind::kCrash) return problem;
+    for (const auto& [kind, markers] :
+         {std::pair(Kind::kUnsupported, &greeting_.unsupported_markers),
+          std::pair(Kind::kHang, &greeting_.hang_markers),
+          std::pair(Kind::kCrash, &greeting_.crash_markers)}) {
+      if (const std::optional<std::string> line = supervisor_->log().Marked(*markers)) {
+        return {kind, Cat(problem.message, " after ", *line), problem.detail};
       }
     }
     return problem;

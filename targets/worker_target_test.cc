@@ -34,6 +34,8 @@ import tilefuzz
 class Scripted(tilefuzz.Target):
     ops = {"relu", "abs"}
     unsupported_markers = ["RIG BROKE"]
+    hang_markers = ["STUCK"]
+    crash_markers = ["FAULT"]
 
     def upload(self, values, spec):
         self.spec = spec
@@ -221,6 +223,14 @@ TEST_F(WorkerTest, AMarkerCountsOnlyInItsOwnCase) {
   EXPECT_EQ(ProblemOf("print('RIG BROKE'); os.abort()").kind, Kind::kUnsupported);
   EXPECT_EQ(Values("print('RIG BROKE')"), values_);
   EXPECT_EQ(ProblemOf("os.abort()").kind, Kind::kCrash);
+}
+
+TEST_F(WorkerTest, LastWordsTellAHangAndNameACrash) {
+  Start();
+  EXPECT_EQ(ProblemOf("print('STUCK'); os._exit(1)").kind, Kind::kHang);
+  const Problem crash = ProblemOf("print('[12] FAULT: bad store'); print('bye'); os._exit(1)");
+  EXPECT_EQ(crash.kind, Kind::kCrash);
+  EXPECT_EQ(crash.message, "the worker exited with status 1 after FAULT: bad store");
 }
 
 TEST_F(WorkerTest, AHangShowsWhereItIsEvenIfOurWaitIsInterrupted) {

@@ -65,6 +65,10 @@ class Target:
     max_workers: int | None = None
     #: If a worker dies with one of these texts in its last output, the rig broke, not the op.
     unsupported_markers: Collection[str] = ()
+    #: If with one of these, it gave up on a device that hangs.
+    hang_markers: Collection[str] = ()
+    #: If with one of these, the rest of that line names the crash and keeps it apart from others.
+    crash_markers: Collection[str] = ()
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         """Empties the program cache and turns it on or off. The last case's tensors are gone."""

@@ -25,6 +25,7 @@ _MEANINGFUL = (
     MemoryError,
     NotATensor,
 )
+_MARKERS = ("unsupported_markers", "hang_markers", "crash_markers")
 _FLAGS = ("computes_values", "validates_placement", "fills_padding", "has_program_cache", "slow")
 
 
@@ -49,7 +50,7 @@ def serve(target_class: type[Target], connection: socket.socket) -> None:
 
 
 def _greeting(target: Target) -> Json:
-    for name in ("ops", "unsupported_markers"):
+    for name in ("ops", *_MARKERS):
         if isinstance(getattr(target, name), str):
             raise errors.Unavailable(f"`{name}` must be a set of strings, not one string")
     if not target.ops:
@@ -70,7 +71,7 @@ def _greeting(target: Target) -> Json:
         },
         **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
         "max_workers": target.max_workers,
-        "unsupported_markers": target.unsupported_markers,
+        **{name: getattr(target, name) for name in _MARKERS},
     }
 
 
