@@ -15,12 +15,13 @@ from tilefuzz.ttnn.call import make_call
 from tilefuzz.ttnn.domain import DOMAIN
 from tilefuzz.ttnn.ops import OPS
 from tilefuzz.ttnn.precision import PRECISION
-from tilefuzz.ttnn.refusals import classified, classify
+from tilefuzz.ttnn.refusals import classified, classify, limit_host_work
 
 # Convolutions and pools keep their index tables in this part of L1, which by default is empty.
 _L1_SMALL_BYTES = 32768
 # A larger tensor whose values nothing will look at is only allocated.
 _MOST_ELEMENTS_UPLOADED_IN_VAIN = 1 << 16
+_MOST_ELEMENTS_FILLED = 1 << 24
 
 _CHIP_GRIDS = {"wormhole_n150": (8, 8), "wormhole_n300": (8, 7), "blackhole_p150": (13, 10)}
 
@@ -48,6 +49,13 @@ class Adapter(Target):
         "ERROR: SystemError",
         "tilefuzz rig broke",
     )
+    crash_markers = (
+        "ERROR: UndefinedBehavior",
+        "ERROR: NonContractualBehavior",
+        "ERROR: UnpredictableValueUsed",
+        "Assertion `",
+    )
+    hang_markers = ("the device hangs",)
 
     def __init__(self) -> None:
         try:
@@ -66,12 +74,11 @@ class Adapter(Target):
 
     def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
         with classified():
-            if (
-                values.size > _MOST_ELEMENTS_UPLOADED_IN_VAIN
-                and (is_shapes_only(values) or not self.computes_values)
-                and tensors.can_allocate(spec, self.device)
-            ):
-                return tensors.allocate(spec, self.device)
+            in_vain = is_shapes_only(values) or not self.computes_values
+            if in_vain and values.size > _MOST_ELEMENTS_UPLOADED_IN_VAIN:
+                if tensors.can_allocate(spec, self.device):
+                    return tensors.allocate(spec, self.device)
+                limit_host_work("elements to fill", values.size, _MOST_ELEMENTS_FILLED)
             return tensors.upload(values, spec, self.device)
 
     def call(self, step: Json, inputs: list[Any]) -> Any:

@@ -85,6 +85,12 @@ def _explanation(check: re.Match[str]) -> str:
     return f"{reason} ({Path(check['file']).name})"
 
 
+def limit_host_work(what: str, amount: int, limit: int) -> None:
+    """Gives up a case that would keep the host busy for long enough to pass for a hang."""
+    if amount > limit:
+        raise Unsupported(f"{amount:,} {what} on the host are over the adapter's {limit:,}")
+
+
 @contextlib.contextmanager
 def classified() -> Iterator[None]:
     """Classifies TTNN's exceptions, and keeps the adapter's own mistakes from passing for them."""

@@ -11,8 +11,12 @@ import ttnn
 from tilefuzz.errors import InternalError
 from tilefuzz.ttnn import tensors
 from tilefuzz.ttnn.call import Call
-from tilefuzz.ttnn.refusals import Refusal, classified
+from tilefuzz.ttnn.refusals import Refusal, classified, limit_host_work
 from tilefuzz.ttnn.releases import installed_release
+
+# TTNN lists every padded pixel on the host, and spreads a grouped weight over all channels there.
+_MOST_PIXELS = 1 << 22
+_MOST_WEIGHTS = 1 << 25
 
 
 def conv(call: Call) -> Any:
@@ -24,6 +28,8 @@ def conv(call: Call) -> Any:
         raise Refusal(f"ttnn.{call.op} takes a weight or bias on the device as already prepared")
     batch, *size, channels = _input_shape(call, rank)
     out_channels, _, *kernel = weight.shape
+    _limit_pixels(call, batch, size)
+    limit_host_work("weights", out_channels * channels * math.prod(kernel), _MOST_WEIGHTS)
     sizes = (
         {"input_height": size[0], "input_width": size[1], "kernel_size": kernel}
         if call.op == "conv2d"
@@ -52,10 +58,18 @@ def conv(call: Call) -> Any:
 
 def pool(call: Call) -> Any:
     *size, channels = _input_shape(call, 4)
+    _limit_pixels(call, size[0], size[1:])
     flat = _reshape(call.x, [1, 1, math.prod(size), channels], "input")
     names = ["kernel", "stride", "padding", *(["dilation"] if call.op == "max_pool2d" else [])]
     window = map(call.unsigned, names)
     return call.run(flat, *size, channels, *window, ceil_mode=call.args["ceil_mode"])
+
+
+def _limit_pixels(call: Call, batch: int, size: list[int]) -> None:
+    padding = call.unsigned("padding")
+    margins = padding if isinstance(padding, list) else [padding]
+    padded = (length + 2 * margin for length, margin in zip(size, margins, strict=False))
+    limit_host_work("pixels", batch * math.prod(padded), _MOST_PIXELS)
 
 
 def _input_shape(call: Call, rank: int) -> list[int]:
