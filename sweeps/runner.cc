@@ -1,6 +1,7 @@
 #include "sweeps/runner.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "generators/simpler.h"
 
@@ -132,17 +133,21 @@ Finding Runner::Refined(Finding finding, uint64_t seed, Target& target, bool shr
 
 absl::Status Runner::Refine(RunState& state, bool shrink) {
   absl::Status status;
+  // One hang can take as long as all other findings together, so it must not keep them waiting.
+  std::vector<std::reference_wrapper<Finding>> queue(state.findings.begin(), state.findings.end());
+  std::ranges::stable_partition(queue, [](const Finding& finding) {
+    return finding.best.verdict.property != Property::kTerminates;
+  });
   size_t next = 0;
   pool_.RunInOrder([&]() -> TargetPool::Task {
-    if (next == state.findings.size() || listener_.interrupted()) return nullptr;
-    return
-        [&, &finding = state.findings[next++]](Target& target, int /*slot*/) -> TargetPool::Finish {
-          return [&, refined = Refined(finding, state.seed, target, shrink)] {
-            finding = refined;
-            status.Update(listener_.on_finding(state, finding));
-            return status.ok();
-          };
-        };
+    if (next == queue.size() || listener_.interrupted()) return nullptr;
+    return [&, &finding = queue[next++].get()](Target& target, int /*slot*/) -> TargetPool::Finish {
+      return [&, refined = Refined(finding, state.seed, target, shrink)] {
+        finding = refined;
+        status.Update(listener_.on_finding(state, finding));
+        return status.ok();
+      };
+    };
   });
   return status;
 }
