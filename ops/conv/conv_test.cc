@@ -10,7 +10,6 @@ namespace {
 
 using ::testing::Contains;
 using ::testing::ElementsAre;
-using ::testing::Gt;
 using ::testing::Not;
 
 std::string Random(std::string_view shape) { return Cat(R"({"shape": )", shape, "}"); }
@@ -27,12 +26,12 @@ Case ShapesOnly(Case c) {
   return c;
 }
 
-// One oversized shard takes its room in every bank, and leaves the conv 29 KiB.
+// One oversized shard takes its room in every bank, and leaves the conv 65 KiB.
 Case InCrowdedL1(Case c) {
   const Case crowd = CaseOf(R"("crowd": {"shape": [1]})",
                             R"({"op": "to_memory_config", "inputs": ["crowd"], "output": "held",
                                 "memory": {"buffer": "l1", "strategy": "height",
-                                           "grid": [[0, 0, 0, 0]], "shard_shape": [21440, 32]}})");
+                                           "grid": [[0, 0, 0, 0]], "shard_shape": [20864, 32]}})");
   c.tensors.push_back(crowd.tensors[0]);
   c.steps.insert(c.steps.begin(), crowd.steps[0]);
   return c;
@@ -95,12 +94,14 @@ TEST(Conv1d, RefusesWhatDoesNotFitTogether) {
 }
 
 TEST(ConvInL1, SlicesGiveTheSameValuesAsTheWhole) {
-  const Case halo = Conv("conv2d", Random("[3, 91, 70, 4]"), Random("[40, 4, 3, 3]"),
-                         R"("padding": [1, 1], "stride": [1, 2])", Random("[40]"));
-  const Case matmul = Conv("conv1d", Random("[2, 2500, 3]"), Random("[5, 3, 1]"));
-  for (const Case& c : {halo, matmul}) {
+  const Case halo = Conv("conv2d", Random("[3, 91, 70, 4]"), Random("[200, 4, 3, 3]"),
+                         R"("padding": [1, 1], "stride": [1, 2])", Random("[200]"));
+  const Case matmul = Conv("conv1d", Random("[2, 15000, 3]"), Random("[5, 3, 1]"));
+  for (Case c : {halo, matmul}) {
     EXPECT_EQ(OutputOnModel(InCrowdedL1(c)).values, OutputOnModel(c).values);
-    EXPECT_THAT(ProgramsOfPassing(InCrowdedL1(c)), Contains("conv.slice").Times(Gt(1)));
+    EXPECT_THAT(ProgramsOfPassing(InCrowdedL1(c)), Contains("conv.slice"));
+    c.steps[0].args.Set("shard_layout", std::string("height"));
+    EXPECT_EQ(CheckOnModel(InCrowdedL1(c)).outcome, Outcome::kOutOfMemory) << "the whole would fit";
   }
 }
 
