@@ -34,9 +34,12 @@ def _reduce(call: Call) -> Any:
 
 
 def _prod(call: Call) -> Any:
-    if isinstance(_reduced_dims(call), list):
-        raise Refusal("ttnn.prod takes one dim or all of them")
-    return _reduce(call)
+    dims, rank = _reduced_dims(call), len(call.x.shape)
+    if isinstance(dims, list):
+        if sorted(dim + rank if dim < 0 else dim for dim in dims) != list(range(rank)):
+            raise Refusal("ttnn.prod takes one dim or all of them")
+        dims = None
+    return call.run(call.x, dim=dims, keepdim=call.args["keepdim"])
 
 
 def _norm(call: Call) -> Any:
