@@ -65,6 +65,7 @@ Bytes Allocation::ForWriting(PageLocation location, int64_t size) {
 }
 
 void Allocation::CheckWritten() {
+  if (map_->grid().pages() == 0) return;  // Its pages may still be gigabytes wide.
   if (slot_of_bank_.empty()) Materialize();
   const int64_t stride = map_->stride();
   for (int64_t page = 0; page < map_->grid().pages(); ++page) {
