@@ -171,12 +171,15 @@ OpSpec Pool(OpSpec op, bool dilates) {
 
 absl::StatusOr<Output> InferGlobal(const Call& call) {
   const Shape& x = call.shape(0);
-  if (!IsImage(x)) return Unspecified("x is ", x, ", and not [N, H, W, C] with pixels in it");
-  return RowMajorOutput(call, {x[0], 1, 1, x[3]});
+  if (x.rank() != 4) return Unspecified("x is ", x, ", and not [N, H, W, C]");
+  RETURN_IF_ERROR(CheckInputSize(call));
+  const Dims size = ImageSize(call);
+  if (std::min({size[1], size[2], x.width()}) == 0) return EmptyImage();
+  return RowMajorOutput(call, {size[0], 1, 1, x.width()});
 }
 
 void GlobalReference(const ReferenceInputs& in, Expected& expected) {
-  const Shape& x = in.call.shape(0);
+  const Dims x = ImageSize(in.call);
   ExpectAverages(in, {x[0], {.size = x[1], .kernel = x[1]}, {.size = x[2], .kernel = x[2]}},
                  expected);
 }
@@ -237,10 +240,13 @@ std::vector<OpSpec> Specs() {
       {.name = "global_avg_pool2d",
        .summary = "The mean of each image, as [N, 1, 1, C]",
        .inputs = {{.name = "x", .dtypes = DTypes::kFloats}},
+       .args = {{"input_size", ArgKind::kList, kMayBeAbsent, 3}},
        .infer = InferGlobal,
        .reference = GlobalReference,
        .draw_shape = DrawImage,
-       .draw = [](Draw&, Call& call, int64_t) { return IsImage(call.shape(0)); }},
+       .draw = [](Draw&, Call& call, int64_t) { return IsImage(call.shape(0)); },
+       .repair = RepairPool,
+       .simplify = SimplifyPool},
       {.name = "upsample",
        .summary = "Each pixel repeated `scale` times down and across",
        .inputs = {{.name = "x"}},

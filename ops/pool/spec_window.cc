@@ -149,6 +149,7 @@ void RepairPool(Call& call) {
   if (x.rank() != 4) return;
   if (call.args.Has("input_size") && x.planes() != 1) call.args.Erase("input_size");
   if (call.args.Has("input_size")) call.args.Set("input_size", Refactor(ImageSize(call), x[2]));
+  if (!call.args.Has("kernel")) return;  // The pool is global.
   Windows windows = WindowsOf(call);
   for (Slide* slide : {&windows.down, &windows.across}) {
     if (std::min({slide->size, slide->kernel, slide->stride, slide->dilation}) < 1) return;

@@ -51,8 +51,8 @@ def _convolve(function: Op, x: Tensor, *parameters: Tensor | None, **args: Any) 
     return x.new_empty(len(x), *no_images.shape[1:])
 
 
-def _global_avg_pool2d(x: Tensor) -> Tensor:
-    return functional.adaptive_avg_pool2d(_channels_first(x, 2), 1).movedim(1, -1)
+def _global_avg_pool2d(x: Tensor, *, input_size: list[int] | None = None) -> Tensor:
+    return functional.adaptive_avg_pool2d(_channels_first(x, 2, input_size), 1).movedim(1, -1)
 
 
 def _upsample(x: Tensor, *, scale: list[int]) -> Tensor:

@@ -78,7 +78,7 @@ def _to_memory_config(call: Call) -> Any:
 
 OPS: dict[str, Callable[[Call], Any]] = {
     **dict.fromkeys(
-        (*op_names.UNARY, "where", "typecast", "matmul", "global_avg_pool2d"),
+        (*op_names.UNARY, "where", "typecast", "matmul"),
         lambda call: call.run(*call.inputs),
     ),
     **dict.fromkeys(op_names.BINARY, _binary),
@@ -86,6 +86,7 @@ OPS: dict[str, Callable[[Call], Any]] = {
     **dict.fromkeys(op_names.NORMS, _norm),
     **dict.fromkeys(op_names.CONVS, windowed_ops.conv),
     **dict.fromkeys(op_names.POOLS, windowed_ops.pool),
+    "global_avg_pool2d": windowed_ops.global_pool,
     "prod": _prod,
     "argmax": lambda call: call.run(call.x, dim=call.args.get("dim"), keepdim=call.args["keepdim"]),
     # Otherwise 0.59.0 does not subtract the maximum as torch does, and overflows by design.

@@ -65,6 +65,11 @@ def pool(call: Call) -> Any:
     return call.run(flat, *size, channels, *window, ceil_mode=call.args["ceil_mode"])
 
 
+def global_pool(call: Call) -> Any:
+    is_flat = "input_size" in call.args
+    return call.run(_reshape(call.x, _input_shape(call, 4), "input") if is_flat else call.x)
+
+
 def _limit_pixels(call: Call, batch: int, size: list[int]) -> None:
     padding = call.unsigned("padding")
     margins = padding if isinstance(padding, list) else [padding]
