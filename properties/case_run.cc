@@ -19,9 +19,10 @@ bool IsSpecial(double value) {
 }
 
 // A target that cannot name its output's dtype may not store it as one either.
-void WrapAsIfStored(DType dtype, HostTensor& tensor) {
+void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
+  const bool cuts = !traced.op->needs_dtype && !IsInteger(traced.inferred->natural_dtype);
   for (double& value : tensor.values) {
-    if (value == std::trunc(value)) value = RoundTo(dtype, value);
+    if (cuts || value == std::trunc(value)) value = RoundTo(traced.inferred->output.dtype, value);
   }
 }
 
@@ -79,6 +80,21 @@ Standing CaseRun::Misplaced(const absl::Status& status) {
   return {Standing::Kind::kUnspecified};
 }
 
+bool CaseRun::IndicesAreInside(const TracedStep& traced, const Step& step) const {
+  const InputSpec& role = traced.op->input(0);
+  if (!role.needs_its_data) return true;
+  const Held& indices = *FindHeld(transcript_, step.inputs[0]);
+  // In a shapes-only case a worker is given zeros, but may compute anything from them.
+  if (!has_values_) {
+    return std::holds_alternative<Input>(indices.origin) || info_.is_model ||
+           !info_.computes_values;
+  }
+  const Data range = role.data(traced.call);
+  return std::ranges::all_of(indices.values.values, [&](double index) {
+    return range.low <= index && index < range.high;
+  });
+}
+
 bool CaseRun::RunStep(int index) {
   Verdict& verdict = judge_.verdict();
   verdict.step = index;
@@ -116,7 +132,10 @@ bool CaseRun::RunStep(int index) {
     const absl::Status inputs = CheckHostInputs(*traced.op, traced.call);
     if (!output.ok() || !inputs.ok()) standing = Misplaced(inputs.ok() ? output : inputs);
     if (standing.kind == Standing::Kind::kInvalid && inputs.ok()) judge_.Blame("placement");
-    if (verdict.beyond_target) standing = {Standing::Kind::kUnspecified};
+    const bool is_valid = standing.kind != Standing::Kind::kInvalid;
+    if (verdict.beyond_target || (is_valid && !IndicesAreInside(traced, step))) {
+      standing = {Standing::Kind::kUnspecified};
+    }
   }
   if (standing.kind == Standing::Kind::kValid) {
     std::vector<TensorSpec> alive(transcript_.size());
@@ -132,14 +151,29 @@ bool CaseRun::RunStep(int index) {
     return judge_.Fail(Property::kRefusesInvalid,
                        Cat("an invalid call was accepted: ", standing.reason));
   }
-  if (!traced.inferred.ok()) return judge_.End(Outcome::kPass, MessageOf(traced.inferred.status()));
+  const bool is_last = index + 1 == std::ssize(case_.steps);
+  if (!traced.inferred.ok()) {
+    if (is_last) verdict.output = target_.Describe(*handle);  // `expect` can still be checked.
+    return judge_.End(Outcome::kPass, MessageOf(traced.inferred.status()));
+  }
   if (standing.must_fit && info_.validates_placement) judge_.Checks(Property::kFits);
   judge_.Checks(Property::kAcceptsValid);
 
   Held& output =
       transcript_.emplace_back(Held{step.output, step, index, *handle, traced.inferred->output});
   if (!CheckOutput(traced, output)) return false;
-  return !has_values_ || (CheckInputsUnchanged(step) && CheckValues(traced, step, output));
+  return !has_values_ || (CheckInputsUnchanged(step) && CheckValues(traced, step, output) &&
+                          (is_last || StoreIntegers(output)));
+}
+
+// If it was we who wrapped an output's values, later steps must be given the wrapped ones.
+bool CaseRun::StoreIntegers(Held& output) {
+  if (judge_.verdict().output->placement || !IsInteger(output.spec.dtype)) return true;
+  Quantize(output.spec.dtype, output.values);
+  Answer<Handle> handle = target_.Upload({output.name, output.spec}, output.values);
+  if (!handle.ok()) return judge_.Meet(handle.problem(), {Standing::Kind::kUnspecified});
+  output.handle = *handle;
+  return true;
 }
 
 bool CaseRun::Upload(Input input, int step, Standing standing) {
@@ -230,7 +264,7 @@ bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
     }
   }
   if (unreadable) return judge_.MeetOnDownload(*unreadable, Property::kValues);
-  if (!placement && IsInteger(output.spec.dtype)) WrapAsIfStored(output.spec.dtype, output.values);
+  if (!placement && IsInteger(output.spec.dtype)) WrapAsIfStored(traced, output.values);
   return true;
 }
 

@@ -28,6 +28,9 @@ class CaseRun {
   // An invalid placement makes a request invalid only on a target that looks at placement.
   Standing Misplaced(const absl::Status& status);
 
+  // Whether the step's indices, if it has any, are known to lie inside their table.
+  bool IndicesAreInside(const TracedStep& traced, const Step& step) const;
+
   bool Upload(Input input, int step, Standing standing);
   bool FailOnInvalidUpload(const Held& held, const std::string& reason);
   bool CheckRoundTrip(const Held& held);
@@ -35,6 +38,7 @@ class CaseRun {
   bool CheckOutput(const TracedStep& traced, Held& output);
   bool CheckInputsUnchanged(const Step& step);
   bool CheckValues(const TracedStep& traced, const Step& step, Held& output);
+  bool StoreIntegers(Held& output);
 
   const Case& case_;
   Target& target_;

@@ -113,14 +113,20 @@ class Session:
         step = request["step"]
         step["args"] = _with_floats(step["args"])
         inputs = [None if handle is None else self.tensors[handle] for handle in request["inputs"]]
-        return self.target.call(step, inputs)
+        result = self.target.call(step, inputs)
+        # NumPy's comparisons give truth values, which a later step could not take for numbers.
+        is_mask = isinstance(result, np.ndarray | np.generic) and result.dtype == bool
+        return result.astype(np.float32) if is_mask and self._holds_arrays() else result
+
+    def _holds_arrays(self) -> bool:
+        return type(self.target).download is Target.download
 
     def _describe(self, tensor: Any) -> bytes:
         if tensor is None:
             raise NotATensor("the target returned None, not a tensor")
         try:
             description = self.target.describe(tensor)
-            if description is None and type(self.target).download is Target.download:
+            if description is None and self._holds_arrays():
                 description = {"shape": _own_shape(tensor)}
             return channel.frame({"description": description})
         except _MEANINGFUL:
@@ -161,5 +167,8 @@ def _as_array(tensor: Any) -> npt.NDArray[Any]:
 def _to_bytes(values: npt.NDArray[Any]) -> bytes:
     if values.size > _MOST_ELEMENTS:
         raise NotATensor(f"the tensor is over the limit of {_MOST_ELEMENTS} elements")
+    if values.dtype.kind in "iu" and values.itemsize == 8:
+        # A double would lose the low bits, which are those that an unwrapped product is judged by.
+        values = np.where(np.abs(values) > 2**53, values % values.dtype.type(2**32), values)
     with np.errstate(all="ignore"):
         return values.astype("<f8").tobytes()
