@@ -7,12 +7,14 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "corpus/case_files.h"
+#include "properties/check.h"
 
 namespace tilefuzz::cli {
 namespace {
 
 absl::Status Add(const CaseText& text, const Options& options) {
   ASSIGN_OR_RETURN(const Case c, text.Parse());
+  RETURN_IF_ERROR(Within(text.Origin(), CheckLimits(c, /*shapes_only=*/false)));
   ASSIGN_OR_RETURN(
       const CorpusEntry entry,
       tilefuzz::AddToCorpus(c, options.output.empty() ? "corpus/cases" : options.output));

@@ -1,6 +1,7 @@
 #include "properties/check.h"
 
 #include <algorithm>
+#include <new>
 
 #include "core/limits.h"
 #include "properties/case_run.h"
@@ -71,19 +72,35 @@ absl::Status OverLimit(std::string_view what, int64_t amount, int64_t limit) {
                                    " for a case with values; try --shapes-only"));
 }
 
-absl::Status CheckLimitsWithValues(const TensorSpec& spec) {
-  RETURN_IF_ERROR(OverLimit("elements", spec.shape.elements(), kMaxElementsWithValues));
-  return OverLimit("padded elements", PaddedShapeOf(spec).elements(), kMaxPaddedElementsWithValues);
-}
+// The elements that a case with values has so far.
+class ElementCount {
+ public:
+  absl::Status Add(const TensorSpec& spec) {
+    RETURN_IF_ERROR(Add("elements", spec.shape.elements(), kMaxElementsWithValues, logical_));
+    return Add("padded elements", PaddedShapeOf(spec).elements(), kMaxPaddedElementsWithValues,
+               padded_);
+  }
+
+ private:
+  static absl::Status Add(std::string_view what, int64_t amount, int64_t limit, int64_t& total) {
+    RETURN_IF_ERROR(OverLimit(what, amount, limit));
+    total += amount;
+    return Within("with the tensors before it",
+                  OverLimit(what, total, kMaxLargestTensorsInCase * limit));
+  }
+
+  int64_t logical_ = 0;
+  int64_t padded_ = 0;
+};
 
 }  // namespace
 
 absl::Status CheckLimits(const Case& c, bool shapes_only) {
   const bool with_values = !shapes_only && !c.shapes_only;
+  ElementCount elements;
   for (const Input& tensor : c.tensors) {
     if (!with_values) break;
-    RETURN_IF_ERROR(
-        Within(Cat("tensors.", tensor.name, ".shape"), CheckLimitsWithValues(tensor.spec)));
+    RETURN_IF_ERROR(Within(Cat("tensors.", tensor.name, ".shape"), elements.Add(tensor.spec)));
   }
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t i = 0; i < traced.size(); ++i) {
@@ -91,7 +108,7 @@ absl::Status CheckLimits(const Case& c, bool shapes_only) {
     absl::Status status =
         absl::IsOutOfRange(inferred.status()) ? inferred.status() : absl::OkStatus();
     if (inferred.ok() && with_values) {
-      status.Update(CheckLimitsWithValues(inferred->output));
+      status.Update(elements.Add(inferred->output));
       status.Update(OverLimit("multiply-adds", inferred->work, kMaxWork));
     }
     if (!status.ok()) return Within(Cat("steps[", i, "]"), status);
@@ -102,10 +119,14 @@ absl::Status CheckLimits(const Case& c, bool shapes_only) {
 Verdict Check(const Case& c, Target& target, const CheckOptions& options) {
   Judge judge(target.info(), options.properties);
   CaseRun run(c, target, options, judge);
-  if (const absl::Status status = CheckLimits(c, !run.has_values()); !status.ok()) {
-    judge.End(Outcome::kError, MessageOf(status));
-  } else if (run.RunSteps() && run.has_values()) {
-    CheckIndependence(c, run, target, judge);
+  try {
+    if (const absl::Status status = CheckLimits(c, !run.has_values()); !status.ok()) {
+      judge.End(Outcome::kError, MessageOf(status));
+    } else if (run.RunSteps() && run.has_values()) {
+      CheckIndependence(c, run, target, judge);
+    }
+  } catch (const std::bad_alloc&) {
+    judge.End(Outcome::kError, "this machine ran out of memory");
   }
   Verdict verdict = std::move(judge.verdict());
   if (verdict.property == Property::kValues && options.try_from_dram) {
