@@ -1,5 +1,7 @@
 #include <malloc.h>
 
+#include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/options.h"
@@ -9,6 +11,8 @@ namespace tilefuzz::cli {
 namespace {
 
 ExitStatus Main(int argc, const char* const* argv) {
+  // Until a command has results to save, and catches interrupts itself.
+  std::signal(SIGINT, [](int) { std::_Exit(static_cast<int>(ExitStatus::kInterrupted)); });
   const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
   const Options* options = std::get_if<Options>(&parsed);
   if (options == nullptr) return std::get<ExitStatus>(parsed);

@@ -1,5 +1,7 @@
 // tilefuzz replay
+#include <filesystem>
 #include <iostream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
@@ -56,7 +58,18 @@ class Replayer {
             .domain = pool.domain(), .properties = properties, .shapes_only = options.shapes_only} {
   }
 
-  absl::StatusOr<Replayed> CheckOne(const CaseText& text, Target& target) const {
+  // Empty if nothing is dumped. Is called in input order, since cases may share a name.
+  std::filesystem::path NextDumpFolder(const CaseText& text) {
+    if (options_.dump.empty()) return {};
+    const absl::StatusOr<Case> c = text.Parse();
+    if (!c.ok()) return {};
+    const std::string name = SafeFileName(c->name);
+    const int64_t uses = ++uses_of_name_[name];
+    return std::filesystem::path(options_.dump) / (uses == 1 ? name : Cat(name, "~", uses));
+  }
+
+  absl::StatusOr<Replayed> CheckOne(const CaseText& text, const std::filesystem::path& dump_folder,
+                                    Target& target) const {
     ASSIGN_OR_RETURN(Case c, text.Parse());
     const absl::StatusOr<Chip> chip = LoadChip(options_.chip.empty() ? c.chip : options_.chip);
     RETURN_IF_ERROR(Within(Cat(text.Origin(), ": chip"), chip.status()));
@@ -65,11 +78,10 @@ class Replayer {
     CheckOptions check = check_;
     check.chip = &*chip;
     absl::Status dumped;
-    if (!options_.dump.empty()) {
+    if (!dump_folder.empty()) {
       check.observe = [&](const std::string& name, DType dtype, const HostTensor& values) {
-        const std::filesystem::path folder =
-            std::filesystem::path(options_.dump) / SafeFileName(c.name);
-        dumped.Update(WriteFile(folder / Cat(SafeFileName(name), ".npy"), ToNpy(dtype, values)));
+        dumped.Update(
+            WriteFile(dump_folder / Cat(SafeFileName(name), ".npy"), ToNpy(dtype, values)));
       };
     }
     Verdict verdict = Check(c, target, check);
@@ -80,6 +92,7 @@ class Replayer {
   // Says whether to go on.
   bool Report(const absl::StatusOr<Replayed>& result) {
     if (!result.ok()) {
+      ++not_replayed_;
       status_ = MoreSerious(status_, Complain(result.status()));
       return true;
     }
@@ -102,8 +115,10 @@ class Replayer {
 
   ExitStatus Finish() {
     std::cout.flush();
-    std::cerr << Cat(WithCommas(cases_ - missed_), " of ", WithCommas(cases_),
-                     " cases as expected on ", Printable(target_), "\n");
+    std::cerr << Cat(
+        WithCommas(cases_ - missed_), " of ", WithCommas(cases_), " cases as expected on ",
+        Printable(target_),
+        not_replayed_ == 0 ? "" : Cat("; ", WithCommas(not_replayed_), " not replayed"), "\n");
     if (!checked_any_ && status_ == ExitStatus::kClean) {
       status_ = Complain(absl::UnavailableError("no case was really checked"));
     }
@@ -117,25 +132,41 @@ class Replayer {
   bool flushes_each_result_ = options_.target != "model";
   int64_t cases_ = 0;
   int64_t missed_ = 0;
+  int64_t not_replayed_ = 0;
+  std::map<std::string, int64_t> uses_of_name_;
   bool checked_any_ = false;
   ExitStatus status_ = ExitStatus::kClean;
 };
+
+// A bad file outranks a target that does not start.
+ExitStatus GiveUp(const absl::Status& cause, CaseFiles& files) {
+  ExitStatus status = Complain(cause);
+  if (status != ExitStatus::kNotChecked) return status;
+  while (const std::optional<CaseText> text = files.Next()) {
+    if (const absl::Status parsed = text->Parse().status(); !parsed.ok()) status = Complain(parsed);
+  }
+  return status;
+}
 
 }  // namespace
 
 absl::StatusOr<ExitStatus> Replay(const Options& options) {
   ASSIGN_OR_RETURN(const PropertySet properties, WantedProperties(options));
   if (!options.chip.empty()) RETURN_IF_ERROR(Within("--chip", LoadChip(options.chip).status()));
-  ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, options.jobs));
+  CaseFiles files(options.paths);
+  const absl::StatusOr<std::unique_ptr<TargetPool>> started = StartTarget(options, options.jobs);
+  if (!started.ok()) return GiveUp(started.status(), files);
+  TargetPool& pool = **started;
   CatchInterrupts();
 
-  Replayer replayer(options, *pool, properties);
-  CaseFiles files(options.paths);
-  pool->RunInOrder([&]() -> TargetPool::Task {
+  Replayer replayer(options, pool, properties);
+  pool.RunInOrder([&]() -> TargetPool::Task {
     std::optional<CaseText> text = Interrupted() ? std::nullopt : files.Next();
     if (!text) return nullptr;
-    return [&, text = *std::move(text)](Target& target, int /*slot*/) -> TargetPool::Finish {
-      return [&, result = replayer.CheckOne(text, target)] { return replayer.Report(result); };
+    return [&, folder = replayer.NextDumpFolder(*text), text = *text](
+               Target& target, int /*slot*/) -> TargetPool::Finish {
+      return
+          [&, result = replayer.CheckOne(text, folder, target)] { return replayer.Report(result); };
     };
   });
   return replayer.Finish();

@@ -19,6 +19,8 @@ constexpr size_t kLongestFileName = 100;
 
 bool IsPlain(char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.'; }
 
+bool ContinuesCharacter(char utf8_byte) { return (utf8_byte & 0xC0) == 0x80; }
+
 }  // namespace
 
 std::string ToString(double value) {
@@ -43,9 +45,11 @@ std::string NotOneOf(std::string_view word, std::span<const std::string_view> al
 }
 
 std::string SafeFileName(std::string_view name) {
-  std::string safe(name.substr(0, kLongestFileName));
+  size_t length = std::min(name.size(), kLongestFileName);
+  while (length > 0 && length < name.size() && ContinuesCharacter(name[length])) --length;
+  std::string safe(name.substr(0, length));
   std::ranges::replace_if(
-      safe, [](char c) { return !IsPlain(c); }, '_');
+      safe, [](char c) { return absl::ascii_isascii(c) && !IsPlain(c); }, '_');
   if (safe.empty() || safe[0] == '.' || safe[0] == '-') safe.insert(0, "_");
   // Names that differ only in what was replaced must not meet in one file.
   return safe == name ? safe : Cat(safe, "-", ShortHash(name));

@@ -40,7 +40,6 @@ class Cells {
   int64_t FirstColumn(int64_t j) const { return j * map_.grid().page_width; }
 
   std::string Holder(int64_t i, int64_t j) const {
-    if (spec_.memory.on_host()) return "host";
     const int bank = map_.Locate(FirstRow(i) / map_.grid().page_height * across() + j).bank;
     if (bank == PageLocation::kNoBank) return "NO CORE";
     if (spec_.memory.buffer == Buffer::kDram) return Cat("bank ", bank);
@@ -115,7 +114,8 @@ std::string DrawTensor(const TensorSpec& spec, const Chip& chip) {
   if (!CheckFormat(spec).ok() || !CheckShardShape(spec).ok() || !CheckCores(spec, chip).ok())
     return text;
   text += DescribePages(spec, chip);
-  return PageGridOf(spec).pages() == 0 ? text : text + DrawCells(Cells(spec, chip));
+  if (spec.memory.on_host() || PageGridOf(spec).pages() == 0) return text;
+  return text + DrawCells(Cells(spec, chip));
 }
 
 }  // namespace tilefuzz

@@ -90,8 +90,9 @@ absl::Status Runner::Search(const SearchLimits& limits, RunState& state) {
     if (next_index <= first || out_of_time || listener_.interrupted()) return nullptr;
     return [&, first, last = next_index](Target& target, int slot) -> TargetPool::Finish {
       std::vector<absl::StatusOr<CaseResult>> results;
-      for (int64_t index = first; index < last; ++index)
-        results.push_back(RunCase(seed, index, target, slot));
+      for (int64_t index = first; index < last; ++index) {
+        if (!results.emplace_back(RunCase(seed, index, target, slot)).ok()) break;
+      }
       return [&, results = std::move(results)]() mutable {
         ended = ended || !std::ranges::all_of(results, fold);
         state.seconds =
