@@ -8,6 +8,7 @@
 #include "core/chip.h"
 #include "core/data.h"
 #include "core/file.h"
+#include "core/hash.h"
 #include "core/json.h"
 #include "core/limits.h"
 #include "core/number_format.h"
@@ -133,10 +134,10 @@ TEST(Text, SuggestsOnlyNearWords) {
 }
 
 TEST(Text, KeepsFreeTextHarmless) {
-  EXPECT_EQ(SafeFileName("../a b/c"), "_.._a_b_c");
-  EXPECT_EQ(SafeFileName(""), "_");
-  EXPECT_EQ(SafeFileName("-rf"), "_-rf");
-  EXPECT_EQ(SafeFileName(std::string(500, 'a')).size(), 100);
+  EXPECT_EQ(SafeFileName("../a b/c"), "_.._a_b_c-" + ShortHash("../a b/c"));
+  EXPECT_EQ(SafeFileName(""), "_-" + ShortHash(""));
+  EXPECT_EQ(SafeFileName("-rf"), "_-rf-" + ShortHash("-rf"));
+  EXPECT_EQ(SafeFileName(std::string(500, 'a')).size(), 107);
   EXPECT_EQ(ShellQuote("runs/a-1.json"), "runs/a-1.json");
   EXPECT_EQ(ShellQuote("it's $x"), R"('it'\''s $x')");
   EXPECT_EQ(ShellQuote(""), "''");
