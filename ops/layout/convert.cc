@@ -21,7 +21,7 @@ bool SamePages(const Faults& faults, const Shape& a, const Shape& b, Layout layo
 // ND shards cut each dim by itself, so another shape would put the pages elsewhere.
 bool CanView(const Faults& faults, const Tensor& x, const Shape& shape) {
   if (shape == x.shape()) return true;
-  const bool is_nd = x.spec.memory.strategy == Strategy::kNd && !faults.on("reshape-keeps-nd-spec");
+  const bool is_nd = x.spec.memory.strategy == Strategy::kNd;
   return !is_nd && x.shape().elements() > 0 && SamePages(faults, x.shape(), shape, x.spec.layout);
 }
 

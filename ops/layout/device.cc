@@ -24,7 +24,11 @@ Tensor RunReshape(const DeviceCall& call) {
   const Tensor& x = call.input(0);
   TensorSpec spec = x.spec;
   spec.shape = RequestedShape(call.args.List("shape"), x.shape().elements());
-  return Reshape(call.device, x, OutputSpec(call, spec));
+  const TensorSpec fitted = OutputSpec(call, spec);
+  const bool keeps_spec = call.faults().on("reshape-keeps-nd-spec") && !call.memory &&
+                          spec.memory.strategy == Strategy::kNd;
+  return Reshape(call.device, x,
+                 {fitted.shape, fitted.dtype, fitted.layout, (keeps_spec ? spec : fitted).memory});
 }
 
 Tensor RunToLayout(const DeviceCall& call) {
