@@ -112,10 +112,10 @@ void BreakArgument(Draw& draw, Case& c) {
 
 }  // namespace
 
-bool MakeInvalid(Draw& draw, Case& c, const Chip& chip, bool in_placement) {
+bool MakeInvalid(Draw& draw, Case& c, const Chip& chip, bool strict) {
   for (int i = 0; i < kTries; ++i) {
     Case changed = c;
-    if (in_placement && draw.Percent(45)) {
+    if (strict && draw.Percent(45)) {
       BreakPlacement(draw, changed, chip);
       if (!Trace(changed).back().inferred.ok()) continue;
     } else {
@@ -124,7 +124,7 @@ bool MakeInvalid(Draw& draw, Case& c, const Chip& chip, bool in_placement) {
       if (!absl::IsInvalidArgument(Trace(changed).back().inferred.status())) continue;
     }
     const absl::Status validity = Validity(changed, chip);
-    if (absl::IsInvalidArgument(validity) && !TorchAccepts(validity)) {
+    if (absl::IsInvalidArgument(validity) && (strict || !TorchAccepts(validity))) {
       c = std::move(changed);
       return true;
     }

@@ -7,7 +7,8 @@
 namespace tilefuzz {
 
 // Makes one mistake in the last step of a valid case or in a tensor that it reads. Mistakes of
-// placement are made only if `in_placement`. Returns false, with the case as it was, if none took.
-bool MakeInvalid(Draw& draw, Case& c, const Chip& chip, bool in_placement);
+// placement, and those that torch forgives, are made only if `strict`. Returns false, with the case
+// as it was, if none took.
+bool MakeInvalid(Draw& draw, Case& c, const Chip& chip, bool strict);
 
 }  // namespace tilefuzz

@@ -1,5 +1,5 @@
 // Marks the invalid calls that torch carries out all the same, such as a slice past the end, which
-// it clamps. A target that follows torch is not wrong on them, so they are not generated.
+// it clamps. A target that follows torch is not wrong on them, so it is not given them.
 #pragma once
 
 #include "absl/status/status.h"
