@@ -42,6 +42,8 @@ CaseRun::CaseRun(const Case& c, Target& target, const CheckOptions& options, Jud
 bool CaseRun::RunSteps() {
   judge_.Blame("begin_case");
   if (const std::optional<Problem> problem = target_.BeginCase(case_options_)) {
+    // The last case's tensors are freed here, so this is where damage to the heap often shows.
+    if (problem->kind == Problem::Kind::kCrash) return judge_.Meet(*problem, {});
     judge_.verdict().target_lost = problem->kind == Problem::Kind::kTargetLost;
     return judge_.End(Outcome::kError, problem->message, problem->detail);
   }
