@@ -12,6 +12,7 @@ std::vector<Case> DropSteps(const Case& c);
 std::vector<Case> PlainerOps(const Case& c);
 std::vector<Case> DropInputs(const Case& c);
 std::vector<Case> PlainerArguments(const Case& c);
+std::vector<Case> EarlierLetters(const Case& c);
 
 // shrink_shapes.cc
 std::vector<Case> ShrinkAllDims(const Case& c);

@@ -13,6 +13,8 @@ namespace {
 
 // A scan tries every size up to this, which reaches the least one of a condition like w % 32 == 17.
 constexpr int64_t kLongestScan = 66;
+// Longer dims only shrink by fractions: one by one, they would take the whole budget.
+constexpr int64_t kLongestCrawl = 2100;
 
 // Changes every dim, and with `in_args` every entry of a list that holds sizes.
 Case MapSizes(Case c, bool in_args, const std::function<int64_t(int64_t)>& change) {
@@ -63,23 +65,12 @@ Case WithCall(Case c, size_t step, const Call& call) {
 
 std::vector<int64_t> SmallerSizes(int64_t size) {
   if (size == 0) return {1};
-  std::vector<int64_t> sizes = {1,
-                                2,
-                                3,
-                                16,
-                                17,
-                                32,
-                                33,
-                                64,
-                                65,
-                                size % kTileSide,
-                                size / 16,
-                                size / 2,
-                                RoundUp(size / 2, kTileSide),
-                                size - size / 4,
-                                size - size / 16,
-                                size - kTileSide,
-                                size - 1};
+  std::vector<int64_t> sizes = {1, 2, 3, 16, 17, 32, 33, 64, 65, size % kTileSide, size / 16};
+  for (const int64_t part : {2, 4, 16}) {
+    // The same residue keeps a bug that needs an unaligned size.
+    sizes.insert(sizes.end(), {size - size / part, size - RoundDown(size / part, kTileSide)});
+  }
+  if (size <= kLongestCrawl) sizes.insert(sizes.end(), {size - kTileSide, size - 1});
   std::erase_if(sizes, [&](int64_t smaller) { return smaller < 1 || smaller >= size; });
   std::ranges::sort(sizes);
   sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());

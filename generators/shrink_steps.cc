@@ -9,6 +9,8 @@
 namespace tilefuzz {
 namespace {
 
+constexpr int kDrawsOfArguments = 2;
+
 void Rename(Case& c, const std::string& from, const std::string& to) {
   for (Step& step : c.steps) std::ranges::replace(step.inputs, from, to);
 }
@@ -36,9 +38,48 @@ std::vector<Input> StandIns(const Step& step, const TracedStep& traced) {
   return inputs;
 }
 
-bool TakesOneTensorAlone(const OpSpec& op) {
-  return op.inputs.size() == 1 && !op.variadic && !op.needs_dtype &&
-         std::ranges::all_of(op.args, [](const ArgSpec& arg) { return arg.fallback.has_value(); });
+// The last step as a call of `op` on one of its inputs, with arguments that the op draws itself.
+void AddCallsOnOneInput(std::vector<Case>& candidates, const Case& c, const OpSpec& op) {
+  const std::vector<TracedStep> traced = Trace(c);
+  const Step& last = c.steps.back();
+  if (traced.size() < c.steps.size() || op.inputs.size() > 1 || (op.needs_dtype && !last.dtype) ||
+      (op.needs_memory && !last.memory)) {
+    return;
+  }
+  for (size_t i = 0; i < last.inputs.size(); ++i) {
+    for (int attempt = 0; traced.back().call.Has(i) && attempt < (op.draw ? kDrawsOfArguments : 1);
+         ++attempt) {
+      Draw draw(0, 0, attempt);
+      Call call = {.inputs = {traced.back().call.input(i)}};
+      if (op.draw && !op.draw(draw, call, call.shape(0).elements() + 1)) continue;
+      if (call.inputs.size() > 1) continue;
+      FillFixedDefaults(op, call.args);
+      Case changed = c;
+      changed.steps.back() = {std::string(op.name), {last.inputs[i]}, call.args,
+                              last.memory,          last.dtype,       last.output};
+      AddRepaired(candidates, c, changed);
+    }
+  }
+}
+
+// The last step's output as the only tensor, for a bug in how an output is made or placed.
+void AddCallsOnTheOutput(std::vector<Case>& candidates, const Case& c) {
+  const std::vector<TracedStep> traced = Trace(c);
+  if (traced.size() < c.steps.size() || !traced.back().inferred.ok()) return;
+  const Step& last = c.steps.back();
+  const TensorSpec& output = traced.back().inferred->output;
+  for (const Layout layout : {Layout::kTile, Layout::kRowMajor}) {
+    Case alone = c;
+    alone.tensors = {{last.inputs[0],
+                      {output.shape, RowMajorDType(output.dtype), layout},
+                      0,
+                      {.kind = DataKind::kIndex}}};
+    alone.steps = {
+        {std::string(AllOps()[0].name), {last.inputs[0]}, {}, last.memory, {}, last.output}};
+    for (const OpSpec& op : AllOps()) {
+      if (&op < traced.back().op && op.exact) AddCallsOnOneInput(candidates, alone, op);
+    }
+  }
 }
 
 bool SameSignature(const OpSpec& a, const OpSpec& b) {
@@ -114,36 +155,19 @@ std::vector<Case> PlainerOps(const Case& c) {
   std::vector<Case> candidates;
   const Step& last = c.steps.back();
   const OpSpec* current = FindOp(last.op);
-  std::string_view family_tried;
-  for (const OpSpec* op = AllOps().data(); op != current; ++op) {
-    if (op->family == family_tried) continue;
-    if (SameSignature(*op, *current)) {
-      family_tried = op->family;
-      for (Step& step : candidates.emplace_back(c).steps) {
-        if (step.op == last.op) step.op = op->name;
-      }
-    } else if (TakesOneTensorAlone(*op) && (!op->needs_memory || last.memory)) {
-      family_tried = op->family;
-      for (const std::string& input : last.inputs) {
-        if (input.empty()) continue;
-        Case changed = c;
-        changed.steps.back() = {std::string(op->name), {input},    {},
-                                last.memory,           last.dtype, last.output};
-        FillFixedDefaults(*op, changed.steps.back().args);
-        AddRepaired(candidates, c, changed);
-      }
+  const OpSpec* previous = nullptr;
+  for (const OpSpec* op = AllOps().data(); op != current; previous = op++) {
+    // Of the rows of one table, the first stands for all.
+    if (previous != nullptr && SameSignature(*previous, *op)) continue;
+    if (!SameSignature(*op, *current)) {
+      AddCallsOnOneInput(candidates, c, *op);
+      continue;
+    }
+    for (Step& step : candidates.emplace_back(c).steps) {
+      if (step.op == last.op) step.op = op->name;
     }
   }
-  // Or the misplaced output becomes a tensor that is uploaded, or that the first op is asked for.
-  if (const std::vector<TracedStep> traced = Trace(c);
-      last.memory && traced.size() == c.steps.size() && traced.back().inferred.ok()) {
-    TensorSpec spec = traced.back().inferred->output;
-    spec.memory = {};
-    Case& alone = candidates.emplace_back(c);
-    alone.tensors = {{last.inputs[0], spec, 0, {.kind = DataKind::kIndex}}};
-    alone.steps = {
-        {std::string(AllOps()[0].name), {last.inputs[0]}, {}, last.memory, {}, last.output}};
-  }
+  AddCallsOnTheOutput(candidates, c);
   return candidates;
 }
 
@@ -166,6 +190,27 @@ std::vector<Case> DropInputs(const Case& c) {
     }
   }
   return candidates;
+}
+
+// Closes the gaps that dropped tensors have left in a, b, c, ...
+std::vector<Case> EarlierLetters(const Case& c) {
+  Case renamed = c;
+  const auto is_early = [](const Input& tensor) {
+    return tensor.name.size() == 1 && tensor.name < "w";
+  };
+  if (!std::ranges::all_of(c.tensors, is_early)) return {};  // Somebody chose "x" or "weight".
+  for (char letter = 'a'; letter <= 'z'; ++letter) {
+    const std::string old(1, letter);
+    const std::string fresh = FreshName(renamed);
+    if (fresh.size() > 1 || fresh > old) continue;
+    Rename(renamed, old, fresh);
+    if (Input* tensor = renamed.FindTensor(old)) tensor->name = fresh;
+    for (Step& step : renamed.steps) {
+      if (step.output == old) step.output = fresh;
+    }
+  }
+  std::ranges::sort(renamed.tensors, {}, &Input::name);
+  return {renamed};
 }
 
 std::vector<Case> PlainerArguments(const Case& c) {

@@ -6,13 +6,14 @@
 #include "core/tile.h"
 #include "generators/edit.h"
 #include "generators/shrink_passes.h"
+#include "generators/simpler.h"
 #include "ops/call.h"
 
 namespace tilefuzz {
 namespace {
 
 // Below this a shapes-only case costs nothing with its values, and then shows more.
-constexpr int64_t kMostElementsToGiveValues = 1 << 16;
+constexpr int64_t kLargestSizeToGiveValues = 2048;
 
 using Variations = std::vector<MemoryConfig> (*)(const TensorSpec&);
 
@@ -148,15 +149,7 @@ std::vector<Case> PlainerData(const Case& c) {
     VaryTensors(candidates, c, [&](Input& tensor) { tensor.padding = padding; });
   }
   VaryTensors(candidates, c, [](Input& tensor) { tensor.data.seed = 0; });
-  const auto is_small = [](const Shape& shape) {
-    return shape.elements() <= kMostElementsToGiveValues;
-  };
-  if (std::ranges::all_of(c.tensors, [&](const Input& x) { return is_small(x.spec.shape); }) &&
-      std::ranges::all_of(Trace(c), [&](const TracedStep& step) {
-        return !step.inferred.ok() || is_small(step.inferred->output.shape);
-      })) {
-    candidates.emplace_back(c).shapes_only = false;
-  }
+  if (SizeOf(c) <= kLargestSizeToGiveValues) candidates.emplace_back(c).shapes_only = false;
   return candidates;
 }
 

@@ -11,6 +11,9 @@
 namespace tilefuzz {
 namespace {
 
+constexpr int64_t kFreeArgumentCost = 256;
+constexpr int64_t kElementsPerArgument = 16;
+
 // An empty tensor is a special one, so a dim of 0 counts as a little more than a dim of 1.
 int64_t Volume(const Shape& shape) {
   Dims dims = shape.dims();
@@ -64,6 +67,8 @@ int64_t ArgCost(const ArgValue& value, const ArgSpec& arg) {
   return cost;
 }
 
+int64_t NameCost(const std::string& name) { return name.size() == 1 ? name[0] : 0; }
+
 int64_t DataCost(const Input& tensor) {
   constexpr std::array kByKind = {/*uniform=*/20, /*normal=*/30,  /*constant=*/0,
                                   /*index=*/10,   /*special=*/40, /*values=*/50};
@@ -91,10 +96,16 @@ Complexity ComplexityOf(const Case& c) {
   for (const Step& step : c.steps) {
     const OpSpec* op = FindOp(step.op);
     ops += op - AllOps().data();
+    for (const std::string& name : step.inputs) data += NameCost(name);
+    data += NameCost(step.output);
     if (step.memory) placement += 1 + MemoryCost(*step.memory);
     if (step.dtype) formats += 1 + 2 * static_cast<int>(*step.dtype);
     for (const ArgSpec& arg : op->args) {
-      if (step.args.Has(arg.name)) args += ArgCost(step.args.Value(arg.name), arg);
+      if (!step.args.Has(arg.name)) continue;
+      const int64_t cost = ArgCost(step.args.Value(arg.name), arg);
+      args += cost;
+      // A tiny tensor with a padding of a million is no small case.
+      elements += kElementsPerArgument * std::max<int64_t>(cost - kFreeArgumentCost, 0);
     }
   }
   return {std::ssize(c.steps),  elements, dims, placement, ops, formats, args, data,
@@ -102,9 +113,9 @@ Complexity ComplexityOf(const Case& c) {
 }
 
 std::span<const ShrinkPass> ShrinkPasses() {
-  static constexpr std::array<ShrinkPass, 12> kPasses = {{
+  static constexpr std::array<ShrinkPass, 13> kPasses = {{
       {"drop steps", DropSteps},
-      {"plainer op", PlainerOps},
+
       {"drop inputs", DropInputs},
       {"plainer placement", PlainerPlacements},
       {"shrink all dims at once", ShrinkAllDims},
@@ -112,9 +123,11 @@ std::span<const ShrinkPass> ShrinkPasses() {
       {"shrink dims", ShrinkDims},
       {"smaller grids and shards", SmallerShards},
       {"plainer arguments", PlainerArguments},
+      {"plainer op", PlainerOps},
       {"plainer formats", PlainerFormats},
       {"plainer data", PlainerData},
       {"scan dims", ScanDims},
+      {"earlier letters", EarlierLetters},
   }};
   return kPasses;
 }

@@ -17,6 +17,9 @@ namespace tilefuzz {
 using Complexity = std::array<int64_t, 9>;
 Complexity ComplexityOf(const Case& c);
 
+// Its second part: the elements of all tensors, and a charge for very large arguments.
+inline int64_t SizeOf(const Case& c) { return ComplexityOf(c)[1]; }
+
 // A named way to simplify. Its candidates are well formed, but need be neither simpler nor valid.
 struct ShrinkPass {
   std::string_view name;

@@ -1,12 +1,12 @@
 # A family is a folder and a namespace. Its spec*.cc files go into the oracle's library, and the rest
-# into the model's, so that a spec cannot link the device.
+# into the model's, so that a spec cannot link the device. The shrinker prefers earlier ops.
 set(families
   unary
+  layout
   binary
   matmul
   conv
   pool
-  layout
   embedding
   movement
   reduction

@@ -79,7 +79,7 @@ struct RunState {
   int64_t judged_elements = 0;
   int64_t undetermined_elements = 0;
   std::map<std::string, int64_t> variants;  // The cases in which each program ran.
-  std::vector<Finding> findings;            // In the order of their first cases.
+  std::vector<Finding> findings;            // As they were found; once shrunk, the simplest first.
   std::map<std::string, Errors> errors;     // By their message without its numbers.
 };
 

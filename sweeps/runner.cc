@@ -150,6 +150,10 @@ absl::Status Runner::Refine(RunState& state, bool shrink) {
       };
     };
   });
+  if (shrink) {
+    std::ranges::stable_sort(state.findings, {},
+                             [](const Finding& finding) { return ComplexityOf(finding.best.c); });
+  }
   return status;
 }
 
