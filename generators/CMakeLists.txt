@@ -4,3 +4,5 @@ tilefuzz_library(generators
   SOURCES baselines.cc case_builder.cc domain.cc draw_tensor.cc edit.cc generator.cc nearly_valid.cc
           shrink_shapes.cc shrink_steps.cc shrink_tensors.cc shrink_tree.cc simpler.cc
   PUBLIC tilefuzz::expressions tilefuzz::op_specs rapidcheck)
+
+tilefuzz_test(generators SOURCES generator_test.cc LINK tilefuzz::generators)

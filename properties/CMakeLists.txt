@@ -6,3 +6,5 @@ tilefuzz_library(properties
 if(TILEFUZZ_TESTS)
   tilefuzz_library(testing SOURCES testing.cc PUBLIC tilefuzz::properties tilefuzz::model_target)
 endif()
+
+tilefuzz_test(properties SOURCES gate_test.cc properties_test.cc LINK tilefuzz::testing)

@@ -3,3 +3,5 @@ tilefuzz_library(sweeps
           target_pool.cc
   PUBLIC tilefuzz::properties tilefuzz::corpus tilefuzz::model_target
   PRIVATE TBB::tbb absl::time)
+
+tilefuzz_test(sweeps SOURCES sweeps_test.cc LINK tilefuzz::sweeps tilefuzz::testing)

@@ -2,10 +2,8 @@
 
 import copy
 import json
-import os
 import re
 import runpy
-import subprocess
 from pathlib import Path
 
 import jsonschema
@@ -24,17 +22,12 @@ def blocks_of_manual(language):
 EXAMPLE, CHIP = map(json.loads, blocks_of_manual("json"))
 
 
-def tilefuzz(*args):
-    binary = os.environ.get("TILEFUZZ", ROOT / "build/tilefuzz")
-    return subprocess.run([binary, *args], capture_output=True, text=True, check=False)
+def saved(case):
+    Path("case.json").write_text(json.dumps(case))
+    return "case.json"
 
 
-def replay(folder, case, *flags):
-    (folder / "case.json").write_text(json.dumps(case))
-    return tilefuzz("replay", folder / "case.json", *flags)
-
-
-def test_the_schema_is_one_and_names_every_op():
+def test_the_schema_is_one_and_names_every_op(tilefuzz):
     VALIDATOR.check_schema(SCHEMA)
     ops = sorted(op["name"] for op in json.loads(tilefuzz("list", "ops", "--json").stdout))
     step = SCHEMA["$defs"]["step"]
@@ -44,7 +37,7 @@ def test_the_schema_is_one_and_names_every_op():
     )
 
 
-def test_generated_cases_satisfy_the_schema():
+def test_generated_cases_satisfy_the_schema(tilefuzz):
     lines = tilefuzz("generate", "--seed", "1", "--cases", "400").stdout.splitlines()
     assert len(lines) == 400
     for line in lines:
@@ -60,11 +53,11 @@ def test_corpus_cases_satisfy_the_schema():
         VALIDATOR.validate(json.loads(text))
 
 
-def test_the_examples_of_the_manual_pass(tmp_path):
+def test_the_examples_of_the_manual_pass(tilefuzz, tmp_path):
     VALIDATOR.validate(EXAMPLE)
     (tmp_path / "chip.json").write_text(json.dumps(CHIP))
-    assert replay(tmp_path, EXAMPLE).returncode == 0
-    assert replay(tmp_path, EXAMPLE, "--chip", tmp_path / "chip.json").returncode == 0
+    assert tilefuzz("replay", saved(EXAMPLE)).stdout.startswith("pass")
+    assert tilefuzz("replay", saved(EXAMPLE), "--chip", "chip.json").stdout.startswith("pass")
 
 
 @pytest.mark.parametrize(
@@ -97,15 +90,14 @@ def test_the_examples_of_the_manual_pass(tmp_path):
         ("steps[1].output", ""),
     ],
 )
-def test_the_schema_and_the_program_refuse_a_broken_case(tmp_path, field, value):
+def test_the_schema_and_the_program_refuse_a_broken_case(tilefuzz, field, value):
     *parents, last = (int(key) if key.isdigit() else key for key in re.findall(r"\w+", field))
     case = place = copy.deepcopy(EXAMPLE)
     for key in parents:
         place = place[key]
     place[last] = value
     assert not VALIDATOR.is_valid(case)
-    result = replay(tmp_path, case)
-    assert result.returncode == 2
+    result = tilefuzz("replay", saved(case), status=2)
     assert f"case.json: {field.rpartition('.')[0] or field}" in result.stderr
 
 
@@ -132,7 +124,7 @@ TENSORS = {
 
 
 @pytest.mark.parametrize("dtype", SCHEMA["$defs"]["dtype"]["enum"])
-def test_the_numpy_in_the_manual_gives_the_inputs_bit_for_bit(tmp_path, dtype):
+def test_the_numpy_in_the_manual_gives_the_inputs_bit_for_bit(tilefuzz, tmp_path, dtype):
     assert {data["kind"] for _, data in TENSORS.values()} == set(
         SCHEMA["$defs"]["data"]["properties"]["kind"]["enum"]
     )
@@ -144,8 +136,7 @@ def test_the_numpy_in_the_manual_gives_the_inputs_bit_for_bit(tmp_path, dtype):
         case["steps"].append(
             {"op": "to_memory_config", "inputs": [name], "memory": {}, "output": f"{name}_copy"}
         )
-    result = replay(tmp_path, case, "--dump", tmp_path)
-    assert result.returncode == 0, result.stdout + result.stderr
+    tilefuzz("replay", saved(case), "--dump", tmp_path)
     for name, (shape, data) in TENSORS.items():
         dumped = np.load(tmp_path / "data" / f"{name}.npy")
         expected = manual["tensor"](name, shape, dtype, data)

@@ -1,0 +1,64 @@
+// The property gate: seeded RapidCheck properties for every op, on the model. A counterexample is
+// shrunk, and printed as JSON that `tilefuzz replay` takes. RC_PARAMS sets the seed and the count.
+#include <gtest/gtest.h>
+// RapidCheck's header needs GoogleTest's before it.
+#include <rapidcheck/gtest.h>
+
+#include "generators/shrink_tree.h"
+#include "ops/call.h"
+#include "properties/testing.h"
+
+namespace tilefuzz {
+namespace {
+
+void AssertAllPropertiesHold(const Generator& generator) {
+  const Verdict verdict = CheckOnModel(*CaseGen(generator));
+  RC_LOG() << verdict.FullMessage();
+  RC_ASSERT(!verdict.failed());
+  RC_ASSERT(verdict.outcome != Outcome::kError);
+}
+
+Generator OnChip(const std::string& name) {
+  return Generator::Make({.chip = LoadChip(name).value(), .chip_reference = name}).value();
+}
+
+RC_GTEST_PROP(Gate, AllOpsOnWormholeN150, ()) { AssertAllPropertiesHold(OnChip("wormhole_n150")); }
+RC_GTEST_PROP(Gate, AllOpsOnWormholeN300, ()) { AssertAllPropertiesHold(OnChip("wormhole_n300")); }
+RC_GTEST_PROP(Gate, AllOpsOnBlackhole, ()) { AssertAllPropertiesHold(OnChip("blackhole_p150")); }
+
+class EveryOp : public testing::TestWithParam<std::string_view> {
+ protected:
+  Generator generator_ = Generator::Make({.ops = {std::string(GetParam())}}).value();
+};
+
+// What RC_GTEST_PROP expands to. The macro has no form with a parameter, and this way a new op
+// needs no line here.
+TEST_P(EveryOp, HoldsAllProperties) {
+  rc::detail::checkGTest([this] { AssertAllPropertiesHold(generator_); });
+}
+
+// An interval that takes in everything would pass the test above.
+TEST_P(EveryOp, LeavesUnderOnePercentUndeterminedOnOrdinaryData) {
+  int64_t judged = 0;
+  int64_t undetermined = 0;
+  for (int64_t index = 0; index < 300; ++index) {
+    Case c = generator_.Generate(1, index).value();
+    const TracedStep step = Trace(c)[0];
+    // Most floats have no counterpart in an unsigned dtype.
+    if (c.steps.size() > 1 || (step.call.dtype && IsInteger(*step.call.dtype))) continue;
+    for (size_t i = 0; i < step.call.inputs.size(); ++i) {
+      if (step.call.Has(i))
+        c.FindTensor(c.steps[0].inputs[i])->data = DefaultData(*step.op, step.call, i);
+    }
+    const Verdict verdict = CheckOnModel(c);
+    judged += verdict.judged_elements;
+    undetermined += verdict.undetermined_elements;
+  }
+  EXPECT_LT(100 * undetermined, judged);
+}
+
+INSTANTIATE_TEST_SUITE_P(Gate, EveryOp, testing::ValuesIn(OpNames()),
+                         [](const auto& test) { return std::string(test.param); });
+
+}  // namespace
+}  // namespace tilefuzz

@@ -1,0 +1,213 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+
+#include "properties/check.h"
+#include "properties/compare.h"
+#include "properties/testing.h"
+#include "targets/model_target.h"
+
+namespace tilefuzz {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+Comparison CompareExactly(const std::vector<double>& wanted, const std::vector<double>& actual,
+                          const Tolerance& tolerance) {
+  Expected expected(0);
+  expected.CopyOf(wanted);
+  return Compare(expected, {{std::ssize(actual)}, actual}, tolerance);
+}
+
+TEST(Compare, TakesTheNearestBfloat16AndNoOther) {
+  const double x = 1 + 0x1p-9;
+  EXPECT_THAT(CompareExactly({x, x, x}, {1, x, 1 + 0x1p-7}, {}).wrong, ElementsAre(2));
+  EXPECT_THAT(CompareExactly({x, x}, {1 + 0x1p-7, 1 + 0x1p-6}, {.steps = 1}).wrong, ElementsAre(1));
+}
+
+TEST(Compare, TellsNanInfinityAndZeroApart) {
+  EXPECT_THAT(CompareExactly({NAN, NAN, INFINITY, 0, 0}, {NAN, 0, -INFINITY, NAN, -0.0}, {}).wrong,
+              ElementsAre(1, 2, 3));
+}
+
+TEST(Compare, LetsABlockMoveOneStepOnlyIfItCannotBeStored) {
+  const Tolerance tolerance = {.dtype = DType::kBfloat4B};
+  EXPECT_THAT(CompareExactly({4, 1}, {4, 2}, tolerance).wrong, ElementsAre(1));
+  EXPECT_THAT(CompareExactly({4, 1.5}, {4, 2}, tolerance).wrong, IsEmpty());
+  EXPECT_THAT(CompareExactly({4, 1.5}, {4, 3}, tolerance).wrong, ElementsAre(1));
+  EXPECT_THAT(CompareExactly({INFINITY, 1}, {0, 0}, tolerance).undetermined, ElementsAre(0, 1));
+}
+
+TEST(Compare, DoesNotJudgeAFloatOutsideAnIntegersRange) {
+  const Comparison comparison =
+      CompareExactly({255.5, 256, 2.5}, {255, 7, 3}, {.dtype = DType::kUint8});
+  EXPECT_THAT(comparison.undetermined, ElementsAre(1));
+  EXPECT_THAT(comparison.wrong, ElementsAre(2));
+}
+
+TEST(Signature, KeepsWordsAndDropsNumbers) {
+  EXPECT_EQ(WithoutNumbers("shape [1, 49[64]] of bfloat8_b at 0x7f3a, -2.5"),
+            "shape of bfloat8_b at");
+}
+
+// The model, with one thing wrong.
+class Tampered : public Target {
+ public:
+  const TargetInfo& info() const override { return claims; }
+  std::optional<Problem> BeginCase(const CaseOptions& options) override {
+    cached = options.program_cache;
+    called = false;
+    return model_->BeginCase(options);
+  }
+  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
+    padding = tensor.padding;
+    return model_->Upload(tensor, values);
+  }
+  Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
+    called = true;
+    return problem ? *problem : model_->Call(step, inputs);
+  }
+  Description Describe(Handle tensor) override {
+    Description description = model_->Describe(tensor);
+    if (called) describe(description);
+    return description;
+  }
+  Answer<HostTensor> Download(Handle tensor) override {
+    Answer<HostTensor> values = model_->Download(tensor);
+    if (spoils(static_cast<int>(tensor))) values->values[0] *= 1 + 0x1p-12;
+    return values;
+  }
+  Activity activity() const override { return model_->activity(); }
+
+  TargetInfo claims = MakeModelTarget()->info();
+  std::optional<Problem> problem;
+  std::function<void(Description&)> describe = [](Description&) {};
+  std::function<bool(int handle)> spoils = [](int) { return false; };
+  bool called = false;
+  bool cached = false;
+  double padding = 0;
+
+ private:
+  std::unique_ptr<Target> model_ = MakeModelTarget();
+};
+
+class Properties : public testing::Test {
+ protected:
+  std::optional<Property> Broken() { return Check(case_, target_, options_).property; }
+  Outcome OutcomeOf() { return Check(case_, target_, options_).outcome; }
+  void Raise(Problem::Kind kind) { target_.problem = Problem{kind, "no"}; }
+
+  // Handles 0, 1 and 2.
+  Case case_ = CaseOf(R"("x": {"shape": [2, 3], "data": {"kind": "constant", "value": 1}})",
+                      R"({"op": "relu", "inputs": ["x"], "output": "y"},
+                         {"op": "relu", "inputs": ["y"], "output": "z"})");
+  Tampered target_;
+  CheckOptions options_;
+};
+
+TEST_F(Properties, AllThatApplyAreChecked) {
+  const Verdict verdict = Check(case_, target_);
+  EXPECT_EQ(verdict.outcome, Outcome::kPass);
+  EXPECT_THAT(verdict.checked.Names(),
+              ElementsAre("terminates", "fits", "accepts_valid", "round_trip", "shape", "spec",
+                          "memory_safe", "values", "padding_independent", "cache_independent"));
+}
+
+TEST_F(Properties, EachProblemBreaksItsOwn) {
+  using enum Problem::Kind;
+  for (const auto& [kind, property] : {std::pair(kCrash, Property::kNoCrash),
+                                       {kHang, Property::kTerminates},
+                                       {kOutOfL1, Property::kFits},
+                                       {kRefused, Property::kAcceptsValid},
+                                       {kNotATensor, Property::kShape},
+                                       {kMemoryViolation, Property::kMemorySafe}}) {
+    Raise(kind);
+    EXPECT_EQ(Broken(), property);
+  }
+  Raise(kUnsupported);
+  EXPECT_EQ(OutcomeOf(), Outcome::kError);
+  Raise(kOutOfDram);
+  EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
+}
+
+TEST_F(Properties, OutsideTheDomainOnlyAnInternalErrorIsAFinding) {
+  options_.domain = Domain::Parse({{"relu", "w % 32 == 0"}}).value();
+  Raise(Problem::Kind::kRefused);
+  EXPECT_EQ(OutcomeOf(), Outcome::kRefused);
+  case_.expect.outcome = Outcome::kPass;
+  EXPECT_EQ(MissedExpectation(case_, Check(case_, target_, options_)), std::nullopt);
+  Raise(Problem::Kind::kInternalError);
+  EXPECT_EQ(Broken(), Property::kAcceptsValid);
+}
+
+TEST_F(Properties, FitsHoldsTheModelToAQuarterOfABank) {
+  Raise(Problem::Kind::kOutOfL1);
+  case_.shapes_only = true;
+  case_.tensors[0].spec.memory.buffer = Buffer::kL1;
+  EXPECT_EQ(Broken(), Property::kFits);
+  case_.tensors[0].spec.shape = {4096, 4096};
+  EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
+}
+
+TEST_F(Properties, ShapeComesBeforeSpec) {
+  target_.describe = [](Description& output) { output.placement->padded_shape = {2, 3}; };
+  EXPECT_EQ(Broken(), Property::kSpec);
+  target_.describe = [](Description& output) { *output.shape = {1, 2, 3}; };
+  EXPECT_EQ(Broken(), Property::kShape);
+}
+
+TEST_F(Properties, SpecSeesARequestThatWasIgnored) {
+  case_.steps[0].memory = {.buffer = Buffer::kL1};
+  target_.describe = [](Description& output) { output.placement->memory = {}; };
+  EXPECT_EQ(Broken(), Property::kSpec);
+}
+
+TEST_F(Properties, BlameGoesToWhereTheValuesWentWrong) {
+  target_.spoils = [](int handle) { return handle == 0; };
+  EXPECT_EQ(Broken(), Property::kRoundTrip);
+  target_.spoils = [&](int handle) { return handle == 0 && target_.called; };
+  EXPECT_EQ(Broken(), Property::kMemorySafe);
+  target_.spoils = [](int handle) { return handle == 2; };
+  const Verdict verdict = Check(case_, target_);
+  EXPECT_EQ(verdict.property, Property::kValues);
+  EXPECT_EQ(verdict.step, 1);
+  EXPECT_THAT(verdict.detail,
+              HasSubstr("at [0, 0], in tile row 0 column 0: expected 1, got 1.000244"));
+}
+
+TEST_F(Properties, ASecondRunShowsWhatTheResultDependsOn) {
+  target_.spoils = [&](int) { return target_.padding != 0; };
+  EXPECT_EQ(Broken(), Property::kPaddingIndependent);
+  target_.spoils = [&](int) { return !target_.cached; };
+  EXPECT_EQ(Broken(), Property::kCacheIndependent);
+}
+
+TEST_F(Properties, OneThatIsNotWantedCannotBreak) {
+  target_.spoils = [](int handle) { return handle == 2; };
+  options_.properties.Remove(Property::kValues);
+  EXPECT_EQ(OutcomeOf(), Outcome::kPass);
+}
+
+TEST(RefusesInvalid, SaysThatDataWasLost) {
+  const Case c = CaseOf(R"("x": {"shape": [33, 2], "memory": {"buffer": "l1", "strategy": "height",
+                                 "grid": [[0, 0, 0, 0]], "shard_shape": [32, 32]}})",
+                        R"({"op": "relu", "inputs": ["x"], "output": "y"})");
+  EXPECT_EQ(CheckOnModel(c).outcome, Outcome::kRefused);
+  const Verdict verdict = CheckOnModel(c, {"surplus-shards-dropped"});
+  EXPECT_EQ(verdict.property, Property::kRefusesInvalid);
+  EXPECT_THAT(verdict.FullMessage(), HasSubstr("data was lost: 2 of 66 elements"));
+}
+
+TEST(Limits, ACaseTooLargeForValuesIsSentToShapesOnly) {
+  const Case c = CaseOf(R"("x": {"shape": [65536, 65536]})",
+                        R"({"op": "relu", "inputs": ["x"], "output": "y"})");
+  EXPECT_THAT(MessageOf(CheckLimits(c, false)), HasSubstr("--shapes-only"));
+  EXPECT_TRUE(CheckLimits(c, true).ok());
+}
+
+}  // namespace
+}  // namespace tilefuzz

@@ -1,0 +1,110 @@
+// Whole runs on the model: that they test what they claim to, find faults, and shrink them well.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/spec_json.h"
+#include "ops/device_op.h"
+#include "properties/testing.h"
+#include "sweeps/runner.h"
+#include "sweeps/score.h"
+#include "targets/model_target.h"
+
+namespace tilefuzz {
+namespace {
+
+using ::testing::IsEmpty;
+
+RunState RunOnModel(const std::vector<std::string>& faults, int64_t cases, int jobs) {
+  const auto pool =
+      TargetPool::Start([&] { return MakeModelTarget(Faults::FromNames(faults).value()); }, jobs)
+          .value();
+  const Generator generator = GeneratorFor({}, *pool).value();
+  RunState state = {.seed = 1, .ops = generator.settings().ops};
+  Runner runner(generator, *pool, PropertySet::All());
+  EXPECT_TRUE(runner.Search({.cases = cases}, state).ok());
+  EXPECT_TRUE(runner.Refine(state, /*shrink=*/true).ok());
+  return state;
+}
+
+TEST(Gate, ARunWithNoFaultIsCleanAndReachesTheHardCases) {
+  const RunState state = RunOnModel({}, 40'000, 2);
+  EXPECT_EQ(state.count(Outcome::kFail) + state.count(Outcome::kError), 0)
+      << ToJsonDocument(SummaryOf(state));
+  EXPECT_GE(state.count(Outcome::kPass), 0.8 * state.cases);
+  EXPECT_GE(state.count(Outcome::kRefused), 0.05 * state.cases);
+
+  const HardCases& hard = state.hard;
+  EXPECT_GE(hard.unaligned, 0.40 * hard.passed_with_values);
+  EXPECT_LE(hard.unaligned, 0.98 * hard.passed_with_values);
+  EXPECT_GE(hard.sharded, 0.30 * hard.passed_with_values);
+  EXPECT_GE(hard.multi_core, 0.25 * hard.passed_with_values);
+  EXPECT_GE(hard.chains, 0.15 * hard.passed_with_values);
+  EXPECT_THAT(state.coverage.Gaps(state.ops), IsEmpty());
+
+  std::vector<std::string> listed;
+  for (const DeviceFamily& family : DeviceFamilies()) {
+    listed.insert(listed.end(), family.variants.begin(), family.variants.end());
+  }
+  std::vector<std::string> ran;
+  for (const auto& [variant, cases] : state.variants) ran.push_back(variant);
+  EXPECT_THAT(ran, testing::UnorderedElementsAreArray(listed));
+}
+
+TEST(Runner, FindingsDoNotDependOnTheJobs) {
+  const auto results = [](int jobs) {
+    RunState state = RunOnModel({"tilize-raises-rank", "mean-divides-by-padded"}, 1500, jobs);
+    EXPECT_GE(state.findings.size(), 2);
+    state.seconds = 0;
+    Json json = SummaryOf(state);
+    for (const Finding& finding : state.findings) json["shrunk"].push_back(ToJson(finding.best.c));
+    return ToJsonDocument(json);
+  };
+  EXPECT_EQ(results(1), results(3));
+}
+
+using FoundingFault = testing::TestWithParam<std::string>;
+
+TEST_P(FoundingFault, IsFoundAndShrunkWithNoHint) {
+  const Generator generator = Generator::Make({}).value();
+  const Trial trial = RunTrial(GetParam(), Approach::kTilefuzz, 1, {generator, 20'000});
+  ASSERT_TRUE(trial.found);
+  EXPECT_LE(trial.found->c.steps.size(), 2);
+  if (trial.found->verdict.property != Property::kFits) {
+    EXPECT_LE(LargestTensor(trial.found->c), 2048);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Score, FoundingFault,
+                         testing::Values("conv-rows-from-padding", "reduce-pads-from-logical",
+                                         "surplus-shards-dropped", "tilize-raises-rank",
+                                         "conv-pads-input-channels-only",
+                                         "conv-channels-from-padding", "conv-never-slices",
+                                         "conv-ignores-buffer-space"));
+
+TEST(Score, TheSweepSeesAWrongShapeButNotAWrongScale) {
+  const Generator generator = Generator::Make({}).value();
+  EXPECT_TRUE(RunTrial("argmax-keeps-rank-4", Approach::kSweep, 1, {generator, 1000}).found);
+  EXPECT_FALSE(RunTrial("variance-divides-by-n", Approach::kSweep, 1, {generator, 500}).found);
+  EXPECT_TRUE(RunTrial("variance-divides-by-n", Approach::kUniform, 1, {generator, 500}).found);
+}
+
+TEST(Shrink, TakesAHandWrittenChainDownToOneSmallCall) {
+  const Case c = CaseOf(R"("x": {"shape": [3, 2, 70, 100], "dtype": "float32",
+                                 "memory": {"buffer": "l1", "strategy": "height", "grid": [[0, 0, 7, 2]], "shard_shape": [32, 128]}})",
+                        R"({"op": "exp", "inputs": ["x"], "output": "e"},
+                           {"op": "mean", "inputs": ["e"], "args": {"dim": [-1]}, "output": "m"},
+                           {"op": "relu", "inputs": ["m"], "output": "y"})");
+  const std::vector<std::string> faults = {"mean-divides-by-padded"};
+  const Failure shrunk = Shrink({c, CheckOnModel(c, faults)},
+                                *MakeModelTarget(Faults::FromNames(faults).value()), {}, 1000);
+  ASSERT_EQ(shrunk.c.steps.size(), 1);
+  EXPECT_EQ(shrunk.c.steps[0].op, "mean");
+  EXPECT_EQ(LargestTensor(shrunk.c), 1);
+  EXPECT_EQ(shrunk.c.tensors[0].spec.memory, MemoryConfig());
+  EXPECT_EQ(shrunk.c.tensors[0].spec.dtype, DType::kBfloat16);
+}
+
+}  // namespace
+}  // namespace tilefuzz
