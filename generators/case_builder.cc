@@ -42,8 +42,8 @@ TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t inp
   for (size_t i = 0; i < input; ++i) previous = call.Has(i) ? &call.input(i) : previous;
 
   TensorSpec spec = {shape};
-  spec.dtype =
-      DrawDType(draw_, prefix, role.dtypes, previous != nullptr ? previous->dtype : spec.dtype);
+  spec.dtype = DrawDType(draw_, prefix, role.dtypes,
+                         previous != nullptr ? std::optional(previous->dtype) : std::nullopt);
   spec.layout = DrawLayout(draw_, prefix, spec.dtype);
   const Buffer buffer = draw_.Feature(Cat(prefix, "buffer"), [&] {
     if (role.may_be_on_host && draw_.Percent(role.is_parameter ? 80 : 15)) return Buffer::kHost;
@@ -84,11 +84,10 @@ void CaseBuilder::DrawRequest(const OpSpec& op, Call& call) {
   if (!inferred.ok() || !Affordable(inferred->output)) return;
   TensorSpec output = inferred->output;
   const bool asks_dtype =
-      draw_.Pinned("out.dtype") || (!IsInteger(output.dtype) && draw_.Percent(10));
+      !IsInteger(output.dtype) && (draw_.Pinned("out.dtype") || draw_.Percent(8));
   if (op.needs_dtype || asks_dtype) {
     const DType dtype =
-        DrawDType(draw_, op.needs_dtype && !draw_.Pinned("out.dtype") ? "" : "out.",
-                  op.needs_dtype ? DTypes::kAny : DTypes::kClassOfPrevious, output.dtype);
+        DrawDType(draw_, "out.", op.needs_dtype ? DTypes::kAny : DTypes::kFloats, std::nullopt);
     call.dtype = output.dtype = output.tiled() ? dtype : RowMajorDType(dtype);
   }
   const bool pinned = draw_.Pinned("out.buffer") || draw_.Pinned("out.strategy");
@@ -112,6 +111,7 @@ bool CaseBuilder::Affordable(const TensorSpec& spec) const {
 bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string& first) {
   Step step = {
       .op = std::string(op.name), .args = drawn.args, .memory = drawn.memory, .dtype = drawn.dtype};
+  std::erase_if(step.args.map(), [&](const auto& arg) { return !drawn.args.Has(arg.first); });
   Call call = MakeCall(op, step, drawn.inputs);
   absl::StatusOr<Inferred> inferred = Infer(op, call);
   if (!inferred.ok() || !Affordable(inferred->output) || !CheckHostInputs(op, call).ok() ||
@@ -202,7 +202,7 @@ void CaseBuilder::Vary(const OpSpec& op, Call& call) {
     }
     case 4:
       call.dtype =
-          DrawDType(draw_, "", op.needs_dtype ? DTypes::kAny : DTypes::kFloats, spec.dtype);
+          DrawDType(draw_, "out.", op.needs_dtype ? DTypes::kAny : DTypes::kFloats, std::nullopt);
       if (!op.needs_dtype && IsInteger(traced_.back().inferred->natural_dtype)) call.dtype.reset();
       break;
     case 5:
@@ -246,7 +246,7 @@ bool CaseBuilder::AddRelatedCall() {
     fit(inferred->output);
     call.memory = inferred->output.memory;
   }
-  std::erase_if(call.args.map(), [&](const auto& arg) { return !call.args.Has(arg.first); });
+
   if (!Append(op, call)) return false;
   if (draw_.Percent(50)) {
     std::swap(case_.steps.back(), case_.steps.end()[-2]);

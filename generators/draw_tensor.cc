@@ -149,13 +149,13 @@ Data DrawFloatData(Draw& draw, const Data& suited, bool special) {
 
 }  // namespace
 
-DType DrawDType(Draw& draw, std::string_view prefix, DTypes allowed, DType previous) {
+DType DrawDType(Draw& draw, std::string_view prefix, DTypes allowed,
+                std::optional<DType> previous) {
   return draw.Feature(Cat(prefix, "dtype"), [&] {
-    if (!prefix.empty() && DTypeFits(allowed, previous, previous) && draw.Percent(65))
-      return previous;
+    if (previous && DTypeFits(allowed, *previous, *previous) && draw.Percent(65)) return *previous;
     if (allowed == DTypes::kIndices && draw.Percent(50)) return DType::kUint32;
     DType dtype = DrawAnyDType(draw);
-    while (!DTypeFits(allowed, dtype, previous)) dtype = DrawAnyDType(draw);
+    while (!DTypeFits(allowed, dtype, previous.value_or(dtype))) dtype = DrawAnyDType(draw);
     return dtype;
   });
 }

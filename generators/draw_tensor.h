@@ -1,6 +1,7 @@
 // How a tensor is held and what it holds: the choices that are the same for every op.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "core/chip.h"
@@ -12,8 +13,8 @@ namespace tilefuzz {
 
 // `prefix` is that of the tensor's features: "", "in1." or "out.".
 
-// One that fits `allowed`, and most often `previous` where that has a say.
-DType DrawDType(Draw& draw, std::string_view prefix, DTypes allowed, DType previous);
+// One that fits `allowed`, and most often `previous` if there is one.
+DType DrawDType(Draw& draw, std::string_view prefix, DTypes allowed, std::optional<DType> previous);
 Layout DrawLayout(Draw& draw, std::string_view prefix, DType dtype);
 
 // A valid memory on the device for a tensor of this shape, dtype and layout. It seldom overfills
