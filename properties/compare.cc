@@ -83,9 +83,17 @@ void CompareBlock(const Expected& expected, const HostTensor& actual, const Tole
   const double reach =
       storable ? tolerance.steps * step : (tolerance.steps + 1) * step + kSmallestNormal;
   for (int64_t k = 0; k < count; ++k) {
-    Record(finite ? RightIf(intervals[k].Widened(reach).Holds(actual.values[first + k]))
-                  : Judgement::kUndetermined,
-           first + k, comparison);
+    const double value = actual.values[first + k];
+    Judgement judgement = RightIf(intervals[k].Widened(reach).Holds(value));
+    if (!finite) {
+      // Inf and NaN wipe out their neighbours, and may turn into each other, but do not vanish.
+      const bool is_special =
+          std::isnan(intervals[k].low) ||
+          (std::isinf(intervals[k].low) && intervals[k].low == intervals[k].high);
+      judgement = is_special && tolerance.special_values ? RightIf(!std::isfinite(value))
+                                                         : Judgement::kUndetermined;
+    }
+    Record(judgement, first + k, comparison);
   }
 }
 

@@ -39,7 +39,8 @@ TEST(Compare, LetsABlockMoveOneStepOnlyIfItCannotBeStored) {
   EXPECT_THAT(CompareExactly({4, 1}, {4, 2}, tolerance).wrong, ElementsAre(1));
   EXPECT_THAT(CompareExactly({4, 1.5}, {4, 2}, tolerance).wrong, IsEmpty());
   EXPECT_THAT(CompareExactly({4, 1.5}, {4, 3}, tolerance).wrong, ElementsAre(1));
-  EXPECT_THAT(CompareExactly({INFINITY, 1}, {0, 0}, tolerance).undetermined, ElementsAre(0, 1));
+  EXPECT_THAT(CompareExactly({NAN, 1}, {INFINITY, 0}, tolerance).undetermined, ElementsAre(1));
+  EXPECT_THAT(CompareExactly({INFINITY, 1}, {0, 0}, tolerance).wrong, ElementsAre(0));
 }
 
 TEST(Compare, DoesNotJudgeAFloatOutsideAnIntegersRange) {

@@ -36,7 +36,7 @@ struct Rounded {
   std::string_view summary;
   Function function;
   int operations;  // That a float32 implementation may round.
-  double low;      // Of the data that suits it.
+  double low;      // Of the data that suits it, which bfloat4_b must not round to a pole.
   double high;
   // What the error is relative to, if terms cancel or an intermediate leaves the range of float32.
   double (*scale)(double x, double y) = [](double /*x*/, double y) { return y; };
@@ -75,10 +75,10 @@ std::vector<OpSpec> Specs() {
       Exact("neg", "-x", [](double x) { return -x; }),
       Exact("abs", "The magnitude of x", [](double x) { return std::abs(x); }),
       ToSpec({"exp", "e to the x", [](double x) { return std::exp(x); }, 1, -4, 4}),
-      ToSpec({"log", "The natural logarithm", [](double x) { return std::log(x); }, 1, 0.125, 8}),
+      ToSpec({"log", "The natural logarithm", [](double x) { return std::log(x); }, 1, 0.5, 4}),
       ToSpec({"sqrt", "The square root", [](double x) { return std::sqrt(x); }, 1, 0, 8}),
-      ToSpec({"rsqrt", "1 / sqrt(x)", [](double x) { return 1 / std::sqrt(x); }, 2, 0.125, 8}),
-      ToSpec({"reciprocal", "1 / x", [](double x) { return 1 / x; }, 1, 0.125, 8}),
+      ToSpec({"rsqrt", "1 / sqrt(x)", [](double x) { return 1 / std::sqrt(x); }, 2, 0.5, 4}),
+      ToSpec({"reciprocal", "1 / x", [](double x) { return 1 / x; }, 1, 0.5, 4}),
       ToSpec({"sigmoid", "1 / (1 + exp(-x))", Sigmoid, 3, -6, 6}),
       ToSpec({"tanh", "The hyperbolic tangent", [](double x) { return std::tanh(x); }, 3, -4, 4}),
       ToSpec({"gelu", "x * (1 + erf(x / sqrt(2))) / 2", Gelu, 3, -4, 4, GeluScale}),
