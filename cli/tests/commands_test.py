@@ -169,7 +169,7 @@ def test_show_draws_tiles_with_their_padding(tilefuzz):
 def test_score_measures_us_beside_the_baselines(tilefuzz):
     flags = ["--inject", "variance-divides-by-n", "--cases", 600, "--seeds", 1, "--json"]
     [score] = json.loads(tilefuzz("score", *flags).stdout)["faults"]
-    assert (score["found"], score["property"], score["elements"]) == (True, "values", 2)
+    assert (score["found"], score["property"], score["elements"]) == (True, "values", 1)
     assert not score["baselines"]["sweep"]["found"]
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+
 from runs import BINARY, ROOT, WIDE, fuzz, relu_target, replay, tilefuzz
 
 FAULTS = {

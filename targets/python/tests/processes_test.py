@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from runs import PATIENCE_SECONDS, command, relu_target, wait_until
 
 # Starts a daemon, and then sleeps in native code without giving up the interpreter's lock.
