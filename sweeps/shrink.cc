@@ -13,7 +13,7 @@ int ShrinkBudget(const TargetInfo& target, const Verdict& verdict) {
   // In a worker, every candidate that hangs takes the whole timeout.
   if (target.isolated && verdict.property == Property::kTerminates) return 12;
   if (target.slow) return 30;
-  return target.isolated ? 600 : 20'000;
+  return target.isolated ? 600 : 4000;
 }
 
 Failure Shrink(Failure failure, Target& target, const CheckOptions& options, int budget,
