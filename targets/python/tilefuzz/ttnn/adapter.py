@@ -78,7 +78,9 @@ class Adapter(Target):
             if in_vain and values.size > _MOST_ELEMENTS_UPLOADED_IN_VAIN:
                 if tensors.can_allocate(spec, self.device):
                     return tensors.allocate(spec, self.device)
-                limit_host_work("elements to fill", values.size, _MOST_ELEMENTS_FILLED)
+                limit_host_work(
+                    "elements to fill", tensors.padded_size(spec), _MOST_ELEMENTS_FILLED
+                )
             return tensors.upload(values, spec, self.device)
 
     def call(self, step: Json, inputs: list[Any]) -> Any:

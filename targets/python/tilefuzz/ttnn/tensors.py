@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from typing import Any
 
 import numpy as np
@@ -99,6 +100,13 @@ def _pad_block_float(values: npt.NDArray[Any], dtype: Any, padding: float) -> An
     padded[..., :height, :width] = values
     tensor = ttnn.from_torch(torch.from_numpy(padded), dtype, layout=ttnn.TILE_LAYOUT)
     return ttnn.reshape(tensor, ttnn.Shape(list(values.shape)), ttnn.Shape(shape))
+
+
+def padded_size(spec: Json) -> int:
+    shape: list[int] = [1, 1, *spec["shape"]]
+    *batch, height, width = shape
+    side = _TILE if spec["layout"] == "tile" else 1
+    return math.prod(batch) * (height + -height % side) * (width + -width % side)
 
 
 def can_allocate(spec: Json, device: Any) -> bool:
