@@ -1,0 +1,93 @@
+"""The whole product on real TTNN 0.59.0: it finds a known bug, and the corpus's bugs stay found.
+
+The dry device's tests must run if TILEFUZZ_REQUIRE_TTNN=1. That of the simulator needs
+TILEFUZZ_TTSIM to name its library.
+"""
+
+import json
+import math
+import os
+
+import pytest
+
+from runs import ROOT, fuzz, tilefuzz
+from tilefuzz.ttnn import setup
+
+CORPUS = {
+    path: json.loads(path.read_text()) for path in sorted(ROOT.glob("corpus/cases/ttnn/*.json"))
+}
+
+needs_ttnn = pytest.mark.skipif(
+    not (setup.release_folder(setup.RIG_RELEASE) / "env/bin/python").exists()
+    and os.environ.get("TILEFUZZ_REQUIRE_TTNN") != "1",
+    reason=f"TTNN {setup.RIG_RELEASE} is not set up; see docs/ttnn.md",
+)
+
+
+def replay(paths, *flags):
+    process = tilefuzz("replay", *paths, "--json", "--jobs", 1, *flags)
+    results = [json.loads(line) for line in process.stdout.splitlines()]
+    assert len(results) == len(paths) > 0, process.stderr
+    return results
+
+
+def found_on(target):
+    return [path for path, case in CORPUS.items() if case["found"]["target"] == target]
+
+
+@needs_ttnn
+def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
+    flags = ["--target", "ttnn-dry", "--op", "embedding", "--properties", "shape", "--jobs", 1]
+    process, summary = fuzz(tmp_path, *flags, cases=300)
+    assert process.returncode == 1, process.stderr
+    [finding] = summary["findings"]
+    assert (finding["op"], finding["reproduces"]) == ("embedding", "always")
+    case = json.loads((tmp_path / "run" / finding["path"]).read_text())
+    [step] = case["steps"]
+    assert len(case["tensors"][step["inputs"][0]]["shape"]) == 3
+    assert sum(math.prod(tensor["shape"]) for tensor in case["tensors"].values()) <= 4
+
+
+@needs_ttnn
+def test_the_dry_cases_of_the_corpus_still_fail():
+    paths = found_on("ttnn-dry")
+    results = replay(paths, "--target", "ttnn-dry")
+    broken = {result["case"]: result.get("property") for result in results}
+    assert broken == {path.stem: CORPUS[path]["found"]["property"] for path in paths}
+
+
+@needs_ttnn
+@pytest.mark.skipif("TILEFUZZ_TTSIM" not in os.environ, reason="TILEFUZZ_TTSIM names no ttsim")
+def test_the_simulated_cases_of_the_corpus_still_fail():
+    flags = ["--target", "ttnn-sim", "--ttsim", os.environ["TILEFUZZ_TTSIM"]]
+    # What a stray read finds, and so which property it breaks, depends on the earlier cases.
+    results = replay(found_on("ttnn-sim"), *flags)
+    assert [result["case"] for result in results if result["outcome"] != "fail"] == []
+
+
+@needs_ttnn
+def test_the_adapter_is_not_what_fails(tmp_path):
+    def case(tensors, op, **args):
+        step = {"op": op, "inputs": list(tensors), "args": args, "output": "y"}
+        return {"format": 1, "shapes_only": True, "tensors": tensors, "steps": [step]}
+
+    on_host = {"memory": {"buffer": "host"}}
+    cases = [
+        case({"x": {"shape": [2, 3]}}, "prod", dim=[1, -2]),
+        case({"x": {"shape": [1 << 23, 1], **on_host}}, "to_layout", layout="row_major"),
+        case({"x": {"shape": [1, 4000, 4000, 1]}, "w": {"shape": [1, 1, 3, 3]}}, "conv2d"),
+    ]
+    paths = [tmp_path / f"{index}.json" for index in range(len(cases))]
+    for path, each in zip(paths, cases, strict=True):
+        path.write_text(json.dumps(each))
+    all_dims, *too_much_host_work = replay(paths, "--target", "ttnn-dry")
+    assert all_dims["outcome"] == "pass"
+    for result in too_much_host_work:
+        assert result["outcome"] == "error"
+        assert "on the host are over" in result["message"]
+
+
+def test_the_page_of_findings_names_every_case():
+    page = (ROOT / "docs/findings.md").read_text()
+    assert CORPUS
+    assert [path.stem for path in CORPUS if f"`{path.stem}`" not in page] == []
