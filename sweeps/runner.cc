@@ -113,6 +113,7 @@ Finding Runner::Refined(Finding finding, uint64_t seed, Target& target, bool shr
     Failure failure = {result.c, result.verdict};
     if (info.isolated) {
       std::vector<Case> earlier;
+      earlier.reserve(result.earlier.size());
       for (const int64_t index : result.earlier)
         earlier.push_back(generator_.Generate(seed, index).value());
       Confirmation confirmation = Confirm(failure, std::move(earlier), target, options_);
