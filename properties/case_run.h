@@ -25,6 +25,8 @@ class CaseRun {
   // What the oracle knows of the step, with the specs that its inputs really have.
   TracedStep TraceStep(const Step& step) const;
   Standing StandingOf(int index, const TracedStep& traced) const;
+  // Once the inputs are uploaded and the request is resolved.
+  Standing WithPlacement(Standing standing, const TracedStep& traced, const Step& step);
   // An invalid placement makes a request invalid only on a target that looks at placement.
   Standing Misplaced(const absl::Status& status);
 

@@ -1,0 +1,158 @@
+// The half of CaseRun that reads tensors back and holds them to the properties.
+#include <algorithm>
+#include <cmath>
+
+#include "core/number_format.h"
+#include "properties/case_run.h"
+#include "properties/compare.h"
+#include "properties/mismatch.h"
+#include "properties/placement.h"
+
+namespace tilefuzz {
+namespace {
+
+bool IsSpecial(double value) {
+  const double magnitude = std::abs(value);
+  return !(magnitude < 0x1p126) || (magnitude != 0 && magnitude < kSmallestNormal);
+}
+
+// A target that cannot name its output's dtype may not store it as one either.
+void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
+  const bool cuts = !traced.op->needs_dtype && !IsInteger(traced.inferred->natural_dtype);
+  for (double& value : tensor.values) {
+    if (cuts || value == std::trunc(value)) value = RoundTo(traced.inferred->output.dtype, value);
+  }
+}
+
+}  // namespace
+
+bool CaseRun::FailOnInvalidUpload(const Held& held, const std::string& reason) {
+  std::string detail;
+  if (has_values_) {
+    Answer<HostTensor> back = target_.Download(held.handle);
+    if (back.ok() && back->shape == held.values.shape) {
+      if (const std::vector<int64_t> lost = Differences(held.values, *back); !lost.empty()) {
+        detail = Cat("data was lost: ", lost.size(), " of ", back->values.size(), " elements of ",
+                     held.name, " do not come back\n",
+                     DescribeMismatch(lost, held.values, *back, held.spec));
+      }
+    }
+  }
+  return judge_.Fail(Property::kRefusesInvalid, Cat("an invalid tensor was accepted: ", reason),
+                     detail);
+}
+
+bool CaseRun::CheckRoundTrip(const Held& held) {
+  std::optional<Shape> shape = target_.Describe(held.handle).shape;
+  if ((!shape && !has_values_) || !judge_.Checks(Property::kRoundTrip)) return true;
+  Answer<HostTensor> back = has_values_ ? target_.Download(held.handle) : HostTensor{*shape};
+  if (!back.ok()) return judge_.MeetOnDownload(back.problem(), Property::kRoundTrip);
+  if (!shape || *shape == held.spec.shape) shape = back->shape;
+  if (*shape != held.spec.shape) {
+    return judge_.Fail(Property::kRoundTrip,
+                       Cat("an input of shape ", held.spec.shape, " comes back as ", *shape));
+  }
+  std::vector<int64_t> wrong = Differences(held.values, *back);
+  if (!info_.precision.special_values) {
+    std::erase_if(wrong, [&](int64_t i) { return IsSpecial(held.values.values[i]); });
+  }
+  return wrong.empty() ||
+         judge_.Fail(Property::kRoundTrip,
+                     Cat(wrong.size(), " of ", back->values.size(),
+                         " elements of an input come back changed"),
+                     Cat(held.name, " ", DescribeMismatch(wrong, held.values, *back, held.spec)));
+}
+
+bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
+  Description& description = judge_.verdict().output.emplace(target_.Describe(output.handle));
+  const Shape& expected = traced.inferred->output.shape;
+  const std::optional<Description::Placement>& placement = description.placement;
+  if (placement) output.spec = {expected, placement->dtype, placement->layout, placement->memory};
+
+  // A wrong shape or spec comes before whatever it does to the download.
+  std::optional<Problem> unreadable;
+  if (has_values_ || (!description.shape && info_.computes_values)) {
+    Answer<HostTensor> values = target_.Download(output.handle);
+    if (values.ok()) {
+      output.values = std::move(*values);
+      if (options_.observe && has_values_)
+        options_.observe(output.name, output.spec.dtype, output.values);
+      if (description.shape.value_or(expected) == expected) description.shape = output.values.shape;
+    } else {
+      unreadable = values.problem();
+    }
+  }
+  if (description.shape) judge_.Checks(Property::kShape);
+  if (description.shape.value_or(expected) != expected) {
+    return judge_.Fail(Property::kShape,
+                       Cat("the output's shape is ", *description.shape, ", expected ", expected));
+  }
+  if (placement && !judge_.verdict().beyond_target && judge_.Checks(Property::kSpec)) {
+    if (auto complaint = CheckOutputSpec(traced, expected, *placement, info_, *options_.chip)) {
+      return judge_.Fail(Property::kSpec, complaint->message, complaint->detail);
+    }
+  }
+  if (unreadable) return judge_.MeetOnDownload(*unreadable, Property::kValues);
+  if (!placement && IsInteger(output.spec.dtype)) WrapAsIfStored(traced, output.values);
+  return true;
+}
+
+bool CaseRun::CheckInputsUnchanged(const Step& step) {
+  if (!judge_.Checks(Property::kMemorySafe)) return true;
+  for (const std::string& name : step.inputs) {
+    const Held* held = FindHeld(transcript_, name);
+    if (held == nullptr) continue;
+    Answer<HostTensor> now = target_.Download(held->handle);
+    if (!now.ok()) return judge_.MeetOnDownload(now.problem(), Property::kMemorySafe);
+    if (now->shape != held->values.shape) {
+      return judge_.Fail(Property::kMemorySafe, "the call changed the shape of an input",
+                         Cat(name, " is now ", now->shape));
+    }
+    std::vector<int64_t> changed = Differences(held->values, *now);
+    std::erase_if(changed, [&](int64_t i) {
+      const double before = held->values.values[i];
+      return IsInteger(held->spec.dtype) ? RoundTo(held->spec.dtype, now->values[i]) == before
+                                         : !info_.precision.special_values && IsSpecial(before);
+    });
+    if (changed.empty()) continue;
+    return judge_.Fail(Property::kMemorySafe,
+                       Cat("the call changed ", changed.size(), " elements of an input"),
+                       Cat(name, " ", DescribeMismatch(changed, held->values, *now, held->spec)));
+  }
+  return true;
+}
+
+bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, Held& output) {
+  const int64_t elements = output.spec.shape.elements();
+  if (!judge_.Checks(Property::kValues) || elements == 0) return true;
+  ReferenceInputs inputs = {traced.call, {}, info_.precision, output.spec.shape};
+  bool can_judge = true;
+  for (const std::string& name : step.inputs) {
+    const Held* held = FindHeld(transcript_, name);
+    inputs.values.push_back(held == nullptr ? std::span<const double>() : held->values.values);
+    can_judge = can_judge && (info_.precision.special_values ||
+                              std::ranges::none_of(inputs.values.back(), IsSpecial));
+  }
+  Expected expected(elements);
+  if (can_judge) {
+    traced.op->reference(inputs, expected);
+  } else {
+    for (int64_t i = 0; i < elements; ++i) expected.Undetermined(i);
+  }
+  if (options_.lowest_pcc) {
+    // As in TTNN's comp_pcc, a PCC that is undefined passes.
+    const double pcc = Pcc(expected, output.values);
+    return !(pcc < *options_.lowest_pcc) || judge_.Fail(Property::kValues, Cat("the PCC is ", pcc));
+  }
+  Comparison comparison =
+      Compare(expected, output.values, ToleranceFor(traced, output.spec.dtype, info_.precision));
+  judge_.verdict().judged_elements += elements;
+  judge_.verdict().undetermined_elements += std::ssize(comparison.undetermined);
+  output.undetermined = std::move(comparison.undetermined);
+  return comparison.wrong.empty() ||
+         judge_.Fail(Property::kValues,
+                     Cat(comparison.wrong.size(), " of ", elements, " elements are wrong"),
+                     DescribeMismatch(comparison.wrong, expected, output.values, output.spec));
+}
+
+}  // namespace tilefuzz
