@@ -27,8 +27,8 @@ Input* Case::FindTensor(std::string_view tensor_name) {
 }
 
 std::string ToString(const Step& step) {
-  std::vector<std::string> parts;
-  for (const std::string& input : step.inputs) parts.push_back(input.empty() ? "none" : input);
+  std::vector<std::string> parts = step.inputs;
+  std::ranges::replace(parts, "", "none");
   for (const auto& [name, value] : step.args.map()) parts.push_back(Cat(name, "=", value));
   if (step.dtype) parts.push_back(Cat("dtype=", *step.dtype));
   if (step.memory) parts.push_back(Cat("memory=", *step.memory));

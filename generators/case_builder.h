@@ -40,7 +40,7 @@ class CaseBuilder {
   void Vary(const OpSpec& op, Call& call);
   bool Affordable(const TensorSpec& spec) const;
   // `first` names the first input if the case has it already.
-  bool Append(const OpSpec& op, const Call& call, const std::string& first = "");
+  bool Append(const OpSpec& op, const Call& drawn, const std::string& first = "");
 
   Draw& draw_;
   const Chip& chip_;

@@ -130,6 +130,7 @@ class CaseReader {
     std::string name = field.String();
     if (!IsDefined(name)) {
       std::vector<std::string_view> defined;
+      defined.reserve(case_.tensors.size() + case_.steps.size());
       for (const Input& tensor : case_.tensors) defined.push_back(tensor.name);
       for (const Step& step : case_.steps) defined.push_back(step.output);
       field.Fail(Cat("no such tensor: ", NotOneOf(name, defined)));

@@ -43,12 +43,11 @@ struct Rounded {
 };
 
 OpSpec ToSpec(const Rounded& op) {
-  const Data data = UniformData(op.low, op.high);
   return {.name = op.name,
           .summary = op.summary,
           .inputs = {{.name = "x",
                       .dtypes = DTypes::kFloats,
-                      .data = [data](const Call&) { return data; }}},
+                      .data = [op](const Call&) { return UniformData(op.low, op.high); }}},
           .infer = InferSame,
           .reference = [op](const ReferenceInputs& in, Expected& expected) {
             for (int64_t i = 0; i < expected.size(); ++i) {
