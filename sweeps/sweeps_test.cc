@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/spec_json.h"
@@ -47,8 +48,9 @@ TEST(Gate, ARunWithNoFaultIsCleanAndReachesTheHardCases) {
   for (const DeviceFamily& family : DeviceFamilies()) {
     listed.insert(listed.end(), family.variants.begin(), family.variants.end());
   }
-  std::vector<std::string> ran;
-  for (const auto& [variant, cases] : state.variants) ran.push_back(variant);
+  std::vector<std::string> ran(state.variants.size());
+  std::ranges::transform(state.variants, ran.begin(),
+                         [](const auto& entry) { return entry.first; });
   EXPECT_THAT(ran, testing::UnorderedElementsAreArray(listed));
 }
 
