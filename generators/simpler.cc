@@ -11,6 +11,7 @@
 namespace tilefuzz {
 namespace {
 
+constexpr int64_t kCheapElementsInTiles = int64_t{1} << 18;
 constexpr int64_t kFreeArgumentCost = 256;
 constexpr int64_t kElementsPerArgument = 16;
 
@@ -19,6 +20,16 @@ int64_t Volume(const Shape& shape) {
   Dims dims = shape.dims();
   std::ranges::replace(dims, 0, 1);
   return std::min(dims.Product(), kMaxElements);
+}
+
+// What running a case with values costs. Swapping two dims can make it 32 times as much.
+int64_t ElementsInTiles(const Case& c) {
+  int64_t elements = 0;
+  for (const Input& tensor : c.tensors) elements += PaddedShapeOf({tensor.spec.shape}).elements();
+  for (const TracedStep& step : Trace(c)) {
+    if (step.inferred.ok()) elements += PaddedShapeOf({step.inferred->output.shape}).elements();
+  }
+  return elements;
 }
 
 // Of equal volumes, the one with its size in the last dims is simpler.
@@ -135,6 +146,8 @@ std::span<const ShrinkPass> ShrinkPasses() {
 std::vector<Case> SimplerCases(const Case& c, const ShrinkPass& pass, const Chip& chip) {
   const Complexity complexity = ComplexityOf(c);
   const bool is_valid = Validity(c, chip).ok();
+  const int64_t most_in_tiles =
+      std::max(c.shapes_only ? 0 : ElementsInTiles(c), kCheapElementsInTiles);
   std::vector<Case> candidates = pass.candidates(c);
   std::erase_if(candidates, [&](const Case& candidate) {
     const auto malformed = [](const Input& tensor) {
@@ -144,7 +157,8 @@ std::vector<Case> SimplerCases(const Case& c, const ShrinkPass& pass, const Chip
              !CheckShapeLimits(tensor.spec.shape).ok();
     };
     return std::ranges::any_of(candidate.tensors, malformed) ||
-           ComplexityOf(candidate) >= complexity || (is_valid && !Validity(candidate, chip).ok());
+           ComplexityOf(candidate) >= complexity || (is_valid && !Validity(candidate, chip).ok()) ||
+           (!candidate.shapes_only && ElementsInTiles(candidate) > most_in_tiles);
   });
   return candidates;
 }
