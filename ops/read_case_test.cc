@@ -132,7 +132,7 @@ TEST(ReadCase, FillsInTheDefaults) {
                      .value();
   EXPECT_EQ(ToJson(c.tensors.at(0)), Json::parse(R"({"shape": [3], "dtype": "bfloat16",
       "layout": "tile", "memory": {"buffer": "dram", "strategy": "interleaved"}, "padding": 0,
-      "data": {"kind": "uniform", "low": 0.125, "high": 8, "seed": 3105}})"));
+      "data": {"kind": "uniform", "low": 0.5, "high": 4, "seed": 3105}})"));
   EXPECT_EQ(ToString(c.steps.at(1)), "z = softmax(ab, dim=-1)");
   EXPECT_EQ(c.chip, "wormhole_n150");
 }
