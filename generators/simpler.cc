@@ -101,8 +101,10 @@ Complexity ComplexityOf(const Case& c) {
     data += DataCost(tensor);
   }
   for (const TracedStep& step : Trace(c)) {
-    // An invalid call has no output, and its first input stands in for it.
-    elements += Volume(step.inferred.ok() ? step.inferred->output.shape : step.call.shape(0));
+    // Only growth counts, or an op that reduces would always be simpler than a plainer one.
+    if (!step.inferred.ok()) continue;
+    elements +=
+        std::max<int64_t>(Volume(step.inferred->output.shape) - Volume(step.call.shape(0)), 0);
   }
   for (const Step& step : c.steps) {
     const OpSpec* op = FindOp(step.op);
