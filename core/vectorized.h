@@ -1,5 +1,5 @@
-// Marks a hot loop's function to be compiled for AVX2 as well; the loader picks the version that the
-// processor can run. Neither fuses or reorders float operations, so their results are equal.
+// Marks a hot loop's function to be compiled for AVX2 as well; the loader picks the version that
+// the processor can run. Neither fuses or reorders float operations, so their results are equal.
 #pragma once
 
 #if defined(__x86_64__) && !defined(__clang__)
