@@ -81,7 +81,7 @@ absl::Status Runner::Search(const SearchLimits& limits, RunState& state) {
     const bool with_values = pool_.info().computes_values && !result->c.shapes_only;
     Finding* finding = state.Fold(*std::move(result), with_values);
     if (finding != nullptr) status = listener_.on_finding(state, *finding);
-    return status.ok() && !(finding != nullptr && limits.stop_at_first_finding);
+    return status.ok();
   };
   pool_.RunInOrder([&]() -> TargetPool::Task {
     const int64_t first = next_index;

@@ -18,7 +18,6 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
 struct SearchLimits {
   std::optional<int64_t> cases;
   std::optional<std::chrono::milliseconds> time;
-  bool stop_at_first_finding = false;
 };
 
 // All but `interrupted` are called by one thread at a time.
