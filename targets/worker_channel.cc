@@ -1,6 +1,7 @@
 #include "targets/worker_channel.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -83,6 +84,8 @@ absl::Status Channel::Pass(const Descriptor& descriptor) {
 void Channel::StopSending() { shutdown(socket_.get(), SHUT_WR); }
 
 absl::Status Channel::Await(int16_t event, Deadline deadline) {
+  // On a virtual machine, waking an idle core takes longer than a quick target takes to answer.
+  const Deadline awake_until = Deadline::clock::now() + std::chrono::microseconds(250);
   while (true) {
     // In this order, what was printed or sent before an event is seen with it.
     std::array<pollfd, 3> watched = {
@@ -90,8 +93,10 @@ absl::Status Channel::Await(int16_t event, Deadline deadline) {
     const auto& [obituary, socket, log] = watched;
     const int64_t milliseconds_left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now()).count();
-    if (poll(watched.data(), watched.size(), std::clamp<int64_t>(milliseconds_left, 0, INT_MAX)) <
-        0) {
+    const bool stays_awake = Deadline::clock::now() < awake_until;
+    if (stays_awake) sched_yield();
+    const int64_t wait = stays_awake ? 0 : std::clamp<int64_t>(milliseconds_left, 0, INT_MAX);
+    if (poll(watched.data(), watched.size(), wait) < 0) {
       if (errno == EINTR) continue;
       return SystemError("cannot wait for the worker");
     }
