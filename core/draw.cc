@@ -13,8 +13,6 @@ Draw::Draw(uint64_t seed, uint64_t index, uint64_t attempt, std::span<const Pin>
     : random_(std::make_unique<rc::Random>(rc::Random::Key{seed, index, attempt, 0})),
       pins_(pins) {}
 
-Draw::Draw(const rc::Random& random) : random_(std::make_unique<rc::Random>(random)) {}
-
 Draw::~Draw() = default;
 
 int64_t Draw::Between(int64_t low, int64_t high) {

@@ -34,7 +34,6 @@ struct Pin {
 class Draw {
  public:
   Draw(uint64_t seed, uint64_t index, uint64_t attempt, std::span<const Pin> pins = {});
-  explicit Draw(const rc::Random& random);
   ~Draw();
 
   // Both ends are included. If `high` is below `low`, the result is `low`.
