@@ -12,6 +12,13 @@ absl::StatusOr<ExitStatus> Generate(const Options& options);
 absl::StatusOr<ExitStatus> List(const Options& options);
 absl::StatusOr<ExitStatus> Score(const Options& options);
 absl::StatusOr<ExitStatus> Show(const Options& options);
+absl::StatusOr<ExitStatus> Explain(const Options& options);
+absl::StatusOr<ExitStatus> Export(const Options& options);
+absl::StatusOr<ExitStatus> Report(const Options& options);
+absl::StatusOr<ExitStatus> Merge(const Options& options);
+absl::StatusOr<ExitStatus> Diff(const Options& options);
+absl::StatusOr<ExitStatus> Import(const Options& options);
+absl::StatusOr<ExitStatus> AddToKnown(const Options& options);
 absl::StatusOr<ExitStatus> AddToCorpus(const Options& options);
 
 }  // namespace tilefuzz::cli

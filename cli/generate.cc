@@ -16,7 +16,7 @@ absl::StatusOr<ExitStatus> Generate(const Options& options) {
   ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, 1));
   ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(settings), *pool));
   for (int64_t index = 0; index < options.cases.value_or(kDefaultCases) && std::cout; ++index) {
-    ASSIGN_OR_RETURN(const Case c, generator.Generate(options.seed, index));
+    ASSIGN_OR_RETURN(const Case c, generator.Generate(options.seed.value_or(kDefaultSeed), index));
     std::cout << ToJsonLine(ToJson(c)) << '\n';
   }
   return ExitStatus::kClean;

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int kMostJobs = 1024;
 constexpr int kMostSeeds = 1000;
+constexpr int kMostExperiments = 10'000'000;
 
 // "90s", "5m", "1h30m", or a number of seconds.
 std::chrono::milliseconds ParseDuration(const std::string& flag, const std::string& text) {
@@ -103,13 +104,23 @@ class Command {
   void DrawingFlags() {
     Names("--op", options_.ops, "Only these ops");
     Text("--where", options_.where, "EXPR", "Only cases whose last step meets this");
+    app_->add_option("--around", options_.around, "Draw cases near these saved ones")
+        ->type_name("CASES")
+        ->allow_extra_args(false);
     Seed();
     Count("--cases", options_.cases, 0, kSeedLimit,
           "How many cases; with no --time, no time limit applies");
     Duration("--time", options_.time, "How long to search (default: 10s)");
     Count("--max-elements", options_.max_elements, 1, kMaxElementsWithValues,
           Cat("The largest tensor that is drawn with values (default: ", kDefaultMaxElements, ")"));
+    app_->add_flag("--no-steering", options_.no_steering,
+                   "Do not choose the first cases for their coverage");
     app_->add_flag("--no-shrink", options_.no_shrink, "Save failures as they were drawn");
+    app_->add_flag("--no-explain", options_.no_explain,
+                   "Do not look for the rules behind findings");
+    Text("--known", options_.known, "FILE", "Known issues, which do not fail the run; or `none`");
+    Text("--shard", options_.shard, "K/N", "Only the cases whose index mod N is K - 1");
+    app_->add_flag("--resume", options_.resume, "Go on with the run in --out, if there is one");
     Text("--out", options_.output, "DIR", "The run's folder (default: a new one under runs/)");
   }
 
@@ -145,6 +156,7 @@ void DeclareCommands(CLI::App& app, Options& options) {
   Command generate(app, "generate", "Print the cases that `run` would try (default: the first 100)",
                    options, Generate);
   for (Command* command : {&run, &generate}) {
+    (*command)->add_option("SWEEP", options.paths, "A sweep file; flags override it")->expected(1);
     command->DrawingFlags();
     command->Jobs();
     command->CheckingFlags();
@@ -164,6 +176,26 @@ void DeclareCommands(CLI::App& app, Options& options) {
   shrink.Text("-o,--output", options.output, "FILE", "Where to save it (default: stdout)");
   shrink.CheckingFlags();
 
+  Command explain(app, "explain",
+                  "Find the condition under which a case fails, and the nearest case that passes",
+                  options, Explain);
+  explain->add_option("CASE", options.paths, "A file with one case")->required()->expected(1);
+  explain.Count("--budget", options.budget, 1, kMostExperiments,
+                "The most cases to run (default: by the target's speed)");
+  explain.Duration("--time", options.time, "When to settle for the best rule so far");
+  explain.Count("--max-elements", options.max_elements, 1, kMaxElementsWithValues,
+                "The largest tensor that is drawn with values");
+  explain.Jobs();
+  explain.CheckingFlags();
+
+  Command exporter(app, "export", "Print a case as a standalone test or a bug report", options,
+                   Export);
+  exporter->add_option("CASE", options.paths, "A file with one case")->required()->expected(1);
+  exporter->add_flag("--pytest", options.as_pytest, "A pytest file that needs only torch and ttnn");
+  exporter->add_flag("--markdown", options.as_markdown, "A bug report");
+  exporter.Text("-o,--output", options.output, "FILE", "Where to save it (default: stdout)");
+  exporter.CheckingFlags();
+
   Command show(app, "show", "Draw a case's tensors: their tiles, padding, shards and cores",
                options, Show);
   show->add_option("CASE", options.paths, "A file with one case")->required()->expected(1);
@@ -176,10 +208,52 @@ void DeclareCommands(CLI::App& app, Options& options) {
   score.Seed();
   score.Count("--seeds", options.seeds, 1, kMostSeeds, "How many, from --seed on (default: 3)");
   score->add_flag("--no-baselines", options.no_baselines, "Measure only our own search");
+  score->add_flag("--no-steering", options.no_steering,
+                  "Do not choose the first cases for their coverage");
+  score->add_flag("--explain", options.explain, "Measure the rules that `explain` finds instead");
   score.Text("--out", options.output, "DIR", "Save each fault's smallest case as DIR/<fault>.json");
   score.Chip();
   score.Jobs();
   score.Json();
+
+  Command report(app, "report", "Write a run's reports (default: Markdown on stdout)", options,
+                 Report);
+  report->add_option("DIR", options.paths, "A run's folder")->required()->expected(1);
+  report.Text("--html", options.html, "FILE", "One page that works offline");
+  report.Text("--junit", options.junit, "FILE", "JUnit XML, for a CI server");
+  report.Text("--markdown", options.markdown, "FILE", "Markdown, for a job summary");
+
+  Command merge(app, "merge", "Join the shards of a run", options, Merge);
+  merge->add_option("DIR", options.paths, "The shards' folders")->required();
+  merge.Text("--out", options.output, "DIR",
+             "The joined run's folder (default: a new one under runs/)");
+  merge.Json();
+
+  Command diff(app, "diff", "Compare two runs: what is new, fixed, still failing or newly refused",
+               options, Diff);
+  diff->add_option("DIR", options.paths, "The earlier run's folder, and the later one's")
+      ->required()
+      ->expected(2);
+  diff->add_flag("--no-replay", options.no_replay, "Compare only what the runs saved");
+  diff.CheckingFlags();
+
+  Command import(app, "import", "Print the calls in a model's trace as cases, one a line", options,
+                 Import);
+  import
+      ->add_option("FILE", options.paths, "An ATen table, a model tracer's JSON or a graph capture")
+      ->required();
+  import.Json();
+
+  CLI::App* known = app.add_subcommand("known", "Keep findings that should not fail a run");
+  known->require_subcommand(1);
+  Command add_known(*known, "add", "Add a run's new findings to a file of known issues", options,
+                    AddToKnown);
+  add_known->add_option("DIR", options.paths, "A run's folder, or a finding's case in it")
+      ->required()
+      ->expected(1);
+  add_known->add_option("ID", options.findings, "Only these findings");
+  add_known.Text("--known", options.known, "FILE", "The file (default: known.json)");
+  add_known.Text("--link", options.link, "URL", "Where the bug is tracked");
 
   Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();

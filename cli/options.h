@@ -20,6 +20,9 @@ enum class ExitStatus : uint8_t {
   kInterrupted = 130,
 };
 
+inline constexpr uint64_t kDefaultSeed = 1;
+
+// What was not given is empty, so that a sweep file can fill it in.
 struct Options {
   absl::StatusOr<ExitStatus> (*command)(const Options&) = nullptr;
   std::string program;  // As it was called, for the commands that we print.
@@ -31,19 +34,36 @@ struct Options {
 
   std::vector<std::string> ops;
   std::string where;
-  uint64_t seed = 1;
+  std::vector<std::string> around;
+  std::optional<uint64_t> seed;
   std::optional<int64_t> cases;
   std::optional<std::chrono::milliseconds> time;
-  int64_t max_elements = kDefaultMaxElements;
+  std::optional<int64_t> max_elements;
+  bool no_steering = false;
   bool no_shrink = false;
-  int seeds = 3;  // Of `score`.
+  bool no_explain = false;
+  std::string known;
+  std::string shard;
+  bool resume = false;
+
+  std::optional<int> budget;  // Of `explain`.
+  int seeds = 3;              // Of `score`.
   bool no_baselines = false;
+  bool explain = false;
+  bool as_pytest = false;  // Of `export`.
+  bool as_markdown = false;
+  std::string html;  // Of `report`.
+  std::string junit;
+  std::string markdown;
+  std::string link;  // Of `known add`.
+  std::vector<std::string> findings;
+  bool no_replay = false;  // Of `diff`.
 
   int jobs = 1;
   bool shapes_only = false;
   std::vector<std::string> properties;
   std::string chip;
-  std::string target = "model";
+  std::string target;  // If empty, the model.
   std::vector<std::string> faults;
   std::string python;
   std::string ttsim;

@@ -55,8 +55,8 @@ class Replayer {
       : options_(options),
         target_(pool.info().name),
         check_{
-            .domain = pool.domain(), .properties = properties, .shapes_only = options.shapes_only} {
-  }
+            .domain = pool.domain(), .properties = properties, .shapes_only = options.shapes_only},
+        flushes_each_result_(pool.info().isolated) {}
 
   // Empty if nothing is dumped. Is called in input order, since cases may share a name.
   std::filesystem::path NextDumpFolder(const CaseText& text) {
@@ -129,7 +129,7 @@ class Replayer {
   const Options& options_;
   std::string target_;
   CheckOptions check_;
-  bool flushes_each_result_ = options_.target != "model";
+  bool flushes_each_result_;
   int64_t cases_ = 0;
   int64_t missed_ = 0;
   int64_t not_replayed_ = 0;

@@ -76,11 +76,11 @@ absl::StatusOr<ExitStatus> Run(const Options& options) {
   CatchInterrupts();
 
   const TargetInfo& target = pool->info();
-  RunState state = {options.seed, target.name, target.version, options.faults,
-                    generator.settings().ops};
+  RunState state = {options.seed.value_or(kDefaultSeed), target.name, target.version,
+                    options.faults, generator.settings().ops};
   std::cerr << Printable(Cat("Fuzzing ", target.name, target.version.empty() ? "" : " ",
                              target.version, options.faults.empty() ? "" : " with ",
-                             Join(options.faults), ", seed ", options.seed, ", ", pool->size(),
+                             Join(options.faults), ", seed ", state.seed, ", ", pool->size(),
                              pool->size() == 1 ? " job\n" : " jobs\n"));
   SearchLimits limits = {options.cases, options.time};
   if (!limits.cases && !limits.time) limits.time = kDefaultTime;

@@ -24,7 +24,8 @@ FaultScore ScoreFault(const std::string& fault, const Options& options,
     std::vector<Trial>& trials = score.trials[approach];
     // Once most seeds have missed, so has the median.
     for (int i = 0, misses = 0; i < options.seeds && 2 * misses <= options.seeds; ++i) {
-      trials.push_back(RunTrial(fault, approach, options.seed + i, settings));
+      trials.push_back(
+          RunTrial(fault, approach, options.seed.value_or(kDefaultSeed) + i, settings));
       misses += trials.back().found ? 0 : 1;
     }
   }

@@ -14,7 +14,7 @@ namespace {
 std::atomic<bool> interrupted = false;
 
 absl::StatusOr<TargetFactory> FactoryFor(const Options& options) {
-  if (options.target == "model") {
+  if (options.target.empty() || options.target == "model") {
     const absl::StatusOr<Faults> faults = Faults::FromNames(options.faults);
     if (!faults.ok()) return Within("--inject", faults.status());
     return [faults = *faults] { return MakeModelTarget(faults); };
@@ -65,8 +65,9 @@ absl::StatusOr<PropertySet> WantedProperties(const Options& options) {
 }
 
 absl::StatusOr<GeneratorSettings> WantedCases(const Options& options) {
-  GeneratorSettings settings = {
-      .ops = options.ops, .max_elements = options.max_elements, .shapes_only = options.shapes_only};
+  GeneratorSettings settings = {.ops = options.ops,
+                                .max_elements = options.max_elements.value_or(kDefaultMaxElements),
+                                .shapes_only = options.shapes_only};
   for (const std::string& op : options.ops) {
     if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
   }

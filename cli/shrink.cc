@@ -30,8 +30,8 @@ absl::StatusOr<ExitStatus> Shrink(const Options& options) {
                                verdict.outcome, ". There is nothing to shrink.\n"));
     return ExitStatus::kFinding;
   }
-  Failure shrunk = tilefuzz::Shrink({c, verdict}, target, check,
-                                    ShrinkBudget(target.info(), verdict), Interrupted);
+  Failure shrunk = tilefuzz::Shrink({c, verdict}, {target, check, Interrupted},
+                                    ShrinkBudget(target.info(), verdict));
   NoteFound(shrunk, target.info(), options.faults, std::nullopt);
   std::cerr << DescribeFailure(shrunk.c, shrunk.verdict);
   if (!options.output.empty()) {

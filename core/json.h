@@ -46,6 +46,7 @@ class Field {
   std::string String() const;
   // 32.0 is an integer; 32.5 is not.
   int64_t Integer(int64_t low, int64_t high) const;
+  int64_t Count() const { return Integer(0, int64_t{1} << 53); }
   // Also takes "nan", "inf" and "-inf".
   double Number() const;
   // The position in `names` of this word. TILE and ttnn.TILE_LAYOUT are read as tile.

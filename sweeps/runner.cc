@@ -125,7 +125,7 @@ Finding Runner::Refined(Finding finding, uint64_t seed, Target& target, bool shr
     }
     const int budget = shrink ? ShrinkBudget(info, result.verdict) : 0;
     if (budget > 0 || !info.isolated) {
-      failure = Shrink(std::move(failure), target, options_, budget, listener_.interrupted);
+      failure = Shrink(std::move(failure), {target, options_, listener_.interrupted}, budget);
     }
     if (ComplexityOf(failure.c) <= ComplexityOf(finding.best.c)) finding.best = std::move(failure);
     if (info.isolated || !shrink) break;

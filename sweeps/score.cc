@@ -53,7 +53,7 @@ Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
   trial.seconds = ThreadSeconds() - start;
   if (trial.found && approach == Approach::kTilefuzz) {
     const int budget = ShrinkBudget(faulty->info(), trial.found->verdict);
-    trial.found = Shrink(*trial.found, *faulty, options, budget, settings.interrupted);
+    trial.found = Shrink(*trial.found, {*faulty, options, settings.interrupted}, budget);
   }
   return trial;
 }

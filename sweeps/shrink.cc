@@ -16,8 +16,9 @@ int ShrinkBudget(const TargetInfo& target, const Verdict& verdict) {
   return target.isolated ? 600 : 4000;
 }
 
-Failure Shrink(Failure failure, Target& target, const CheckOptions& options, int budget,
-               const std::function<bool()>& stop) {
+Failure Shrink(Failure failure, const Lab& lab, int budget) {
+  Target& target = lab.target;
+  const CheckOptions& options = lab.options;
   const std::string signature = Signature(failure.verdict);
   CheckOptions quick = options;
   quick.try_from_dram = false;
@@ -28,14 +29,14 @@ Failure Shrink(Failure failure, Target& target, const CheckOptions& options, int
   std::unordered_set<uint64_t> tried;
   Failure best = failure;
   rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
-  while (std::ssize(tried) < budget && !(stop && stop())) {
+  while (std::ssize(tried) < budget && !lab.stop()) {
     const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
     if (!node) break;
     Case candidate = node->value();
     if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) continue;
     Verdict verdict = Check(candidate, target, quick);
     if (verdict.target_lost) break;
-    if (Signature(verdict) != signature) continue;
+    if (Signature(verdict) != signature || lab.is_known(candidate, verdict)) continue;
     best = {std::move(candidate), std::move(verdict)};
     candidates = node->shrinks();
   }

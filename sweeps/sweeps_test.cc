@@ -100,7 +100,7 @@ TEST(Shrink, TakesAHandWrittenChainDownToOneSmallCall) {
                            {"op": "relu", "inputs": ["m"], "output": "y"})");
   const std::vector<std::string> faults = {"mean-divides-by-padded"};
   const Failure shrunk = Shrink({c, CheckOnModel(c, faults)},
-                                *MakeModelTarget(Faults::FromNames(faults).value()), {}, 1000);
+                                {*MakeModelTarget(Faults::FromNames(faults).value())}, 1000);
   ASSERT_EQ(shrunk.c.steps.size(), 1);
   EXPECT_EQ(shrunk.c.steps[0].op, "mean");
   EXPECT_EQ(LargestTensor(shrunk.c), 1);

@@ -1,0 +1,28 @@
+// Finds the rule behind a failure by experiment. docs/explain.md tells how.
+#pragma once
+
+#include <span>
+
+#include "generators/generator.h"
+#include "sweeps/explanation.h"
+#include "sweeps/lab.h"
+
+namespace tilefuzz {
+
+// How many cases a target is asked to run for one rule. Counting these, not seconds, keeps the rule
+// a pure function of the case.
+int ExplainBudget(const TargetInfo& target, const Verdict& verdict);
+
+struct ExplainSettings {
+  // For fresh cases: the chip, the sizes and what the target can use. `ops` and `where` are
+  // ignored.
+  GeneratorSettings drawing;
+  int budget = 0;
+  // More cases that are known to fail in the same way. One that the rule misses starts a branch.
+  std::span<const Failure> also_failing;
+};
+
+// `shrunk` has been through Shrink.
+Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings);
+
+}  // namespace tilefuzz

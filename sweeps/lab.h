@@ -1,0 +1,27 @@
+// Where a failure is studied: shrinking, confirming and explaining all try cases here.
+#pragma once
+
+#include <functional>
+
+#include "properties/check.h"
+
+namespace tilefuzz {
+
+struct Failure {
+  Case c;
+  Verdict verdict;
+};
+
+struct Lab {
+  Target& target;
+  CheckOptions options;
+  // Once it says so, work ends early with the best result so far.
+  std::function<bool()> stop = [] { return false; };
+  // The failures that a known issue accounts for. They say nothing about a new one, which must not
+  // shrink into them.
+  std::function<bool(const Case&, const Verdict&)> is_known = [](const Case&, const Verdict&) {
+    return false;
+  };
+};
+
+}  // namespace tilefuzz
