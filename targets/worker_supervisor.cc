@@ -18,7 +18,7 @@ using std::chrono::milliseconds;
 constexpr int kControlDescriptor = 3;
 // On this signal a worker prints its Python stack and dies.
 constexpr int kStackSignal = SIGUSR2;
-constexpr milliseconds kTimeToPrintStack{250};
+constexpr milliseconds kTimeToPrintStack{2000};
 constexpr milliseconds kTimeToExit{10'000};
 
 std::string HowItEnded(std::optional<int> status) {

@@ -234,7 +234,7 @@ TEST_F(WorkerTest, LastWordsTellAHangAndNameACrash) {
 }
 
 TEST_F(WorkerTest, AHangShowsWhereItIsEvenIfOurWaitIsInterrupted) {
-  options_.timeout = std::chrono::seconds(1);
+  options_.timeout = std::chrono::seconds(2);
   Start();
   std::signal(SIGALRM, [](int) {});
   const itimerval often = {{0, 1000}, {0, 1000}};

@@ -25,7 +25,8 @@ FAULTS = {
 @pytest.mark.parametrize(("fault", "broken", "words"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_fails_its_own_case_and_no_other(tmp_path, fault, broken, words):
     flags = relu_target(tmp_path, fault)
-    process, results = replay(tmp_path, [3, 50, 4], *flags, "--timeout", "1s")
+    timeout = "3s" if broken == "terminates" else "2m"
+    process, results = replay(tmp_path, [3, 50, 4], *flags, "--timeout", timeout)
     assert [result["outcome"] for result in results] == ["pass", "fail", "pass"]
     assert results[1]["property"] == broken
     assert words in results[1]["message"]

@@ -39,13 +39,13 @@ def running(folder, *flags):
     )
     try:
         wait_until((folder / "ready").exists)
-        assert len(processes_of(folder)) >= 4
+        # A process that is in the middle of an exec shows no environment.
+        wait_until(lambda: len(processes_of(folder)) >= 4)
         yield process
         process.wait(PATIENCE_SECONDS)
-        wait_until(lambda: not processes_of(folder))
+        wait_until(lambda: not processes_of(folder) and not any((folder / "tmp").iterdir()))
     finally:
         process.kill()
-    assert list((folder / "tmp").iterdir()) == []
 
 
 @pytest.mark.parametrize("where", ["fault", "on_import"])

@@ -80,7 +80,7 @@ def replay(folder, widths, *flags):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS / 10
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)

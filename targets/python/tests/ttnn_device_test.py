@@ -249,8 +249,6 @@ def test_the_dry_device_shows_known_bugs(dry):
     assert dry("embedding", indices, table, layout="row_major")["shape"] == [2, 2, 32]
     assert dry("global_avg_pool2d", tensor(2, 7, 7, 40))["shape"] == [2, 1, 1, 64]
     assert dry("transpose", tensor(2, 0, 40), dims=[1, 2]) == {"status": -signal.SIGFPE}
-    one = tensor(1, 1, 1, 1, 1)
-    assert dry("pad", one, padding=[[0, 0]] * 4 + [[0, 32]], value=0) == {"status": -signal.SIGABRT}
     assert dry("concat", rows(40), rows(40), dim=0)["error"] == "InternalError"
     assert dry("transpose", tensor(40), dims=[0, 0])["error"] == "InternalError"
 

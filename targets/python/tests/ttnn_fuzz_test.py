@@ -17,6 +17,9 @@ CORPUS = {
     path: json.loads(path.read_text()) for path in sorted(ROOT.glob("corpus/cases/ttnn/*.json"))
 }
 
+# With a timeout that a slow machine cannot reach.
+DRY = ["--target", "ttnn-dry", "--timeout", "2m"]
+
 needs_ttnn = pytest.mark.skipif(
     not (setup.release_folder(setup.RIG_RELEASE) / "env/bin/python").exists()
     and os.environ.get("TILEFUZZ_REQUIRE_TTNN") != "1",
@@ -31,13 +34,17 @@ def replay(paths, *flags):
     return results
 
 
-def found_on(target):
-    return [path for path, case in CORPUS.items() if case["found"]["target"] == target]
+def found_on(target, *, unstable=False):
+    return [
+        path
+        for path, case in CORPUS.items()
+        if case["found"]["target"] == target and ("unstable" in case["found"]) == unstable
+    ]
 
 
 @needs_ttnn
 def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
-    flags = ["--target", "ttnn-dry", "--op", "embedding", "--properties", "shape", "--jobs", 1]
+    flags = [*DRY, "--op", "embedding", "--properties", "shape", "--jobs", 1]
     process, summary = fuzz(tmp_path, *flags, cases=300)
     assert process.returncode == 1, process.stderr
     [finding] = summary["findings"]
@@ -51,9 +58,17 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
 @needs_ttnn
 def test_the_dry_cases_of_the_corpus_still_fail():
     paths = found_on("ttnn-dry")
-    results = replay(paths, "--target", "ttnn-dry")
+    results = replay(paths, *DRY)
     broken = {result["case"]: result.get("property") for result in results}
     assert broken == {path.stem: CORPUS[path]["found"]["property"] for path in paths}
+
+
+@needs_ttnn
+def test_the_unstable_cases_reach_ttnn_and_some_fail():
+    # Apart from the others, which a damaged heap could fail. One of them hangs.
+    results = replay(found_on("ttnn-dry", unstable=True), "--target", "ttnn-dry", "--timeout", "3s")
+    assert [result for result in results if result["outcome"] == "error"] == []
+    assert "no_crash" in {result.get("property") for result in results}
 
 
 @needs_ttnn
@@ -61,7 +76,7 @@ def test_the_dry_cases_of_the_corpus_still_fail():
 def test_the_simulated_cases_of_the_corpus_still_fail():
     flags = ["--target", "ttnn-sim", "--ttsim", os.environ["TILEFUZZ_TTSIM"]]
     # What a stray read finds, and so which property it breaks, depends on the earlier cases.
-    results = replay(found_on("ttnn-sim"), *flags)
+    results = replay(found_on("ttnn-sim") + found_on("ttnn-sim", unstable=True), *flags)
     assert [result["case"] for result in results if result["outcome"] != "fail"] == []
 
 
@@ -80,7 +95,7 @@ def test_the_adapter_is_not_what_fails(tmp_path):
     paths = [tmp_path / f"{index}.json" for index in range(len(cases))]
     for path, each in zip(paths, cases, strict=True):
         path.write_text(json.dumps(each))
-    all_dims, *too_much_host_work = replay(paths, "--target", "ttnn-dry")
+    all_dims, *too_much_host_work = replay(paths, *DRY)
     assert all_dims["outcome"] == "pass"
     for result in too_much_host_work:
         assert result["outcome"] == "error"
