@@ -5,3 +5,7 @@ tilefuzz_set_options(worker_bench)
 target_link_libraries(worker_bench PRIVATE tilefuzz::worker benchmark::benchmark_main)
 target_compile_definitions(worker_bench PRIVATE TILEFUZZ_PYTHON="${TILEFUZZ_PYTHON}"
                            TILEFUZZ_BENCH_TARGET="${CMAKE_CURRENT_SOURCE_DIR}/relu_target.py")
+
+add_executable(steering_bench steering_bench.cc)
+tilefuzz_set_options(steering_bench)
+target_link_libraries(steering_bench PRIVATE tilefuzz::generators)

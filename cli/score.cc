@@ -60,7 +60,8 @@ absl::StatusOr<ExitStatus> Score(const Options& options) {
   }
   CatchInterrupts();
 
-  const TrialSettings settings = {generator, options.cases.value_or(kDefaultCap), Interrupted};
+  const TrialSettings settings = {generator, options.cases.value_or(kDefaultCap), Interrupted,
+                                  !options.no_steering};
   std::ostream& table = options.json ? std::cerr : std::cout;
   table << ScoreHeading(!options.no_baselines) << std::flush;
   std::vector<FaultScore> scores;

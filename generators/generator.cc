@@ -40,6 +40,8 @@ bool HoldsOfLastStep(const Expression& expression, const Case& c) {
 
 }  // namespace
 
+std::string CaseName(uint64_t seed, int64_t index) { return Cat("seed-", seed, "-case-", index); }
+
 // What is decided once for a case. If each attempt decided it anew, whatever is easy to draw would
 // crowd out the rest.
 struct Generator::Aim {
@@ -131,7 +133,7 @@ bool Generator::InDomain(const Case& c) const {
   return true;
 }
 
-absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index) const {
+absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index, int64_t* attempts) const {
   Aim aim = {};
   std::vector<Pin> pins;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
@@ -144,10 +146,11 @@ absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index) const {
         std::ranges::move(limits->Pins(), std::back_inserter(pins));
       }
     }
+    if (attempts != nullptr) ++*attempts;
     Draw draw(seed, index, attempt, pins);
     std::optional<Case> c = DrawCase(draw, aim);
     if (!c || (settings_.where && !HoldsOfLastStep(*settings_.where, *c))) continue;
-    c->name = Cat("seed-", seed, "-case-", index);
+    c->name = CaseName(seed, index);
     return *std::move(c);
   }
   return ExplainRarity();

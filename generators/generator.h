@@ -30,13 +30,16 @@ struct GeneratorSettings {
   bool huge_shapes = true;
 };
 
+// "seed-1-case-14".
+std::string CaseName(uint64_t seed, int64_t index);
+
 class Generator {
  public:
   // Fails if an op is unknown, or names the clause of `where` that no case meets.
   static absl::StatusOr<Generator> Make(GeneratorSettings settings);
 
-  // Fails only if `where` is so rare that no attempt meets it.
-  absl::StatusOr<Case> Generate(uint64_t seed, int64_t index) const;
+  // Fails only if `where` is so rare that no attempt meets it. Adds its attempts to `*attempts`.
+  absl::StatusOr<Case> Generate(uint64_t seed, int64_t index, int64_t* attempts = nullptr) const;
 
   const GeneratorSettings& settings() const { return settings_; }
 

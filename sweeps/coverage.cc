@@ -1,51 +1,160 @@
 #include "sweeps/coverage.h"
 
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "ops/call.h"
 
 namespace tilefuzz {
 namespace {
 
-template <NamedEnum E>
-uint32_t Bit(E value) {
-  return 1U << static_cast<int>(value);
+constexpr size_t kMostPairsInSummary = 100;
+constexpr std::array<std::string_view, 4> kAspectsWithGaps = {"layout", "strategy", "orientation",
+                                                              "dtype"};
+
+Footprint::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with_values) {
+  Footprint::Entry entry = {TraitsOf(step)};
+  const bool ended_here = static_cast<int>(step.index) == verdict.step;
+  if (ended_here && verdict.failed()) {
+    entry.fate = Fate::kFailed;
+    entry.checked = verdict.property != Property::kRefusesInvalid && step.traced.inferred.ok();
+  } else if (ended_here && verdict.outcome != Outcome::kPass) {
+    entry.fate = Fate::kRefused;
+  } else {
+    const bool has_values = with_values && step.traced.call.shape(0).elements() > 0;
+    entry.fate = has_values ? Fate::kPassed : Fate::kPlanned;
+    entry.checked = !verdict.checked.empty();
+  }
+  return entry;
 }
 
-template <NamedEnum E>
-void AddGaps(std::vector<std::string>& gaps, std::string_view op, std::string_view feature,
-             uint32_t seen) {
-  for (const std::string_view name : EnumNames(E())) {
-    if ((seen & Bit(*FromName<E>(name))) == 0) gaps.push_back(Cat(op, ": ", feature, " ", name));
-  }
-}
+bool IsOp(Trait trait) { return TraitNames()[trait].starts_with("op == "); }
 
 }  // namespace
 
-void Coverage::AddPassed(const Case& c) {
-  for (const Step& step : c.steps) {
-    const Input* input = c.FindTensor(step.inputs[0]);
-    if (input == nullptr || input->spec.shape.elements() == 0) continue;
-    const TensorSpec& spec = input->spec;
-    Seen& seen = seen_[step.op];
-    seen.layouts |= Bit(spec.layout);
-    seen.strategies |= Bit(spec.memory.strategy);
-    seen.orientations |= spec.memory.sharded() ? Bit(spec.memory.orientation) : 0;
-    seen.dtypes |= Bit(spec.dtype);
+Footprint FootprintOf(const Case& c, const Verdict& verdict, bool with_values) {
+  Footprint footprint = {.with_values = with_values};
+  if (verdict.outcome == Outcome::kError) return footprint;
+  const std::vector<TracedStep> traced = Trace(c);
+  for (size_t i = 0; i < traced.size() && static_cast<int>(i) <= verdict.step; ++i) {
+    footprint.calls.push_back(EntryOf({c, i, traced[i]}, verdict, with_values));
   }
+  return footprint;
+}
+
+void Coverage::Add(const Footprint& footprint) {
+  for (const Footprint::Entry& call : footprint.calls) {
+    if (call.checked) (footprint.with_values ? with_values_ : without_values_).Add(call.traits);
+    auto& row = matrix_[call.traits[0]];
+    for (const Trait trait : call.traits) {
+      if (trait < kMatrixTraits) ++row[trait][static_cast<size_t>(call.fate)];
+    }
+  }
+}
+
+void Coverage::Merge(const Coverage& other) {
+  with_values_.Merge(other.with_values_);
+  without_values_.Merge(other.without_values_);
+  for (const auto& [op, row] : other.matrix_) {
+    for (size_t trait = 0; trait < kMatrixTraits; ++trait) {
+      Counts& counts = matrix_[op][trait];
+      std::ranges::transform(counts, row[trait], counts.begin(), std::plus());
+    }
+  }
+}
+
+Coverage::Counts Coverage::CountsOf(std::string_view op, Trait trait) const {
+  const std::optional<Trait> op_trait = TraitOfOp(op);
+  return op_trait && matrix_.contains(*op_trait) ? matrix_.at(*op_trait).at(trait) : Counts();
 }
 
 std::vector<std::string> Coverage::Gaps(const std::vector<std::string>& ops) const {
   std::vector<std::string> gaps;
   for (const std::string& op : ops) {
-    Seen seen = seen_.contains(op) ? seen_.at(op) : Seen();
-    for (const DType dtype : kAllDTypes) {
-      if (!DTypeFits(FindOp(op)->input(0).dtypes, dtype, dtype)) seen.dtypes |= Bit(dtype);
+    for (const std::string_view name : kAspectsWithGaps) {
+      const Aspect& aspect = *std::ranges::find(MatrixAspects(), name, &Aspect::name);
+      for (size_t i = 0; i < aspect.traits.size(); ++i) {
+        const Trait trait = aspect.traits[i];
+        if (CountsOf(op, trait)[static_cast<size_t>(Fate::kPassed)] == 0 && OpTakes(op, trait))
+          gaps.push_back(Cat(op, ": ", name, " ", aspect.labels[i]));
+      }
     }
-    AddGaps<Layout>(gaps, op, "layout", seen.layouts);
-    AddGaps<Strategy>(gaps, op, "strategy", seen.strategies);
-    AddGaps<Orientation>(gaps, op, "orientation", seen.orientations);
-    AddGaps<DType>(gaps, op, "dtype", seen.dtypes);
   }
   return gaps;
+}
+
+Json ToJson(const Coverage& coverage) {
+  Json calls = Json::object();
+  for (const auto& [op, row] : coverage.matrix_) calls[TraitNames()[op]] = row;
+  return {{"pairs_with_values", ToJson(coverage.with_values_)},
+          {"pairs_without_values", ToJson(coverage.without_values_)},
+          {"fates", EnumNames(Fate())},
+          {"columns", std::vector(TraitNames().begin(), TraitNames().begin() + kMatrixTraits)},
+          {"calls", std::move(calls)}};
+}
+
+Coverage ReadCoverage(const Field& field) {
+  field.AllowKeys({"pairs_with_values", "pairs_without_values", "fates", "columns", "calls"});
+  Coverage coverage;
+  coverage.with_values_ = ReadPairSet(field["pairs_with_values"]);
+  coverage.without_values_ = ReadPairSet(field["pairs_without_values"]);
+  std::vector<Fate> fates;
+  for (const Field& fate : field["fates"].Items()) fates.push_back(fate.Enum<Fate>());
+  std::vector<std::optional<Trait>> columns;
+  for (const Field& name : field["columns"].Items()) columns.push_back(FindTrait(name.String()));
+
+  for (const auto& [name, row] : field["calls"].Members()) {
+    const std::optional<Trait> op = FindTrait(name);
+    const std::vector<Field> cells = row.Items(columns.size(), columns.size());
+    for (size_t i = 0; i < cells.size(); ++i) {
+      Coverage::Counts counts = {};
+      const std::vector<Field> numbers = cells[i].Items(fates.size(), fates.size());
+      for (size_t j = 0; j < fates.size(); ++j)
+        counts[static_cast<size_t>(fates[j])] = numbers[j].Count();
+      if (op && columns[i] && *columns[i] < kMatrixTraits)
+        coverage.matrix_[*op][*columns[i]] = counts;
+    }
+  }
+  return coverage;
+}
+
+bool OpTakes(std::string_view op, Trait trait) {
+  const std::optional<Trait> op_trait = TraitOfOp(op);
+  // An op that is newer than the list of reachable pairs is given the benefit of the doubt.
+  return op_trait &&
+         (!ReachablePairs().HasAny(*op_trait) || ReachablePairs().Has(*op_trait, trait));
+}
+
+PairReport ReportPairs(const Coverage& coverage, const std::vector<std::string>& ops) {
+  const PairSet& reachable = ReachablePairs();
+  const PairSet& checked = coverage.checked();
+  Traits wanted;
+  for (const std::string& op : ops) {
+    if (const std::optional<Trait> trait = TraitOfOp(op)) wanted.push_back(*trait);
+  }
+  PairReport report = {checked.size()};
+  std::vector<std::string> without_op;
+  for (auto [a, b] : reachable.List()) {
+    if (IsOp(b)) std::swap(a, b);
+    const auto can_have_both = [&, a = a, b = b](Trait op) {
+      return (op == a || reachable.Has(op, a)) && reachable.Has(op, b);
+    };
+    if (checked.Has(a, b) || std::ranges::none_of(wanted, can_have_both)) continue;
+    (IsOp(a) ? report.never_reached : without_op)
+        .push_back(Cat(TraitNames()[a], " && ", TraitNames()[b]));
+  }
+  std::ranges::move(without_op, std::back_inserter(report.never_reached));
+  return report;
+}
+
+Json SummariseCoverage(const Coverage& coverage, const std::vector<std::string>& ops) {
+  PairReport report = ReportPairs(coverage, ops);
+  const size_t missed = report.never_reached.size();
+  report.never_reached.resize(std::min(missed, kMostPairsInSummary));
+  return {{"with_values", coverage.with_values()},
+          {"pairs_checked", report.checked},
+          {"pairs_never_reached", missed},
+          {"never_reached", report.never_reached}};
 }
 
 }  // namespace tilefuzz

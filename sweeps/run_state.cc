@@ -51,8 +51,8 @@ Finding* RunState::Fold(CaseResult result, bool with_values) {
   for (const std::string& program : verdict.activity.programs) ++variants[program];
   if (verdict.outcome == Outcome::kPass && with_values) {
     CountHardCase(result, hard);
-    coverage.AddPassed(result.c);
   }
+  coverage.Add(FootprintOf(result.c, verdict, with_values));
   if (verdict.outcome == Outcome::kError) {
     const std::string kind = WithoutNumbers(verdict.message);
     if (errors.size() < kMostKindsOfError)

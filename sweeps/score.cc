@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "generators/baselines.h"
+#include "generators/case_stream.h"
 #include "targets/model_target.h"
 
 namespace tilefuzz {
@@ -27,10 +28,10 @@ void JudgeAsASweepDoes(CheckOptions& options) {
   }
 }
 
-Case CaseOf(Approach approach, const Generator& generator, uint64_t seed, int64_t index) {
-  if (approach == Approach::kTilefuzz) return generator.Generate(seed, index).value();
-  return (approach == Approach::kSweep ? SweepCase : UniformCase)(seed, index,
-                                                                  generator.settings().chip);
+Case CaseOf(Approach approach, const CaseStream& stream, int64_t index) {
+  if (approach == Approach::kTilefuzz) return stream.At(index).value();
+  return (approach == Approach::kSweep ? SweepCase : UniformCase)(
+      stream.seed(), index, stream.generator().settings().chip);
 }
 
 }  // namespace
@@ -42,10 +43,11 @@ Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
   CheckOptions options = {.chip = &settings.generator.settings().chip, .try_from_dram = false};
   if (approach == Approach::kSweep) JudgeAsASweepDoes(options);
 
+  const CaseStream stream(settings.generator, seed, settings.steers);
   Trial trial = {seed};
   const double start = ThreadSeconds();
   while (!trial.found && trial.cases < settings.cap && !settings.interrupted()) {
-    Case c = CaseOf(approach, settings.generator, seed, trial.cases++);
+    Case c = CaseOf(approach, stream, trial.cases++);
     Verdict verdict = Check(c, *faulty, options);
     if (verdict.failed() && !Check(c, *sound, options).failed())
       trial.found = {std::move(c), std::move(verdict)};

@@ -35,6 +35,7 @@ struct TrialSettings {
   const Generator& generator;
   int64_t cap = 0;
   std::function<bool()> interrupted = [] { return false; };
+  bool steers = true;
 };
 
 // A failure counts only if the case does not fail without the fault, as it may when PCC judges.
