@@ -1,0 +1,28 @@
+// Free text made into GitHub-flavoured Markdown that shows it as it is. Each function applies
+// Legible first.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilefuzz {
+
+// Valid UTF-8 that XML allows too. Control characters but newline and tab, characters that reorder
+// or break lines, and bytes that are not UTF-8 are spelled out: "\x1b".
+std::string Legible(std::string_view text);
+
+// For a paragraph, a heading, a list item or a link's text. Line breaks become spaces.
+std::string MarkdownText(std::string_view text);
+
+// A code span. Line breaks become spaces, and empty text gives nothing.
+std::string MarkdownCode(std::string_view text);
+
+// A fenced block, which must start a line. Ends with a newline.
+std::string MarkdownFence(std::string_view text, std::string_view language = "");
+
+// The first row is the header. Cells are Markdown already, from MarkdownText or MarkdownCode.
+std::string MarkdownTable(std::span<const std::vector<std::string>> rows);
+
+}  // namespace tilefuzz
