@@ -6,9 +6,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "generators/case_stream.h"
-#include "generators/edit.h"
-#include "generators/pair_set.h"
+#include "generators/pair_reach.h"
 
 namespace tilefuzz {
 namespace {
@@ -17,41 +15,9 @@ constexpr int64_t kSurveyedCases = 1'000'000;
 constexpr uint64_t kSurveySeed = 0;
 constexpr uint64_t kSeeds = 5;
 
-// As in a run's report, a pair counts only in a valid call with values.
-std::vector<Traits> CallsOf(const Case& c) {
-  std::vector<Traits> calls;
-  if (c.shapes_only || !Validity(c, DefaultChip()).ok()) return calls;
-  const std::vector<TracedStep> traced = Trace(c);
-  for (size_t i = 0; i < traced.size(); ++i) calls.push_back(TraitsOf({c, i, traced[i]}));
-  return calls;
-}
-
 void PrintReachable(const Generator& generator) {
-  PairSet pairs;
-  for (int64_t index = 0; index < kSurveyedCases; ++index) {
-    for (const Traits& call : CallsOf(generator.Generate(kSurveySeed, index).value()))
-      pairs.Add(call);
-  }
-  std::cout << ToJsonDocument(ToJson(pairs));
-}
-
-int64_t CasesToReach(const CaseStream& stream, int64_t percent) {
-  const int64_t may_be_missing = ReachablePairs().size() * (100 - percent) / 100;
-  // Pairs that the survey did not meet are covered from the start, and so never count.
-  PairSet covered;
-  for (size_t a = 0; a < TraitNames().size(); ++a) {
-    for (size_t b = 0; b < a; ++b) {
-      if (!ReachablePairs().Has(a, b)) covered.Add(a, b);
-    }
-  }
-  int64_t cases = 0;
-  for (int64_t missing = ReachablePairs().size(); missing > may_be_missing; ++cases) {
-    for (const Traits& call : CallsOf(stream.At(cases).value())) {
-      missing -= covered.CountNew(call);
-      covered.Add(call);
-    }
-  }
-  return cases;
+  const CaseStream stream(generator, kSurveySeed, /*steers=*/false);
+  std::cout << ToJsonDocument(ToJson(PairsOf(stream, kSurveyedCases)));
 }
 
 double SecondsToDraw(const CaseStream& stream) {
@@ -69,8 +35,8 @@ void Measure(const Generator& generator) {
     std::cout << "seed " << seed << ": the first " << kSteeredCases << " cases take "
               << SecondsToDraw(plain) << " s, steered " << SecondsToDraw(steered) << " s\n";
     for (const int64_t percent : {80, 90, 95}) {
-      std::cout << "  " << percent << "% after " << CasesToReach(plain, percent)
-                << " cases, steered " << CasesToReach(steered, percent) << "\n";
+      std::cout << "  " << percent << "% after " << CasesToReach(plain, percent, kSurveyedCases)
+                << " cases, steered " << CasesToReach(steered, percent, kSurveyedCases) << "\n";
     }
   }
 }

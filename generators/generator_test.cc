@@ -4,9 +4,13 @@
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
+#include <thread>
 
 #include "core/spec_json.h"
+#include "generators/case_stream.h"
 #include "generators/edit.h"
+#include "generators/pair_reach.h"
 #include "generators/simpler.h"
 #include "ops/read_case.h"
 
@@ -85,6 +89,69 @@ TEST(Generator, AThirdOfTheCasesIsValidButOutsideTheDomain) {
     outside += !inside && Validity(c, DefaultChip()).ok() ? 1 : 0;
   }
   EXPECT_NEAR(outside, 333, 50);
+}
+
+TEST(Traits, EachIsNamedByAConditionThatHoldsOfItsCalls) {
+  std::vector<Expression> conditions;
+  for (const std::string& name : TraitNames())
+    conditions.push_back(Expression::Parse(name).value());
+  const Generator generator = Generator::Make({}).value();
+  for (int64_t index = 0; index < 1000; ++index) {
+    const Case c = generator.Generate(1, index).value();
+    const std::vector<TracedStep> traced = Trace(c);
+    const StepView step = {c, traced.size() - 1, traced.back()};
+    for (const Trait trait : TraitsOf(step)) {
+      ASSERT_TRUE(conditions[trait].Holds(step)) << TraitNames()[trait] << "\n" << Text(c);
+    }
+  }
+}
+
+TEST(CaseStream, GivesTheSameCasesToAnyThreadInAnyOrder) {
+  constexpr int kCases = 600;
+  constexpr int kThreads = 4;
+  const Generator generator = Generator::Make({}).value();
+  const CaseStream shared(generator, 3, /*steers=*/true);
+  std::vector<std::string> texts(kCases);
+  std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
+  for (int first = 0; first < kThreads; ++first) {
+    threads.emplace_back([&, first] {
+      for (int i = first; i < kCases; i += kThreads) {
+        const int index = first % 2 == 0 ? i : kCases - i;
+        texts[index] = Text(shared.At(index).value());
+      }
+    });
+  }
+  threads.clear();
+  const CaseStream alone(generator, 3, /*steers=*/true);
+  std::set<std::string> distinct;
+  for (int index = 0; index < kCases; ++index) {
+    const Case c = alone.At(index).value();
+    ASSERT_EQ(c.name, CaseName(3, index));
+    ASSERT_EQ(Text(c), texts[index]);
+    distinct.insert(ToString(c));
+  }
+  EXPECT_EQ(distinct.size(), kCases);
+  EXPECT_EQ(Text(*alone.At(kSteeredCases)), Text(*generator.Generate(3, kSteeredCases)));
+}
+
+TEST(CaseStream, KeepsTheGeneratorsMixOfCases) {
+  const Generator generator = Generator::Make({}).value();
+  const CaseStream stream(generator, 1, /*steers=*/true);
+  const auto kind = [](const Case& c) {
+    return std::tuple(c.steps.size(), c.shapes_only, Validity(c, DefaultChip()).ok());
+  };
+  for (int64_t index = 0; index < 500; ++index) {
+    ASSERT_EQ(kind(*stream.At(index)), kind(*generator.Generate(1, index)));
+  }
+}
+
+// Also fails if reachable_pairs.json is far out of date; docs/coverage.md says how to renew it.
+TEST(CaseStream, ReachesMostPairsInAThirdOfTheCases) {
+  const Generator generator = Generator::Make({}).value();
+  const int64_t steered = CasesToReach(CaseStream(generator, 1, /*steers=*/true), 95, 20'000);
+  EXPECT_LT(steered, 20'000);
+  EXPECT_EQ(CasesToReach(CaseStream(generator, 1, /*steers=*/false), 95, 3 * steered), 3 * steered);
 }
 
 // Whatever a pass proposes may end up in a file, and the shrink loop must end.

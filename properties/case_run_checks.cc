@@ -24,6 +24,14 @@ void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
   }
 }
 
+// Puts the wrong elements into the verdict, and describes them.
+template <typename Wanted>
+std::string Locate(std::span<const int64_t> wrong, const Wanted& expected, const HostTensor& actual,
+                   const Held& held, Verdict& verdict) {
+  verdict.wrong = MapWrongElements(held.name, held.spec, wrong);
+  return DescribeMismatch(wrong, expected, actual, held.spec);
+}
+
 }  // namespace
 
 bool CaseRun::FailOnInvalidUpload(const Held& held, const std::string& reason) {
@@ -34,7 +42,7 @@ bool CaseRun::FailOnInvalidUpload(const Held& held, const std::string& reason) {
       if (const std::vector<int64_t> lost = Differences(held.values, *back); !lost.empty()) {
         detail = Cat("data was lost: ", lost.size(), " of ", back->values.size(), " elements of ",
                      held.name, " do not come back\n",
-                     DescribeMismatch(lost, held.values, *back, held.spec));
+                     Locate(lost, held.values, *back, held, judge_.verdict()));
       }
     }
   }
@@ -57,10 +65,11 @@ bool CaseRun::CheckRoundTrip(const Held& held) {
     std::erase_if(wrong, [&](int64_t i) { return IsSpecial(held.values.values[i]); });
   }
   return wrong.empty() ||
-         judge_.Fail(Property::kRoundTrip,
-                     Cat(wrong.size(), " of ", back->values.size(),
-                         " elements of an input come back changed"),
-                     Cat(held.name, " ", DescribeMismatch(wrong, held.values, *back, held.spec)));
+         judge_.Fail(
+             Property::kRoundTrip,
+             Cat(wrong.size(), " of ", back->values.size(),
+                 " elements of an input come back changed"),
+             Cat(held.name, " ", Locate(wrong, held.values, *back, held, judge_.verdict())));
 }
 
 bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
@@ -115,9 +124,9 @@ bool CaseRun::CheckInputsUnchanged(const Step& step) {
                                          : !info_.precision.special_values && IsSpecial(before);
     });
     if (changed.empty()) continue;
-    return judge_.Fail(Property::kMemorySafe,
-                       Cat("the call changed ", changed.size(), " elements of an input"),
-                       Cat(name, " ", DescribeMismatch(changed, held->values, *now, held->spec)));
+    return judge_.Fail(
+        Property::kMemorySafe, Cat("the call changed ", changed.size(), " elements of an input"),
+        Cat(name, " ", Locate(changed, held->values, *now, *held, judge_.verdict())));
   }
   return true;
 }
@@ -152,7 +161,7 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, Held& outp
   return comparison.wrong.empty() ||
          judge_.Fail(Property::kValues,
                      Cat(comparison.wrong.size(), " of ", elements, " elements are wrong"),
-                     DescribeMismatch(comparison.wrong, expected, output.values, output.spec));
+                     Locate(comparison.wrong, expected, output.values, output, judge_.verdict()));
 }
 
 }  // namespace tilefuzz

@@ -13,6 +13,7 @@ bool MeetDivergence(const Case& c, const std::optional<Divergence>& divergence, 
                     std::string_view cause, Judge& judge) {
   if (!divergence) return true;
   judge.verdict().step = divergence->step;
+  judge.verdict().wrong = divergence->wrong;
   judge.Blame(c.steps[divergence->step].op);
   const std::optional<Problem>& problem = divergence->problem;
   if (!problem)

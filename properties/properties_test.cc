@@ -210,5 +210,29 @@ TEST(Limits, ACaseTooLargeForValuesIsSentToShapesOnly) {
   EXPECT_TRUE(CheckLimits(c, true).ok());
 }
 
+TEST(WrongMap, JoinsWrongElementsIntoBoxes) {
+  const std::vector<int64_t> wrong = {3, 4, 8, 9, 10, 13, 14};
+  const WrongMap map = MapWrongElements("y", {{3, 5}}, wrong);
+  EXPECT_EQ(map.grain, 1);
+  EXPECT_EQ(map.boxes, (std::vector<WrongMap::Box>{{0, 3, 3, 2}, {2, 0, 1, 1}}));
+}
+
+TEST(WrongMap, GrowsCoarserToStayBoundedAndLosesNoElement) {
+  std::vector<int64_t> wrong;
+  for (int64_t position = 0; position < 30'000; position += 37) wrong.push_back(position);
+  const WrongMap map = MapWrongElements("y", {{999, 101}}, wrong);
+  EXPECT_GT(map.grain, 1);
+  EXPECT_LE(map.boxes.size(), WrongMap::kMostBoxes);
+  const auto is_marked = [&](int64_t position) {
+    return std::ranges::any_of(map.boxes,
+                               [row = position / 101, column = position % 101](const auto& box) {
+                                 return row >= box.row && row < box.row + box.rows &&
+                                        column >= box.column && column < box.column + box.columns;
+                               });
+  };
+  EXPECT_TRUE(std::ranges::all_of(wrong, is_marked));
+  EXPECT_FALSE(is_marked(60'000));
+}
+
 }  // namespace
 }  // namespace tilefuzz

@@ -30,7 +30,8 @@ std::optional<Divergence> CompareWithFirstRun(const Held& first, HostTensor seco
   return Divergence{first.step,
                     {},
                     Cat(changed.size(), " of ", second.values.size(), " elements changed\n",
-                        DescribeMismatch(changed, first.values, second, first.spec))};
+                        DescribeMismatch(changed, first.values, second, first.spec)),
+                    MapWrongElements(first.name, first.spec, changed)};
 }
 
 std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,

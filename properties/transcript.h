@@ -33,6 +33,7 @@ struct Divergence {
   int step = 0;
   std::optional<Problem> problem;  // If absent, the step's result differs.
   std::string detail;
+  std::optional<WrongMap> wrong;
 };
 
 bool HasPadding(const TensorSpec& spec);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/case.h"
+#include "properties/wrong_map.h"
 #include "targets/target.h"
 
 namespace tilefuzz {
@@ -73,6 +74,7 @@ struct Verdict {
   // The words of `message` tell one failure from another; its numbers, and `detail`, do not.
   std::string message;
   std::string detail;
+  std::optional<WrongMap> wrong;  // If elements of some tensor were wrong.
 
   PropertySet checked;
   std::optional<Description> output;  // Of the step at which the case ended.
