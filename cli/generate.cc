@@ -5,19 +5,27 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "core/spec_json.h"
+#include "sweeps/run_suite.h"
 
 namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> Generate(const Options& options) {
+  // How far a suite would get in its time is not known.
   constexpr int64_t kDefaultCases = 100;
-  RETURN_IF_ERROR(WantedProperties(options).status());
-  ASSIGN_OR_RETURN(GeneratorSettings settings, WantedCases(options));
-  // Which cases are drawn depends on what the target says of itself.
-  ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, 1));
-  ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(settings), *pool));
-  for (int64_t index = 0; index < options.cases.value_or(kDefaultCases) && std::cout; ++index) {
-    ASSIGN_OR_RETURN(const Case c, generator.Generate(options.seed.value_or(kDefaultSeed), index));
-    std::cout << ToJsonLine(ToJson(c)) << '\n';
+  ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
+  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options));
+  if (!sweep.seed) sweep.seed = RandomSeed();
+  ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
+  for (size_t i = 0; i < plan.inputs.size(); ++i) {
+    const Suite& settings = plan.state.suites[i].settings;
+    // Which cases are drawn depends on what the target says of itself.
+    ASSIGN_OR_RETURN(const LiveSuite suite,
+                     LiveSuite::Start(settings, std::move(plan.inputs[i]), plan.state.seed, 1));
+    const int64_t end = settings.budget.cases.value_or(kDefaultCases);
+    for (int64_t index = shard.k - 1; index < end && std::cout; index += shard.n) {
+      ASSIGN_OR_RETURN(const Case c, suite.cases->At(index));
+      std::cout << ToJsonLine(ToJson(c)) << '\n';
+    }
   }
   return ExitStatus::kClean;
 }

@@ -3,11 +3,10 @@
 #include <tbb/info.h>
 
 #include <CLI/CLI.hpp>
-#include <random>
 
 #include "absl/strings/numbers.h"
-#include "absl/time/time.h"
 #include "cli/commands.h"
+#include "cli/setup.h"
 #include "core/limits.h"
 #include "core/version.h"
 
@@ -17,18 +16,6 @@ namespace {
 constexpr int kMostJobs = 1024;
 constexpr int kMostSeeds = 1000;
 constexpr int kMostExperiments = 10'000'000;
-
-// "90s", "5m", "1h30m", or a number of seconds.
-std::chrono::milliseconds ParseDuration(const std::string& flag, const std::string& text) {
-  absl::Duration duration;
-  const bool parsed =
-      absl::ParseDuration(text, &duration) || absl::ParseDuration(text + "s", &duration);
-  if (!parsed || duration < absl::Milliseconds(1) || duration > absl::Hours(24 * 365)) {
-    throw CLI::ValidationError(
-        flag, Cat('"', text, "\" is not a time from 1ms to a year, such as 90s or 5m"));
-  }
-  return absl::ToChronoMilliseconds(duration);
-}
 
 // Takes 1000000, 1_000_000 and 1e6. The library would read 010 as 8.
 int64_t ParseCount(const std::string& flag, std::string text, int64_t low, int64_t high) {
@@ -64,8 +51,11 @@ class Command {
 
   void Duration(const std::string& flag, std::optional<std::chrono::milliseconds>& value,
                 const std::string& help) {
-    Parsed(flag, "TIME", help,
-           [=, &value](const std::string& text) { value = ParseDuration(flag, text); });
+    Parsed(flag, "TIME", help, [=, &value](const std::string& text) {
+      const absl::StatusOr<std::chrono::milliseconds> time = ParseDuration(text);
+      if (!time.ok()) throw CLI::ValidationError(flag, MessageOf(time.status()));
+      value = *time;
+    });
   }
 
   void Names(const std::string& flag, std::vector<std::string>& names, const std::string& help) {
@@ -95,9 +85,10 @@ class Command {
 
   void Seed() {
     Parsed("--seed", "N", "The seed, or `random` (default: 1)",
-           [&seed = options_.seed](const std::string& text) {
-             seed = text == "random" ? std::random_device()()
-                                     : ParseCount("--seed", text, 0, kSeedLimit - 1);
+           [&options = options_](const std::string& text) {
+             options.random_seed = text == "random";
+             options.seed =
+                 options.random_seed ? RandomSeed() : ParseCount("--seed", text, 0, kSeedLimit - 1);
            });
   }
 
@@ -168,6 +159,7 @@ void DeclareCommands(CLI::App& app, Options& options) {
   replay.Text("--dump", options.dump, "DIR", "Write each tensor as DIR/<case>/<tensor>.npy");
   replay.Count("--max-elements", options.max_elements, 1, kMaxElementsWithValues,
                "Never limits a replay");
+  replay.Text("--known", options.known, "FILE", "Known issues, whose failures are as expected");
   replay.Jobs();
   replay.CheckingFlags();
 

@@ -20,8 +20,6 @@ enum class ExitStatus : uint8_t {
   kInterrupted = 130,
 };
 
-inline constexpr uint64_t kDefaultSeed = 1;
-
 // What was not given is empty, so that a sweep file can fill it in.
 struct Options {
   absl::StatusOr<ExitStatus> (*command)(const Options&) = nullptr;
@@ -36,6 +34,7 @@ struct Options {
   std::string where;
   std::vector<std::string> around;
   std::optional<uint64_t> seed;
+  bool random_seed = false;
   std::optional<int64_t> cases;
   std::optional<std::chrono::milliseconds> time;
   std::optional<int64_t> max_elements;

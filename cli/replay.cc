@@ -9,6 +9,7 @@
 #include "core/file.h"
 #include "core/spec_json.h"
 #include "corpus/case_files.h"
+#include "corpus/known.h"
 #include "reports/npy.h"
 #include "reports/terminal.h"
 
@@ -18,6 +19,7 @@ namespace {
 struct Replayed {
   Case c;
   Verdict verdict;
+  const KnownIssue* known = nullptr;
 };
 
 Json ResultToJson(const Replayed& result, const std::string& target, bool as_expected) {
@@ -27,6 +29,7 @@ Json ResultToJson(const Replayed& result, const std::string& target, bool as_exp
   json["step"] = verdict.step;
   json["message"] = verdict.FullMessage();
   json["as_expected"] = as_expected;
+  if (result.known != nullptr) json["known"] = result.known->id;
   json["checked"] = verdict.checked.Names();
   if (!verdict.output || !verdict.output->shape) return json;
   Json& output = json["output"] = {{"shape", ToJson(verdict.output->shape->dims())}};
@@ -44,15 +47,20 @@ std::string DescribeResult(const Replayed& result, const std::optional<std::stri
   std::string text = Cat(verdict.outcome);
   text.resize(std::max<size_t>(text.size(), 7), ' ');
   text += Cat(" ", Printable(result.c.name), "\n");
-  if (verdict.failed()) return text + DescribeFailure(result.c, verdict);
+  if (verdict.failed()) {
+    return text + DescribeFailure(result.c, verdict) +
+           (result.known != nullptr ? Indented(Cat("known as ", result.known->id)) : "");
+  }
   return text + Indented(verdict.FullMessage()) +
          (miss ? Indented(Cat("NOT AS EXPECTED: ", *miss)) : "");
 }
 
 class Replayer {
  public:
-  Replayer(const Options& options, const TargetPool& pool, PropertySet properties)
+  Replayer(const Options& options, const TargetPool& pool, PropertySet properties,
+           std::vector<KnownIssue> known)
       : options_(options),
+        known_(std::move(known)),
         target_(pool.info().name),
         check_{
             .domain = pool.domain(), .properties = properties, .shapes_only = options.shapes_only},
@@ -86,7 +94,8 @@ class Replayer {
     }
     Verdict verdict = Check(c, target, check);
     RETURN_IF_ERROR(dumped);
-    return Replayed{std::move(c), std::move(verdict)};
+    const KnownIssue* const known = FindKnownIssue(known_, c, verdict);
+    return Replayed{std::move(c), std::move(verdict), known};
   }
 
   // Says whether to go on.
@@ -97,7 +106,8 @@ class Replayer {
       return true;
     }
     const Verdict& verdict = result->verdict;
-    const std::optional<std::string> miss = MissedExpectation(result->c, verdict);
+    const std::optional<std::string> miss =
+        result->known != nullptr ? std::nullopt : MissedExpectation(result->c, verdict);
     std::cout << (options_.json ? ToJsonLine(ResultToJson(*result, target_, !miss)) + "\n"
                                 : DescribeResult(*result, miss));
     if (flushes_each_result_) std::cout.flush();
@@ -127,6 +137,7 @@ class Replayer {
 
  private:
   const Options& options_;
+  std::vector<KnownIssue> known_;
   std::string target_;
   CheckOptions check_;
   bool flushes_each_result_;
@@ -159,7 +170,9 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   TargetPool& pool = **started;
   CatchInterrupts();
 
-  Replayer replayer(options, pool, properties);
+  ASSIGN_OR_RETURN(std::vector<KnownIssue> known,
+                   LoadKnownIssues(options.known == "none" ? "" : options.known, pool.info()));
+  Replayer replayer(options, pool, properties, std::move(known));
   pool.RunInOrder([&]() -> TargetPool::Task {
     std::optional<CaseText> text = Interrupted() ? std::nullopt : files.Next();
     if (!text) return nullptr;

@@ -1,103 +1,174 @@
 // tilefuzz run
+#include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/results.h"
 #include "cli/setup.h"
 #include "reports/terminal.h"
-#include "sweeps/run_folder.h"
+#include "sweeps/merge.h"
+#include "sweeps/run_suite.h"
 
 namespace tilefuzz::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kDefaultTime(10);
-constexpr std::chrono::seconds kBetweenSaves(5);
-
 // Keeps the folder and the terminal up to date, so that a killed run has lost little.
 class Recorder {
  public:
-  explicit Recorder(const RunFolder& folder) : folder_(folder) {}
+  Recorder(const RunState& run, const SuiteState& suite, RunFolder& folder)
+      : run_(run), suite_(suite), folder_(folder), symptoms_told_(suite.symptoms.size()) {}
+  ~Recorder() { progress_.Clear(); }
 
-  RunListener Listener() {
-    return {Interrupted, [this](const RunState& state) { OnProgress(state); },
-            [this](const RunState& state, const Finding& finding) {
-              return OnFinding(state, finding);
-            }};
+  absl::Status OnProgress() {
+    const bool has_news = TellNewSymptoms();
+    if (searching_ && progress_.Due()) progress_.Show(DescribeCounts(suite_.tally));
+    unsaved_news_ |= has_news;
+    const Clock::duration since = Clock::now() - saved_at_;
+    // However large the state, saving it takes no more than a twentieth of the run.
+    if (since < 20 * saving_took_ || (since < Interval() && !unsaved_news_))
+      return absl::OkStatus();
+    return Save();
   }
 
-  void EndSearch(const RunState& state, bool shrinks) {
+  void OnSearched() {
     progress_.Clear();
     searching_ = false;
-    if (shrinks && !state.findings.empty() && !Interrupted()) std::cerr << "Shrinking...\n";
+    unsaved_news_ = true;
+    if (!std::ranges::all_of(suite_.symptoms, &Symptom::known)) {
+      std::cerr << "Studying the failures...\n";
+    }
   }
 
  private:
-  void OnProgress(const RunState& state) {
-    if (progress_.Due()) progress_.Show(DescribeCounts(state));
-    if (Clock::now() < next_save_) return;
-    next_save_ = Clock::now() + kBetweenSaves;
-    folder_.SaveSummary(state).IgnoreError();  // The last save reports what is wrong.
+  // Short at first, so that a job which is killed again and again still gets on.
+  Clock::duration Interval() const {
+    return std::clamp<Clock::duration>((Clock::now() - started_) / 2,
+                                       std::chrono::milliseconds(100), std::chrono::seconds(3));
   }
 
-  absl::Status OnFinding(const RunState& state, const Finding& finding) {
-    if (searching_) {
+  bool TellNewSymptoms() {
+    constexpr size_t kMostTold = 10;
+    const size_t before = std::exchange(symptoms_told_, suite_.symptoms.size());
+    for (size_t i = before; i < symptoms_told_; ++i) {
+      const Symptom& symptom = suite_.symptoms[i];
+      if (symptom.known || ++new_symptoms_ > kMostTold) continue;
       progress_.Clear();
-      std::cerr << Cat("Case ", finding.first_cases[0].index, " fails: ", finding.id, "\n");
+      std::cerr << Cat("Case ", symptom.first_case(), " fails: ", symptom.id,
+                       new_symptoms_ == kMostTold ? " (no more are told until the end)\n" : "\n");
     }
-    RETURN_IF_ERROR(folder_.SaveFinding(state, finding));
-    return folder_.SaveSummary(state);
+    return symptoms_told_ > before;
   }
 
-  const RunFolder& folder_;
+  absl::Status Save() {
+    const Clock::time_point start = Clock::now();
+    absl::Status status = folder_.SaveState(run_);
+    if (status.ok()) status = folder_.SaveResults(run_, FindingsOf(run_));
+    saved_at_ = Clock::now();
+    saving_took_ = saved_at_ - start;
+    unsaved_news_ = false;
+    if (status.ok()) return status;
+    return Invalid(MessageOf(status), ". The run stops; --resume goes on from its last save");
+  }
+
+  const RunState& run_;
+  const SuiteState& suite_;
+  RunFolder& folder_;
   ProgressLine progress_;
-  Clock::time_point next_save_;
   bool searching_ = true;
+  size_t symptoms_told_;
+  size_t new_symptoms_ = 0;
+  bool unsaved_news_ = false;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point saved_at_ = started_;
+  Clock::duration saving_took_{};
 };
 
-void PrintResults(const Options& options, const RunState& state, const RunFolder& folder) {
-  if (options.json) std::cout << ToJsonDocument(SummaryOf(state));
-  std::ostream& out = options.json ? std::cerr : std::cout;
-  for (const Finding& finding : state.findings) {
-    out << "\n" << DescribeFinding(finding, folder.path(), ReplayCommand(options));
+void Announce(const LiveSuite& suite, const RunState& run, const SuiteState& state) {
+  const TargetInfo& target = suite.pool->info();
+  const std::vector<std::string>& faults = suite.settings.target.faults;
+  const int jobs = suite.pool->size();
+  std::cerr << Printable(
+      Cat(run.suites.size() > 1 ? Cat(suite.settings.name, ": ") : "",
+          suite.cases->are_saved() ? "Replaying on " : "Fuzzing ", target.name,
+          target.version.empty() ? "" : " ", target.version, faults.empty() ? "" : " with ",
+          Join(faults), ", seed ", run.seed,
+          run.shard_count > 1 ? Cat(", shard ", *run.shards.begin(), "/", run.shard_count) : "",
+          state.tally.cases > 0 ? Cat(", from case ", state.next_index) : "", ", ", jobs,
+          jobs == 1 ? " job\n" : " jobs\n"));
+}
+
+// `run --resume --out DIR` needs no more.
+bool NamesNoSettings(const Sweep& sweep, const Options& options) {
+  return options.paths.empty() && !options.seed && options.shard.empty() && !sweep.budget.given() &&
+         ToJson(sweep.suites[0]) == ToJson(Suite());
+}
+
+absl::StatusOr<RunPlan> PlanResumedRun(Sweep sweep, Shard shard, const Options& options) {
+  ASSIGN_OR_RETURN(RunState saved, LoadRun(options.output));
+  if (NamesNoSettings(sweep, options)) {
+    sweep = {.seed = saved.seed, .suites = {}};
+    for (const SuiteState& suite : saved.suites) sweep.suites.push_back(suite.settings);
+    shard = {*saved.shards.begin(), saved.shard_count};
   }
-  out << "\n" << DescribeRun(state) << ". The results are in " << folder.path().string() << "\n";
+  if (!sweep.seed) sweep.seed = saved.seed;
+  ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
+  RETURN_IF_ERROR(
+      Within(Cat("the run in ", options.output, " cannot go on"), Continue(saved, plan.state)));
+  plan.state = std::move(saved);
+  return plan;
+}
+
+absl::StatusOr<RunPlan> Plan(const Options& options, bool resumes) {
+  ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
+  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options));
+  if (!sweep.seed && shard.n > 1)
+    return Invalid("--shard: all shards need one seed; give --seed N");
+  if (resumes) return PlanResumedRun(std::move(sweep), shard, options);
+  if (!sweep.seed) sweep.seed = RandomSeed();
+  return PlanRun(std::move(sweep), shard);
 }
 
 }  // namespace
 
 absl::StatusOr<ExitStatus> Run(const Options& options) {
-  ASSIGN_OR_RETURN(const PropertySet properties, WantedProperties(options));
-  ASSIGN_OR_RETURN(GeneratorSettings settings, WantedCases(options));
-  ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, options.jobs));
-  ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(settings), *pool));
-  ASSIGN_OR_RETURN(const RunFolder folder, RunFolder::Create(options.output));
-  CatchInterrupts();
+  std::optional<RunFolder> folder;
+  if (options.resume) {
+    if (options.output.empty()) return Invalid("--resume needs --out, the folder of the run");
+    ASSIGN_OR_RETURN(folder, RunFolder::Open(options.output));
+  }
+  ASSIGN_OR_RETURN(RunPlan plan, Plan(options, folder && folder->holds_run()));
+  RunState& run = plan.state;
+  run.program = options.program;
 
-  const TargetInfo& target = pool->info();
-  RunState state = {options.seed.value_or(kDefaultSeed), target.name, target.version,
-                    options.faults, generator.settings().ops};
-  std::cerr << Printable(Cat("Fuzzing ", target.name, target.version.empty() ? "" : " ",
-                             target.version, options.faults.empty() ? "" : " with ",
-                             Join(options.faults), ", seed ", state.seed, ", ", pool->size(),
-                             pool->size() == 1 ? " job\n" : " jobs\n"));
-  SearchLimits limits = {options.cases, options.time};
-  if (!limits.cases && !limits.time) limits.time = kDefaultTime;
-
-  Recorder recorder(folder);
-  Runner runner(generator, *pool, properties, recorder.Listener());
-  absl::Status status = runner.Search(limits, state);
-  recorder.EndSearch(state, status.ok() && !options.no_shrink);
-  if (status.ok()) status = runner.Refine(state, !options.no_shrink);
-  status.Update(folder.SaveSummary(state));
-  PrintResults(options, state, folder);
-
-  if (status.ok() && state.really_checked == 0)
-    status = absl::UnavailableError("no case was really checked");
-  const ExitStatus trouble = status.ok() ? ExitStatus::kClean : Complain(status);
-  if (Interrupted()) return ExitStatus::kInterrupted;
-  return MoreSerious(trouble, state.findings.empty() ? ExitStatus::kClean : ExitStatus::kFinding);
+  ExitStatus trouble = ExitStatus::kClean;
+  for (size_t i = 0; i < run.suites.size() && !Interrupted(); ++i) {
+    SuiteState& state = run.suites[i];
+    if (state.finished) continue;
+    const absl::StatusOr<LiveSuite> suite =
+        LiveSuite::Start(state.settings, std::move(plan.inputs[i]), run.seed, options.jobs);
+    absl::Status status = suite.status();
+    // A run that cannot begin leaves nothing behind. Later, one suite's trouble spares the others.
+    if (!status.ok() && run.suites.size() == 1) return status;
+    if (!folder) {
+      ASSIGN_OR_RETURN(folder, RunFolder::Create(options.output));
+    }
+    CatchInterrupts();
+    if (suite.ok()) {
+      RETURN_IF_ERROR(folder->SaveState(run));
+      Announce(*suite, run, state);
+      Recorder recorder(run, state, *folder);
+      status = RunSuite(*suite, run.shard_count, state,
+                        {Interrupted, [&] { return recorder.OnProgress(); }},
+                        [&] { recorder.OnSearched(); });
+    }
+    if (run.suites.size() > 1) status = Within(state.settings.name, status);
+    if (!status.ok()) trouble = MoreSerious(trouble, Complain(status));
+  }
+  const ExitStatus result = MoreSerious(trouble, SaveAndPrint(run, folder.value(), options));
+  return Interrupted() ? ExitStatus::kInterrupted : result;
 }
 
 }  // namespace tilefuzz::cli

@@ -4,31 +4,17 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
-
-#include "targets/model_target.h"
-#include "targets/worker_target.h"
+#include <random>
 
 namespace tilefuzz::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
 
-absl::StatusOr<TargetFactory> FactoryFor(const Options& options) {
-  if (options.target.empty() || options.target == "model") {
-    const absl::StatusOr<Faults> faults = Faults::FromNames(options.faults);
-    if (!faults.ok()) return Within("--inject", faults.status());
-    return [faults = *faults] { return MakeModelTarget(faults); };
-  }
-  constexpr std::array<std::string_view, 6> kTargets = {"model",    "torch",    "ttnn",
-                                                        "ttnn-dry", "ttnn-sim", "FILE.py"};
-  if (!options.target.ends_with(".py") && std::ranges::count(kTargets, options.target) == 0) {
-    return Invalid("--target: ", NotOneOf(options.target, kTargets));
-  }
-  if (!options.faults.empty()) return Invalid("--inject: only the model has faults to switch on");
-  const WorkerOptions worker = {options.target, options.python, options.ttsim,
-                                options.timeout.value_or(std::chrono::milliseconds(0)),
-                                options.reset_command};
-  return [worker] { return StartWorkerTarget(worker); };
+Suite SuiteOf(const Options& options) {
+  Suite suite;
+  Override(suite, options);
+  return suite;
 }
 
 }  // namespace
@@ -54,55 +40,80 @@ void CatchInterrupts() {
 
 bool Interrupted() { return interrupted; }
 
-absl::StatusOr<PropertySet> WantedProperties(const Options& options) {
-  PropertySet properties = options.properties.empty() ? PropertySet::All() : PropertySet();
-  for (const std::string& name : options.properties) {
-    const std::optional<Property> property = FromName<Property>(name);
-    if (!property) return Invalid("--properties: ", NotOneOf(name, EnumNames(Property())));
-    properties.Add(*property);
+void Override(Suite& suite, const Options& options) {
+  const auto take = [](auto& setting, const auto& flag) {
+    if (!flag.empty()) setting = flag;
+  };
+  take(suite.ops, options.ops);
+  take(suite.where, options.where);
+  if (suite.corpus.empty()) take(suite.around, options.around);
+  suite.max_elements = options.max_elements.value_or(suite.max_elements);
+  suite.shapes_only |= options.shapes_only;
+  suite.steering &= !options.no_steering;
+  take(suite.chip, options.chip);
+
+  TargetChoice& target = suite.target;
+  take(target.name, options.target);
+  if (!options.target.empty() && !target.is_model()) target.faults.clear();
+  take(target.faults, options.faults);
+  take(target.python, options.python);
+  take(target.ttsim, options.ttsim);
+  if (options.timeout) target.timeout = options.timeout;
+  take(target.reset_command, options.reset_command);
+
+  take(suite.properties, options.properties);
+  take(suite.known, options.known);
+  if (options.known == "none") suite.known.clear();
+  suite.shrink &= !options.no_shrink;
+  suite.explain &= !options.no_explain;
+}
+
+absl::StatusOr<Sweep> WantedSweep(const Options& options) {
+  Sweep sweep;
+  if (!options.paths.empty()) {
+    ASSIGN_OR_RETURN(sweep, LoadSweep(options.paths[0]));
   }
-  return properties;
+  if (options.seed) sweep.seed = options.seed;
+  if (options.random_seed) sweep.seed.reset();
+  const Budget budget = {options.cases, options.time};
+  if (budget.given()) sweep.budget = budget;
+  for (Suite& suite : sweep.suites) {
+    Override(suite, options);
+    if (budget.given()) suite.budget = {};
+  }
+  // In a sweep of several targets, --inject speaks of the model alone.
+  const auto on_model = [](const Suite& suite) { return suite.target.is_model(); };
+  if (!options.faults.empty() && std::ranges::any_of(sweep.suites, on_model)) {
+    for (Suite& suite : sweep.suites) {
+      if (!on_model(suite)) suite.target.faults.clear();
+    }
+  }
+  return sweep;
+}
+
+absl::StatusOr<Shard> WantedShard(const Options& options) {
+  const absl::StatusOr<Shard> shard = options.shard.empty() ? Shard() : ParseShard(options.shard);
+  RETURN_IF_ERROR(Within("--shard", shard.status()));
+  return *shard;
+}
+
+uint64_t RandomSeed() { return std::random_device()(); }
+
+absl::StatusOr<PropertySet> WantedProperties(const Options& options) {
+  return PropertiesNamed(options.properties);
 }
 
 absl::StatusOr<GeneratorSettings> WantedCases(const Options& options) {
-  GeneratorSettings settings = {.ops = options.ops,
-                                .max_elements = options.max_elements.value_or(kDefaultMaxElements),
-                                .shapes_only = options.shapes_only};
-  for (const std::string& op : options.ops) {
-    if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
-  }
-  if (!options.where.empty()) {
-    absl::StatusOr<Expression> where = Expression::Parse(options.where);
-    if (!where.ok()) return Within("--where", where.status());
-    settings.where = *std::move(where);
-  }
-  if (!options.chip.empty()) {
-    absl::StatusOr<Chip> chip = LoadChip(options.chip);
-    if (!chip.ok()) return Within("--chip", chip.status());
-    settings.chip = *std::move(chip);
-    settings.chip_reference = options.chip;
-  }
-  return settings;
+  ASSIGN_OR_RETURN(SuiteInputs inputs, LoadInputs(SuiteOf(options)));
+  return std::move(inputs.drawing);
 }
 
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs) {
-  ASSIGN_OR_RETURN(const TargetFactory factory, FactoryFor(options));
-  return TargetPool::Start(factory, jobs);
+  return tilefuzz::StartTarget(SuiteOf(options).target, jobs);
 }
 
 std::string ReplayCommand(const Options& options) {
-  std::string command = Cat(ShellQuote(options.program), " replay");
-  const auto add = [&](std::string_view flag, const std::string& value) {
-    if (!value.empty()) command += Cat(" ", flag, " ", ShellQuote(value));
-  };
-  add("--target", options.target == "model" ? "" : options.target);
-  add("--inject", Join(options.faults, ","));
-  add("--properties", Join(options.properties, ","));
-  add("--python", options.python);
-  add("--ttsim", options.ttsim);
-  add("--timeout", options.timeout ? Cat(options.timeout->count(), "ms") : "");
-  add("--reset-command", options.reset_command);
-  return command;
+  return Cat(ShellQuote(options.program), " replay", ReplayFlags(SuiteOf(options)));
 }
 
 }  // namespace tilefuzz::cli

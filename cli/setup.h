@@ -5,7 +5,8 @@
 #include <string>
 
 #include "cli/options.h"
-#include "sweeps/runner.h"
+#include "sweeps/suite_cases.h"
+#include "sweeps/sweep_file.h"
 
 namespace tilefuzz::cli {
 
@@ -19,10 +20,17 @@ ExitStatus MoreSerious(ExitStatus a, ExitStatus b);
 void CatchInterrupts();
 bool Interrupted();
 
+// Replaces the settings for which a flag was given, but for the budget.
+void Override(Suite& suite, const Options& options);
+// The sweep file, if one was given, under the flags.
+absl::StatusOr<Sweep> WantedSweep(const Options& options);
+absl::StatusOr<Shard> WantedShard(const Options& options);
+uint64_t RandomSeed();
+
+// For the commands that take no sweep.
 absl::StatusOr<PropertySet> WantedProperties(const Options& options);
 absl::StatusOr<GeneratorSettings> WantedCases(const Options& options);
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs);
-
 // The command that replays a case on the same target, up to its path.
 std::string ReplayCommand(const Options& options);
 

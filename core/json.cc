@@ -162,6 +162,13 @@ size_t Field::OneOf(std::span<const std::string_view> names) const {
   return found - names.begin();
 }
 
+std::vector<std::string> Field::Strings() const {
+  if (!is_list()) return present() ? std::vector{String()} : std::vector<std::string>();
+  std::vector<std::string> strings;
+  for (const Field& item : Items()) strings.push_back(item.String());
+  return strings;
+}
+
 void Field::AllowKeys(std::span<const std::string_view> keys) const {
   if (!is_object()) FailType("an object");
   for (const auto& member : value_->items()) {

@@ -39,11 +39,18 @@ class Field {
   Field operator[](std::string_view key) const;
   std::vector<Field> Items(size_t least = 0,
                            size_t most = std::numeric_limits<size_t>::max()) const;
+  // A value that is no list stands for a list of itself.
+  std::vector<Field> OneOrMore() const { return is_list() ? Items(1) : std::vector{*this}; }
   // Those of an object, in the document's order.
   std::vector<std::pair<std::string, Field>> Members() const;
 
   bool Bool() const;
   std::string String() const;
+  std::string StringOr(std::string_view fallback) const {
+    return present() ? String() : std::string(fallback);
+  }
+  // A list of them, or one by itself. None if it is absent.
+  std::vector<std::string> Strings() const;
   // 32.0 is an integer; 32.5 is not.
   int64_t Integer(int64_t low, int64_t high) const;
   int64_t Count() const { return Integer(0, int64_t{1} << 53); }
@@ -64,6 +71,12 @@ class Field {
   // The object's "format" is a version that this release reads.
   void CheckFormat(int newest) const;
   [[noreturn]] void Fail(std::string_view problem) const;
+  // For what was made from this field's value. An error becomes this field's.
+  template <typename T>
+  T Checked(absl::StatusOr<T> result) const {
+    if (!result.ok()) Fail(MessageOf(result.status()));
+    return *std::move(result);
+  }
 
  private:
   [[noreturn]] void FailType(std::string_view wanted) const;

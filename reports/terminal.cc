@@ -3,7 +3,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -35,6 +37,36 @@ std::string_view Caveat(Reproduces reproduces) {
   return "";
 }
 
+std::string DescribeMisses(const RunState& state) {
+  std::string text;
+  for (const SuiteState& suite : state.suites) {
+    for (const Miss& miss : suite.misses) {
+      text += Cat("Saved case ", miss.name, " is not as expected: ", miss.reason, "\n");
+    }
+  }
+  return text;
+}
+
+// "2 new findings, 1 known".
+std::string DescribeStatuses(std::span<const Finding> findings) {
+  if (findings.empty()) return "No findings";
+  const int64_t new_ones = std::ranges::count(findings, FindingStatus::kNew, &Finding::status);
+  std::string text = new_ones == 0 ? "No new findings" : Counted(new_ones, "new finding");
+  for (const FindingStatus status : {FindingStatus::kKnown, FindingStatus::kFixed}) {
+    const int64_t count = std::ranges::count(findings, status, &Finding::status);
+    if (count > 0) text += Cat(", ", count, " ", status);
+  }
+  return text;
+}
+
+std::string DescribeTargets(const RunState& state) {
+  std::set<std::string> targets;
+  for (const SuiteState& suite : state.suites) {
+    if (!suite.target.empty()) targets.insert(suite.target);
+  }
+  return targets.empty() ? "" : Cat(" on ", Join(targets, " and "));
+}
+
 }  // namespace
 
 std::string Indented(std::string_view text) {
@@ -51,51 +83,74 @@ std::string DescribeFailure(const Case& c, const Verdict& verdict) {
                       ": ", verdict.FullMessage()));
 }
 
-std::string DescribeFinding(const Finding& finding, const std::filesystem::path& folder,
-                            std::string_view replay_command) {
-  const bool in_sequence = !finding.confirmation.earlier.empty();
-  const std::filesystem::path path =
-      folder / (in_sequence ? finding.sequence_path() : finding.path());
-  return Cat(finding.id, ": ", Counted(finding.count, "failure"), ", first at case ",
-             finding.first_cases[0].index, "\n",
-             DescribeFailure(finding.best.c, finding.best.verdict),
-             Indented(Cat(Caveat(finding.confirmation.reproduces), "$ ", replay_command,
-                          in_sequence ? " --jobs 1 " : " ", ShellQuote(path.string()))));
+std::string DescribeExplanation(const Explanation& rule) {
+  return Indented(Cat("rule: ", rule.condition, "\n", DescribeEvidence(rule), "\n",
+                      rule.workaround.empty() ? "" : Cat("It passes with ", rule.workaround, ".")));
 }
 
-std::string DescribeCounts(const RunState& state) {
-  const double rate = state.seconds > 0 ? static_cast<double>(state.cases) / state.seconds : 0;
-  std::vector<std::string> counts;
-  for (size_t i = 0; i < state.outcomes.size(); ++i) {
-    counts.push_back(Cat(WithCommas(state.outcomes[i]), " ", static_cast<Outcome>(i)));
+std::string DescribeFinding(const RunState& state, const Finding& finding,
+                            const std::filesystem::path& folder) {
+  const std::string link = finding.link.empty() ? "" : Cat(", ", finding.link);
+  if (finding.status == FindingStatus::kFixed) {
+    return Printable(Cat("fixed: ", finding.id, ": its case now passes", link, "\n"));
   }
-  return Cat(Counted(state.cases, "case"), absl::StrFormat(" in %.1f s (", state.seconds),
+  const std::string head = Cat(finding.id, ": ", Counted(finding.count, "failure"));
+  if (finding.status == FindingStatus::kKnown) return Printable(Cat("known: ", head, link, "\n"));
+
+  const SuiteState& suite = state.suites[finding.suite];
+  std::string text = Printable(
+      Cat(head, ", first at ",
+          finding.saved_case.empty() ? Cat("case ", finding.first_case) : finding.saved_case,
+          state.suites.size() > 1 ? Cat(" of ", suite.settings.name, ", on ", suite.target) : "",
+          "\n"));
+  text += DescribeFailure(finding.best.c, finding.best.verdict);
+  if (finding.rule) text += DescribeExplanation(*finding.rule);
+  if (finding.members.size() > 1) {
+    text += Indented(
+        Cat("It shows in ", finding.members.size(), " ways, in ", Join(finding.ops()), "."));
+  }
+  return text + Indented(Cat(Caveat(finding.confirmation.reproduces), "$ ",
+                             ReplayCommand(state, finding, folder)));
+}
+
+std::string DescribeCounts(const Tally& tally) {
+  const double rate = tally.seconds > 0 ? static_cast<double>(tally.cases) / tally.seconds : 0;
+  std::vector<std::string> counts;
+  for (size_t i = 0; i < tally.outcomes.size(); ++i) {
+    counts.push_back(Cat(WithCommas(tally.outcomes[i]), " ", static_cast<Outcome>(i)));
+  }
+  return Cat(Counted(tally.cases, "case"), absl::StrFormat(" in %.1f s (", tally.seconds),
              rate < 100 ? absl::StrFormat("%.1f", rate) : WithCommas(static_cast<int64_t>(rate)),
              "/s): ", Join(counts));
 }
 
-std::string DescribeRun(const RunState& state) {
-  std::string text = DescribeCounts(state) + "\n";
-  const HardCases& hard = state.hard;
+std::string DescribeRun(const RunState& state, std::span<const Finding> findings) {
+  const Tally tally = state.Total();
+  std::string text = DescribeCounts(tally) + "\n";
+  const HardCases& hard = tally.hard;
   if (const int64_t passed = hard.passed_with_values; passed > 0) {
     text += Cat(
         "Of ", WithCommas(passed), " that passed with values: ", Share(hard.unaligned, passed),
         " not tile-aligned, ", Share(hard.sharded, passed), " sharded, ",
-        state.variants.empty() ? "" : Cat(Share(hard.multi_core, passed), " on several cores, "),
+        tally.variants.empty() ? "" : Cat(Share(hard.multi_core, passed), " on several cores, "),
         Share(hard.chains, passed), " chains\n");
   }
-  if (state.judged_elements > 0) {
+  if (tally.judged_elements > 0) {
     text +=
-        Cat("Of ", Counted(state.judged_elements, "output element"), ", ",
-            Share(state.undetermined_elements, state.judged_elements, 2), " were undetermined\n");
+        Cat("Of ", Counted(tally.judged_elements, "output element"), ", ",
+            Share(tally.undetermined_elements, tally.judged_elements, 2), " were undetermined\n");
   }
-  for (const auto& [kind, errors] : state.errors) {
+  for (const auto& [kind, errors] : tally.errors) {
     text += Cat(Counted(errors.count, "error"), ", first at case ", errors.first_case, ": ",
                 Printable(errors.message), "\n");
   }
-  return Cat(
-      text, state.findings.empty() ? "No findings" : Counted(std::ssize(state.findings), "finding"),
-      " on ", Printable(state.target));
+  if (tally.skipped > 0) {
+    text +=
+        Cat(Counted(tally.skipped, "case"),
+            " skipped, of ops whose crashes and hangs took more than their share of the time\n");
+  }
+  return text +
+         Printable(DescribeMisses(state) + DescribeStatuses(findings) + DescribeTargets(state));
 }
 
 ProgressLine::ProgressLine()

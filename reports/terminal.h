@@ -16,13 +16,16 @@ std::string Indented(std::string_view text);
 // The calls as a user would write them, and what went wrong in which.
 std::string DescribeFailure(const Case& c, const Verdict& verdict);
 
-// `replay_command` lacks only the path.
-std::string DescribeFinding(const Finding& finding, const std::filesystem::path& folder,
-                            std::string_view replay_command);
+// The rule, its evidence and the workaround.
+std::string DescribeExplanation(const Explanation& rule);
+
+// A line if it is known or fixed.
+std::string DescribeFinding(const RunState& state, const Finding& finding,
+                            const std::filesystem::path& folder);
 
 // "20,000 cases in 3.1 s (6,451 a second): 18,011 pass, 1,650 refused, ...".
-std::string DescribeCounts(const RunState& state);
-std::string DescribeRun(const RunState& state);
+std::string DescribeCounts(const Tally& tally);
+std::string DescribeRun(const RunState& state, std::span<const Finding> findings);
 
 // On a terminal one line that is redrawn; in a log, a line now and then. It goes to stderr.
 class ProgressLine {

@@ -1,14 +1,30 @@
 tilefuzz_library(sweeps
   SOURCES confirm.cc
           coverage.cc
+          diff.cc
           explanation.cc
+          findings.cc
+          known_findings.cc
+          live_suite.cc
+          merge.cc
+          ration.cc
           run_folder.cc
           run_state.cc
-          runner.cc
+          run_state_json.cc
+          run_suite.cc
           score.cc
+          search.cc
           shrink.cc
+          suite.cc
+          suite_cases.cc
+          summary.cc
+          sweep_file.cc
+          symptom.cc
+          tally.cc
+          target_choice.cc
           target_pool.cc
+          triage.cc
   PUBLIC tilefuzz::properties tilefuzz::corpus tilefuzz::model_target
-  PRIVATE TBB::tbb absl::time)
+  PRIVATE tilefuzz::worker TBB::tbb absl::time)
 
 tilefuzz_test(sweeps SOURCES sweeps_test.cc LINK tilefuzz::sweeps tilefuzz::testing)

@@ -1,106 +1,120 @@
 #include "sweeps/run_state.h"
 
 #include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "core/tile.h"
+#include "generators/simpler.h"
 
 namespace tilefuzz {
 namespace {
 
-constexpr int kSummaryFormat = 1;
-
-void CountHardCase(const CaseResult& result, HardCases& hard) {
-  const Case& c = result.c;
-  const auto any_tensor = [&](auto is) { return std::ranges::any_of(c.tensors, is, &Input::spec); };
-  ++hard.passed_with_values;
-  hard.unaligned += any_tensor([](const TensorSpec& x) {
-    return x.shape.height() % kTileSide != 0 || x.shape.width() % kTileSide != 0;
-  });
-  hard.sharded += any_tensor([](const TensorSpec& x) { return x.memory.sharded(); });
-  hard.multi_core += result.verdict.activity.most_cores > 1 ? 1 : 0;
-  // Related calls are no chain: no step reads another's output.
-  hard.chains += std::ranges::any_of(
-      c.steps, [&](const Step& step) { return c.FindTensor(step.inputs[0]) == nullptr; });
+bool OnSameTarget(const SuiteState& a, const SuiteState& b) {
+  return a.target == b.target && a.target_version == b.target_version &&
+         a.settings.target.faults == b.settings.target.faults;
 }
 
-Json FindingToJson(const Finding& finding) {
-  Json json = {{"id", finding.id},
-               {"op", finding.op()},
-               {"property", NameOf(*finding.best.verdict.property)},
-               {"status", "new"},
-               {"count", finding.count},
-               {"first_case", finding.first_cases[0].index},
-               {"path", finding.path()},
-               {"message", finding.best.verdict.FullMessage()},
-               {"reproduces", NameOf(finding.confirmation.reproduces)}};
-  if (!finding.confirmation.earlier.empty()) json["sequence_path"] = finding.sequence_path();
-  return json;
+std::vector<Finding> FindingsOf(const SuiteState& suite) {
+  std::vector<Finding> findings = GroupSymptoms(suite.symptoms);
+  for (Finding& finding : findings) {
+    const auto first = std::ranges::find(suite.symptoms, finding.first_case, &Symptom::first_case);
+    if (!suite.settings.corpus.empty()) finding.saved_case = first->samples[0].drawn.c.name;
+  }
+  for (const FixedIssue& issue : suite.fixed) {
+    if (std::ranges::count(findings, issue.id, &Finding::id) > 0) continue;
+    findings.push_back(
+        {.id = issue.id, .status = FindingStatus::kFixed, .link = issue.link, .best = issue.was});
+  }
+  return findings;
+}
+
+// The same cause, seen again in a later suite.
+void Absorb(Finding& finding, Finding again) {
+  if (finding.status == FindingStatus::kFixed) {
+    finding = std::move(again);
+    return;
+  }
+  finding.count += again.count;
+  if (!finding.rule) finding.rule = std::move(again.rule);
+  for (Finding::Member& member : again.members) {
+    const auto old = std::ranges::find(finding.members, member.id, &Finding::Member::id);
+    if (old == finding.members.end()) {
+      finding.members.push_back(std::move(member));
+    } else {
+      old->count += member.count;
+      old->cover = EitherCover(old->cover, member.cover);
+    }
+  }
+}
+
+// An id names a file, and can come twice: on two targets, or inside and outside a known issue,
+// which then keeps it.
+void MakeIdsUnique(std::vector<Finding>& findings) {
+  std::set<std::string> files;
+  for (const bool is_new : {false, true}) {
+    for (Finding& finding : findings) {
+      if ((finding.status == FindingStatus::kNew) != is_new) continue;
+      const std::string id = finding.id;
+      for (int n = 2; !files.insert(finding.path()).second; ++n) finding.id = Cat(id, "-", n);
+    }
+  }
 }
 
 }  // namespace
 
-Finding* RunState::Fold(CaseResult result, bool with_values) {
-  const Verdict& verdict = result.verdict;
-  ++cases;
-  ++outcomes[static_cast<size_t>(verdict.outcome)];
-  really_checked += verdict.really_checked() ? 1 : 0;
-  judged_elements += verdict.judged_elements;
-  undetermined_elements += verdict.undetermined_elements;
-  for (const std::string& program : verdict.activity.programs) ++variants[program];
-  if (verdict.outcome == Outcome::kPass && with_values) {
-    CountHardCase(result, hard);
-  }
-  coverage.Add(FootprintOf(result.c, verdict, with_values));
-  if (verdict.outcome == Outcome::kError) {
-    const std::string kind = WithoutNumbers(verdict.message);
-    if (errors.size() < kMostKindsOfError)
-      errors.try_emplace(kind, Errors{0, result.index, verdict.message});
-    if (errors.contains(kind)) ++errors[kind].count;
-  }
-  if (!verdict.failed()) return nullptr;
-
-  const std::string id = FindingId(verdict);
-  auto finding = std::ranges::find(findings, id, &Finding::id);
-  const bool is_new = finding == findings.end();
-  if (is_new && findings.size() == kMostFindings) return nullptr;
-  if (is_new) finding = findings.insert(finding, {.id = id, .best = {result.c, verdict}});
-  ++finding->count;
-  if (finding->first_cases.size() < Finding::kKeptCases)
-    finding->first_cases.push_back(std::move(result));
-  return is_new ? &*finding : nullptr;
+Tally RunState::Total() const {
+  Tally total;
+  for (const SuiteState& suite : suites) total.Merge(suite.tally);
+  return total;
 }
 
-Json SummaryOf(const RunState& state) {
-  Json json = {{"format", kSummaryFormat},
-               {"target", state.target},
-               {"target_version", state.target_version},
-               {"faults", state.faults},
-               {"seed", state.seed},
-               {"cases", state.cases},
-               {"seconds", std::round(state.seconds * 1000) / 1000}};
-  for (size_t i = 0; i < state.outcomes.size(); ++i) {
-    json["outcomes"][NameOf(static_cast<Outcome>(i))] = state.outcomes[i];
+bool RunState::finished() const { return std::ranges::all_of(suites, &SuiteState::finished); }
+
+std::vector<int> RunState::MissingShards() const {
+  std::vector<int> missing;
+  for (int k = 1; k <= shard_count; ++k) {
+    if (!shards.contains(k)) missing.push_back(k);
   }
-  json["findings"] = Json::array();
-  for (const Finding& finding : state.findings) json["findings"].push_back(FindingToJson(finding));
-  json["errors"] = Json::array();
-  for (const auto& [kind, errors] : state.errors) {
-    json["errors"].push_back(
-        {{"message", errors.message}, {"count", errors.count}, {"first_case", errors.first_case}});
+  return missing;
+}
+
+std::vector<Finding> FindingsOf(const RunState& state) {
+  std::vector<Finding> all;
+  for (size_t i = 0; i < state.suites.size(); ++i) {
+    const SuiteState& suite = state.suites[i];
+    for (Finding& finding : FindingsOf(suite)) {
+      finding.suite = i;
+      const auto same = std::ranges::find_if(all, [&](const Finding& old) {
+        return old.suite < i && OnSameTarget(state.suites[old.suite], suite) &&
+               (old.status == FindingStatus::kNew) == (finding.status == FindingStatus::kNew) &&
+               SameCause(old, finding);
+      });
+      if (same != all.end()) {
+        Absorb(*same, std::move(finding));
+      } else {
+        all.push_back(std::move(finding));
+      }
+    }
   }
-  const HardCases& hard = state.hard;
-  json["passed_with_values"] = {{"cases", hard.passed_with_values},
-                                {"unaligned", hard.unaligned},
-                                {"sharded", hard.sharded},
-                                {"multi_core", hard.multi_core},
-                                {"chains", hard.chains}};
-  json["elements"] = {{"judged", state.judged_elements},
-                      {"undetermined", state.undetermined_elements}};
-  json["variants"] = state.variants;
-  json["never_passed"] = state.coverage.Gaps(state.ops);
-  return json;
+  MakeIdsUnique(all);
+  std::ranges::stable_sort(all, {}, [](const Finding& finding) {
+    return std::pair(finding.status, ComplexityOf(finding.best.c));
+  });
+  return all;
+}
+
+bool FailsTheGate(const RunState& state) {
+  return std::ranges::any_of(state.suites, [](const SuiteState& suite) {
+    return !suite.misses.empty() || !std::ranges::all_of(suite.symptoms, &Symptom::known);
+  });
+}
+
+std::string ReplayCommand(const RunState& state, const Finding& finding,
+                          const std::filesystem::path& folder) {
+  const bool in_sequence = !finding.confirmation.earlier.empty();
+  const std::filesystem::path path =
+      folder / (in_sequence ? finding.sequence_path() : finding.path());
+  return Cat(ShellQuote(state.program), " replay",
+             ReplayFlags(state.suites[finding.suite].settings), in_sequence ? " --jobs 1 " : " ",
+             ShellQuote(path.string()));
 }
 
 }  // namespace tilefuzz

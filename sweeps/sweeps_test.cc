@@ -8,8 +8,9 @@
 #include "core/spec_json.h"
 #include "ops/device_op.h"
 #include "properties/testing.h"
-#include "sweeps/runner.h"
+#include "sweeps/run_suite.h"
 #include "sweeps/score.h"
+#include "sweeps/summary.h"
 #include "targets/model_target.h"
 
 namespace tilefuzz {
@@ -18,21 +19,19 @@ namespace {
 using ::testing::IsEmpty;
 
 RunState RunOnModel(const std::vector<std::string>& faults, int64_t cases, int jobs) {
-  const auto pool =
-      TargetPool::Start([&] { return MakeModelTarget(Faults::FromNames(faults).value()); }, jobs)
-          .value();
-  const Generator generator = GeneratorFor({}, *pool).value();
-  RunState state = {.seed = 1, .ops = generator.settings().ops};
-  Runner runner(generator, *pool, PropertySet::All());
-  EXPECT_TRUE(runner.Search({.cases = cases}, state).ok());
-  EXPECT_TRUE(runner.Refine(state, /*shrink=*/true).ok());
-  return state;
+  const Suite suite = {.target = {.faults = faults}};
+  RunPlan plan = PlanRun({.budget = {cases}, .suites = {suite}}, Shard()).value();
+  SuiteState& state = plan.state.suites[0];
+  const LiveSuite live = LiveSuite::Start(state.settings, plan.inputs[0], 1, jobs).value();
+  EXPECT_TRUE(RunSuite(live, 1, state).ok());
+  return plan.state;
 }
 
 TEST(Gate, ARunWithNoFaultIsCleanAndReachesTheHardCases) {
-  const RunState state = RunOnModel({}, 40'000, 2);
+  const RunState run = RunOnModel({}, 40'000, 2);
+  const Tally state = run.Total();
   EXPECT_EQ(state.count(Outcome::kFail) + state.count(Outcome::kError), 0)
-      << ToJsonDocument(SummaryOf(state));
+      << ToJsonDocument(SummaryOf(run, FindingsOf(run)));
   EXPECT_GE(state.count(Outcome::kPass), 0.8 * state.cases);
   EXPECT_GE(state.count(Outcome::kRefused), 0.05 * state.cases);
 
@@ -42,7 +41,7 @@ TEST(Gate, ARunWithNoFaultIsCleanAndReachesTheHardCases) {
   EXPECT_GE(hard.sharded, 0.30 * hard.passed_with_values);
   EXPECT_GE(hard.multi_core, 0.25 * hard.passed_with_values);
   EXPECT_GE(hard.chains, 0.15 * hard.passed_with_values);
-  EXPECT_THAT(state.coverage.Gaps(state.ops), IsEmpty());
+  EXPECT_THAT(state.coverage.Gaps(OpsOf(run)), IsEmpty());
 
   std::vector<std::string> listed;
   for (const DeviceFamily& family : DeviceFamilies()) {
@@ -54,14 +53,14 @@ TEST(Gate, ARunWithNoFaultIsCleanAndReachesTheHardCases) {
   EXPECT_THAT(ran, testing::UnorderedElementsAreArray(listed));
 }
 
-TEST(Runner, FindingsDoNotDependOnTheJobs) {
+TEST(Runner, TheStateDoesNotDependOnTheJobsAndReadsBackWhole) {
   const auto results = [](int jobs) {
     RunState state = RunOnModel({"tilize-raises-rank", "mean-divides-by-padded"}, 1500, jobs);
-    EXPECT_GE(state.findings.size(), 2);
-    state.seconds = 0;
-    Json json = SummaryOf(state);
-    for (const Finding& finding : state.findings) json["shrunk"].push_back(ToJson(finding.best.c));
-    return ToJsonDocument(json);
+    EXPECT_GE(FindingsOf(state).size(), 2);
+    state.suites[0].tally.seconds = 0;
+    const std::string saved = ToJsonDocument(ToJson(state));
+    EXPECT_EQ(ToJsonDocument(ToJson(ParseRunState(saved).value())), saved);
+    return saved;
   };
   EXPECT_EQ(results(1), results(3));
 }

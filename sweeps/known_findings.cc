@@ -1,0 +1,128 @@
+#include "sweeps/known_findings.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tilefuzz {
+namespace {
+
+// A case that no longer fails says nothing if the property was not looked at, or if the call is now
+// refused and should not be.
+bool ShowsAFix(const KnownIssue& issue, const Verdict& verdict) {
+  const auto checked = [&](Property property) { return verdict.checked.Has(property); };
+  return !MissedExpectation(*issue.c, verdict) && verdict.really_checked() &&
+         std::ranges::any_of(issue.properties, checked);
+}
+
+std::string OpClause(const std::set<std::string>& ops) {
+  return ops.size() == 1 ? Cat("op == ", *ops.begin()) : Cat("op in [", Join(ops), "]");
+}
+
+std::string CoverOf(const Symptom& symptom, const std::optional<Explanation>& rule,
+                    const SuiteCases& cases) {
+  std::vector<Expression> clauses;
+  if (const auto parsed = Expression::Parse(rule ? rule->condition : ""); parsed.ok()) {
+    clauses = parsed->Clauses();
+  }
+  std::erase_if(clauses, [](const Expression& clause) { return clause.text().starts_with("op "); });
+  std::set<std::string> ops;
+  const auto take_in = [&](const Case& c, int step) {
+    ops.insert(c.steps[std::min<size_t>(step, c.steps.size() - 1)].op);
+    std::erase_if(clauses, [&](const Expression& clause) { return !HoldsOfStep(clause, c, step); });
+  };
+  const Failure& best = symptom.best().best();
+  take_in(best.c, best.verdict.step);
+  // With no clause left, only a symptom that spans ops has more to learn from its sightings.
+  const bool is_one_op = best.verdict.stage == FailingOp(best);
+  for (const auto& [index, step] : symptom.sightings) {
+    if (clauses.empty() && is_one_op) break;
+    if (const absl::StatusOr<Case> c = cases.At(index); c.ok()) take_in(*c, step);
+  }
+  std::vector<std::string> parts = {OpClause(ops)};
+  for (const Expression& clause : clauses) {
+    const std::string& text = clause.text();
+    parts.push_back(text.find("||") == std::string::npos ? text : Cat("(", text, ")"));
+  }
+  return Join(parts, " && ");
+}
+
+}  // namespace
+
+std::vector<FixedIssue> FindFixedIssues(const LiveSuite& suite, std::span<const Symptom> symptoms,
+                                        const RunListener& listener) {
+  const std::vector<std::string>& ops = suite.cases->drawing().ops;
+  std::vector<const KnownIssue*> queue;
+  for (const KnownIssue& issue : suite.known) {
+    const auto has_op = [&](const Step& step) { return std::ranges::count(ops, step.op) > 0; };
+    const auto met = [&](const Symptom& symptom) {
+      return symptom.known && symptom.id == issue.id;
+    };
+    if (issue.c && std::ranges::any_of(issue.c->steps, has_op) &&
+        std::ranges::none_of(symptoms, met)) {
+      queue.push_back(&issue);
+    }
+  }
+  std::vector<FixedIssue> fixed;
+  std::set<std::string> not_fixed;
+  size_t next = 0;
+  suite.pool->RunInOrder([&]() -> TargetPool::Task {
+    if (next == queue.size() || listener.interrupted()) return nullptr;
+    return [&, &issue = *queue[next++]](Target& target, int /*slot*/) -> TargetPool::Finish {
+      const absl::StatusOr<Chip> chip = LoadChip(issue.c->chip);
+      const bool is_fixed =
+          chip.ok() && ShowsAFix(issue, Check(*issue.c, target,
+                                              {&*chip, suite.pool->domain(), suite.properties}));
+      return [&, is_fixed] {
+        const Verdict was = {.outcome = Outcome::kFail,
+                             .property = issue.properties[0],
+                             .step = static_cast<int>(issue.c->steps.size()) - 1,
+                             .message = issue.summary};
+        if (!is_fixed) {
+          not_fixed.insert(issue.id);
+        } else if (std::ranges::count(fixed, issue.id, &FixedIssue::id) == 0) {
+          fixed.push_back({issue.id, issue.link, {*issue.c, was}});
+        }
+        return true;
+      };
+    };
+  });
+  std::erase_if(fixed, [&](const FixedIssue& issue) { return not_fixed.contains(issue.id); });
+  return fixed;
+}
+
+void CoverSymptoms(const LiveSuite& suite, std::vector<Symptom>& symptoms) {
+  for (const Finding& finding : GroupSymptoms(symptoms)) {
+    for (Symptom& symptom : symptoms) {
+      if (symptom.known || finding.status != FindingStatus::kNew ||
+          std::ranges::count(finding.members, symptom.id, &Finding::Member::id) == 0) {
+        continue;
+      }
+      symptom.cover = CoverOf(symptom, finding.rule, *suite.cases);
+    }
+  }
+}
+
+absl::StatusOr<std::vector<KnownIssue>> EntriesFor(const RunState& state, const Finding& finding,
+                                                   const std::string& link) {
+  const SuiteState& suite = state.suites[finding.suite];
+  std::vector<KnownIssue> entries;
+  for (const Finding::Member& member : finding.members) {
+    if (member.cover.empty()) {
+      return Invalid(finding.id,
+                     ": the run ended before this was studied; finish it with --resume");
+    }
+    ASSIGN_OR_RETURN(const Expression condition, Expression::Parse(member.cover));
+    const Verdict& verdict = member.best.verdict;
+    entries.push_back({.id = finding.id,
+                       .condition = condition,
+                       .properties = {*verdict.property},
+                       .message = verdict.message,
+                       .link = link,
+                       .targets = {suite.target}});
+  }
+  entries[0].c = finding.best.c;
+  entries[0].c->name = finding.id;
+  return entries;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,26 @@
+#include "sweeps/live_suite.h"
+
+namespace tilefuzz {
+
+absl::StatusOr<LiveSuite> LiveSuite::Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
+                                           int jobs) {
+  LiveSuite live = {suite};
+  ASSIGN_OR_RETURN(live.properties, PropertiesNamed(suite.properties));
+  ASSIGN_OR_RETURN(live.pool, StartTarget(suite.target, jobs));
+  ASSIGN_OR_RETURN(live.cases, SuiteCases::Make(suite, std::move(inputs), seed, *live.pool));
+  ASSIGN_OR_RETURN(live.known, LoadKnownIssues(suite.known, live.pool->info()));
+  return live;
+}
+
+CheckOptions LiveSuite::OptionsFor(const Case& c) const {
+  return {.chip = &cases->ChipOf(c), .domain = pool->domain(), .properties = properties};
+}
+
+Lab LiveSuite::LabFor(const Case& c, Target& target, std::function<bool()> stop) const {
+  return {target, OptionsFor(c), std::move(stop),
+          [this](const Case& tried, const Verdict& verdict) {
+            return FindKnownIssue(known, tried, verdict) != nullptr;
+          }};
+}
+
+}  // namespace tilefuzz

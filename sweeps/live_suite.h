@@ -1,0 +1,28 @@
+// A suite with its target started: what the search and the triage of its failures work with.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "corpus/known.h"
+#include "sweeps/lab.h"
+#include "sweeps/suite_cases.h"
+
+namespace tilefuzz {
+
+struct LiveSuite {
+  static absl::StatusOr<LiveSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
+                                         int jobs);
+
+  // How a case of the suite, or one made from it, is judged.
+  CheckOptions OptionsFor(const Case& c) const;
+  Lab LabFor(const Case& c, Target& target, std::function<bool()> stop) const;
+
+  Suite settings;
+  std::unique_ptr<TargetPool> pool;
+  std::unique_ptr<SuiteCases> cases;
+  std::vector<KnownIssue> known;  // Those that speak of the target.
+  PropertySet properties;
+};
+
+}  // namespace tilefuzz

@@ -1,0 +1,177 @@
+#include "sweeps/search.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <utility>
+
+#include "sweeps/ration.h"
+
+namespace tilefuzz {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Handing out the model's cases one by one would cost as much as checking them.
+constexpr int kModelCasesPerTask = 16;
+constexpr int64_t kSlowTargetRerunsOneIn = 8;
+constexpr size_t kRememberedCases = 64;
+
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+struct CaseResult {
+  Sample sample;  // Its verdict is of any outcome.
+  bool skipped = false;
+  bool with_values = false;
+  Footprint footprint;
+  const KnownIssue* known = nullptr;
+};
+
+// The part of the search that runs in parallel.
+class Checker {
+ public:
+  explicit Checker(const LiveSuite& suite)
+      : suite_(suite),
+        // With a number of cases, the results must not depend on how long anything took.
+        rations_(suite.pool->info().isolated && !suite.settings.budget.cases),
+        ration_(suite.cases->drawing().ops.size()),
+        workers_(suite.pool->size()) {}
+
+  absl::StatusOr<CaseResult> CheckCase(int64_t index, Target& target, int slot) {
+    CaseResult result = {{index}};
+    auto& [c, verdict] = result.sample.drawn;
+    ASSIGN_OR_RETURN(c, suite_.cases->At(index));
+    result.skipped = rations_ && Rests(c);
+    if (result.skipped) return result;
+
+    const Clock::time_point start = Clock::now();
+    verdict = Check(c, target, OptionsFor(c, index, target.info()));
+    if (target.info().isolated) Remember(result.sample, SecondsSince(start), workers_[slot]);
+    result.with_values = target.info().computes_values && !c.shapes_only;
+    result.footprint = FootprintOf(c, verdict, result.with_values);
+    result.known = FindKnownIssue(suite_.known, c, verdict);
+    return result;
+  }
+
+ private:
+  struct Worker {
+    std::vector<int64_t> recent;
+    std::string died_in;  // The op, until the next case has paid for the restart.
+  };
+
+  // If `where` leaves only resting ops, they must still run.
+  bool Rests(const Case& c) {
+    constexpr int kMostSkipsInARow = 100;
+    if (ration_.Rests(c) && ++skips_in_a_row_ <= kMostSkipsInARow) return true;
+    skips_in_a_row_ = 0;
+    return false;
+  }
+
+  CheckOptions OptionsFor(const Case& c, int64_t index, const TargetInfo& target) const {
+    CheckOptions options = suite_.OptionsFor(c);
+    options.try_from_dram = false;
+    if (target.slow && index % kSlowTargetRerunsOneIn != 0 && !suite_.cases->are_saved()) {
+      options.properties.Remove(Property::kPaddingIndependent);
+      options.properties.Remove(Property::kCacheIndependent);
+    }
+    return options;
+  }
+
+  void Remember(Sample& sample, double seconds, Worker& worker) {
+    const Verdict& verdict = sample.drawn.verdict;
+    if (verdict.failed()) sample.earlier = worker.recent;
+    if (worker.recent.size() == kRememberedCases) worker.recent.erase(worker.recent.begin());
+    worker.recent.push_back(sample.index);
+
+    const bool died =
+        verdict.property == Property::kNoCrash || verdict.property == Property::kTerminates;
+    const std::string restarted_for = std::exchange(worker.died_in, "");
+    if (died) worker = {.died_in = FailingOp(sample.drawn)};
+    const std::string& op = died ? worker.died_in : restarted_for;
+    ration_.Charge(op, seconds, !op.empty());
+  }
+
+  const LiveSuite& suite_;
+  const bool rations_;
+  Ration ration_;
+  std::atomic<int> skips_in_a_row_ = 0;
+  std::vector<Worker> workers_;
+};
+
+void AddFailure(CaseResult result, std::vector<Symptom>& symptoms) {
+  const bool known = result.known != nullptr;
+  const std::string id = known ? result.known->id : FindingId(result.sample.drawn.verdict);
+  auto symptom = std::ranges::find_if(
+      symptoms, [&](const Symptom& x) { return x.id == id && x.known == known; });
+  if (symptom == symptoms.end()) {
+    const auto new_ones = std::ranges::count(symptoms, false, &Symptom::known);
+    if (!known && std::cmp_greater_equal(new_ones, SuiteState::kMostSymptoms)) return;
+    symptom = symptoms.insert(symptom, {id, known, known ? result.known->link : ""});
+  }
+  symptom->Add(std::move(result.sample));
+}
+
+void Fold(CaseResult result, bool is_saved, SuiteState& state) {
+  if (result.skipped) {
+    ++state.tally.skipped;
+    return;
+  }
+  const int64_t index = result.sample.index;
+  const auto& [c, verdict] = result.sample.drawn;
+  state.tally.Add(index, c, verdict, result.with_values);
+  state.tally.coverage.Add(result.footprint);
+  if (is_saved && result.known == nullptr && state.misses.size() < SuiteState::kMostMisses) {
+    const std::optional<std::string> reason = MissedExpectation(c, verdict);
+    if (reason) state.misses.push_back({index, c.name, *reason});
+  }
+  if (verdict.failed()) AddFailure(std::move(result), state.symptoms);
+}
+
+}  // namespace
+
+absl::Status Search(const LiveSuite& suite, int stride, SuiteState& state,
+                    const RunListener& listener) {
+  const Clock::time_point start = Clock::now();
+  const double seconds_before = state.tally.seconds;
+  const Budget& budget = suite.settings.budget;
+  const int64_t end = budget.cases.value_or(kSeedLimit);
+  const int64_t span = int64_t{stride} * (suite.pool->info().isolated ? 1 : kModelCasesPerTask);
+  Checker checker(suite);
+  absl::Status status;
+
+  const auto fold = [&](absl::StatusOr<CaseResult>& result) {
+    RETURN_IF_ERROR(result.status());
+    const Verdict& verdict = result->sample.drawn.verdict;
+    if (verdict.target_lost) return absl::UnavailableError(verdict.FullMessage());
+    Fold(*std::move(result), suite.cases->are_saved(), state);
+    state.next_index += stride;
+    return absl::OkStatus();
+  };
+  const auto out_of_time = [&] {
+    return budget.time && seconds_before + SecondsSince(start) >=
+                              std::chrono::duration<double>(*budget.time).count();
+  };
+  suite.pool->RunInOrder([&, next = state.next_index]() mutable -> TargetPool::Task {
+    if (next >= end || out_of_time() || listener.interrupted()) return nullptr;
+    const int64_t first = std::exchange(next, next + span);
+    return [&, first](Target& target, int slot) -> TargetPool::Finish {
+      std::vector<absl::StatusOr<CaseResult>> results;
+      for (int64_t index = first; index < std::min(first + span, end); index += stride) {
+        if (!results.emplace_back(checker.CheckCase(index, target, slot)).ok()) break;
+      }
+      return [&, results = std::move(results)]() mutable {
+        for (absl::StatusOr<CaseResult>& result : results) {
+          if (status.ok()) status = fold(result);
+        }
+        state.tally.seconds = seconds_before + SecondsSince(start);
+        if (status.ok()) status = listener.on_progress();
+        return status.ok();
+      };
+    };
+  });
+  return status;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,137 @@
+#include "sweeps/suite_cases.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/file.h"
+#include "core/hash.h"
+#include "core/spec_json.h"
+#include "corpus/case_files.h"
+#include "corpus/known.h"
+
+namespace tilefuzz {
+namespace {
+
+absl::StatusOr<std::vector<Case>> LoadCases(const std::vector<std::string>& paths) {
+  std::vector<Case> cases;
+  CaseFiles files(paths);
+  while (const std::optional<CaseText> text = files.Next()) {
+    ASSIGN_OR_RETURN(cases.emplace_back(), text->Parse());
+  }
+  if (cases.empty() && !paths.empty()) return Invalid(Join(paths), ": holds no case");
+  return cases;
+}
+
+std::string HashOf(const std::vector<Case>& cases) {
+  uint64_t hash = 0;
+  for (const Case& c : cases) hash = StableHash(Cat(hash, ToJsonLine(ToJson(c))));
+  return Cat(hash);
+}
+
+absl::Status HashFile(const std::string& setting, const std::string& path, SuiteInputs& inputs) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  inputs.hashes[setting] = Cat(StableHash(text));
+  return absl::OkStatus();
+}
+
+absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
+  GeneratorSettings& drawing = inputs.drawing = {
+      .ops = suite.ops, .max_elements = suite.max_elements, .shapes_only = suite.shapes_only};
+  for (const std::string& op : suite.ops) {
+    if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
+  }
+  if (!suite.where.empty()) {
+    absl::StatusOr<Expression> where = Expression::Parse(suite.where);
+    RETURN_IF_ERROR(Within("--where", where.status()));
+    drawing.where = *std::move(where);
+  }
+  if (!suite.chip.empty()) {
+    absl::StatusOr<Chip> chip = LoadChip(suite.chip);
+    RETURN_IF_ERROR(Within("--chip", chip.status()));
+    drawing.chip = *std::move(chip);
+    drawing.chip_reference = suite.chip;
+  }
+  inputs.chips[drawing.chip_reference] = drawing.chip;
+  return absl::OkStatus();
+}
+
+bool IsWanted(const Case& c, const GeneratorSettings& wanted) {
+  const auto has_wanted_op = [&](const Step& step) {
+    return wanted.ops.empty() || std::ranges::count(wanted.ops, step.op) > 0;
+  };
+  return std::ranges::all_of(c.steps, has_wanted_op) &&
+         (!wanted.where || HoldsOfStep(*wanted.where, c, static_cast<int>(c.steps.size()) - 1));
+}
+
+absl::Status LoadCorpus(const Suite& suite, SuiteInputs& inputs) {
+  ASSIGN_OR_RETURN(inputs.saved, LoadCases(suite.corpus));
+  inputs.hashes["corpus"] = HashOf(inputs.saved);
+  std::erase_if(inputs.saved, [&](const Case& c) { return !IsWanted(c, inputs.drawing); });
+  for (Case& c : inputs.saved) {
+    c.shapes_only |= suite.shapes_only;
+    if (!suite.chip.empty()) c.chip = suite.chip;
+    if (inputs.chips.contains(c.chip)) continue;
+    absl::StatusOr<Chip> chip = LoadChip(c.chip);
+    RETURN_IF_ERROR(Within(Cat(c.name, ": chip"), chip.status()));
+    inputs.chips[c.chip] = *std::move(chip);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
+  RETURN_IF_ERROR(PropertiesNamed(suite.properties).status());
+  RETURN_IF_ERROR(CheckTargetChoice(suite.target));
+  SuiteInputs inputs;
+  RETURN_IF_ERROR(LoadDrawing(suite, inputs));
+  if (suite.chip.ends_with(".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
+  if (!suite.corpus.empty()) RETURN_IF_ERROR(LoadCorpus(suite, inputs));
+  if (!suite.known.empty()) {
+    RETURN_IF_ERROR(LoadKnownIssues(suite.known, {}).status());
+    RETURN_IF_ERROR(HashFile("known", suite.known, inputs));
+  }
+  // A file that is missing is for the worker to complain of.
+  if (suite.target.name.ends_with(".py"))
+    HashFile("target", suite.target.name, inputs).IgnoreError();
+  return inputs;
+}
+
+absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetPool& pool) {
+  const TargetInfo& target = pool.info();
+  for (const std::string& op : settings.ops) {
+    if (FindOp(op) != nullptr && std::ranges::find(target.ops, op) == target.ops.end()) {
+      return Invalid(target.name, " has no op named ", op, "; it has ", Join(target.ops));
+    }
+  }
+  if (settings.ops.empty()) settings.ops = target.ops;
+  settings.domain = pool.domain();
+  settings.special_values = target.precision.special_values;
+  settings.invalid_placements = target.validates_placement;
+  // Any other target would really compute on them.
+  settings.huge_shapes = target.is_model || !target.computes_values;
+  return Generator::Make(std::move(settings));
+}
+
+absl::StatusOr<std::unique_ptr<SuiteCases>> SuiteCases::Make(const Suite& suite, SuiteInputs inputs,
+                                                             uint64_t seed,
+                                                             const TargetPool& pool) {
+  // Saved cases may meet a condition that no drawn one does.
+  if (!suite.corpus.empty()) inputs.drawing.where.reset();
+  ASSIGN_OR_RETURN(Generator generator, GeneratorFor(inputs.drawing, pool));
+  return std::make_unique<SuiteCases>(suite, std::move(inputs), std::move(generator), seed);
+}
+
+SuiteCases::SuiteCases(const Suite& suite, SuiteInputs inputs, Generator generator, uint64_t seed)
+    : are_saved_(!suite.corpus.empty()),
+      inputs_(std::move(inputs)),
+      generator_(std::move(generator)),
+      stream_(generator_, seed, suite.steering) {}
+
+absl::StatusOr<Case> SuiteCases::At(int64_t index) const {
+  if (!are_saved_) return stream_.At(index);
+  if (index >= std::ssize(inputs_.saved)) return Invalid("the corpus has no case ", index);
+  return inputs_.saved[index];
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,90 @@
+#include "sweeps/sweep_file.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/file.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr int kSweepFormat = 1;
+constexpr size_t kMostSuites = 1000;
+constexpr std::chrono::seconds kDefaultTime(10);
+
+Suite ReadSuite(const Field& field, const std::filesystem::path& folder, Suite suite) {
+  ReadSuiteSettings(field, folder, {}, suite);
+  if (!suite.corpus.empty() && !suite.around.empty()) {
+    field["around"].Fail("a suite that replays a corpus draws no cases");
+  }
+  return suite;
+}
+
+// Takes `weight` parts in `weights` of what is left, so that the last share ends it exactly.
+int64_t TakeShare(int64_t& left, int64_t weight, int64_t weights) {
+  const int64_t share = left / weights * weight + left % weights * weight / weights;
+  left -= share;
+  return share;
+}
+
+}  // namespace
+
+absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder) {
+  return ReadJson(text, [&](const Field& root) {
+    if (root["steps"].present()) root.Fail("this is a case, not a sweep; `replay` checks cases");
+    root.CheckFormat(kSweepFormat);
+    Suite defaults;
+    ReadSuiteSettings(root, folder, {"$schema", "format", "seed", "suites"}, defaults);
+    Sweep sweep = {.budget = std::exchange(defaults.budget, {}), .suites = {defaults}};
+    if (const Field seed = root["seed"]; seed.is_string() && seed.String() == "random") {
+      sweep.seed.reset();
+    } else if (seed.present()) {
+      sweep.seed = seed.Integer(0, kSeedLimit - 1);
+    }
+    if (!root["suites"].present()) return sweep;
+    sweep.suites.clear();
+    for (const Field& field : root["suites"].Items(1, kMostSuites)) {
+      defaults.name = Cat("suite-", sweep.suites.size() + 1);
+      Suite suite = ReadSuite(field, folder, defaults);
+      if (std::ranges::count(sweep.suites, suite.name, &Suite::name) > 0) {
+        field["name"].Fail(Cat('"', suite.name, "\" is the name of an earlier suite"));
+      }
+      sweep.suites.push_back(std::move(suite));
+    }
+    return sweep;
+  });
+}
+
+absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  absl::StatusOr<Sweep> sweep = ParseSweep(text, path.parent_path());
+  RETURN_IF_ERROR(Within(path.string(), sweep.status()));
+  return sweep;
+}
+
+void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases) {
+  Budget left = sweep.budget.given() ? sweep.budget : Budget{.time = kDefaultTime};
+  int64_t weights = 0;
+  for (size_t i = 0; i < sweep.suites.size(); ++i) {
+    Suite& suite = sweep.suites[i];
+    if (suite.corpus.empty()) {
+      weights += suite.budget.given() ? 0 : suite.weight;
+      continue;
+    }
+    suite.budget.cases = std::min({saved_cases[i], suite.budget.cases.value_or(saved_cases[i]),
+                                   left.cases.value_or(saved_cases[i])});
+    if (left.cases) *left.cases -= *suite.budget.cases;
+  }
+  int64_t milliseconds = left.time ? left.time->count() : 0;
+  for (Suite& suite : sweep.suites) {
+    if (suite.budget.given()) continue;
+    if (left.cases) suite.budget.cases = TakeShare(*left.cases, suite.weight, weights);
+    if (left.time) {
+      suite.budget.time = std::chrono::milliseconds(
+          std::max<int64_t>(TakeShare(milliseconds, suite.weight, weights), 1));
+    }
+    weights -= suite.weight;
+  }
+}
+
+}  // namespace tilefuzz

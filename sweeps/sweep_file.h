@@ -1,0 +1,30 @@
+// A sweep file: the suites of a run, and the budget that they share.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sweeps/suite.h"
+
+namespace tilefuzz {
+
+inline constexpr uint64_t kDefaultSeed = 1;
+
+struct Sweep {
+  std::optional<uint64_t> seed = kDefaultSeed;  // Absent if each run draws its own.
+  Budget budget;
+  std::vector<Suite> suites = {Suite()};
+};
+
+// Paths in it are relative to `folder`.
+absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder);
+absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path);
+
+// Gives each suite a budget. A corpus takes a case for each that it has (`saved_cases`, by suite),
+// and no time. What is left goes by weight to the suites that have no budget of their own.
+void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases);
+
+}  // namespace tilefuzz

@@ -1,0 +1,47 @@
+#include "sweeps/target_choice.h"
+
+#include <algorithm>
+
+#include "targets/model_target.h"
+#include "targets/worker_target.h"
+
+namespace tilefuzz {
+
+absl::Status CheckTargetChoice(const TargetChoice& choice) {
+  if (choice.is_model()) return Within("--inject", Faults::FromNames(choice.faults).status());
+  constexpr std::array<std::string_view, 6> kTargets = {"model",    "torch",    "ttnn",
+                                                        "ttnn-dry", "ttnn-sim", "FILE.py"};
+  if (!choice.name.ends_with(".py") && std::ranges::count(kTargets, choice.name) == 0) {
+    return Invalid("--target: ", NotOneOf(choice.name, kTargets));
+  }
+  if (!choice.faults.empty()) return Invalid("--inject: only the model has faults to switch on");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const TargetChoice& choice, int jobs) {
+  RETURN_IF_ERROR(CheckTargetChoice(choice));
+  if (choice.is_model()) {
+    const Faults faults = Faults::FromNames(choice.faults).value();
+    return TargetPool::Start([&] { return MakeModelTarget(faults); }, jobs);
+  }
+  const WorkerOptions worker = {choice.name, choice.python, choice.ttsim,
+                                choice.timeout.value_or(std::chrono::milliseconds(0)),
+                                choice.reset_command};
+  return TargetPool::Start([&] { return StartWorkerTarget(worker); }, jobs);
+}
+
+std::string FlagsOf(const TargetChoice& choice) {
+  std::string flags;
+  const auto add = [&](std::string_view flag, const std::string& value) {
+    if (!value.empty()) flags += Cat(" ", flag, " ", ShellQuote(value));
+  };
+  add("--target", choice.is_model() ? "" : choice.name);
+  add("--inject", Join(choice.faults, ","));
+  add("--python", choice.python);
+  add("--ttsim", choice.ttsim);
+  add("--timeout", choice.timeout ? Cat(choice.timeout->count(), "ms") : "");
+  add("--reset-command", choice.reset_command);
+  return flags;
+}
+
+}  // namespace tilefuzz
