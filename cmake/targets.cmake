@@ -3,9 +3,10 @@
 function(tilefuzz_set_options target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   # No fused multiply-add: a saved case must give the same verdict on every machine.
+  # Nothing reads errno or the floating-point flags, and keeping them would stop loops vectorising.
   # g++ 12 gives false -Wrestrict warnings inside std::string (its bug 105329).
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
-                         -Wno-missing-field-initializers -Wno-restrict
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+                         -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-restrict
                          $<$<BOOL:${TILEFUZZ_WERROR}>:-Werror>)
   if(TILEFUZZ_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${TILEFUZZ_SANITIZE}

@@ -1,7 +1,7 @@
 tilefuzz_library(core
   SOURCES args.cc case.cc chip.cc data.cc draw.cc file.cc hash.cc host_tensor.cc json.cc
-          memory_config.cc number_format.cc placement_rules.cc shape.cc sharding.cc spec_json.cc
-          spelling.cc tensor_spec.cc text.cc tile.cc
+          memory_config.cc placement_rules.cc shape.cc sharding.cc spec_json.cc
+          spelling.cc tensor_spec.cc text.cc tile.cc vectorized.cc
   PUBLIC absl::status absl::statusor absl::strings nlohmann_json::nlohmann_json
   PRIVATE rapidcheck PkgConfig::xxhash)
 

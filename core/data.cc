@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/number_format.h"
+#include "core/vectorized.h"
 
 namespace tilefuzz {
 namespace {
@@ -63,23 +64,27 @@ std::array<double, 8> SpecialValues(DType dtype) {
 
 template <typename Formula>
 void Fill(std::vector<double>& values, Formula formula) {
-  for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = formula(i);
+  // A counter as narrow as the hash gives twice the vector lanes.
+  Vectorized([formula, first = values.data(), count = static_cast<int>(values.size())] {
+    for (int i = 0; i < count; ++i) first[i] = formula(i);
+  });
 }
 
 void FillUniform(DType dtype, const Data& data, std::vector<double>& values) {
   const Stream stream(data.seed, 0);
   const double low = data.low;
   const double range = data.high - data.low;
-  Fill(values, [&](int64_t i) { return low + range * stream.Fraction(i); });
-  if (data.whole || IsInteger(dtype))
+  Fill(values, [=](int64_t i) { return low + range * stream.Fraction(i); });
+  if (data.whole || IsInteger(dtype)) {
     Fill(values, [&](int64_t i) { return std::floor(values[i]); });
+  }
 }
 
 // Four uniforms have mean 2 and variance 1/3.
 void FillNormal(const Data& data, std::vector<double>& values) {
   constexpr double kRootOfThree = 1.7320508075688772;
   const Stream a(data.seed, 0), b(data.seed, 1), c(data.seed, 2), d(data.seed, 3);
-  Fill(values, [&](int64_t i) {
+  Fill(values, [=](int64_t i) {
     return (a.Fraction(i) + b.Fraction(i) + c.Fraction(i) + d.Fraction(i) - 2) * kRootOfThree;
   });
 }
@@ -88,9 +93,12 @@ void FillNormal(const Data& data, std::vector<double>& values) {
 void FillSpecial(DType dtype, const Data& data, std::vector<double>& values) {
   const Stream ordinary(data.seed, 0), choice(data.seed, 1);
   const std::array<double, 8> specials = SpecialValues(dtype);
-  Fill(values, [&](int64_t i) {
+  Fill(values, [=](int64_t i) {
     const uint32_t pick = choice.Bits(i) % 64;
-    return pick < specials.size() ? specials[pick] : 8 * ordinary.Fraction(i) - 4;
+    double value = 8 * ordinary.Fraction(i) - 4;
+#pragma GCC unroll 8
+    for (uint32_t n = 0; n < specials.size(); ++n) value = pick == n ? specials[n] : value;
+    return value;
   });
 }
 
@@ -121,7 +129,7 @@ HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
       FillSpecial(dtype, data, tensor.values);
       break;
     case DataKind::kValues:
-      Fill(tensor.values, [&](int64_t i) { return data.values.at(i); });
+      for (size_t i = 0; i < tensor.values.size(); ++i) tensor.values[i] = data.values.at(i);
       break;
   }
   Quantize(dtype, tensor);

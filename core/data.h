@@ -42,7 +42,7 @@ inline Data ConstantData(double value) { return {.kind = DataKind::kConstant, .v
 // The seed of a tensor whose data names none.
 int64_t SeedFromName(std::string_view tensor_name);
 
-// The values, quantised to the dtype.
+// The values, quantised to the dtype. The shape is within kMaxElementsWithValues.
 HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data);
 
 }  // namespace tilefuzz

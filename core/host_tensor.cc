@@ -1,30 +1,41 @@
 #include "core/host_tensor.h"
 
 #include <algorithm>
-#include <array>
 
+#include "core/block_float.h"
 #include "core/number_format.h"
+#include "core/vectorized.h"
 
 namespace tilefuzz {
+namespace {
+
+void QuantizeBlock(DType dtype, double* values, int count) {
+  BlockValues block;
+  for (int i = 0; i < kBlockSize; ++i) block[i] = static_cast<float>(i < count ? values[i] : 0);
+  block = DecodeBlock(dtype, EncodeBlock(dtype, block));
+  for (int i = 0; i < kBlockSize; ++i) {
+    if (i < count) values[i] = block[i];
+  }
+}
+
+}  // namespace
 
 void Quantize(DType dtype, HostTensor& tensor) {
-  std::vector<double>& values = tensor.values;
+  double* const values = tensor.values.data();
+  const int64_t size = std::ssize(tensor.values);
   if (!IsBlockFloat(dtype)) {
-    for (double& value : values) value = RoundTo(dtype, value);
-    return;
+    return WithRounding(dtype, [=](auto round) {
+      VectorizedFor(size, [=](int64_t i) { values[i] = round(values[i]); });
+    });
   }
-  const int64_t width = tensor.shape.width();
-  for (int64_t row = 0; row < std::ssize(values); row += width) {
-    for (int64_t column = 0; column < width; column += kBlockSize) {
-      const int64_t count = std::min<int64_t>(kBlockSize, width - column);
-      std::array<float, kBlockSize> block{};
-      std::array<uint8_t, kBlockSize> codes;
-      std::copy_n(&values[row + column], count, block.begin());
-      DecodeBlock(dtype, EncodeBlock(dtype, block.data(), codes.data()), codes.data(),
-                  block.data());
-      std::copy_n(block.begin(), count, &values[row + column]);
+  Vectorized([=, width = tensor.shape.width()] {
+    for (int64_t row = 0; row < size; row += width) {
+      for (int64_t column = 0; column < width; column += kBlockSize) {
+        QuantizeBlock(dtype, values + row + column,
+                      static_cast<int>(std::min<int64_t>(kBlockSize, width - column)));
+      }
     }
-  }
+  });
 }
 
 }  // namespace tilefuzz

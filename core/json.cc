@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <stdexcept>
 
 #include "absl/strings/ascii.h"
@@ -13,47 +12,120 @@ namespace tilefuzz {
 namespace {
 
 constexpr int kMaxNesting = 32;
-constexpr size_t kMaxKeys = 4096;  // Objects keep their order, and so are searched linearly.
+constexpr int kMaxKeys = 4096;  // Objects keep their order, and so are searched linearly.
 constexpr size_t kLineWidth = 100;
 
 class BadField : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Refuses what the parser would accept: a repeated key, of which it keeps one, and endless nesting.
-class StructureCheck {
+// The library's message starts with its own error code, and may quote a whole string.
+std::string Describe(const Json::exception& error) {
+  constexpr size_t kLongestMessage = 300;
+  const std::string_view message = error.what();
+  return Cat("not valid UTF-8 JSON: ", message.substr(message.find("] ") + 2, kLongestMessage));
+}
+
+// Builds a document from the parser's events. Unlike the library's builder it refuses a repeated
+// key and endless nesting, and never copies a member to make an object grow.
+class Builder {
  public:
-  bool operator()(int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > kMaxNesting) throw BadField(Cat("nesting is over the limit of ", kMaxNesting));
-    if (event == Json::parse_event_t::object_start) objects_.emplace_back();
-    if (event == Json::parse_event_t::object_end) objects_.pop_back();
-    if (event == Json::parse_event_t::key) {
-      Object& object = objects_.back();
-      object.last_key = parsed.get<std::string>();
-      if (!object.keys.insert(object.last_key).second) Fail("is given twice");
-      if (object.keys.size() > kMaxKeys) Fail(Cat("is past the limit of ", kMaxKeys, " keys"));
-    }
+  Builder() {
+    open_.reserve(kMaxNesting);
+    values_.reserve(kMaxNesting);
+    keys_.reserve(kMaxNesting);
+  }
+
+  const Json& root() const { return values_.front(); }
+
+  // NOLINTBEGIN(readability-identifier-naming): the library names the events.
+  bool null() { return Add(nullptr); }
+  bool boolean(bool value) { return Add(value); }
+  bool number_integer(int64_t value) { return Add(value); }
+  bool number_unsigned(uint64_t value) { return Add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return Add(value); }
+  bool string(const std::string& value) { return Add(value); }
+  bool binary(const Json::binary_t& value) { return Add(value); }
+  bool start_array(size_t /*size*/) { return Open(); }
+  bool start_object(size_t /*size*/) { return Open(); }
+
+  bool key(const std::string& name) {
+    const auto first = keys_.begin() + open_.back().first_key;
+    const bool repeats = std::find(first, keys_.end(), name) != keys_.end();
+    const bool is_surplus = keys_.end() - first == kMaxKeys;
+    keys_.push_back(name);
+    if (repeats) Fail("is given twice");
+    if (is_surplus) Fail(Cat("is past the limit of ", kMaxKeys, " keys"));
     return true;
   }
 
-  // The keys that lead to where the parser is, with ": " after them if there are any.
-  std::string Place() const {
-    std::vector<std::string> path;
-    for (const Object& object : objects_) {
-      if (!object.keys.empty()) path.push_back(object.last_key);
-    }
-    return path.empty() ? "" : Join(path, ".") + ": ";
+  bool end_array() {
+    return Close(Json::array_t(std::make_move_iterator(values_.begin() + open_.back().first_value),
+                               std::make_move_iterator(values_.end())));
   }
 
+  bool end_object() {
+    const auto [first_value, first_key] = open_.back();
+    Json::object_t members;
+    members.reserve(values_.size() - first_value);
+    for (int64_t i = 0; first_key + i < std::ssize(keys_); ++i) {
+      members.emplace_back(std::move(keys_[first_key + i]), std::move(values_[first_value + i]));
+    }
+    return Close(std::move(members));
+  }
+
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) const {
+    Fail(Describe(error));
+  }
+  // NOLINTEND(readability-identifier-naming)
+
  private:
-  struct Object {
-    std::set<std::string> keys;
-    std::string last_key;
+  // Where the members of a list or an object start, until it is closed.
+  struct Start {
+    int64_t first_value;
+    int64_t first_key;
   };
 
-  [[noreturn]] void Fail(std::string_view problem) const { throw BadField(Cat(Place(), problem)); }
+  template <typename Value>
+  bool Add(Value&& value) {
+    CheckNesting();
+    values_.emplace_back(std::forward<Value>(value));
+    return true;
+  }
 
-  std::vector<Object> objects_;
+  bool Open() {
+    CheckNesting();
+    open_.push_back({std::ssize(values_), std::ssize(keys_)});
+    return true;
+  }
+
+  template <typename Members>
+  bool Close(Members members) {
+    values_.resize(open_.back().first_value);
+    keys_.resize(open_.back().first_key);
+    open_.pop_back();
+    return Add(std::move(members));
+  }
+
+  void CheckNesting() const {
+    if (open_.size() > kMaxNesting)
+      throw BadField(Cat("nesting is over the limit of ", kMaxNesting));
+  }
+
+  // The message starts with the keys that lead to where the parser is.
+  [[noreturn]] void Fail(std::string_view problem) const {
+    std::vector<std::string_view> path;
+    for (size_t i = 0; i < open_.size(); ++i) {
+      const int64_t end = i + 1 < open_.size() ? open_[i + 1].first_key : std::ssize(keys_);
+      if (end > open_[i].first_key) path.emplace_back(keys_[end - 1]);
+    }
+    throw BadField(Cat(Join(path, "."), path.empty() ? "" : ": ", problem));
+  }
+
+  std::vector<Start> open_;
+  std::vector<Json> values_;
+  std::vector<std::string> keys_;
 };
 
 std::string Excerpt(const Json& value) {
@@ -94,11 +166,22 @@ const Json& Field::json() const {
   return *value_;
 }
 
+Field Field::Inner(const Json* value, std::initializer_list<std::string_view> steps) const {
+  Field inner = *this;
+  inner.value_ = value;
+  size_t size = path_.size();
+  for (const std::string_view step : steps) size += step.size();
+  inner.path_.resize(size);
+  char* end = inner.path_.data() + path_.size();
+  for (const std::string_view step : steps) end += step.copy(end, step.size());
+  return inner;
+}
+
 Field Field::operator[](std::string_view key) const {
   if (!is_object()) FailType("an object");
-  const auto member = value_->find(key);
-  return Field(member == value_->end() ? nullptr : &*member,
-               path_.empty() ? std::string(key) : Cat(path_, ".", key));
+  const auto& members = value_->get_ref<const Json::object_t&>();
+  const auto found = std::ranges::find(members, key, &Json::object_t::value_type::first);
+  return Inner(found == members.end() ? nullptr : &found->second, {path_.empty() ? "" : ".", key});
 }
 
 std::vector<Field> Field::Items(size_t least, size_t most) const {
@@ -109,15 +192,18 @@ std::vector<Field> Field::Items(size_t least, size_t most) const {
   if (size > most) Fail(Cat("has ", size, " entries, which is over the limit of ", most));
   std::vector<Field> items;
   items.reserve(size);
-  for (size_t i = 0; i < size; ++i) items.emplace_back(&(*value_)[i], Cat(path_, "[", i, "]"));
+  for (size_t i = 0; i < size; ++i) {
+    items.push_back(Inner(&(*value_)[i], {"[", std::to_string(i), "]"}));
+  }
   return items;
 }
 
 std::vector<std::pair<std::string, Field>> Field::Members() const {
   if (!is_object()) FailType("an object");
   std::vector<std::pair<std::string, Field>> members;
-  for (const auto& member : value_->items()) {
-    members.emplace_back(member.key(), (*this)[member.key()]);
+  members.reserve(value_->size());
+  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
+    members.emplace_back(key, (*this)[key]);
   }
   return members;
 }
@@ -171,8 +257,7 @@ std::vector<std::string> Field::Strings() const {
 
 void Field::AllowKeys(std::span<const std::string_view> keys) const {
   if (!is_object()) FailType("an object");
-  for (const auto& member : value_->items()) {
-    const std::string& key = member.key();
+  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
     if (!key.starts_with("x_") && std::ranges::find(keys, key) == keys.end()) {
       (*this)[key].Fail(
           Cat("unknown key: ", keys.empty() ? "none belongs here" : NotOneOf(key, keys)));
@@ -189,7 +274,7 @@ void Field::CheckFormat(int newest) const {
 }
 
 void Field::Fail(std::string_view problem) const {
-  throw BadField(path_.empty() ? std::string(problem) : Cat(path_, ": ", problem));
+  throw BadField(path_.empty() ? std::string(problem) : Cat(path(), ": ", problem));
 }
 
 void Field::FailType(std::string_view wanted) const {
@@ -197,20 +282,16 @@ void Field::FailType(std::string_view wanted) const {
 }
 
 absl::Status VisitJson(std::string_view text, const std::function<void(const Field&)>& read) {
-  StructureCheck structure;
   try {
-    const Json root = Json::parse(text, std::ref(structure), /*allow_exceptions=*/true,
-                                  /*ignore_comments=*/true);
-    read(Field(&root));
+    Builder builder;
+    Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
+                    /*ignore_comments=*/true);
+    read(Field(&builder.root()));
     return absl::OkStatus();
   } catch (const BadField& error) {
     return Invalid(error.what());
   } catch (const Json::exception& error) {
-    // The library's message starts with its own error code, and may quote a whole string.
-    constexpr size_t kLongestMessage = 300;
-    const std::string_view message = error.what();
-    return Invalid(structure.Place(), "not valid UTF-8 JSON: ",
-                   message.substr(message.find("] ") + 2, kLongestMessage));
+    return Invalid(Describe(error));
   }
 }
 

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "core/status.h"
 
 namespace tilefuzz {
@@ -24,8 +25,8 @@ using Json = nlohmann::ordered_json;
 // method asks for, the method throws, and ReadJson turns that into a Status that names the place.
 class Field {
  public:
-  explicit Field(const Json* value, std::string path = "")
-      : value_(value), path_(std::move(path)) {}
+  explicit Field(const Json* value, std::string_view path = "")
+      : value_(value), path_(path.begin(), path.end()) {}
 
   bool present() const;
   bool is_bool() const;
@@ -35,7 +36,7 @@ class Field {
   const Json& json() const;
 
   // The same place, with `fallback` in it if it is absent.
-  Field Or(const Json& fallback) const { return present() ? *this : Field(&fallback, path_); }
+  Field Or(const Json& fallback) const { return present() ? *this : Field(&fallback, path()); }
   Field operator[](std::string_view key) const;
   std::vector<Field> Items(size_t least = 0,
                            size_t most = std::numeric_limits<size_t>::max()) const;
@@ -81,8 +82,12 @@ class Field {
  private:
   [[noreturn]] void FailType(std::string_view wanted) const;
 
+  std::string_view path() const { return {path_.data(), path_.size()}; }
+  // The place whose path is this one's and then `steps`.
+  Field Inner(const Json* value, std::initializer_list<std::string_view> steps) const;
+
   const Json* value_;
-  std::string path_;
+  absl::InlinedVector<char, 48> path_;  // A case has dozens of fields, so it stays off the heap.
 };
 
 // Parses `text`, which may have comments and a byte-order mark but no key twice, and calls `read`.

@@ -14,11 +14,14 @@ std::vector<CoreCoord> CoresInOrder(const Grid& grid, Orientation orientation) {
   std::vector<CoreCoord> cores;
   cores.reserve(CoreCount(grid));
   for (const CoreRange& range : grid) {
-    for (int i = 0; i < range.columns() * range.rows(); ++i) {
-      cores.push_back(
-          orientation == Orientation::kRowMajor
-              ? CoreCoord{range.x0 + i % range.columns(), range.y0 + i / range.columns()}
-              : CoreCoord{range.x0 + i / range.rows(), range.y0 + i % range.rows()});
+    if (orientation == Orientation::kRowMajor) {
+      for (int y = range.y0; y <= range.y1; ++y) {
+        for (int x = range.x0; x <= range.x1; ++x) cores.push_back({x, y});
+      }
+    } else {
+      for (int x = range.x0; x <= range.x1; ++x) {
+        for (int y = range.y0; y <= range.y1; ++y) cores.push_back({x, y});
+      }
     }
   }
   return cores;

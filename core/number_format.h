@@ -1,6 +1,7 @@
 // Rounding to each dtype, bit for bit as TTNN does it on the host.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -10,10 +11,10 @@
 namespace tilefuzz {
 
 // To nearest, ties to even. Denormals, -0 and NaN survive.
-inline uint16_t ToBfloat16(float value) {
+inline float RoundToBfloat16(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
   const uint32_t rounded = bits + 0x7fff + ((bits >> 16) & 1);
-  return static_cast<uint16_t>((value != value ? bits | 0x400000 : rounded) >> 16);
+  return std::bit_cast<float>((value != value ? bits | 0x400000 : rounded) & 0xffff0000);
 }
 
 // The other conversion that TTNN has, used when a tensor is built from a list of floats.
@@ -21,6 +22,7 @@ inline uint16_t TruncateToBfloat16(float value) {
   return static_cast<uint16_t>(std::bit_cast<uint32_t>(value) >> 16);
 }
 
+inline uint16_t ToBfloat16(float value) { return TruncateToBfloat16(RoundToBfloat16(value)); }
 inline float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
 // Cuts toward zero. What no int64_t holds, NaN included, becomes 0.
@@ -38,12 +40,23 @@ constexpr int64_t WrapInteger(DType dtype, int64_t value) {
 inline double RoundTo(DType dtype, double value) {
   if (IsInteger(dtype)) return static_cast<double>(WrapInteger(dtype, CutToInteger(value)));
   const auto single = static_cast<float>(value);
-  return dtype == DType::kBfloat16 ? FromBfloat16(ToBfloat16(single)) : single;
+  return dtype == DType::kBfloat16 ? RoundToBfloat16(single) : single;
 }
 
-// The gap between neighbouring values of a float dtype at this magnitude. For a block float the
-// magnitude is that of the block's largest element.
-double StepAt(DType dtype, double magnitude);
+// Calls `visit` with a function that is RoundTo for this dtype, and has no branch to stop a loop
+// from vectorising.
+template <typename Visit>
+auto WithRounding(DType dtype, Visit visit) {
+  if (IsInteger(dtype)) {
+    return visit([lowest = LowestInteger(dtype),
+                  mask = HighestInteger(dtype) - LowestInteger(dtype)](double value) {
+      return static_cast<double>(((CutToInteger(value) ^ -lowest) & mask) + lowest);
+    });
+  }
+  if (dtype == DType::kBfloat16)
+    return visit([](double x) { return RoundTo(DType::kBfloat16, x); });
+  return visit([](double x) { return RoundTo(DType::kFloat32, x); });
+}
 
 // How many neighbours along the last dim share an exponent.
 inline constexpr int kBlockSize = 16;
@@ -51,8 +64,20 @@ inline constexpr int kBlockSize = 16;
 // Bits of magnitude in a block float's code. The sign is the bit above them.
 constexpr int MagnitudeBits(DType dtype) { return dtype == DType::kBfloat8B ? 7 : 3; }
 
-// Turns kBlockSize values into as many codes, and returns their shared exponent.
-uint8_t EncodeBlock(DType dtype, const float* values, uint8_t* codes);
-void DecodeBlock(DType dtype, uint8_t exponent, const uint8_t* codes, float* values);
+// Of a float32, with its hidden bit.
+inline constexpr int kSignificandBits = 24;
+
+inline double PowerOfTwo(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+}
+
+// The gap between neighbouring values of a float dtype at this magnitude. For a block float the
+// magnitude is that of the block's largest element.
+inline double StepAt(DType dtype, double magnitude) {
+  int bits = dtype == DType::kFloat32 ? kSignificandBits : 8;
+  if (IsBlockFloat(dtype)) bits = MagnitudeBits(dtype);
+  const int exponent = static_cast<int>((std::bit_cast<uint64_t>(magnitude) >> 52) & 0x7ff) - 1023;
+  return PowerOfTwo(std::clamp(exponent, -126, 127) - (bits - 1));
+}
 
 }  // namespace tilefuzz

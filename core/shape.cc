@@ -31,16 +31,10 @@ Dims Dims::Slice(int first, int last) const {
   return slice;
 }
 
-Dims Dims::Lifted(int rank) const {
-  Dims lifted = Filled(rank - size_, 1);
+Dims Dims::AfterOnes(int count) const {
+  Dims lifted = Filled(count, 1);
   for (const int64_t value : *this) lifted.push_back(value);
   return lifted;
-}
-
-int64_t Dims::Product() const {
-  int64_t product = 1;
-  for (const int64_t value : *this) product = SaturatingProduct(product, value);
-  return product;
 }
 
 Dims Dims::Strides() const {

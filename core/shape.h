@@ -8,6 +8,8 @@
 #include <span>
 #include <string>
 
+#include "core/arithmetic.h"
+
 namespace tilefuzz {
 
 inline constexpr int kMaxRank = 8;
@@ -45,9 +47,14 @@ class Dims {
   // Entries [first, last), where `last` is clamped to the size.
   Dims Slice(int first, int last = kCapacity) const;
   // With ones in front, up to `rank` entries.
-  Dims Lifted(int rank) const;
+  Dims Lifted(int rank) const { return size_ >= rank ? *this : AfterOnes(rank - size_); }
   // Saturates, so that a limit can be checked before anything overflows.
-  int64_t Product() const;
+  int64_t Product() const { return ProductOfFirst(size_); }
+  int64_t ProductOfFirst(int count) const {
+    int64_t product = 1;
+    for (int i = 0; i < count; ++i) product = SaturatingProduct(product, values_[i]);
+    return product;
+  }
   // How far one step along each dim goes in row-major order.
   Dims Strides() const;
   // The coordinates of the element at a row-major position.
@@ -58,6 +65,7 @@ class Dims {
   }
 
  private:
+  Dims AfterOnes(int count) const;
   int64_t Position(int64_t i) const {
     if (i < -size_ || i >= size_) ThrowOutOfRange(i);
     return i < 0 ? i + size_ : i;
@@ -89,8 +97,8 @@ class BasicShape {
   int64_t height() const { return rank() < 2 ? 1 : dims_[-2]; }
   int64_t width() const { return rank() < 1 ? 1 : dims_[-1]; }
   // How many height x width planes there are, and how many rows in all of them.
-  int64_t planes() const { return dims_.Slice(0, rank() - 2).Product(); }
-  int64_t rows() const { return dims_.Slice(0, rank() - 1).Product(); }
+  int64_t planes() const { return dims_.ProductOfFirst(rank() - 2); }
+  int64_t rows() const { return dims_.ProductOfFirst(rank() - 1); }
 
   friend bool operator==(const BasicShape&, const BasicShape&) = default;
 

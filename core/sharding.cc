@@ -15,18 +15,21 @@ bool ShardCut::uneven() const {
 }
 
 ShardCut ShardCutOf(const TensorSpec& spec) {
-  const PaddedShape padded = PaddedShapeOf(spec);
   const PageGrid pages = PageGridOf(spec);
   ShardCut cut;
-  cut.tensor_in_pages = spec.memory.strategy == Strategy::kNd ? padded.dims().Lifted(2)
-                                                              : Dims{padded.rows(), padded.width()};
-  cut.shard_in_pages = spec.memory.shard_shape.Lifted(cut.tensor_in_pages.size());
-  for (Dims* dims : {&cut.tensor_in_pages, &cut.shard_in_pages}) {
-    (*dims)[-2] = CeilDiv((*dims)[-2], pages.page_height);
-    (*dims)[-1] = CeilDiv((*dims)[-1], std::max<int64_t>(pages.page_width, 1));
+  if (spec.memory.strategy == Strategy::kNd) {
+    cut.tensor_in_pages = spec.shape.dims().Lifted(2);
+    cut.tensor_in_pages[-2] = CeilDiv(spec.shape.height(), pages.page_height);
+    cut.tensor_in_pages[-1] = pages.pages_wide;
+  } else {
+    cut.tensor_in_pages.push_back(pages.pages_high);
+    cut.tensor_in_pages.push_back(pages.pages_wide);
   }
+  Dims& shard = cut.shard_in_pages = spec.memory.shard_shape.Lifted(cut.tensor_in_pages.size());
+  shard[-2] = CeilDiv(shard[-2], pages.page_height);
+  shard[-1] = CeilDiv(shard[-1], std::max<int64_t>(pages.page_width, 1));
   for (int i = 0; i < cut.tensor_in_pages.size(); ++i) {
-    cut.shards.push_back(CeilDiv(cut.tensor_in_pages[i], cut.shard_in_pages[i]));
+    cut.shards.push_back(CeilDiv(cut.tensor_in_pages[i], shard[i]));
   }
   return cut;
 }

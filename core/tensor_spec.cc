@@ -17,25 +17,25 @@ int64_t RowMajorPageWidth(const TensorSpec& spec) {
 }  // namespace
 
 PaddedShape PaddedShapeOf(const TensorSpec& spec) {
-  Dims dims = spec.shape.dims().Lifted(spec.tiled() ? 2 : 1);
+  PaddedShape padded(spec.shape.dims().Lifted(spec.tiled() ? 2 : 1));
   if (spec.tiled()) {
-    dims[-2] = RoundUp(dims[-2], kTileSide);
-    dims[-1] = RoundUp(dims[-1], kTileSide);
-  } else if (dims[-1] > 0) {
-    dims[-1] = RoundUp(dims[-1], RowMajorPageWidth(spec));
+    padded[-2] = RoundUp(spec.shape.height(), kTileSide);
+    padded[-1] = RoundUp(spec.shape.width(), kTileSide);
+  } else if (spec.shape.width() > 0) {
+    padded[-1] = RoundUp(spec.shape.width(), RowMajorPageWidth(spec));
   }
-  return PaddedShape(dims);
+  return padded;
 }
 
 PageGrid PageGridOf(const TensorSpec& spec) {
-  const PaddedShape padded = PaddedShapeOf(spec);
+  const Shape& shape = spec.shape;
   if (spec.tiled()) {
-    return {kTileSide, kTileSide, TileBytes(spec.dtype), padded.rows() / kTileSide,
-            padded.width() / kTileSide};
+    const int64_t rows = SaturatingProduct(shape.planes(), RoundUp(shape.height(), kTileSide));
+    return {kTileSide, kTileSide, TileBytes(spec.dtype), rows / kTileSide, TilesFor(shape.width())};
   }
   const int64_t width = RowMajorPageWidth(spec);
-  return {1, width, width * ElementBytes(spec.dtype), padded.rows(),
-          width == 0 ? 0 : padded.width() / width};
+  return {1, width, width * ElementBytes(spec.dtype), shape.rows(),
+          width == 0 ? 0 : CeilDiv(shape.width(), width)};
 }
 
 std::string ToString(const TensorSpec& spec) {

@@ -4,19 +4,15 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "core/block_float.h"
 #include "core/number_format.h"
+#include "core/vectorized.h"
 
 namespace tilefuzz {
 namespace {
 
-// A block-float tile starts with one exponent byte for each face row.
 constexpr int64_t kFaceRows = kTileElements / kFaceSide;
-
-// Where the n-th stored face row starts in an unpacked tile.
-constexpr int64_t FaceRowStart(int64_t n) {
-  const int64_t face = n / kFaceSide;
-  return (face / 2 * kFaceSide + n % kFaceSide) * kTileSide + face % 2 * kFaceSide;
-}
+constexpr Patch kWholeTile = {kTileSide, kTileSide, kTileSide};
 
 struct Bfloat16 {
   uint16_t bits;
@@ -75,36 +71,98 @@ void Load(const std::byte* __restrict bytes, int64_t count, T* __restrict values
 }
 
 template <typename T>
-void PackBlocks(DType dtype, const Tile<T>& tile, uint8_t* bytes) {
-  std::array<uint8_t, kTileElements> codes;
-  for (int64_t n = 0; n < kFaceRows; ++n) {
-    std::array<float, kBlockSize> block;
-    std::copy_n(&tile[FaceRowStart(n)], kBlockSize, block.begin());
-    bytes[n] = EncodeBlock(dtype, block.data(), &codes[n * kBlockSize]);
+using FaceRow = std::array<T, kFaceSide>;
+
+// A format says how the n-th face row of a tile is stored. Data shares nothing with padding in one
+// that stores each element by itself.
+template <typename Stored>
+struct ElementFormat {
+  static constexpr bool kSharesExponent = false;
+  static constexpr int64_t kRowBytes = kFaceSide * sizeof(Stored);
+
+  template <typename T>
+  void Pack(const T* values, int64_t n, std::byte* tile) const {
+    Store<Stored>(values, kFaceSide, tile + n * kRowBytes);
   }
-  uint8_t* const stored = bytes + kFaceRows;
-  if (dtype == DType::kBfloat8B) {
-    std::ranges::copy(codes, stored);
-    return;
+  template <typename T>
+  void Unpack(const std::byte* tile, int64_t n, T* values) const {
+    Load<Stored>(tile + n * kRowBytes, kFaceSide, values);
   }
-  for (int64_t i = 0; i < kTileElements / 2; ++i) stored[i] = codes[2 * i] | codes[2 * i + 1] << 4;
+  void Fill(double value, std::byte* tile) const {
+    const auto stored = ConvertElement<Stored>(value);
+    for (int64_t i = 0; i < kTileElements; ++i) {
+      std::memcpy(tile + i * sizeof(Stored), &stored, sizeof(Stored));
+    }
+  }
+};
+
+// The tile starts with an exponent byte for each face row. The codes follow, low nibble first.
+template <DType kDType>
+struct BlockFormat {
+  static constexpr bool kSharesExponent = true;
+  static constexpr int64_t kRowBytes = TileBytes(kDType) / kFaceRows - 1;
+
+  template <typename T>
+  void Pack(const T* values, int64_t n, std::byte* tile) const {
+    BlockValues floats;
+    for (int i = 0; i < kBlockSize; ++i) floats[i] = static_cast<float>(values[i]);
+    const EncodedBlock block = EncodeBlock(kDType, floats);
+    std::array<uint8_t, kBlockSize> codes;
+    for (int i = 0; i < kBlockSize; ++i) codes[i] = static_cast<uint8_t>(block.codes[i]);
+    if constexpr (kDType == DType::kBfloat4B) {
+      const auto pairs = std::bit_cast<std::array<uint16_t, kRowBytes>>(codes);
+      for (int i = 0; i < kRowBytes; ++i) codes[i] = static_cast<uint8_t>(pairs[i] | pairs[i] >> 4);
+    }
+    tile[n] = static_cast<std::byte>(block.exponent);
+    std::memcpy(tile + kFaceRows + n * kRowBytes, codes.data(), kRowBytes);
+  }
+
+  template <typename T>
+  void Unpack(const std::byte* tile, int64_t n, T* values) const {
+    std::array<uint32_t, 4> words{};
+    std::memcpy(words.data(), tile + kFaceRows + n * kRowBytes, kRowBytes);
+    EncodedBlock block;
+    block.exponent = static_cast<uint32_t>(tile[n]);
+    constexpr int kCodeBits = MagnitudeBits(kDType) + 1;
+    for (int i = 0; i < kBlockSize; ++i) {
+      const int bit = i * kCodeBits;
+      const uint32_t word =
+          bit < 64 ? (bit < 32 ? words[0] : words[1]) : (bit < 96 ? words[2] : words[3]);
+      block.codes[i] = (word >> bit % 32) & ((1U << kCodeBits) - 1);
+    }
+    const BlockValues floats = DecodeBlock(kDType, block);
+    for (int i = 0; i < kBlockSize; ++i) values[i] = ConvertElement<T>(floats[i]);
+  }
+
+  void Fill(double value, std::byte* tile) const {
+    FaceRow<double> row;
+    row.fill(value);
+    Pack(row.data(), 0, tile);
+    std::fill_n(tile, kFaceRows, tile[0]);
+    for (int64_t n = 1; n < kFaceRows; ++n) {
+      std::memcpy(tile + kFaceRows + n * kRowBytes, tile + kFaceRows, kRowBytes);
+    }
+  }
+};
+
+// Calls `visit` with the dtype's format, compiled for the processor's widest vectors.
+template <typename Visit>
+void WithFormat(DType dtype, Visit visit) {
+  const auto run = [&](auto format) { Vectorized([visit, format] { visit(format); }); };
+  if (dtype == DType::kBfloat8B) return run(BlockFormat<DType::kBfloat8B>());
+  if (dtype == DType::kBfloat4B) return run(BlockFormat<DType::kBfloat4B>());
+  WithStoredType(dtype, [&]<typename Stored>(Stored) { run(ElementFormat<Stored>()); });
 }
 
-template <typename T>
-void UnpackBlocks(DType dtype, const uint8_t* bytes, Tile<T>& tile) {
-  std::array<uint8_t, kTileElements> nibbles;
-  const uint8_t* codes = bytes + kFaceRows;
-  if (dtype == DType::kBfloat4B) {
-    for (int64_t i = 0; i < kTileElements / 2; ++i) {
-      nibbles[2 * i] = codes[i] & 0xf;
-      nibbles[2 * i + 1] = codes[i] >> 4;
+// Calls visit(n, start, count) for each face row that holds some of the patch: the n-th one stored
+// has `count` elements, from `start` in row-major order.
+template <typename Visit>
+void ForEachFaceRow(Patch patch, Visit visit) {
+  for (int64_t column = 0; column < patch.columns; column += kFaceSide) {
+    const auto count = static_cast<int>(std::min(kFaceSide, patch.columns - column));
+    for (int64_t row = 0; row < patch.rows; ++row) {
+      visit((row & kFaceSide) + row + column, row * patch.pitch + column, count);
     }
-    codes = nibbles.data();
-  }
-  for (int64_t n = 0; n < kFaceRows; ++n) {
-    std::array<float, kBlockSize> block;
-    DecodeBlock(dtype, bytes[n], codes + n * kBlockSize, block.data());
-    std::ranges::transform(block, &tile[FaceRowStart(n)], ConvertElement<T, float>);
   }
 }
 
@@ -112,42 +170,64 @@ void UnpackBlocks(DType dtype, const uint8_t* bytes, Tile<T>& tile) {
 
 template <Lane T>
 void PackTile(DType dtype, const Tile<T>& tile, std::byte* bytes) {
-  if (IsBlockFloat(dtype)) return PackBlocks(dtype, tile, reinterpret_cast<uint8_t*>(bytes));
-  WithStoredType(dtype, [&]<typename Stored>(Stored) {
-    for (int64_t n = 0; n < kFaceRows; ++n) {
-      Store<Stored>(&tile[FaceRowStart(n)], kFaceSide, bytes + n * kFaceSide * sizeof(Stored));
-    }
+  WithFormat(dtype, [values = tile.data(), bytes](auto format) {
+    ForEachFaceRow(kWholeTile,
+                   [&](int64_t n, int64_t start, int) { format.Pack(values + start, n, bytes); });
   });
 }
 
 template <Lane T>
 void UnpackTile(DType dtype, const std::byte* bytes, Tile<T>& tile) {
-  if (IsBlockFloat(dtype)) {
-    return UnpackBlocks(dtype, reinterpret_cast<const uint8_t*>(bytes), tile);
-  }
-  WithStoredType(dtype, [&]<typename Stored>(Stored) {
-    for (int64_t n = 0; n < kFaceRows; ++n) {
-      Load<Stored>(bytes + n * kFaceSide * sizeof(Stored), kFaceSide, &tile[FaceRowStart(n)]);
-    }
+  WithFormat(dtype, [values = tile.data(), bytes](auto format) {
+    ForEachFaceRow(kWholeTile,
+                   [&](int64_t n, int64_t start, int) { format.Unpack(bytes, n, values + start); });
+  });
+}
+
+void PackPatch(DType dtype, const double* values, Patch patch, double padding, std::byte* bytes) {
+  WithFormat(dtype, [=](auto format) {
+    if (patch.rows * patch.columns < kTileElements) format.Fill(padding, bytes);
+    const double beside = format.kSharesExponent ? 0 : padding;
+    ForEachFaceRow(patch, [&](int64_t n, int64_t start, int count) {
+      if (count == kFaceSide) return format.Pack(values + start, n, bytes);
+      FaceRow<double> row;
+      for (int i = 0; i < kFaceSide; ++i) row[i] = i < count ? values[start + i] : beside;
+      format.Pack(row.data(), n, bytes);
+    });
+  });
+}
+
+void UnpackPatch(DType dtype, const std::byte* bytes, Patch patch, double* values) {
+  WithFormat(dtype, [=](auto format) {
+    ForEachFaceRow(patch, [&](int64_t n, int64_t start, int count) {
+      if (count == kFaceSide) return format.Unpack(bytes, n, values + start);
+      FaceRow<double> row;
+      format.Unpack(bytes, n, row.data());
+      for (int i = 0; i < kFaceSide; ++i) {
+        if (i < count) values[start + i] = row[i];
+      }
+    });
   });
 }
 
 template <Lane T>
 void PackElements(DType dtype, const T* values, int64_t count, std::byte* bytes) {
-  WithStoredType(dtype, [&]<typename Stored>(Stored) { Store<Stored>(values, count, bytes); });
+  WithStoredType(dtype, [=]<typename Stored>(Stored) {
+    Vectorized([=] { Store<Stored>(values, count, bytes); });
+  });
 }
 
 template <Lane T>
 void UnpackElements(DType dtype, const std::byte* bytes, int64_t count, T* values) {
-  WithStoredType(dtype, [&]<typename Stored>(Stored) { Load<Stored>(bytes, count, values); });
+  WithStoredType(dtype, [=]<typename Stored>(Stored) {
+    Vectorized([=] { Load<Stored>(bytes, count, values); });
+  });
 }
 
 template void PackTile(DType, const Tile<float>&, std::byte*);
 template void PackTile(DType, const Tile<int64_t>&, std::byte*);
-template void PackTile(DType, const Tile<double>&, std::byte*);
 template void UnpackTile(DType, const std::byte*, Tile<float>&);
 template void UnpackTile(DType, const std::byte*, Tile<int64_t>&);
-template void UnpackTile(DType, const std::byte*, Tile<double>&);
 template void PackElements(DType, const float*, int64_t, std::byte*);
 template void PackElements(DType, const int64_t*, int64_t, std::byte*);
 template void PackElements(DType, const double*, int64_t, std::byte*);

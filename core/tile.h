@@ -32,11 +32,22 @@ concept Lane = std::same_as<T, float> || std::same_as<T, int64_t> || std::same_a
 template <Lane T>
 using Tile = std::array<T, kTileElements>;
 
-// Packing rounds as in number_format.h. Any lane type goes with any dtype.
+// Packing rounds as in number_format.h. Either of a kernel's lane types goes with any dtype.
 template <Lane T>
 void PackTile(DType dtype, const Tile<T>& tile, std::byte* bytes);
 template <Lane T>
 void UnpackTile(DType dtype, const std::byte* bytes, Tile<T>& tile);
+
+// The part of a row-major host tensor that lies in one tile, from its top left corner.
+struct Patch {
+  int64_t rows;
+  int64_t columns;
+  int64_t pitch;  // From one row to the next, in elements.
+};
+
+// The rest of the tile is `padding`, or 0 where it shares an exponent with the patch.
+void PackPatch(DType dtype, const double* values, Patch patch, double padding, std::byte* bytes);
+void UnpackPatch(DType dtype, const std::byte* bytes, Patch patch, double* values);
 
 // The same for `count` row-major elements. The dtype is not a block float.
 template <Lane T>

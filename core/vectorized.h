@@ -1,9 +1,54 @@
-// Marks a hot loop's function to be compiled for AVX2 as well; the loader picks the version that
-// the processor can run. Neither fuses or reorders float operations, so their results are equal.
+// Compiles a hot loop for three instruction sets, and runs the widest that the processor has. No
+// version fuses or reorders float operations, so all give the same results.
 #pragma once
 
-#if defined(__x86_64__) && !defined(__clang__)
-#define TILEFUZZ_VECTORIZED [[gnu::target_clones("avx2", "default")]]
-#else
-#define TILEFUZZ_VECTORIZED
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace tilefuzz {
+
+enum class InstructionSet : uint8_t { kBaseline, kAvx2, kAvx512 };
+
+constexpr std::array<std::string_view, 3> EnumNames(InstructionSet) {
+  return {"baseline", "avx2", "avx512"};
+}
+
+InstructionSet WidestInstructionSet();
+
+// Starts as the widest. Tests and benchmarks lower it, while no other thread runs.
+extern InstructionSet instruction_set;
+
+#ifdef __x86_64__
+
+template <typename Loop>
+[[gnu::target("avx2"), gnu::flatten]] auto WithAvx2(Loop loop) {
+  return loop();
+}
+
+template <typename Loop>
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto WithAvx512(Loop loop) {
+  return loop();
+}
+
 #endif
+
+// All that `loop` calls is compiled into it, as far as this file can see it.
+template <typename Loop>
+auto Vectorized(Loop loop) {
+#ifdef __x86_64__
+  if (instruction_set == InstructionSet::kAvx512) return WithAvx512(loop);
+  if (instruction_set == InstructionSet::kAvx2) return WithAvx2(loop);
+#endif
+  return loop();
+}
+
+// Calls body(i) for each i below `count`.
+template <typename Body>
+void VectorizedFor(int64_t count, Body body) {
+  Vectorized([count, body] {
+    for (int64_t i = 0; i < count; ++i) body(i);
+  });
+}
+
+}  // namespace tilefuzz

@@ -2,10 +2,17 @@
 
 #include <algorithm>
 
+#include "absl/container/inlined_vector.h"
+
 namespace tilefuzz {
+namespace {
+
+constexpr int kUsualKernels = 5;
+
+}  // namespace
 
 void Core::Run(std::span<Kernel> kernels) {
-  std::vector<Request> requests(kernels.size());
+  absl::InlinedVector<Request, kUsualKernels> requests(kernels.size());
   for (bool advanced = true; advanced;) {
     advanced = false;
     for (size_t i = 0; i < kernels.size(); ++i) {
@@ -28,11 +35,11 @@ void Core::Run(std::span<Kernel> kernels) {
   }
 }
 
-void Core::Read(OperandId id, int64_t page, Bytes local, int64_t offset) {
+[[gnu::flatten]] void Core::Read(OperandId id, int64_t page, Bytes local, int64_t offset) {
   local.CopyFrom(Memory(id, false).ForReading(Remote(id, page, local, offset), local.size()));
 }
 
-void Core::Write(OperandId id, int64_t page, Bytes local, int64_t offset) {
+[[gnu::flatten]] void Core::Write(OperandId id, int64_t page, Bytes local, int64_t offset) {
   Memory(id, true).ForWriting(Remote(id, page, local, offset), local.size()).CopyFrom(local);
 }
 

@@ -4,7 +4,7 @@
 #include <coroutine>
 #include <cstdint>
 #include <span>
-#include <vector>
+#include <stdexcept>
 
 #include "device_model/circular_buffer.h"
 #include "device_model/faults.h"
@@ -55,11 +55,11 @@ class Core {
   };
 
   Core(int l1_bank, Work work, std::span<const BoundOperand> operands,
-       std::vector<CircularBuffer> buffers, const Faults& faults, int64_t step_budget)
+       std::span<CircularBuffer> buffers, const Faults& faults, int64_t step_budget)
       : l1_bank_(l1_bank),
         work_(work),
         operands_(operands),
-        buffers_(std::move(buffers)),
+        buffers_(buffers),
         faults_(faults),
         steps_left_(step_budget) {}
 
@@ -96,7 +96,9 @@ class Core {
   }
   CircularBuffer& Step(BufferId id) {
     CountStep();
-    return buffers_.at(static_cast<size_t>(id));
+    const auto index = static_cast<size_t>(id);
+    if (index >= buffers_.size()) throw std::out_of_range("a kernel names no circular buffer");
+    return buffers_[index];
   }
   [[noreturn]] static void ReportEndlessKernel();
   Allocation& Memory(OperandId id, bool writing);
@@ -106,7 +108,7 @@ class Core {
   int l1_bank_;
   Work work_;
   std::span<const BoundOperand> operands_;
-  std::vector<CircularBuffer> buffers_;
+  std::span<CircularBuffer> buffers_;
   const Faults& faults_;
   int64_t steps_left_;
   Request waiting_;  // Of the kernel that has just been suspended.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.h"
+#include "core/limits.h"
 #include "core/placement_rules.h"
 #include "core/sharding.h"
 
@@ -62,6 +63,13 @@ Tensor Device::Allocate(const TensorSpec& spec) {
   };
   std::shared_ptr<Allocation> allocation(new Allocation(std::move(map), *address, bytes), release);
   live_.push_back(allocation.get());
+  // The oracle bounds only the outputs that it can infer, and a fault may plan a larger one.
+  if (!shapes_only() && spec.shape.elements() > kMaxElementsWithValues) {
+    throw DeviceError(
+        DeviceError::Kind::kTooLargeToModel,
+        Cat("the op makes a tensor of ", spec.shape, ", which is over the limit of ",
+            WithCommas(kMaxElementsWithValues), " elements with values; try --shapes-only"));
+  }
   return {spec, std::move(allocation)};
 }
 
@@ -110,6 +118,7 @@ int64_t Device::CheckCircularBuffers(const CompiledProgram& compiled) const {
 std::vector<BoundOperand> Device::Bind(const CompiledProgram& compiled, const Program& program,
                                        const std::vector<int64_t>& addresses) const {
   std::vector<BoundOperand> operands;
+  operands.reserve(compiled.page_maps.size());
   for (size_t i = 0; i < compiled.page_maps.size(); ++i) {
     const PageMap* map = compiled.page_maps[i].get();
     const auto found = std::ranges::find_if(live_, [&](const Allocation* allocation) {
@@ -126,21 +135,25 @@ std::vector<BoundOperand> Device::Bind(const CompiledProgram& compiled, const Pr
 void Device::RunOnCores(const CompiledProgram& compiled, std::span<const BoundOperand> operands,
                         std::span<const CoreWork> work, int64_t buffer_bytes) const {
   const Storage l1(buffer_bytes);
-  std::vector<CircularBuffer> buffers;
+  std::vector<CircularBuffer> empty_buffers;
+  empty_buffers.reserve(compiled.buffers.size());
   int64_t offset = 0;
   for (const auto& [page_bytes, pages] : compiled.buffers) {
-    buffers.emplace_back(l1.bytes().Sub(offset, page_bytes * pages), page_bytes, pages);
+    empty_buffers.emplace_back(l1.bytes().Sub(offset, page_bytes * pages), page_bytes, pages);
     offset += RoundUp(page_bytes * pages, chip_.granularity);
   }
   const int64_t step_budget = StepBudget(operands);
+  std::vector<CircularBuffer> buffers;
+  std::vector<Kernel> kernels;
+  kernels.reserve(compiled.kernels.size());
   for (const CoreWork& share : work) {
     const auto [x, y] = share.core;
     Require(x >= 0 && x < chip_.columns && y >= 0 && y < chip_.rows, "there is no core ",
             share.core);
     if (&share != work.data()) l1.bytes().Fill(kPoison);
+    buffers = empty_buffers;
     Core core(y * chip_.columns + x, share.work, operands, buffers, faults(), step_budget);
-    std::vector<Kernel> kernels;
-    kernels.reserve(compiled.kernels.size());
+    kernels.clear();
     for (const auto& start : compiled.kernels) kernels.push_back(start(core));
     try {
       core.Run(kernels);

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 
-#include "core/number_format.h"
 #include "core/tile.h"
 
 namespace tilefuzz {
 namespace {
 
-// The logical elements in one page: `rows` runs of `columns`, the first at `start` in row-major
-// order.
-struct Patch {
-  int64_t page;
-  int64_t start;
-  int64_t rows;
-  int64_t columns;
-};
-
+// Calls visit(page, start, patch) with the logical elements in each page, the first of which is at
+// `start` in row-major order.
 template <typename Visit>
 void ForEachPage(const TensorSpec& spec, Visit visit) {
   const PageGrid grid = PageGridOf(spec);
@@ -28,8 +20,9 @@ void ForEachPage(const TensorSpec& spec, Visit visit) {
   for (int64_t plane = 0; plane < planes; ++plane) {
     for (int64_t y = 0; y < height; y += grid.page_height) {
       for (int64_t x = 0; x < width; x += grid.page_width) {
-        visit(Patch{page++, (plane * height + y) * width + x,
-                    std::min(grid.page_height, height - y), std::min(grid.page_width, width - x)});
+        visit(page++, (plane * height + y) * width + x,
+              Patch{std::min(grid.page_height, height - y), std::min(grid.page_width, width - x),
+                    width});
       }
     }
   }
@@ -44,57 +37,78 @@ Bytes PageToWrite(const Tensor& tensor, int64_t page) {
   return tensor.allocation->ForWriting(map.Locate(page), map.grid().page_bytes);
 }
 
-void WriteTiles(const Tensor& tensor, const HostTensor& values, double padding) {
-  const int64_t width = tensor.shape().width();
-  Tile<double> tile;
-  ForEachPage(tensor.spec, [&](const Patch& patch) {
-    if (patch.rows * patch.columns < kTileElements) tile.fill(padding);
-    const int64_t shared_columns =
-        IsBlockFloat(tensor.dtype()) ? RoundUp(patch.columns, kBlockSize) : patch.columns;
-    for (int64_t row = 0; row < patch.rows; ++row) {
-      double* const lanes = &tile[row * kTileSide];
-      std::copy_n(&values.values[patch.start + row * width], patch.columns, lanes);
-      std::fill(lanes + patch.columns, lanes + shared_columns, 0);
-    }
-    PackTile(tensor.dtype(), tile, PageToWrite(tensor, patch.page).data());
+// On the host, rows lie end to end.
+bool IsOneRun(const Tensor& tensor) {
+  const PageMap& map = *tensor.allocation->map();
+  return map.buffer() == Buffer::kHost &&
+         map.stride() == tensor.shape().width() * ElementBytes(tensor.dtype());
+}
+
+void WriteTiles(const Tensor& tensor, const HostTensor& host, double padding) {
+  ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
+    PackPatch(tensor.dtype(), &host.values[start], patch, padding,
+              PageToWrite(tensor, page).data());
   });
 }
 
-void WriteRows(const Tensor& tensor, const HostTensor& values, double padding) {
-  const int64_t element_bytes = ElementBytes(tensor.dtype());
-  ForEachPage(tensor.spec, [&](const Patch& patch) {
-    const Bytes page = PageToWrite(tensor, patch.page);
-    PackElements(tensor.dtype(), &values.values[patch.start], patch.columns, page.data());
-    for (int64_t at = patch.columns * element_bytes; at < page.size(); at += element_bytes) {
-      PackElements(tensor.dtype(), &padding, 1, page.data() + at);
+void ReadTiles(const Tensor& tensor, HostTensor& host) {
+  const DType dtype = tensor.dtype();
+  ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
+    UnpackPatch(dtype, PageToRead(tensor, page, TileBytes(dtype)).data(), patch,
+                &host.values[start]);
+  });
+}
+
+// Rows are often too short for a vector loop, so all are packed in one run and then dealt to pages.
+void WriteRows(const Tensor& tensor, const HostTensor& host, double padding) {
+  const DType dtype = tensor.dtype();
+  const int64_t count = tensor.shape().elements();
+  const int64_t bytes = ElementBytes(dtype);
+  if (IsOneRun(tensor)) {
+    return PackElements(dtype, host.values.data(), count,
+                        tensor.allocation->ForWriting({}, count * bytes).data());
+  }
+  const Storage run((count + 1) * bytes);
+  const Bytes packed_padding = run.bytes().Sub(count * bytes, bytes);
+  PackElements(dtype, host.values.data(), count, run.bytes().data());
+  PackElements(dtype, &padding, 1, packed_padding.data());
+  ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
+    const Bytes row = PageToWrite(tensor, page);
+    row.CopyFrom(run.bytes().Sub(start * bytes, patch.columns * bytes));
+    for (int64_t at = patch.columns * bytes; at < row.size(); at += bytes) {
+      row.Sub(at, bytes).CopyFrom(packed_padding);
     }
   });
+}
+
+void ReadRows(const Tensor& tensor, HostTensor& host) {
+  const DType dtype = tensor.dtype();
+  const int64_t count = std::ssize(host.values);
+  const int64_t bytes = ElementBytes(dtype);
+  if (IsOneRun(tensor)) {
+    return UnpackElements(dtype, PageToRead(tensor, 0, count * bytes).data(), count,
+                          host.values.data());
+  }
+  const Storage run(count * bytes);
+  ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
+    const Bytes row = PageToRead(tensor, page, patch.columns * bytes);
+    run.bytes().Sub(start * bytes, row.size()).CopyFrom(row);
+  });
+  UnpackElements(dtype, run.bytes().data(), count, host.values.data());
 }
 
 }  // namespace
 
 Tensor Upload(Device& device, const TensorSpec& spec, const HostTensor& values, double padding) {
   Tensor tensor = device.Allocate(spec);
-  if (!device.shapes_only()) (spec.tiled() ? WriteTiles : WriteRows)(tensor, values, padding);
+  if (device.shapes_only() || spec.shape.elements() == 0) return tensor;
+  (spec.tiled() ? WriteTiles : WriteRows)(tensor, values, padding);
   return tensor;
 }
 
 HostTensor Download(const Tensor& tensor) {
-  const DType dtype = tensor.dtype();
-  const int64_t width = tensor.shape().width();
   HostTensor host = {tensor.shape(), std::vector<double>(tensor.shape().elements())};
-  Tile<double> tile;
-  ForEachPage(tensor.spec, [&](const Patch& patch) {
-    double* const first = &host.values[patch.start];
-    if (!tensor.spec.tiled()) {
-      const Bytes page = PageToRead(tensor, patch.page, patch.columns * ElementBytes(dtype));
-      return UnpackElements(dtype, page.data(), patch.columns, first);
-    }
-    UnpackTile(dtype, PageToRead(tensor, patch.page, TileBytes(dtype)).data(), tile);
-    for (int64_t row = 0; row < patch.rows; ++row) {
-      std::copy_n(&tile[row * kTileSide], patch.columns, first + row * width);
-    }
-  });
+  if (!host.values.empty()) (tensor.spec.tiled() ? ReadTiles : ReadRows)(tensor, host);
   return host;
 }
 

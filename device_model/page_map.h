@@ -24,7 +24,12 @@ class PageMap {
   PageMap(const TensorSpec& spec, const Chip& chip);
 
   // A page beyond the last is located as if the tensor went on.
-  PageLocation Locate(int64_t page) const;
+  PageLocation Locate(int64_t page) const {
+    const int64_t banks = std::ssize(banks_);
+    if (banks == 0 || page < 0) return {0, -1};
+    if (strategy_ != Strategy::kInterleaved) return LocateInShards(page);
+    return {banks_[page % banks], page / banks * stride_};
+  }
 
   Buffer buffer() const { return buffer_; }
   const PageGrid& grid() const { return grid_; }
@@ -35,6 +40,8 @@ class PageMap {
   const std::vector<int>& banks() const { return banks_; }
 
  private:
+  PageLocation LocateInShards(int64_t page) const;
+
   Buffer buffer_;
   Strategy strategy_;
   PageGrid grid_;

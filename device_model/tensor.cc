@@ -8,7 +8,6 @@ namespace tilefuzz {
 namespace {
 
 constexpr int64_t kMostModelledBytes = int64_t{4} << 30;
-constexpr int kNoSlot = -1;
 
 }  // namespace
 
@@ -22,46 +21,26 @@ void Allocation::Materialize() {
                           " GiB with values; try --shapes-only"));
   }
   storage_ = Storage(bytes_per_bank_ * std::ssize(banks) + stride);
-  written_.resize(CeilDiv(bytes_per_bank_, stride) * std::ssize(banks));
+  pages_per_bank_ = CeilDiv(bytes_per_bank_, stride);
+  written_.resize(pages_per_bank_ * std::ssize(banks));
   slot_of_bank_.assign(banks.empty() ? 1 : std::ranges::max(banks) + 1, kNoSlot);
   for (int slot = 0; slot < std::ssize(banks); ++slot) slot_of_bank_[banks[slot]] = slot;
 }
 
-int64_t Allocation::Position(PageLocation location, int64_t size, const char* access) {
+bool Allocation::Prepare(PageLocation location, int64_t size, const char* access) {
   if (slot_of_bank_.empty()) Materialize();
-  if (location.bank == PageLocation::kNoBank) {
-    // What is written here is lost, and what is read is poison.
-    const int64_t position = bytes_per_bank_ * std::ssize(map_->banks());
-    storage_.bytes().Sub(position, size).Fill(kPoison);
-    return position;
-  }
-  const bool has_bank =
-      location.bank < std::ssize(slot_of_bank_) && slot_of_bank_[location.bank] != kNoSlot;
-  if (!has_bank || location.offset < 0 || size > bytes_per_bank_ - location.offset) {
-    throw DeviceError(DeviceError::Kind::kMemoryViolation,
-                      Cat("a ", access, " falls outside the tensor's memory"),
-                      Cat(size, " bytes at ", map_->buffer(), " address ",
-                          address_ + location.offset, " of bank ", location.bank));
-  }
-  return slot_of_bank_[location.bank] * bytes_per_bank_ + location.offset;
+  if (location.bank == PageLocation::kNoBank) return false;
+  if (Holds(location, size)) return true;
+  throw DeviceError(DeviceError::Kind::kMemoryViolation,
+                    Cat("a ", access, " falls outside the tensor's memory"),
+                    Cat(size, " bytes at ", map_->buffer(), " address ", address_ + location.offset,
+                        " of bank ", location.bank));
 }
 
-Bytes Allocation::ForReading(PageLocation location, int64_t size) {
-  const int64_t position = Position(location, size, "read");
-  return storage_.bytes().Sub(position, size);
-}
-
-Bytes Allocation::ForWriting(PageLocation location, int64_t size) {
-  const int64_t position = Position(location, size, "write");
-  if (location.bank != PageLocation::kNoBank && size > 0) {
-    const int64_t stride = map_->stride();
-    const int64_t first = slot_of_bank_[location.bank] * CeilDiv(bytes_per_bank_, stride);
-    int64_t page = location.offset / stride;
-    do {
-      written_[first + page] = 1;
-    } while (++page * stride < location.offset + size);
-  }
-  return storage_.bytes().Sub(position, size);
+Bytes Allocation::Nowhere(int64_t size) const {
+  const Bytes bytes = storage_.bytes().Sub(bytes_per_bank_ * std::ssize(map_->banks()), size);
+  bytes.Fill(kPoison);
+  return bytes;
 }
 
 void Allocation::CheckWritten() {
@@ -71,8 +50,7 @@ void Allocation::CheckWritten() {
   for (int64_t page = 0; page < map_->grid().pages(); ++page) {
     const PageLocation at = map_->Locate(page);
     if (at.bank == PageLocation::kNoBank ||
-        written_[slot_of_bank_[at.bank] * CeilDiv(bytes_per_bank_, stride) + at.offset / stride] ==
-            0) {
+        written_[slot_of_bank_[at.bank] * pages_per_bank_ + at.offset / stride] == 0) {
       throw DeviceError(
           DeviceError::Kind::kMemoryViolation,
           Cat("page ", page, " of the output was never written"),

@@ -23,20 +23,50 @@ class Allocation {
   int64_t bytes_per_bank() const { return bytes_per_bank_; }
 
   // Both report a violation unless all of the bytes are the allocation's.
-  Bytes ForReading(PageLocation location, int64_t size);
-  Bytes ForWriting(PageLocation location, int64_t size);
+  Bytes ForReading(PageLocation location, int64_t size) {
+    if (!Holds(location, size) && !Prepare(location, size, "read")) return Nowhere(size);
+    return At(location, size);
+  }
+  Bytes ForWriting(PageLocation location, int64_t size) {
+    if (!Holds(location, size) && !Prepare(location, size, "write")) return Nowhere(size);
+    if (size > 0) MarkWritten(location, size);
+    return At(location, size);
+  }
 
   // Reports a violation if some page was never written to.
   void CheckWritten();
 
  private:
+  static constexpr int kNoSlot = -1;
+
+  bool Holds(PageLocation location, int64_t size) const {
+    return static_cast<size_t>(location.bank) < slot_of_bank_.size() &&
+           slot_of_bank_[location.bank] != kNoSlot && location.offset >= 0 &&
+           size <= bytes_per_bank_ - location.offset;
+  }
+  Bytes At(PageLocation location, int64_t size) const {
+    return storage_.bytes().Sub(slot_of_bank_[location.bank] * bytes_per_bank_ + location.offset,
+                                size);
+  }
+  void MarkWritten(PageLocation location, int64_t size) {
+    const int64_t stride = map_->stride();
+    uint8_t* const flags = &written_[slot_of_bank_[location.bank] * pages_per_bank_];
+    int64_t page = location.offset / stride;
+    do {
+      flags[page] = 1;
+    } while (++page * stride < location.offset + size);
+  }
+
   void Materialize();
-  // Of the location in `storage_`.
-  int64_t Position(PageLocation location, int64_t size, const char* access);
+  // For an access that Holds turned down. True if it was only the first, and false for kNoBank.
+  bool Prepare(PageLocation location, int64_t size, const char* access);
+  // What is written here is lost, and what is read is poison.
+  Bytes Nowhere(int64_t size) const;
 
   std::shared_ptr<const PageMap> map_;
   int64_t address_;
   int64_t bytes_per_bank_;
+  int64_t pages_per_bank_ = 0;
   Storage storage_;
   std::vector<int> slot_of_bank_;
   std::vector<uint8_t> written_;  // For each stride of `storage_`.

@@ -10,6 +10,10 @@ absl::StatusOr<int> Axis(int64_t dim, int rank) {
   return static_cast<int>(dim < 0 ? dim + dims : dim);
 }
 
+absl::StatusOr<Output> InferSame(const Call& call) {
+  return Output{call.shape(0), call.input(0).dtype, call.input(0).layout};
+}
+
 absl::StatusOr<Shape> Broadcast(const Shape& a, const Shape& b) {
   Dims dims = a.dims().Lifted(b.rank());
   const Dims other = b.dims().Lifted(a.rank());

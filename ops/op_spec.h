@@ -146,6 +146,9 @@ absl::Status Unspecified(const Parts&... parts) {
 // A dim counted from the front. As in torch, a scalar has dim 0, also named -1.
 absl::StatusOr<int> Axis(int64_t dim, int rank);
 
+// For an op whose output is like its first input.
+absl::StatusOr<Output> InferSame(const Call& call);
+
 // By torch's rules.
 absl::StatusOr<Shape> Broadcast(const Shape& a, const Shape& b);
 // Steps through `shape` along each dim of `broadcast`: 0 where the dim is repeated.

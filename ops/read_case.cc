@@ -146,7 +146,8 @@ class CaseReader {
 
   void ReadStep(const Field& field) {
     field.AllowKeys({"op", "inputs", "args", "memory", "dtype", "output"});
-    const OpSpec& op = AllOps()[field["op"].OneOf(OpNames())];
+    static const std::vector<std::string_view> names = OpNames();
+    const OpSpec& op = AllOps()[field["op"].OneOf(names)];
     Step step = {.op = std::string(op.name), .args = ReadArgs(field, op)};
     const size_t required = std::ranges::count(op.inputs, false, &InputSpec::optional);
     for (const Field& input :

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/precision.h"
+#include "core/vectorized.h"
 #include "ops/op_spec.h"
 
 namespace tilefuzz {
@@ -36,9 +37,9 @@ class Expected {
   }
   // The radius is ignored if the value is not finite.
   void Near(int64_t i, double value, double radius) {
-    if (!std::isfinite(value)) return Exactly(i, value);
-    if (!std::isfinite(radius)) return Undetermined(i);
-    Between(i, value - radius, value + radius);
+    const double reach = std::isfinite(value) ? radius : 0;
+    const bool is_bounded = std::isfinite(reach);
+    Between(i, is_bounded ? value - reach : -kInfinity, is_bounded ? value + reach : kInfinity);
   }
   // Anything is right, NaN too: an intermediate could overflow, or the row is ill-conditioned.
   void Undetermined(int64_t i) { Between(i, -kInfinity, kInfinity); }
@@ -59,6 +60,18 @@ class Expected {
   std::vector<double> high_;
 };
 
+// A tensor's values as if it were broadcast to a larger shape. They must outlive this.
+class Expanded {
+ public:
+  Expanded(std::span<const double> values, const Shape& shape, const Shape& broadcast);
+
+  std::span<const double> values() const { return copies_.empty() ? original_ : copies_; }
+
+ private:
+  std::span<const double> original_;
+  std::vector<double> copies_;  // Empty if nothing is repeated.
+};
+
 // Beyond this an intermediate may overflow float32; below the other, it may be flushed to zero.
 inline constexpr double kLargestFloat = std::numeric_limits<float>::max();
 inline constexpr double kSmallestNormal = std::numeric_limits<float>::min();
@@ -67,6 +80,9 @@ inline constexpr double kSmallestNormal = std::numeric_limits<float>::min();
 inline double ArithmeticRadius(const Precision& precision, double magnitude, int operations = 1) {
   return operations * (precision.arithmetic * std::abs(magnitude) + kSmallestNormal);
 }
+
+// What a term adds to the bound of a sum: inf and NaN decide the sum by themselves.
+inline double FiniteMagnitude(double term) { return std::isfinite(term) ? std::abs(term) : 0; }
 
 bool AllWhole(std::span<const double> values);
 
@@ -80,9 +96,10 @@ class SumBound {
 
   // From the sum of the terms' magnitudes. Infinite if a partial sum could overflow.
   double Radius(double magnitudes) const {
-    if (magnitudes <= exact_up_to_) return 0;
     const double radius = factor_ * magnitudes + floor_;
-    return magnitudes + radius < kLargestFloat ? radius : std::numeric_limits<double>::infinity();
+    const double bound =
+        magnitudes + radius < kLargestFloat ? radius : std::numeric_limits<double>::infinity();
+    return magnitudes <= exact_up_to_ ? 0 : bound;
   }
 
  private:

@@ -1,6 +1,6 @@
 tilefuzz_library(properties
-  SOURCES case_run.cc case_run_checks.cc check.cc compare.cc judge.cc mismatch.cc placement.cc
-          transcript.cc verdict.cc verdict_json.cc wrong_map.cc
+  SOURCES case_run.cc case_run_checks.cc check.cc compare.cc judge.cc memory_budget.cc mismatch.cc
+          placement.cc transcript.cc verdict.cc verdict_json.cc wrong_map.cc
   PUBLIC tilefuzz::generators
   PRIVATE absl::str_format)
 

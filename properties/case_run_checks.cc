@@ -80,7 +80,8 @@ bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
 
   // A wrong shape or spec comes before whatever it does to the download.
   std::optional<Problem> unreadable;
-  if (has_values_ || (!description.shape && info_.computes_values)) {
+  const bool is_wanted = description.shape.value_or(expected) == expected || options_.observe;
+  if (is_wanted && (has_values_ || (!description.shape && info_.computes_values))) {
     Answer<HostTensor> values = target_.Download(output.handle);
     if (values.ok()) {
       output.values = std::move(*values);

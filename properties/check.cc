@@ -5,6 +5,7 @@
 
 #include "core/limits.h"
 #include "properties/case_run.h"
+#include "properties/memory_budget.h"
 
 namespace tilefuzz {
 namespace {
@@ -77,10 +78,15 @@ absl::Status OverLimit(std::string_view what, int64_t amount, int64_t limit) {
 class ElementCount {
  public:
   absl::Status Add(const TensorSpec& spec) {
+    tiled_ += std::min(PaddedShapeOf({spec.shape}).elements(), kMaxPaddedElementsWithValues);
     RETURN_IF_ERROR(Add("elements", spec.shape.elements(), kMaxElementsWithValues, logical_));
     return Add("padded elements", PaddedShapeOf(spec).elements(), kMaxPaddedElementsWithValues,
                padded_);
   }
+
+  // The host holds doubles: the values, and the reference's sums and intervals. The model holds
+  // pages, and may make a tiled copy of any tensor.
+  int64_t peak_bytes() const { return 56 * logical_ + 4 * padded_ + 8 * tiled_; }
 
  private:
   static absl::Status Add(std::string_view what, int64_t amount, int64_t limit, int64_t& total) {
@@ -92,16 +98,17 @@ class ElementCount {
 
   int64_t logical_ = 0;
   int64_t padded_ = 0;
+  int64_t tiled_ = 0;
 };
 
-}  // namespace
-
-absl::Status CheckLimits(const Case& c, bool shapes_only) {
+// The most memory that checking the case can take, if it is within the limits.
+absl::StatusOr<int64_t> PeakBytes(const Case& c, bool shapes_only) {
   const bool with_values = !shapes_only && !c.shapes_only;
   ElementCount elements;
   for (const Input& tensor : c.tensors) {
     if (!with_values) break;
-    RETURN_IF_ERROR(Within(Cat("tensors.", tensor.name, ".shape"), elements.Add(tensor.spec)));
+    const absl::Status status = elements.Add(tensor.spec);
+    if (!status.ok()) return Within(Cat("tensors.", tensor.name, ".shape"), status);
   }
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t i = 0; i < traced.size(); ++i) {
@@ -114,22 +121,40 @@ absl::Status CheckLimits(const Case& c, bool shapes_only) {
     }
     if (!status.ok()) return Within(Cat("steps[", i, "]"), status);
   }
-  return absl::OkStatus();
+  return elements.peak_bytes();
 }
 
-Verdict Check(const Case& c, Target& target, const CheckOptions& options) {
+// The model keeps a case's tensors until the next one begins. Above this, that is made to be at
+// once.
+constexpr int64_t kLargeCaseBytes = int64_t{64} << 20;
+
+Verdict RunAndJudge(const Case& c, Target& target, const CheckOptions& options) {
   Judge judge(target.info(), options.properties);
+  const absl::StatusOr<int64_t> bytes =
+      PeakBytes(c, options.shapes_only || !target.info().computes_values);
+  if (!bytes.ok()) {
+    judge.End(Outcome::kError, MessageOf(bytes.status()));
+    return std::move(judge.verdict());
+  }
+  const MemoryBudget::Share share(MemoryBudget::OfProcess(), *bytes);
   CaseRun run(c, target, options, judge);
   try {
-    if (const absl::Status status = CheckLimits(c, !run.has_values()); !status.ok()) {
-      judge.End(Outcome::kError, MessageOf(status));
-    } else if (run.RunSteps() && run.has_values()) {
-      CheckIndependence(c, run, target, judge);
-    }
+    if (run.RunSteps() && run.has_values()) CheckIndependence(c, run, target, judge);
   } catch (const std::bad_alloc&) {
     judge.End(Outcome::kError, "this machine ran out of memory");
   }
-  Verdict verdict = std::move(judge.verdict());
+  if (*bytes > kLargeCaseBytes && target.info().is_model) target.BeginCase(run.case_options());
+  return std::move(judge.verdict());
+}
+
+}  // namespace
+
+absl::Status CheckLimits(const Case& c, bool shapes_only) {
+  return PeakBytes(c, shapes_only).status();
+}
+
+Verdict Check(const Case& c, Target& target, const CheckOptions& options) {
+  Verdict verdict = RunAndJudge(c, target, options);
   if (verdict.property == Property::kValues && options.try_from_dram) {
     verdict.detail += TryFromDram(c, verdict.step, target, options);
   }

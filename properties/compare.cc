@@ -1,9 +1,11 @@
 #include "properties/compare.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/number_format.h"
+#include "core/vectorized.h"
 
 namespace tilefuzz {
 namespace {
@@ -20,6 +22,12 @@ struct Interval {
   bool fits_float32() const { return -kLargestFloat <= low && high <= kLargestFloat; }
   Interval Widened(double by) const { return {low - by, high + by}; }
 };
+
+// With no short circuit, which would be a branch.
+template <typename... Conditions>
+bool AllOf(Conditions... conditions) {
+  return (static_cast<int>(conditions) & ...) != 0;
+}
 
 Judgement RightIf(bool condition) { return condition ? Judgement::kRight : Judgement::kWrong; }
 
@@ -61,6 +69,56 @@ Judgement JudgeFloat(const Expected& expected, int64_t i, double actual,
 void Record(Judgement judgement, int64_t i, Comparison& comparison) {
   if (judgement == Judgement::kWrong) comparison.wrong.push_back(i);
   if (judgement == Judgement::kUndetermined) comparison.undetermined.push_back(i);
+}
+
+// Calls look(i) for each i below `count` at which `is_clear` is false. That test is vectorised, and
+// clears nearly every element of a correct tensor.
+template <typename IsClear, typename Look>
+void ForEachSuspect(int64_t count, IsClear is_clear, Look look) {
+  constexpr int64_t kRun = 512;
+  for (int64_t first = 0; first < count; first += kRun) {
+    const int64_t size = std::min(kRun, count - first);
+    std::array<int32_t, kRun> clear;
+    const bool all_clear = Vectorized([=, &clear] {
+      int32_t all = 1;
+      for (int64_t i = 0; i < size; ++i) all &= clear[i] = is_clear(first + i) ? 1 : 0;
+      return all != 0;
+    });
+    for (int64_t i = 0; !all_clear && i < size; ++i) {
+      if (clear[i] == 0) look(first + i);
+    }
+  }
+}
+
+// An element is plainly right if it lies between the rounded ends of an interval that is nowhere
+// near overflow. The full rule, which accepts all of those, judges the rest.
+void CompareElements(const Expected& expected, std::span<const double> actual,
+                     const Tolerance& tolerance, Comparison& comparison) {
+  const auto judge = IsInteger(tolerance.dtype) ? JudgeInteger : JudgeFloat;
+  const auto look = [&](int64_t i) {
+    Record(judge(expected, i, actual[i], tolerance), i, comparison);
+  };
+  const auto screen = [&](Interval range, auto round) {
+    ForEachSuspect(
+        expected.size(),
+        [=, &expected](int64_t i) {
+          const double low = expected.low(i), high = expected.high(i), value = actual[i];
+          return AllOf(range.low <= low, round(low) <= value, value <= round(high),
+                       high <= range.high);
+        },
+        look);
+  };
+  if (!IsInteger(tolerance.dtype)) {
+    return WithRounding(tolerance.dtype, [&](auto round) { screen({-0x1p100, 0x1p100}, round); });
+  }
+  // Slack can push an integer's interval out of the dtype's range, where it is not judged.
+  if (tolerance.slack.relative > 0 || tolerance.slack.absolute > 0) {
+    for (int64_t i = 0; i < expected.size(); ++i) look(i);
+    return;
+  }
+  screen({static_cast<double>(LowestInteger(tolerance.dtype)),
+          static_cast<double>(HighestInteger(tolerance.dtype))},
+         [](double end) { return std::trunc(end); });
 }
 
 // A block may move by one step of its largest element, unless it can be stored as it is.
@@ -129,14 +187,8 @@ Comparison Compare(const Expected& expected, const HostTensor& actual, const Tol
                      std::min<int64_t>(kBlockSize, width - column), comparison);
       }
     }
-  } else if (IsInteger(tolerance.dtype)) {
-    for (int64_t i = 0; i < expected.size(); ++i) {
-      Record(JudgeInteger(expected, i, actual.values[i], tolerance), i, comparison);
-    }
   } else {
-    for (int64_t i = 0; i < expected.size(); ++i) {
-      Record(JudgeFloat(expected, i, actual.values[i], tolerance), i, comparison);
-    }
+    CompareElements(expected, actual.values, tolerance, comparison);
   }
   if (expected.also_accepts) {
     std::erase_if(comparison.wrong,
@@ -165,11 +217,13 @@ double Pcc(const Expected& expected, const HostTensor& actual) {
 
 std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b) {
   std::vector<int64_t> positions;
-  for (int64_t i = 0; i < std::ssize(a.values); ++i) {
-    const double x = a.values[i];
-    const double y = b.values[i];
-    if (x != y && !(std::isnan(x) && std::isnan(y))) positions.push_back(i);
-  }
+  const double* const x = a.values.data();
+  const double* const y = b.values.data();
+  ForEachSuspect(
+      std::ssize(a.values), [=](int64_t i) { return x[i] == y[i]; },
+      [&](int64_t i) {
+        if (!std::isnan(x[i]) || !std::isnan(y[i])) positions.push_back(i);
+      });
   return positions;
 }
 

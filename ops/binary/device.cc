@@ -6,6 +6,7 @@
 #include "core/number_format.h"
 #include "ops/binary/combine.h"
 #include "ops/device_op.h"
+#include "ops/kernels/pages.h"
 #include "ops/layout/convert.h"
 #include "ops/layout/map_elements.h"
 
@@ -51,16 +52,15 @@ void RequireAlike(const Tensor& a, const Tensor& b) {
 // `Number` is what the function computes in.
 template <typename Function, typename Number, Lane T>
 void OnPairs(Lanes<T>& lanes, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) {
-    lanes[0][i] = static_cast<T>(
-        Function()(static_cast<Number>(lanes[0][i]), static_cast<Number>(lanes[1][i])));
-  }
+  VectorizedFor(count, [a = lanes[0].data(), b = lanes[1].data()](int64_t i) {
+    a[i] = static_cast<T>(Function()(static_cast<Number>(a[i]), static_cast<Number>(b[i])));
+  });
 }
 
 template <typename Function>
 void WithFloatScalar(std::span<float> values, double scalar) {
   const auto b = static_cast<float>(scalar);
-  for (float& a : values) a = static_cast<float>(Function()(a, b));
+  MapLanes(values, [b](float a) { return static_cast<float>(Function()(a, b)); });
 }
 
 // `Stored` is the input's element type, in which the scalar is taken and the result wraps.

@@ -33,6 +33,7 @@ void Evaluate(const Arithmetic& arithmetic, int64_t unpacked, int64_t count, Lan
 template <Lane T>
 void UnpackRepeating(const InputFormat& format, Bytes page, int64_t rows, Tile<T>& tile) {
   Unpack(format.dtype, page, tile);
+  if (!format.repeats_row && !format.repeats_column) return;
   for (int64_t row = 0; row < rows; ++row) {
     T* const lanes = &tile[row * kTileSide];
     if (format.repeats_row && row > 0) {

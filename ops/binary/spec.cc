@@ -15,10 +15,12 @@ namespace {
 // Holds the product of any two integer elements.
 using Wide = __int128;
 
+using Values = std::span<const double>;
+
 struct Row {
   std::string_view name;
   std::string_view summary;
-  double (*on_floats)(double a, double b);
+  void (*on_floats)(Values a, Values b, int operations, const Precision&, Expected&);
   Wide (*on_integers)(Wide a, Wide b);  // Null if the op takes only floats.
   int operations;                       // That a float32 implementation may round.
   std::function<Data(const Call&)> a_data;
@@ -53,45 +55,49 @@ absl::StatusOr<Output> InferBinary(const Call& call) {
   return InferBroadcast(call, dtype);
 }
 
-// Sets element i to what the op gives for one pair.
-void Expect(const Row& op, const Precision& precision, DType dtype, double a, double b, int64_t i,
-            Expected& expected) {
-  if (IsInteger(dtype)) {
-    const Wide exact = op.on_integers(static_cast<int64_t>(a), static_cast<int64_t>(b));
+template <typename Function>
+void OnFloats(Values a, Values b, int operations, const Precision& precision, Expected& expected) {
+  VectorizedFor(expected.size(), [=, &precision, &expected](int64_t i) {
+    const double y = Function()(a[i], b[i]);
+    expected.Near(i, y, ArithmeticRadius(precision, y, operations));
+  });
+}
+
+// `a` and `b` have a value for each element.
+void Expect(const Row& op, const ReferenceInputs& in, Values a, Values b, Expected& expected) {
+  const DType dtype = in.call.input(0).dtype;
+  if (!IsInteger(dtype)) return op.on_floats(a, b, op.operations, in.precision, expected);
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const Wide exact = op.on_integers(static_cast<int64_t>(a[i]), static_cast<int64_t>(b[i]));
     expected.Exactly(i, static_cast<double>(WrapInteger(dtype, static_cast<int64_t>(exact))));
-  } else {
-    const double y = op.on_floats(a, b);
-    expected.Near(i, y, ArithmeticRadius(precision, y, op.operations));
   }
 }
 
 // A target may take the scalar as float32 or in the input's dtype, so the interval covers both.
 void ScalarReference(const Row& op, const ReferenceInputs& in, Expected& expected) {
-  const DType dtype = in.call.input(0).dtype;
   const double scalar = in.call.args.Number("scalar");
   const double as_float = RoundTo(DType::kFloat32, scalar);
-  const double as_input = RoundTo(RowMajorDType(dtype), scalar);
+  const double as_input = RoundTo(RowMajorDType(in.call.input(0).dtype), scalar);
+  Expect(op, in, in.values[0], std::vector(expected.size(), as_input), expected);
+  if (as_input == as_float) return;
+  Expected other(expected.size());
+  Expect(op, in, in.values[0], std::vector(expected.size(), as_float), other);
   for (int64_t i = 0; i < expected.size(); ++i) {
-    Expect(op, in.precision, dtype, in.values[0][i], as_float, i, expected);
-    if (as_input == as_float) continue;
-    const double low = expected.low(i);
-    const double high = expected.high(i);
-    Expect(op, in.precision, dtype, in.values[0][i], as_input, i, expected);
-    if (std::isnan(low) != std::isnan(expected.low(i))) {
+    if (std::isnan(other.low(i)) != std::isnan(expected.low(i))) {
       expected.Undetermined(i);
     } else {
-      expected.Between(i, std::min(low, expected.low(i)), std::max(high, expected.high(i)));
+      expected.Between(i, std::min(other.low(i), expected.low(i)),
+                       std::max(other.high(i), expected.high(i)));
     }
   }
 }
 
+Expanded Operand(const ReferenceInputs& in, int input) {
+  return {in.values[input], in.call.shape(input), in.output_shape};
+}
+
 void TensorReference(const Row& op, const ReferenceInputs& in, Expected& expected) {
-  const DType dtype = in.call.input(0).dtype;
-  const std::vector<double> a = Expand(in.values[0], in.call.shape(0), in.output_shape);
-  const std::vector<double> b = Expand(in.values[1], in.call.shape(1), in.output_shape);
-  for (int64_t i = 0; i < expected.size(); ++i) {
-    Expect(op, in.precision, dtype, a[i], b[i], i, expected);
-  }
+  Expect(op, in, Operand(in, 0).values(), Operand(in, 1).values(), expected);
 }
 
 // Whole numbers suit every dtype. The rest are for an input that is known to hold floats.
@@ -141,26 +147,25 @@ Data AwayFromZero(const Call& /*call*/) { return UniformData(0.125, 8); }
 
 template <typename Function>
 OpSpec Arithmetic(std::string_view name, std::string_view summary, Function function) {
-  return ToSpec({name, summary, function, function, 1});
+  return ToSpec({name, summary, OnFloats<Function>, function, 1});
 }
 
 template <typename Function>
 OpSpec Selection(std::string_view name, std::string_view summary, Function function) {
-  return ToSpec({name, summary, function, function, 0});
+  return ToSpec({name, summary, OnFloats<Function>, function, 0});
 }
 
 template <typename Test>
 OpSpec Comparison(std::string_view name, std::string_view summary, Test /*test*/) {
-  const auto function = []<typename T>(T a, T b) -> T { return Test()(a, b) ? 1 : 0; };
-  return ToSpec({name, summary, function, function, 0, FewValues, FewValues});
+  auto function = []<typename T>(T a, T b) -> T { return Test()(a, b) ? 1 : 0; };
+  return ToSpec({name, summary, OnFloats<decltype(function)>, function, 0, FewValues, FewValues});
 }
 
 void WhereReference(const ReferenceInputs& in, Expected& expected) {
-  const std::vector<double> condition = Expand(in.values[0], in.call.shape(0), in.output_shape);
-  const std::vector<double> a = Expand(in.values[1], in.call.shape(1), in.output_shape);
-  const std::vector<double> b = Expand(in.values[2], in.call.shape(2), in.output_shape);
-  for (int64_t i = 0; i < expected.size(); ++i)
-    expected.Exactly(i, condition[i] != 0 ? a[i] : b[i]);
+  const Expanded condition = Operand(in, 0), a = Operand(in, 1), b = Operand(in, 2);
+  VectorizedFor(expected.size(),
+                [&expected, mask = condition.values(), if_set = a.values(), if_clear = b.values()](
+                    int64_t i) { expected.Exactly(i, mask[i] != 0 ? if_set[i] : if_clear[i]); });
 }
 
 OpSpec Where() {
@@ -191,8 +196,7 @@ std::vector<OpSpec> Specs() {
       Arithmetic("add", "a + b", [](auto a, auto b) { return a + b; }),
       Arithmetic("subtract", "a - b", [](auto a, auto b) { return a - b; }),
       Arithmetic("multiply", "a * b", [](auto a, auto b) { return a * b; }),
-      ToSpec({"divide", "a / b", [](double a, double b) { return a / b; }, nullptr, 2, nullptr,
-              AwayFromZero}),
+      ToSpec({"divide", "a / b", OnFloats<std::divides<>>, nullptr, 2, nullptr, AwayFromZero}),
       Selection("maximum", "The larger of a and b, or NaN if either is",
                 [](auto a, auto b) { return IsNan(b) ? b : std::max(a, b); }),
       Selection("minimum", "The smaller of a and b, or NaN if either is",

@@ -44,21 +44,6 @@ void Grow(Draw& draw, Shape& shape, std::string_view input, int64_t budget) {
 
 }  // namespace
 
-std::vector<double> Expand(std::span<const double> values, const Shape& shape,
-                           const Shape& broadcast) {
-  const Shape full(broadcast.dims().Lifted(1));
-  const Dims strides = BroadcastStrides(shape, full);
-  const Dims rows = full.dims().Slice(0, full.rank() - 1);
-  const int64_t width = full.width();
-  const int64_t step = strides[-1];
-  std::vector<double> expanded(full.elements());
-  for (int64_t row = 0; row * width < std::ssize(expanded); ++row) {
-    const int64_t start = Dot(rows.Unravel(row), strides);
-    for (int64_t i = 0; i < width; ++i) expanded[row * width + i] = values[start + i * step];
-  }
-  return expanded;
-}
-
 Shape DrawFirstOperand(Draw& draw, int64_t budget) {
   // Readers treat the outermost dims of a deep shape apart, so high ranks come more often here.
   const bool is_deep = !draw.Pinned("rank") && draw.Percent(12);

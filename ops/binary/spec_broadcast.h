@@ -1,17 +1,12 @@
-// Inputs that broadcast against each other: expanding, drawing and shrinking them.
+// Inputs that broadcast against each other: drawing and shrinking them.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "ops/op_spec.h"
 
 namespace tilefuzz::binary {
-
-// The values of a tensor of `shape`, repeated to fill `broadcast`, which is not empty.
-std::vector<double> Expand(std::span<const double> values, const Shape& shape,
-                           const Shape& broadcast);
 
 // Often has dims of 1, along which the later inputs can be the larger ones.
 Shape DrawFirstOperand(Draw& draw, int64_t budget);

@@ -5,10 +5,9 @@
 
 #include "core/arithmetic.h"
 #include "ops/conv/spec_draw.h"
+#include "ops/conv/spec_reference.h"
 #include "ops/conv/spec_window.h"
-#include "ops/matmul/spec_sums.h"
 #include "ops/op_spec.h"
-#include "ops/reference.h"
 
 namespace tilefuzz::conv {
 namespace {
@@ -47,8 +46,8 @@ absl::Status CheckSlide(const Slide& slide) {
     return Invalid("kernel, stride and dilation must be positive, and padding not negative");
   }
   if (slide.size == 0) return Unspecified("an image has no pixels");
-  if (slide.extent() <= slide.padded()) return absl::OkStatus();
-  return Invalid("a window of ", slide.extent(), " exceeds the padded size ", slide.padded());
+  if (slide.span() <= slide.padded()) return absl::OkStatus();
+  return Invalid("a window of ", slide.span(), " exceeds the padded size ", slide.padded());
 }
 
 absl::StatusOr<Output> Infer(int axes, const Call& call) {
@@ -62,88 +61,11 @@ absl::StatusOr<Output> Infer(int axes, const Call& call) {
   const auto [down, across] = SlidesOf(call, axes);
   RETURN_IF_ERROR(CheckSlide(down));
   RETURN_IF_ERROR(CheckSlide(across));
-  const int64_t pixels = Dims{ImageSize(call)[0], down.outputs(), across.outputs()}.Product();
+  const int64_t pixels = Dims{ImageSize(call)[0], down.Outputs(), across.Outputs()}.Product();
   return Output{{1, 1, pixels, weight[0]},
                 call.input(0).dtype,
                 Layout::kTile,
                 SaturatingProduct(pixels, weight.elements())};
-}
-
-// The sums of one output pixel.
-class PixelSums {
- public:
-  explicit PixelSums(const ReferenceInputs& in)
-      : in_(in),
-        outputs_(in.call.shape(1)[0]),
-        group_inputs_(in.call.shape(1)[1]),
-        taps_(in.call.shape(1).dims().Slice(2).Product()),
-        groups_(in.call.args.Int("groups")),
-        weights_(in.values[1].size()),
-        sums_(in, outputs_, group_inputs_ * taps_) {
-    for (int64_t i = 0; i < std::ssize(weights_); ++i) {
-      const int64_t row = i / taps_;
-      weights_[(i % taps_ * group_inputs_ + row % group_inputs_) * outputs_ + row / group_inputs_] =
-          in.values[1][i];
-    }
-  }
-
-  void AddPixel(int64_t tap, int64_t input_pixel) {
-    const auto x = in_.values[0].subspan(input_pixel * groups_ * group_inputs_);
-    const int64_t group_outputs = outputs_ / groups_;
-    for (int64_t c = 0; c < group_inputs_; ++c) {
-      for (int64_t group = 0; group < groups_; ++group) {
-        const int64_t first = group * group_outputs;
-        sums_.Add(x[group * group_inputs_ + c], Weights(tap, c).subspan(first, group_outputs),
-                  first);
-      }
-    }
-  }
-
-  void AddPadding(int64_t tap) {
-    for (int64_t c = 0; c < group_inputs_; ++c) sums_.MaybeAddZeroTimes(Weights(tap, c));
-  }
-
-  void Finish(int64_t output_pixel, Expected& expected) {
-    for (int64_t i = 0; i < outputs_; ++i) {
-      sums_.Expect(i, in_.call.Has(2) ? in_.values[2][i] : 0, output_pixel * outputs_ + i,
-                   expected);
-    }
-    sums_.Clear();
-  }
-
- private:
-  std::span<const double> Weights(int64_t tap, int64_t channel) const {
-    return std::span(weights_).subspan((tap * group_inputs_ + channel) * outputs_, outputs_);
-  }
-
-  const ReferenceInputs& in_;
-  int64_t outputs_;
-  int64_t group_inputs_;
-  int64_t taps_;
-  int64_t groups_;
-  std::vector<double> weights_;  // As [tap, input channel of the group, output channel].
-  matmul::ProductSums sums_;
-};
-
-void Reference(int axes, const ReferenceInputs& in, Expected& expected) {
-  const auto [down, across] = SlidesOf(in.call, axes);
-  const Dims outputs = {ImageSize(in.call)[0], down.outputs(), across.outputs()};
-  PixelSums sums(in);
-  for (int64_t pixel = 0; pixel < in.output_shape.height(); ++pixel) {
-    const Dims at = outputs.Unravel(pixel);
-    for (int64_t i = 0; i < down.kernel; ++i) {
-      const int64_t y = at[1] * down.stride + i * down.dilation - down.padding;
-      for (int64_t j = 0; j < across.kernel; ++j) {
-        const int64_t x = at[2] * across.stride + j * across.dilation - across.padding;
-        if (y >= 0 && y < down.size && x >= 0 && x < across.size) {
-          sums.AddPixel(i * across.kernel + j, (at[0] * down.size + y) * across.size + x);
-        } else {
-          sums.AddPadding(i * across.kernel + j);
-        }
-      }
-    }
-    sums.Finish(pixel, expected);
-  }
 }
 
 OpSpec Conv(std::string_view name, std::string_view summary, int axes) {

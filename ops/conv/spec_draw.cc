@@ -40,10 +40,10 @@ Slide DrawSlide(Draw& draw, int64_t size, int64_t longest_kernel) {
   // Taps so far apart that no memory holds all that lies between them.
   const bool is_sparse = draw.Percent(2);
   if (is_sparse) slide.dilation = draw.Between(1 << 20, 1 << 21);
-  const int64_t same = slide.extent() / 2;
+  const int64_t same = slide.span() / 2;
   slide.padding =
       is_sparse ? same : draw.Weighted<int64_t>({{4, 0}, {4, same}, {2, draw.Between(1, 4)}});
-  slide.padding = std::max(slide.padding, (slide.extent() - size + 1) / 2);
+  slide.padding = std::max(slide.padding, (slide.span() - size + 1) / 2);
   return slide;
 }
 
@@ -128,7 +128,7 @@ bool DrawCall(int axes, Draw& draw, Call& call, int64_t budget) {
     slide = is_pointwise ? Slide{size[-1 - i]} : DrawSlide(draw, size[-1 - i], most_taps / taps);
     taps *= slide.kernel;
   }
-  const int64_t pixels = size[0] * slides[0].outputs() * slides[1].outputs();
+  const int64_t pixels = size[0] * slides[0].Outputs() * slides[1].Outputs();
   const int64_t most_per_group = AffordableRepeats(
       budget, std::max(pixels * groups, taps * channels), pixels * taps * channels);
   const bool is_plain_depthwise = groups > 1 && groups == channels && draw.Percent(60);

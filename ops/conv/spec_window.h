@@ -5,21 +5,9 @@
 #include <cstdint>
 
 #include "ops/op_spec.h"
+#include "ops/slide.h"
 
 namespace tilefuzz::conv {
-
-// How the window moves along one spatial axis.
-struct Slide {
-  int64_t extent() const { return dilation * (kernel - 1) + 1; }
-  int64_t padded() const { return size + 2 * padding; }
-  int64_t outputs() const { return (padded() - extent()) / stride + 1; }
-
-  int64_t size = 1;
-  int64_t kernel = 1;
-  int64_t stride = 1;
-  int64_t padding = 0;
-  int64_t dilation = 1;
-};
 
 // Down, then across.
 using Slides = std::array<Slide, 2>;

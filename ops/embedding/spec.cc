@@ -34,16 +34,15 @@ absl::StatusOr<Output> InferEmbedding(const Call& call) {
 void LookUp(const ReferenceInputs& in, Expected& expected) {
   const Shape& table = in.call.shape(kTable);
   const int64_t width = table[1];
-  int64_t i = 0;
+  int64_t first = 0;
   for (const double index : in.values[kIndices]) {
-    const bool inside = index >= 0 && index < static_cast<double>(table[0]);
-    for (int64_t column = 0; column < width; ++column, ++i) {
-      if (inside) {
-        expected.Exactly(i, in.values[kTable][static_cast<int64_t>(index) * width + column]);
-      } else {
-        expected.Undetermined(i);
-      }
+    if (index >= 0 && index < static_cast<double>(table[0])) {
+      const auto row = in.values[kTable].subspan(static_cast<int64_t>(index) * width);
+      VectorizedFor(width, [=, &expected](int64_t i) { expected.Exactly(first + i, row[i]); });
+    } else {
+      for (int64_t i = 0; i < width; ++i) expected.Undetermined(first + i);
     }
+    first += width;
   }
 }
 

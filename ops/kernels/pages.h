@@ -6,6 +6,7 @@
 
 #include "core/number_format.h"
 #include "core/tile.h"
+#include "core/vectorized.h"
 #include "device_model/program.h"
 
 namespace tilefuzz {
@@ -52,13 +53,32 @@ struct TileGrid {
   int64_t tiles_wide = 0;
 };
 
+// Replaces each value of a tile or a span with what `function` makes of it.
+template <typename Lanes, typename Function>
+void MapLanes(Lanes& lanes, Function function) {
+  VectorizedFor(std::ssize(lanes),
+                [function, values = lanes.data()](int64_t i) { values[i] = function(values[i]); });
+}
+
+// Sets columns [first, last) of the first `rows` rows.
+template <Lane T>
+void FillColumns(Tile<T>& tile, int64_t rows, int64_t first, int64_t last,
+                 std::type_identity_t<T> value) {
+  if (first >= last) return;
+  // Selecting in a whole row takes a few vector instructions, however many columns are set.
+  VectorizedFor(rows, [=, lanes = tile.data(), begin = static_cast<int>(first),
+                       end = static_cast<int>(last)](int64_t row) {
+    T* const line = lanes + row * kTileSide;
+    for (int i = 0; i < kTileSide; ++i) line[i] = i >= begin && i < end ? value : line[i];
+  });
+}
+
 // Sets all but the first `rows` x `columns` elements.
 template <Lane T>
 void FillPadding(Tile<T>& tile, int64_t rows, int64_t columns, std::type_identity_t<T> value) {
-  for (int64_t row = 0; row < rows && columns < kTileSide; ++row) {
-    std::fill_n(&tile[row * kTileSide + columns], kTileSide - columns, value);
-  }
-  std::fill(tile.begin() + rows * kTileSide, tile.end(), value);
+  FillColumns(tile, rows, columns, kTileSide, value);
+  VectorizedFor(kTileElements - rows * kTileSide,
+                [value, rest = tile.data() + rows * kTileSide](int64_t i) { rest[i] = value; });
 }
 
 template <Lane T>
@@ -70,12 +90,7 @@ void Unpack(DType dtype, Bytes page, Tile<T>& tile) {
 // it would decide their exponent. All other padding is packed as it is.
 template <Lane T>
 void Pack(DType dtype, Tile<T>& tile, int64_t columns, Bytes page) {
-  if (IsBlockFloat(dtype)) {
-    for (int64_t row = 0; row < kTileSide; ++row) {
-      std::fill_n(tile.begin() + row * kTileSide + columns, RoundUp(columns, kBlockSize) - columns,
-                  0);
-    }
-  }
+  if (IsBlockFloat(dtype)) FillColumns(tile, kTileSide, columns, RoundUp(columns, kBlockSize), 0);
   PackTile(dtype, tile, page.First(TileBytes(dtype)).data());
 }
 

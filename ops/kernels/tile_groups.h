@@ -80,21 +80,25 @@ class LineTotals {
  public:
   LineTotals(const TileGroups& groups, int64_t group, T identity)
       : groups_(groups), lanes_(groups.RowsOfLines(group) * kTileSide) {
-    totals_.fill(identity);
+    FillPadding(totals_, 0, kTileSide, identity);
   }
 
   // How many of a tile's first elements matter. The rest are rows of padding.
   int64_t lanes() const { return lanes_; }
 
   // The caller has masked the padding.
-  void Add(const Tile<T>& tile) { CombineInto(totals_.data(), tile.data(), lanes_); }
+  void Add(const Tile<T>& tile) {
+    Vectorized([&] { CombineInto(totals_.data(), tile.data(), lanes_); });
+  }
 
   // After this, each element of tile() is the total of the line that runs through it.
   void Finish() {
-    for (int64_t row = 0; groups_.along_width && row < lanes_; row += kTileSide) {
-      Spread<kTileSide, 1>(&totals_[row]);
-    }
-    if (groups_.along_height) Spread<kTileElements, kTileSide>(totals_.data());
+    Vectorized([this] {
+      for (int64_t row = 0; groups_.along_width && row < lanes_; row += kTileSide) {
+        Spread<kTileSide, 1>(&totals_[row]);
+      }
+      if (groups_.along_height) Spread<kTileElements, kTileSide>(totals_.data());
+    });
   }
 
   Tile<T>& tile() { return totals_; }

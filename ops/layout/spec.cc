@@ -8,11 +8,6 @@
 namespace tilefuzz::layout {
 namespace {
 
-absl::StatusOr<Output> InferSame(const Call& call) {
-  return Output{call.shape(0), call.input(0).dtype, call.input(0).layout};
-}
-
-// The comparison rounds to the output's dtype, which is all that a typecast does.
 void SameValues(const ReferenceInputs& in, Expected& expected) { expected.CopyOf(in.values[0]); }
 
 absl::StatusOr<Output> InferReshape(const Call& call) {

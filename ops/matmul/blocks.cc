@@ -4,6 +4,31 @@
 #include <array>
 
 namespace tilefuzz::matmul {
+namespace {
+
+// Local rows and unrolled loops keep the sums in vector registers. Several rows keep the adders
+// busy.
+template <int kRows>
+void MultiplyAddRows(const float* left, int64_t left_pitch, std::span<const float> right,
+                     float* sums) {
+  std::array<float, kRows * kTileSide> lanes;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = sums[i];
+  for (int64_t k = 0; k < std::ssize(right) / kTileSide; ++k) {
+#pragma GCC unroll 4
+    for (int64_t row = 0; row < kRows; ++row) {
+      const float factor = left[row * left_pitch + k];
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kTileSide; ++i) {
+        lanes[row * kTileSide + i] += factor * right[k * kTileSide + i];
+      }
+    }
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < lanes.size(); ++i) sums[i] = lanes[i];
+}
+
+}  // namespace
 
 OutputBlocks::Block OutputBlocks::operator[](int64_t unit) const {
   const int64_t band = FloorDiv(unit, across());
@@ -27,18 +52,16 @@ Kernel WriteBlocks(Core& core, const OutputBlocks& blocks) {
 
 void MultiplyAdd(std::span<const float> left, int64_t left_pitch, int64_t rows,
                  std::span<const float> right, Tile<float>& sums) {
-  const int64_t inner = std::ssize(right) / kTileSide;
-  for (int64_t row = 0; row < rows; ++row) {
-    // A local row and an unrolled loop keep the sums in vector registers.
-    std::array<float, kTileSide> lanes;
-    std::copy_n(&sums[row * kTileSide], kTileSide, lanes.begin());
-    for (int64_t k = 0; k < inner; ++k) {
-      const float factor = left[row * left_pitch + k];
-#pragma GCC unroll 8
-      for (int64_t i = 0; i < kTileSide; ++i) lanes[i] += factor * right[k * kTileSide + i];
+  Vectorized([=, &sums] {
+    constexpr int kRows = 4;
+    int64_t row = 0;
+    for (; row + kRows <= rows; row += kRows) {
+      MultiplyAddRows<kRows>(&left[row * left_pitch], left_pitch, right, &sums[row * kTileSide]);
     }
-    std::ranges::copy(lanes, &sums[row * kTileSide]);
-  }
+    for (; row < rows; ++row) {
+      MultiplyAddRows<1>(&left[row * left_pitch], left_pitch, right, &sums[row * kTileSide]);
+    }
+  });
 }
 
 }  // namespace tilefuzz::matmul

@@ -42,40 +42,36 @@ ProductSums Multiply(const ReferenceInputs& in) {
   const Shape batch = Broadcast(BatchOf(a), BatchOf(b)).value();
   const Dims a_strides = BroadcastStrides(BatchOf(a), batch);
   const Dims b_strides = BroadcastStrides(BatchOf(b), batch);
-  const int64_t rows = a.height();
+  const int64_t height = a.height();
   const int64_t inner = a.width();
   const int64_t columns = ColumnsOf(b);
-  ProductSums sums(in, batch.elements() * rows * columns, inner);
+  ProductSums sums(in, in.values[1], batch.elements() * height * columns, inner);
+  // The rows that meet one matrix of b are multiplied together, up to a batch at a time.
+  std::vector<ProductSums::Row> rows;
+  ProductSums::Matrix right = {.height = inner, .width = columns, .pitch = columns};
   for (int64_t plane = 0; plane < batch.elements(); ++plane) {
     const Dims at = batch.dims().Unravel(plane);
-    const auto left = in.values[0].subspan(Dot(at, a_strides) * rows * inner);
-    const auto right = in.values[1].subspan(Dot(at, b_strides) * inner * columns);
-    for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t k = 0; k < inner; ++k) {
-        sums.Add(left[row * inner + k], right.subspan(k * columns, columns),
-                 (plane * rows + row) * columns);
+    const int64_t first_left = Dot(at, a_strides) * height * inner;
+    const int64_t first_right = Dot(at, b_strides) * inner * columns;
+    for (int64_t row = 0; row < height; ++row) {
+      if (first_right != right.first || rows.size() == ProductSums::kRowsAtOnce) {
+        sums.Add(rows, right);
+        rows.clear();
+        right.first = first_right;
       }
+      rows.push_back({first_left + row * inner, (plane * height + row) * columns});
     }
   }
+  sums.Add(rows, right);
   return sums;
 }
 
 void Reference(const ReferenceInputs& in, Expected& expected) {
   const ProductSums sums = Multiply(in);
-  const bool has_bias = in.call.Has(2);
-  const Shape output(in.output_shape.dims().Lifted(1));
-  const Dims sum_strides =
-      BroadcastStrides(ProductShape(in.call.shape(0), in.call.shape(1)).value(), output);
-  const Dims bias_strides = BroadcastStrides(has_bias ? in.call.shape(2) : Shape(), output);
-  for (int64_t first = 0; first < expected.size(); first += output.width()) {
-    const Dims at = output.dims().Unravel(first);
-    const int64_t sum = Dot(at, sum_strides);
-    const int64_t bias = Dot(at, bias_strides);
-    for (int64_t i = 0; i < output.width(); ++i) {
-      sums.Expect(sum + i * sum_strides[-1],
-                  has_bias ? in.values[2][bias + i * bias_strides[-1]] : 0, first + i, expected);
-    }
-  }
+  if (!in.call.Has(2)) return sums.Expect({}, 0, expected.size(), expected);
+  const Expanded bias(in.values[2], in.call.shape(2), in.output_shape);
+  sums.ExpectBroadcast(ProductShape(in.call.shape(0), in.call.shape(1)).value(), in.output_shape,
+                       bias.values(), expected);
 }
 
 // Of the given rank, and such that it broadcasts with `other` to at most `growth` times as much.

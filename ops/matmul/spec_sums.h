@@ -1,5 +1,5 @@
-// The reference's sums of products, for matmul and conv: a row of outputs at a time, so that the
-// loops vectorise.
+// The reference's sums of products, for matmul and conv: rows of the first input times a matrix,
+// once with the values and once with their magnitudes.
 #pragma once
 
 #include <cstdint>
@@ -12,20 +12,47 @@ namespace tilefuzz::matmul {
 
 class ProductSums {
  public:
+  // Where a row of factors starts in the first input, and where its row of sums does.
+  struct Row {
+    int64_t factors;
+    int64_t sums;
+  };
+
+  // A part of `right`, which meets each row from `first_factor` and `first_sum` on.
+  struct Matrix {
+    int64_t first = 0;
+    int64_t height = 0;
+    int64_t width = 0;
+    int64_t pitch = 0;
+    int64_t first_factor = 0;
+    int64_t first_sum = 0;
+  };
+
+  // Enough to pay for fetching the matrix, and few enough to stay in the cache.
+  static constexpr int64_t kRowsAtOnce = 256;
+
   // Each of the `count` sums has `products` terms, and one more if the call has a third input.
-  ProductSums(const ReferenceInputs& in, int64_t count, int64_t products);
+  ProductSums(const ReferenceInputs& in, std::span<const double> right, int64_t count,
+              int64_t products);
 
   void Clear();
-  // Adds factor * row[i] to sum first + i.
-  void Add(double factor, std::span<const double> row, int64_t first = 0);
-  // Adds 0 * row[i] likewise, or nothing: targets differ, which shows if row[i] is not finite.
-  void MaybeAddZeroTimes(std::span<const double> row);
+  // Adds each row times the matrix to that row's sums.
+  void Add(std::span<const Row> rows, const Matrix& matrix);
+  // For a term that a target may add or leave out, and that is not finite.
+  void Doubt(int64_t sum);
 
-  // Element `element` of the output is sum `sum` plus `bias`.
-  void Expect(int64_t sum, double bias, int64_t element, Expected& expected) const;
+  // Element first + i of the output is sum i, plus bias[i] if there are any.
+  void Expect(std::span<const double> bias, int64_t first, int64_t count, Expected& expected) const;
+  // The same for all of an output to which sums of that shape are broadcast.
+  void ExpectBroadcast(const Shape& shape, const Shape& output, std::span<const double> bias,
+                       Expected& expected) const;
 
  private:
   SumBound bound_;
+  std::span<const double> left_;
+  std::span<const double> right_;
+  std::vector<double> left_magnitudes_;  // 0 for inf and NaN.
+  std::vector<double> right_magnitudes_;
   std::vector<double> sums_;
   std::vector<double> magnitudes_;  // Of the finite terms.
 };

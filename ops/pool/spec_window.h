@@ -6,28 +6,9 @@
 #include <vector>
 
 #include "ops/op_spec.h"
+#include "ops/slide.h"
 
 namespace tilefuzz::pool {
-
-// How a window slides down the image, or across it. Positions count from the first real pixel.
-struct Slide {
-  int64_t span() const { return dilation * (kernel - 1) + 1; }
-  int64_t Start(int64_t output) const { return output * stride - padding; }
-  // As in torch: rounding up adds no window that starts in the padding after the image.
-  int64_t Outputs() const {
-    const int64_t room = size + 2 * padding - span() + (ceil_mode ? stride - 1 : 0);
-    if (room < 0) return 0;
-    const int64_t last = room / stride;
-    return ceil_mode && Start(last) >= size ? last : last + 1;
-  }
-
-  int64_t size = 1;
-  int64_t kernel = 1;
-  int64_t stride = 1;
-  int64_t padding = 0;
-  int64_t dilation = 1;
-  bool ceil_mode = false;
-};
 
 struct Windows {
   int64_t output_pixels() const { return Dims{batch, down.Outputs(), across.Outputs()}.Product(); }

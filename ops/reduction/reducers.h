@@ -95,7 +95,7 @@ class Mean : public Sum<float> {
 
   void EndSweep(int sweep) {
     Fold::EndSweep(sweep);
-    for (float& total : results()) total /= divisor_;
+    MapLanes(results(), [divisor = divisor_](float total) { return total / divisor; });
   }
 
  private:
@@ -123,7 +123,7 @@ class Variance {
     const int64_t correction = group_.faults.on("variance-divides-by-n") ? 0 : 1;
     const auto divisor =
         static_cast<float>(std::max<int64_t>(group_.args.line_elements - correction, 0));
-    for (float& total : results()) total /= divisor;
+    MapLanes(results(), [divisor](float total) { return total / divisor; });
   }
 
   Tile<float>& results() { return squares_.results(); }
@@ -141,7 +141,7 @@ class Deviation : public Variance {
   void EndSweep(int sweep) {
     Variance::EndSweep(sweep);
     if (sweep == 0) return;
-    for (float& variance : results()) variance = std::sqrt(variance);
+    MapLanes(results(), [](float variance) { return std::sqrt(variance); });
   }
 };
 

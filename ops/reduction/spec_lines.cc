@@ -1,6 +1,9 @@
 #include "ops/reduction/spec_lines.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <numeric>
 
 namespace tilefuzz::reduction {
 namespace {
@@ -15,16 +18,26 @@ std::vector<int64_t> Extended(const std::vector<int64_t>& positions, int64_t siz
   return extended;
 }
 
+// The sum of term(x) over the line, in eight running sums so that the loop vectorises.
+template <typename Term>
+double Total(Line line, Term term) {
+  return Vectorized([=] {
+    std::array<double, 8> sums{};
+    size_t first = 0;
+    for (; first + sums.size() <= line.size(); first += sums.size()) {
+      for (size_t i = 0; i < sums.size(); ++i) sums[i] += term(line[first + i]);
+    }
+    double total = std::reduce(sums.begin(), sums.end());
+    for (const double x : line.subspan(first)) total += term(x);
+    return total;
+  });
+}
+
 Estimate BoundedSum(Line line, const Precision& precision, bool whole) {
-  double sum = 0;
-  double finite_magnitudes = 0;
-  for (const double x : line) {
-    sum += x;
-    finite_magnitudes += std::isfinite(x) ? std::abs(x) : 0;
-  }
+  const double sum = Total(line, std::identity());
   if (std::isnan(sum)) return {sum};
   const double radius = SumBound(precision, std::ssize(line), SumBound::Terms::kValues, whole)
-                            .Radius(finite_magnitudes);
+                            .Radius(Total(line, [](double x) { return FiniteMagnitude(x); }));
   // An overflow could also meet an infinity of the other sign.
   return std::isfinite(radius) ? Estimate{sum, radius} : Estimate::Unknown();
 }
@@ -51,6 +64,8 @@ Lines::Lines(std::span<const double> values, const Shape& shape, const Dims& axe
 }
 
 Line Lines::Gather(int64_t line) {
+  const bool is_one_run = !offsets_.empty() && offsets_.back() + 1 == std::ssize(offsets_);
+  if (is_one_run) return values_.subspan(starts_[line], offsets_.size());
   for (int64_t i = 0; i < std::ssize(gathered_); ++i) gathered_[i] = values_[Position(line, i)];
   return gathered_;
 }
@@ -88,12 +103,9 @@ Estimate ProductOf(Line line, const Precision& precision) {
 
 Estimate MeanSquareOf(Line line, const Estimate& center, int64_t divisor,
                       const Precision& precision) {
-  double squares = 0;
-  double distances = 0;
-  for (const double x : line) {
-    squares += (x - center.value) * (x - center.value);
-    distances += std::abs(x - center.value);
-  }
+  const double mean = center.value;
+  const double squares = Total(line, [mean](double x) { return (x - mean) * (x - mean); });
+  const double distances = Total(line, [mean](double x) { return std::abs(x - mean); });
   if (divisor <= 0 || std::isnan(squares)) return {std::numeric_limits<double>::quiet_NaN()};
   if (!std::isfinite(center.radius)) return Estimate::Unknown();
   if (std::isinf(squares)) return {squares};

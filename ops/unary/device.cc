@@ -4,6 +4,7 @@
 
 #include "core/number_format.h"
 #include "ops/device_op.h"
+#include "ops/kernels/pages.h"
 #include "ops/layout/map_elements.h"
 
 namespace tilefuzz::unary {
@@ -11,7 +12,7 @@ namespace {
 
 template <typename T, auto kFunction>
 void Apply(std::span<T> values, double /*parameter*/) {
-  for (T& value : values) value = kFunction(value);
+  MapLanes(values, kFunction);
 }
 
 // The parameter is the input's dtype, in which the result wraps.

@@ -1,5 +1,6 @@
 // Functions of one element. Each is a row of the table at the end.
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 #include "core/number_format.h"
@@ -11,12 +12,9 @@ namespace {
 
 using Function = double (*)(double);
 
-absl::StatusOr<Output> InferSame(const Call& call) {
-  return Output{call.shape(0), call.input(0).dtype, call.input(0).layout};
-}
-
 // Selects or flips a sign, so it is exact, and defined on integers too.
-OpSpec Exact(std::string_view name, std::string_view summary, Function function) {
+template <typename Selection>
+OpSpec Exact(std::string_view name, std::string_view summary, Selection function) {
   return {.name = name,
           .summary = summary,
           .inputs = {{.name = "x"}},
@@ -24,10 +22,12 @@ OpSpec Exact(std::string_view name, std::string_view summary, Function function)
           .infer = InferSame,
           .reference = [function](const ReferenceInputs& in, Expected& expected) {
             const DType dtype = in.call.input(0).dtype;
-            for (int64_t i = 0; i < expected.size(); ++i) {
-              const double value = function(in.values[0][i]);
-              expected.Exactly(i, IsInteger(dtype) ? RoundTo(dtype, value) : value);
-            }
+            const auto expect = [&](auto wrap) {
+              VectorizedFor(expected.size(), [=, &expected, x = in.values[0]](int64_t i) {
+                expected.Exactly(i, wrap(function(x[i])));
+              });
+            };
+            IsInteger(dtype) ? WithRounding(dtype, expect) : expect(std::identity());
           }};
 }
 
