@@ -80,9 +80,10 @@ class Replayer {
                                     Target& target) const {
     ASSIGN_OR_RETURN(Case c, text.Parse());
     const absl::StatusOr<Chip> chip = LoadChip(options_.chip.empty() ? c.chip : options_.chip);
-    RETURN_IF_ERROR(Within(Cat(text.Origin(), ": chip"), chip.status()));
-    RETURN_IF_ERROR(Within(text.Origin(),
-                           CheckLimits(c, options_.shapes_only || !target.info().computes_values)));
+    if (!chip.ok()) return Within(Cat(text.Origin(), ": chip"), chip.status());
+    const absl::Status limits =
+        CheckLimits(c, options_.shapes_only || !target.info().computes_values);
+    if (!limits.ok()) return Within(text.Origin(), limits);
     CheckOptions check = check_;
     check.chip = &*chip;
     absl::Status dumped;
@@ -176,7 +177,8 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   pool.RunInOrder([&]() -> TargetPool::Task {
     std::optional<CaseText> text = Interrupted() ? std::nullopt : files.Next();
     if (!text) return nullptr;
-    return [&, folder = replayer.NextDumpFolder(*text), text = *text](
+    std::filesystem::path folder = replayer.NextDumpFolder(*text);
+    return [&, folder = std::move(folder), text = *std::move(text)](
                Target& target, int /*slot*/) -> TargetPool::Finish {
       return
           [&, result = replayer.CheckOne(text, folder, target)] { return replayer.Report(result); };

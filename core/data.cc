@@ -62,29 +62,31 @@ std::array<double, 8> SpecialValues(DType dtype) {
           0x1p-126, kInfinity, -kInfinity,       std::numeric_limits<double>::quiet_NaN()};
 }
 
+// Rounds each value as the dtype would by itself.
 template <typename Formula>
-void Fill(std::vector<double>& values, Formula formula) {
-  // A counter as narrow as the hash gives twice the vector lanes.
-  Vectorized([formula, first = values.data(), count = static_cast<int>(values.size())] {
-    for (int i = 0; i < count; ++i) first[i] = formula(i);
+void Fill(DType dtype, std::vector<double>& values, Formula formula) {
+  WithRounding(dtype, [&](auto round) {
+    // A counter as narrow as the hash gives twice the vector lanes.
+    Vectorized([formula, round, first = values.data(), count = static_cast<int>(values.size())] {
+      for (int i = 0; i < count; ++i) first[i] = round(formula(i));
+    });
   });
 }
 
 void FillUniform(DType dtype, const Data& data, std::vector<double>& values) {
-  const Stream stream(data.seed, 0);
-  const double low = data.low;
-  const double range = data.high - data.low;
-  Fill(values, [=](int64_t i) { return low + range * stream.Fraction(i); });
-  if (data.whole || IsInteger(dtype)) {
-    Fill(values, [&](int64_t i) { return std::floor(values[i]); });
-  }
+  const auto uniform = [stream = Stream(data.seed, 0), low = data.low,
+                        range = data.high - data.low](int64_t i) {
+    return low + range * stream.Fraction(i);
+  };
+  if (!data.whole && !IsInteger(dtype)) return Fill(dtype, values, uniform);
+  Fill(dtype, values, [uniform](int64_t i) { return std::floor(uniform(i)); });
 }
 
 // Four uniforms have mean 2 and variance 1/3.
-void FillNormal(const Data& data, std::vector<double>& values) {
+void FillNormal(DType dtype, const Data& data, std::vector<double>& values) {
   constexpr double kRootOfThree = 1.7320508075688772;
   const Stream a(data.seed, 0), b(data.seed, 1), c(data.seed, 2), d(data.seed, 3);
-  Fill(values, [=](int64_t i) {
+  Fill(dtype, values, [=](int64_t i) {
     return (a.Fraction(i) + b.Fraction(i) + c.Fraction(i) + d.Fraction(i) - 2) * kRootOfThree;
   });
 }
@@ -93,7 +95,7 @@ void FillNormal(const Data& data, std::vector<double>& values) {
 void FillSpecial(DType dtype, const Data& data, std::vector<double>& values) {
   const Stream ordinary(data.seed, 0), choice(data.seed, 1);
   const std::array<double, 8> specials = SpecialValues(dtype);
-  Fill(values, [=](int64_t i) {
+  Fill(dtype, values, [=](int64_t i) {
     const uint32_t pick = choice.Bits(i) % 64;
     double value = 8 * ordinary.Fraction(i) - 4;
 #pragma GCC unroll 8
@@ -117,22 +119,24 @@ HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
       FillUniform(dtype, data, tensor.values);
       break;
     case DataKind::kNormal:
-      FillNormal(data, tensor.values);
+      FillNormal(dtype, data, tensor.values);
       break;
     case DataKind::kConstant:
-      std::ranges::fill(tensor.values, data.value);
+      std::ranges::fill(tensor.values, RoundTo(dtype, data.value));
       break;
     case DataKind::kIndex:
-      Fill(tensor.values, [&](int64_t i) { return IndexValue(dtype, i); });
+      Fill(dtype, tensor.values, [dtype](int64_t i) { return IndexValue(dtype, i); });
       break;
     case DataKind::kSpecial:
       FillSpecial(dtype, data, tensor.values);
       break;
     case DataKind::kValues:
-      for (size_t i = 0; i < tensor.values.size(); ++i) tensor.values[i] = data.values.at(i);
+      for (size_t i = 0; i < tensor.values.size(); ++i) {
+        tensor.values[i] = RoundTo(dtype, data.values.at(i));
+      }
       break;
   }
-  Quantize(dtype, tensor);
+  if (IsBlockFloat(dtype)) Quantize(dtype, tensor);
   return tensor;
 }
 

@@ -33,7 +33,7 @@ To ConvertElement(From value) {
 
 // Calls `visit` with a value of the type that stores one element.
 template <typename Visit>
-void WithStoredType(DType dtype, Visit visit) {
+void WithStoredType(DType dtype, const Visit& visit) {
   switch (dtype) {
     case DType::kBfloat16:
       return visit(Bfloat16{});
@@ -147,8 +147,8 @@ struct BlockFormat {
 
 // Calls `visit` with the dtype's format, compiled for the processor's widest vectors.
 template <typename Visit>
-void WithFormat(DType dtype, Visit visit) {
-  const auto run = [&](auto format) { Vectorized([visit, format] { visit(format); }); };
+void WithFormat(DType dtype, const Visit& visit) {
+  const auto run = [&](auto format) { Vectorized([&visit, format] { Visit{visit}(format); }); };
   if (dtype == DType::kBfloat8B) return run(BlockFormat<DType::kBfloat8B>());
   if (dtype == DType::kBfloat4B) return run(BlockFormat<DType::kBfloat4B>());
   WithStoredType(dtype, [&]<typename Stored>(Stored) { run(ElementFormat<Stored>()); });
@@ -224,6 +224,29 @@ void UnpackElements(DType dtype, const std::byte* bytes, int64_t count, T* value
   });
 }
 
+template <Lane T>
+void PackRows(DType dtype, const Tile<T>& tile, int64_t rows, int64_t pitch_bytes,
+              std::byte* bytes) {
+  WithStoredType(dtype, [=, values = tile.data()]<typename Stored>(Stored) {
+    VectorizedFor(rows, [=](int64_t row) {
+      Store<Stored>(values + row * kTileSide, kTileSide, bytes + row * pitch_bytes);
+    });
+  });
+}
+
+template <Lane T>
+void UnpackRows(DType dtype, const std::byte* bytes, int64_t pitch_bytes, Tile<T>& tile) {
+  WithStoredType(dtype, [=, values = tile.data()]<typename Stored>(Stored) {
+    VectorizedFor(kTileSide, [=](int64_t row) {
+      Load<Stored>(bytes + row * pitch_bytes, kTileSide, values + row * kTileSide);
+    });
+  });
+}
+
+template void PackRows(DType, const Tile<float>&, int64_t, int64_t, std::byte*);
+template void PackRows(DType, const Tile<int64_t>&, int64_t, int64_t, std::byte*);
+template void UnpackRows(DType, const std::byte*, int64_t, Tile<float>&);
+template void UnpackRows(DType, const std::byte*, int64_t, Tile<int64_t>&);
 template void PackTile(DType, const Tile<float>&, std::byte*);
 template void PackTile(DType, const Tile<int64_t>&, std::byte*);
 template void UnpackTile(DType, const std::byte*, Tile<float>&);

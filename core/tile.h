@@ -55,4 +55,11 @@ void PackElements(DType dtype, const T* values, int64_t count, std::byte* bytes)
 template <Lane T>
 void UnpackElements(DType dtype, const std::byte* bytes, int64_t count, T* values);
 
+// The same for a tile's rows, which start `pitch_bytes` apart.
+template <Lane T>
+void PackRows(DType dtype, const Tile<T>& tile, int64_t rows, int64_t pitch_bytes,
+              std::byte* bytes);
+template <Lane T>
+void UnpackRows(DType dtype, const std::byte* bytes, int64_t pitch_bytes, Tile<T>& tile);
+
 }  // namespace tilefuzz

@@ -21,33 +21,36 @@ extern InstructionSet instruction_set;
 
 #ifdef __x86_64__
 
+// The copy puts what the loop captured into registers, where no store can alias it.
 template <typename Loop>
-[[gnu::target("avx2"), gnu::flatten]] auto WithAvx2(Loop loop) {
-  return loop();
+[[gnu::target("avx2"), gnu::flatten]] auto WithAvx2(const Loop& loop) {
+  return Loop(loop)();
 }
 
 template <typename Loop>
-[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto WithAvx512(Loop loop) {
-  return loop();
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto WithAvx512(
+    const Loop& loop) {
+  return Loop(loop)();
 }
 
 #endif
 
 // All that `loop` calls is compiled into it, as far as this file can see it.
 template <typename Loop>
-auto Vectorized(Loop loop) {
+auto Vectorized(const Loop& loop) {
 #ifdef __x86_64__
   if (instruction_set == InstructionSet::kAvx512) return WithAvx512(loop);
   if (instruction_set == InstructionSet::kAvx2) return WithAvx2(loop);
 #endif
-  return loop();
+  return Loop(loop)();
 }
 
 // Calls body(i) for each i below `count`.
 template <typename Body>
-void VectorizedFor(int64_t count, Body body) {
-  Vectorized([count, body] {
-    for (int64_t i = 0; i < count; ++i) body(i);
+void VectorizedFor(int64_t count, const Body& body) {
+  Vectorized([count, &body] {
+    const Body local = body;
+    for (int64_t i = 0; i < count; ++i) local(i);
   });
 }
 

@@ -114,4 +114,44 @@ class Core {
   Request waiting_;  // Of the kernel that has just been suspended.
 };
 
+// A row-major op makes a transfer for each row, so these are inline.
+
+inline void Core::Read(OperandId id, int64_t page, Bytes local, int64_t offset) {
+  local.CopyFrom(Memory(id, false).ForReading(Remote(id, page, local, offset), local.size()));
+}
+
+inline void Core::Write(OperandId id, int64_t page, Bytes local, int64_t offset) {
+  Memory(id, true).ForWriting(Remote(id, page, local, offset), local.size()).CopyFrom(local);
+}
+
+inline Allocation& Core::Memory(OperandId id, bool writing) {
+  CountStep();
+  const BoundOperand& operand = Operand(id);
+  if (operand.allocation == nullptr)
+    ReportViolation("a kernel touches memory that is not allocated");
+  if (writing && !operand.writable)
+    ReportViolation("a kernel writes to a tensor that is no output");
+  return *operand.allocation;
+}
+
+inline PageLocation Core::Remote(OperandId id, int64_t page, Bytes local, int64_t offset) const {
+  const PageMap& map = *Operand(id).map;
+  if (page < 0 || page >= map.grid().pages()) {
+    ReportViolation("a transfer names page ", page, " of a tensor of ", map.grid().pages());
+  }
+  if (offset < 0 || local.size() > map.stride() - offset) {
+    ReportViolation("a transfer of ", local.size(), " bytes at offset ", offset,
+                    " overruns a page of ", map.stride());
+  }
+  const auto local_address = reinterpret_cast<intptr_t>(local.data());
+  if (((local_address - offset) & (map.alignment() - 1)) != 0) {
+    ReportViolation("a transfer is misaligned: its ends are ", local_address % map.alignment(),
+                    " and ", offset % map.alignment(), " bytes past a multiple of ",
+                    map.alignment());
+  }
+  PageLocation location = map.Locate(page);
+  location.offset += offset;
+  return location;
+}
+
 }  // namespace tilefuzz

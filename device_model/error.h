@@ -45,8 +45,9 @@ inline void Require(const absl::Status& status) {
   if (!status.ok()) Refuse(MessageOf(status));
 }
 
+// By value, so that a check in a hot loop leaves its numbers in registers.
 template <typename... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void ReportViolation(const Parts&... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void ReportViolation(Parts... parts) {
   throw DeviceError(DeviceError::Kind::kMemoryViolation, Cat(parts...));
 }
 

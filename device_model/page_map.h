@@ -25,11 +25,10 @@ class PageMap {
 
   // A page beyond the last is located as if the tensor went on.
   PageLocation Locate(int64_t page) const {
-    const int64_t banks = std::ssize(banks_);
-    if (banks == 0 || page < 0) return {0, -1};
-    if (strategy_ != Strategy::kInterleaved) return LocateInShards(page);
-    return {banks_[page % banks], page / banks * stride_};
+    return static_cast<size_t>(page) < table_.size() ? table_[page] : WorkOut(page);
   }
+  // Spends memory on each page to make Locate quick, which pays once data is moved.
+  void Tabulate() const;
 
   Buffer buffer() const { return buffer_; }
   const PageGrid& grid() const { return grid_; }
@@ -40,7 +39,7 @@ class PageMap {
   const std::vector<int>& banks() const { return banks_; }
 
  private:
-  PageLocation LocateInShards(int64_t page) const;
+  PageLocation WorkOut(int64_t page) const;
 
   Buffer buffer_;
   Strategy strategy_;
@@ -49,6 +48,7 @@ class PageMap {
   int64_t stride_;
   ShardCut cut_;
   std::vector<int> banks_;
+  mutable std::vector<PageLocation> table_;
 };
 
 }  // namespace tilefuzz

@@ -21,6 +21,7 @@ void Allocation::Materialize() {
                           " GiB with values; try --shapes-only"));
   }
   storage_ = Storage(bytes_per_bank_ * std::ssize(banks) + stride);
+  if (map_->buffer() != Buffer::kHost) map_->Tabulate();
   pages_per_bank_ = CeilDiv(bytes_per_bank_, stride);
   written_.resize(pages_per_bank_ * std::ssize(banks));
   slot_of_bank_.assign(banks.empty() ? 1 : std::ranges::max(banks) + 1, kNoSlot);

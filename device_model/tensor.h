@@ -1,6 +1,7 @@
 // A tensor on the model: a spec, and packed bytes in pages.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -52,9 +53,9 @@ class Allocation {
     const int64_t stride = map_->stride();
     uint8_t* const flags = &written_[slot_of_bank_[location.bank] * pages_per_bank_];
     int64_t page = location.offset / stride;
-    do {
-      flags[page] = 1;
-    } while (++page * stride < location.offset + size);
+    flags[page] = 1;
+    if (++page * stride >= location.offset + size) return;
+    std::fill(flags + page, flags + CeilDiv(location.offset + size, stride), 1);
   }
 
   void Materialize();

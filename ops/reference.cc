@@ -5,8 +5,9 @@
 namespace tilefuzz {
 
 void Expected::CopyOf(std::span<const double> values) {
-  low_.assign(values.begin(), values.end());
-  high_ = low_;
+  if (size_ != std::ssize(values)) *this = Expected(std::ssize(values));
+  std::ranges::copy(values, low_.get());
+  std::ranges::copy(values, high_.get());
 }
 
 Expanded::Expanded(std::span<const double> values, const Shape& shape, const Shape& broadcast)

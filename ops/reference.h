@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -27,7 +28,11 @@ struct ReferenceInputs {
 // comparison adds that rounding, so a reference need not think of the output's format.
 class Expected {
  public:
-  explicit Expected(int64_t elements) : low_(elements), high_(elements) {}
+  // A reference must set every element.
+  explicit Expected(int64_t elements)
+      : size_(elements),
+        low_(std::make_unique_for_overwrite<double[]>(elements)),
+        high_(std::make_unique_for_overwrite<double[]>(elements)) {}
 
   // NaN demands NaN.
   void Exactly(int64_t i, double value) { Between(i, value, value); }
@@ -45,7 +50,7 @@ class Expected {
   void Undetermined(int64_t i) { Between(i, -kInfinity, kInfinity); }
   void CopyOf(std::span<const double> values);
 
-  int64_t size() const { return std::ssize(low_); }
+  int64_t size() const { return size_; }
   double low(int64_t i) const { return low_[i]; }
   double high(int64_t i) const { return high_[i]; }
   bool undetermined(int64_t i) const { return low_[i] == -kInfinity && high_[i] == kInfinity; }
@@ -56,8 +61,9 @@ class Expected {
  private:
   static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-  std::vector<double> low_;
-  std::vector<double> high_;
+  int64_t size_;
+  std::unique_ptr<double[]> low_;
+  std::unique_ptr<double[]> high_;
 };
 
 // A tensor's values as if it were broadcast to a larger shape. They must outlive this.

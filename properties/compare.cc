@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "core/number_format.h"
 #include "core/vectorized.h"
@@ -77,15 +78,14 @@ template <typename IsClear, typename Look>
 void ForEachSuspect(int64_t count, IsClear is_clear, Look look) {
   constexpr int64_t kRun = 512;
   for (int64_t first = 0; first < count; first += kRun) {
-    const int64_t size = std::min(kRun, count - first);
-    std::array<int32_t, kRun> clear;
-    const bool all_clear = Vectorized([=, &clear] {
-      int32_t all = 1;
-      for (int64_t i = 0; i < size; ++i) all &= clear[i] = is_clear(first + i) ? 1 : 0;
-      return all != 0;
+    const int64_t last = std::min(first + kRun, count);
+    const bool all_clear = Vectorized([=] {
+      int64_t suspects = 0;
+      for (int64_t i = first; i < last; ++i) suspects |= is_clear(i) ? 0 : 1;
+      return suspects == 0;
     });
-    for (int64_t i = 0; !all_clear && i < size; ++i) {
-      if (clear[i] == 0) look(first + i);
+    for (int64_t i = first; !all_clear && i < last; ++i) {
+      if (!is_clear(i)) look(i);
     }
   }
 }
@@ -109,7 +109,9 @@ void CompareElements(const Expected& expected, std::span<const double> actual,
         look);
   };
   if (!IsInteger(tolerance.dtype)) {
-    return WithRounding(tolerance.dtype, [&](auto round) { screen({-0x1p100, 0x1p100}, round); });
+    const auto screen_floats = [&](auto round) { screen({-0x1p100, 0x1p100}, round); };
+    return tolerance.exact ? screen_floats(std::identity())
+                           : WithRounding(tolerance.dtype, screen_floats);
   }
   // Slack can push an integer's interval out of the dtype's range, where it is not judged.
   if (tolerance.slack.relative > 0 || tolerance.slack.absolute > 0) {
@@ -173,7 +175,8 @@ Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& pr
   if (reads_float32) tolerance.slack.relative += precision.float32_movement;
   if (!precision.special_values && !IsInteger(output)) tolerance.slack.absolute += kSmallestNormal;
   const bool converts = IsBlockFloat(output) || output != computed;
-  if (!op.exact || converts) tolerance.steps = precision.output_steps;
+  tolerance.exact = op.exact && !converts;
+  if (!tolerance.exact) tolerance.steps = precision.output_steps;
   return tolerance;
 }
 

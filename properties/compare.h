@@ -20,6 +20,7 @@ struct Tolerance {
   Precision::Approximation slack;
   int steps = 0;  // Of the output's format, beyond correct rounding.
   bool special_values = true;
+  bool exact = false;  // No rounding is expected.
 };
 
 Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& precision);

@@ -45,6 +45,10 @@ absl::StatusOr<std::unique_ptr<TargetPool>> TargetPool::Start(const TargetFactor
 }
 
 void TargetPool::RunInOrder(const std::function<Task()>& next) {
+  if (size() == 1) {
+    for (Task task = next(); task && task(first(), 0)();) task = next();
+    return;
+  }
   tbb::concurrent_bounded_queue<int> free_slots;
   for (int slot = 0; slot < size(); ++slot) free_slots.push(slot);
   std::atomic<bool> goes_on = true;

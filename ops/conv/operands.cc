@@ -26,11 +26,11 @@ Tensor PrepareMatrix(Device& device, const Tensor& parameter, int64_t inputs, in
   HostTensor matrix = {{taps * inputs, outputs}};
   if (!device.shapes_only()) {
     const HostTensor given = Download(parameter);
-    matrix.values.reserve(given.values.size());
+    matrix.values.resize(given.values.size());
     for (int64_t row = 0; row < taps * inputs; ++row) {
       const int64_t first = row % inputs * taps + row / inputs;
       for (int64_t output = 0; output < outputs; ++output) {
-        matrix.values.push_back(given.values[first + output * inputs * taps]);
+        matrix.values[row * outputs + output] = given.values[first + output * inputs * taps];
       }
     }
   }

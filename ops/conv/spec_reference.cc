@@ -12,6 +12,12 @@ namespace {
 
 using matmul::ProductSums;
 
+bool AllFinite(std::span<const double> values) {
+  return Vectorized([values] {
+    return std::ranges::count_if(values, [](double value) { return !std::isfinite(value); }) == 0;
+  });
+}
+
 // A matrix for each tap, with a row for each input channel of a group and a column for each output.
 struct Weights {
   explicit Weights(const ReferenceInputs& in)
@@ -20,20 +26,20 @@ struct Weights {
         taps(in.call.shape(1).dims().Slice(2).Product()),
         values(in.values[1].size()),
         special_outputs(taps) {
-    const double* given = in.values[1].data();
-    for (int64_t output = 0; output < outputs; ++output) {
+    const std::span<const double> given = in.values[1];
+    for (int64_t tap = 0; tap < taps; ++tap) {
       for (int64_t input = 0; input < inputs; ++input) {
-        for (int64_t tap = 0; tap < taps; ++tap, ++given) {
-          values[(tap * inputs + input) * outputs + output] = *given;
-          if (!std::isfinite(*given)) NoteSpecial(tap, output);
-        }
+        double* const row = &values[(tap * inputs + input) * outputs];
+        for (int64_t i = 0; i < outputs; ++i) row[i] = given[(i * inputs + input) * taps + tap];
       }
     }
-  }
-
-  void NoteSpecial(int64_t tap, int64_t output) {
-    std::vector<int64_t>& noted = special_outputs[tap];
-    if (noted.empty() || noted.back() != output) noted.push_back(output);
+    if (AllFinite(given)) return;
+    for (int64_t i = 0; i < std::ssize(given); ++i) {
+      if (std::isfinite(given[i])) continue;
+      std::vector<int64_t>& noted = special_outputs[i % taps];
+      const int64_t output = i / (inputs * taps);
+      if (noted.empty() || noted.back() != output) noted.push_back(output);
+    }
   }
 
   int64_t outputs;
@@ -55,9 +61,11 @@ std::vector<Window> WindowsOf(const Slides& slides, int64_t first_pixel, int64_t
   const int64_t height = down.Outputs();
   const int64_t width = across.Outputs();
   std::vector<Window> windows(pixels);
-  for (int64_t i = 0; i < pixels; ++i) {
-    const int64_t row = (first_pixel + i) / width;
-    windows[i] = {row / height, down.Start(row % height), across.Start((first_pixel + i) % width)};
+  for (int64_t i = 0, row = first_pixel / width; i < pixels; ++row) {
+    const Window first = {row / height, down.Start(row % height), 0};
+    for (int64_t x = first_pixel + i - row * width; x < width && i < pixels; ++x) {
+      windows[i++] = {first.image, first.y, across.Start(x)};
+    }
   }
   return windows;
 }

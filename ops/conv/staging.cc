@@ -35,9 +35,11 @@ Kernel FillHalo(Core& core, const HaloArgs& args) {
   const int64_t bytes =
       std::min(args.shard_channels, geometry.input_channels - channel) * args.element_bytes;
   const Bytes rows = core.WriteLocal(args.halo, 0, (end - begin) * args.row_stride);
-  for (int64_t index = begin; index < end; ++index) {
+  Position at = geometry.PositionOf(begin);
+  for (int64_t index = begin; index < end; ++index, ++at.x) {
+    if (at.x == geometry.across.padded()) at = geometry.PositionOf(index);
     const Bytes row = rows.Sub((index - begin) * args.row_stride, bytes);
-    if (const std::optional<int64_t> pixel = geometry.InputPixel(geometry.PositionOf(index))) {
+    if (const std::optional<int64_t> pixel = geometry.InputPixel(at)) {
       ReadRow(core, args.pixels, *pixel, channel * args.element_bytes, row);
     } else {
       row.Fill(0);

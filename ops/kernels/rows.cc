@@ -19,12 +19,18 @@ void ForEachPart(Core& core, RowPort port, int64_t row, int64_t offset, Bytes lo
                     " overruns a row of ", grid.pages_wide * grid.page_bytes);
   }
   const int64_t mask = core.alignment(port.operand) - 1;
+  const auto is_aligned = [mask](const std::byte* near, int64_t far) {
+    return ((reinterpret_cast<intptr_t>(near) - far) & mask) == 0;
+  };
+  if (grid.pages_wide == 1 && local.size() > 0 && is_aligned(local.data(), offset)) {
+    return move(row, offset, local, Bytes());
+  }
   for (int64_t done = 0; done < local.size();) {
     const int64_t column = grid.pages_wide == 1 ? 0 : (offset + done) / grid.page_bytes;
     const int64_t inside = offset + done - column * grid.page_bytes;
     int64_t size = std::min(local.size() - done, grid.page_bytes - inside);
     Bytes detour;
-    if (((reinterpret_cast<intptr_t>(local.data() + done) - inside) & mask) != 0) {
+    if (!is_aligned(local.data() + done, inside)) {
       size = std::min(size, kStagingBytes);
       detour = core.Scratch(port.staging).Sub(inside & mask, size);
     }
@@ -49,7 +55,7 @@ RowPort AddRowOutput(Program& program, const Tensor& tensor) {
   return {program.AddOutput(tensor), AddStaging(program)};
 }
 
-void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
+[[gnu::flatten]] void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
   ForEachPart(core, port, row, offset, local,
               [&](int64_t page, int64_t at, Bytes part, Bytes detour) {
                 core.Read(port.operand, page, detour.size() > 0 ? detour : part, at);
@@ -57,7 +63,7 @@ void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local)
               });
 }
 
-void WriteRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
+[[gnu::flatten]] void WriteRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
   ForEachPart(core, port, row, offset, local,
               [&](int64_t page, int64_t at, Bytes part, Bytes detour) {
                 if (detour.size() > 0) detour.CopyFrom(part);
@@ -83,14 +89,18 @@ Kernel ReadChunks(Core& core, const RowStream& stream) {
   }
 }
 
-Kernel WriteChunks(Core& core, const RowStream& stream) {
-  for (const int64_t unit : core.work()) {
-    const RowChunks::Chunk chunk = stream.chunks[unit];
+Kernel WriteChunksOf(Core& core, const RowStream& stream, Work work) {
+  for (const int64_t unit : work) {
     const Bytes page = co_await core.Wait(stream.buffer);
+    const RowChunks::Chunk chunk = stream.chunks[unit];
     WriteRow(core, stream.port, chunk.row, chunk.column * stream.element_bytes,
              page.First(chunk.elements * stream.element_bytes));
     core.Pop(stream.buffer);
   }
+}
+
+Kernel WriteChunks(Core& core, const RowStream& stream) {
+  return WriteChunksOf(core, stream, core.work());
 }
 
 }  // namespace tilefuzz

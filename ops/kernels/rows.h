@@ -68,5 +68,7 @@ RowStream AddChunkOutput(Program& program, const Tensor& tensor);
 
 Kernel ReadChunks(Core& core, const RowStream& stream);
 Kernel WriteChunks(Core& core, const RowStream& stream);
+// For a writer that works out its share by itself.
+Kernel WriteChunksOf(Core& core, const RowStream& stream, Work work);
 
 }  // namespace tilefuzz

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -95,9 +96,13 @@ class LineTotals {
   void Finish() {
     Vectorized([this] {
       for (int64_t row = 0; groups_.along_width && row < lanes_; row += kTileSide) {
-        Spread<kTileSide, 1>(&totals_[row]);
+        std::fill_n(&totals_[row], kTileSide, Fold<kTileSide, 1>(&totals_[row])[0]);
       }
-      if (groups_.along_height) Spread<kTileElements, kTileSide>(totals_.data());
+      if (!groups_.along_height) return;
+      const std::array<T, kTileSide> columns = Fold<kTileElements, kTileSide>(totals_.data());
+      for (int64_t row = 0; row < kTileElements; row += kTileSide) {
+        for (int64_t i = 0; i < kTileSide; ++i) totals_[row + i] = columns[i];
+      }
     });
   }
 
@@ -108,13 +113,15 @@ class LineTotals {
     for (int64_t i = 0; i < count; ++i) totals[i] = Combine()(totals[i], values[i]);
   }
 
-  // Folds the values in halves until `kRun` are left, and repeats those over them all.
+  // Folds the values in halves until `kRun` are left.
   template <int64_t kCount, int64_t kRun>
-  static void Spread(T* values) {
-    if constexpr (kCount > kRun) {
-      CombineInto(values, values + kCount / 2, kCount / 2);
-      Spread<kCount / 2, kRun>(values);
-      std::copy_n(values, kCount / 2, values + kCount / 2);
+  static std::array<T, kRun> Fold(const T* values) {
+    std::array<T, kCount / 2> half;
+    for (int64_t i = 0; i < kCount / 2; ++i) half[i] = Combine()(values[i], values[i + kCount / 2]);
+    if constexpr (kCount / 2 == kRun) {
+      return half;
+    } else {
+      return Fold<kCount / 2, kRun>(half.data());
     }
   }
 

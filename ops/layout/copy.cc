@@ -34,18 +34,11 @@ Kernel GatherChunks(Core& core, const GatherArgs& args) {
 
 // Unlike WriteChunks, it has a count of its own for what it expects from the reader.
 Kernel WriteGathered(Core& core, const GatherArgs& args) {
-  const int64_t element_bytes = args.to.element_bytes;
   Work work = core.work();
   if (core.faults().on("reshape-writer-counts-input")) {
     work.count = CeilDiv(work.count * args.to.chunks.width, args.from_width);
   }
-  for (const int64_t unit : work) {
-    const Bytes page = co_await core.Wait(args.to.buffer);
-    const RowChunks::Chunk chunk = args.to.chunks[unit];
-    WriteRow(core, args.to.port, chunk.row, chunk.column * element_bytes,
-             page.First(chunk.elements * element_bytes));
-    core.Pop(args.to.buffer);
-  }
+  return WriteChunksOf(core, args.to, work);
 }
 
 }  // namespace

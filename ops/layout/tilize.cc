@@ -35,10 +35,10 @@ struct Blocks {
   }
 
   int64_t row_bytes() const { return width_in_tiles * kTileSide * ElementBytes(row_dtype); }
-  // The part of a block's row that lies in one of its tiles.
-  Bytes Segment(Bytes block, int64_t row, int64_t tile) const {
+  // Where the first `count` rows of one of a block's tiles start.
+  std::byte* RowsOfTile(Bytes block, int64_t tile, int64_t count) const {
     const int64_t bytes = kTileSide * ElementBytes(row_dtype);
-    return block.Sub(row * row_bytes() + tile * bytes, bytes);
+    return block.Sub(tile * bytes, std::max<int64_t>(count - 1, 0) * row_bytes() + bytes).data();
   }
 
   TileGrid grid;
@@ -72,10 +72,7 @@ Kernel TilizeBlocks(Core& core, const Blocks& args) {
     const Blocks::Block block = args[unit];
     const Bytes page = co_await core.Wait(args.row_buffer);
     for (int64_t t = 0; t < block.tiles; ++t) {
-      for (int64_t row = 0; row < kTileSide; ++row) {
-        Unpack(args.row_dtype, args.Segment(page, row, t),
-               std::span<T>(&tile[row * kTileSide], kTileSide));
-      }
+      UnpackRows(args.row_dtype, args.RowsOfTile(page, t, kTileSide), args.row_bytes(), tile);
       const Bytes packed = co_await core.Reserve(args.tiles.buffer);
       Pack(args.tile_dtype, tile, TileGrid::LanesIn(block.columns, t), packed);
       core.Push(args.tiles.buffer);
@@ -113,10 +110,8 @@ Kernel UntilizeBlocks(Core& core, const Blocks& args) {
     for (int64_t t = 0; t < block.tiles; ++t) {
       Unpack(args.tile_dtype, co_await core.Wait(args.tiles.buffer), tile);
       core.Pop(args.tiles.buffer);
-      for (int64_t row = 0; row < block.rows; ++row) {
-        Pack(args.row_dtype, std::span<T>(&tile[row * kTileSide], kTileSide),
-             args.Segment(page, row, t));
-      }
+      PackRows(args.row_dtype, tile, block.rows, args.row_bytes(),
+               args.RowsOfTile(page, t, block.rows));
     }
     core.Push(args.row_buffer);
   }

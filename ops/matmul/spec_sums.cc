@@ -17,39 +17,65 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // The three loops of a product are cut up so that a strip of the matrix stays in the cache, and the
 // sums of a few rows stay in vector registers.
 constexpr int kStripHeight = 128;
-constexpr int kStripWidth = 16;
+constexpr int kWideStrip = 16;
+constexpr int kNarrowStrip = 8;
 constexpr int kRows = 4;
 
+// Of the matrix, filled up with zeros to `kWidth`.
+template <int kWidth>
 struct Strip {
-  alignas(64) std::array<std::array<double, kStripWidth>, kStripHeight> values;
+  alignas(64) std::array<std::array<double, kWidth>, kStripHeight> values;
   int64_t height;
-  int width;
+  int64_t width;
 };
 
-void AddRowsTimesStrip(const double* left, std::span<const Row> rows, const Strip& strip,
+template <int kWidth>
+void AddFirst(const double* __restrict terms, int64_t count, double* __restrict sums) {
+  for (int64_t i = 0; i < kWidth; ++i) {
+    const double sum = (i < count ? sums[i] : 0) + terms[i];
+    if (i < count) sums[i] = sum;
+  }
+}
+
+template <int kWidth>
+void AddRowsTimesStrip(const double* left, std::span<const Row> rows, const Strip<kWidth>& strip,
                        double* sums) {
   std::array<const double*, kRows> factors;
-  std::array<std::array<double, kStripWidth>, kRows> totals;
+  std::array<std::array<double, kWidth>, kRows> totals;
 #pragma GCC unroll 4
   for (size_t row = 0; row < kRows; ++row) {
     factors[row] = left + rows[std::min(row, rows.size() - 1)].factors;
-#pragma GCC unroll 8
-    for (int i = 0; i < kStripWidth; ++i) totals[row][i] = factors[row][0] * strip.values[0][i];
+    for (int i = 0; i < kWidth; ++i) totals[row][i] = factors[row][0] * strip.values[0][i];
   }
   for (int64_t k = 1; k < strip.height; ++k) {
 #pragma GCC unroll 4
     for (int row = 0; row < kRows; ++row) {
-#pragma GCC unroll 8
-      for (int i = 0; i < kStripWidth; ++i) totals[row][i] += factors[row][k] * strip.values[k][i];
+#pragma GCC unroll 7
+      for (int i = 0; i < kWidth; ++i) totals[row][i] += factors[row][k] * strip.values[k][i];
     }
   }
 #pragma GCC unroll 4
   for (size_t row = 0; row < kRows; ++row) {
     if (row == rows.size()) break;
-    double* const to = sums + rows[row].sums;
-#pragma GCC unroll 8
-    for (int i = 0; i < kStripWidth; ++i) {
-      if (i < strip.width) to[i] += totals[row][i];
+    AddFirst<kWidth>(totals[row].data(), strip.width, sums + rows[row].sums);
+  }
+}
+
+// For the matrix's columns from `column` on, up to `kWidth` of them.
+template <int kWidth>
+void AddColumns(const double* left, std::span<const Row> rows, const double* right,
+                const Matrix& matrix, int64_t column, double* sums) {
+  Strip<kWidth> strip;
+  strip.width = std::min<int64_t>(kWidth, matrix.width - column);
+  for (int64_t top = 0; top < matrix.height; top += kStripHeight) {
+    strip.height = std::min<int64_t>(kStripHeight, matrix.height - top);
+    for (int64_t k = 0; k < strip.height; ++k) {
+      const double* const from = right + matrix.first + (top + k) * matrix.pitch + column;
+      for (int64_t i = 0; i < kWidth; ++i) strip.values[k][i] = i < strip.width ? from[i] : 0;
+    }
+    for (size_t row = 0; row < rows.size(); row += kRows) {
+      AddRowsTimesStrip(left + matrix.first_factor + top, rows.subspan(row), strip,
+                        sums + matrix.first_sum + column);
     }
   }
 }
@@ -57,21 +83,11 @@ void AddRowsTimesStrip(const double* left, std::span<const Row> rows, const Stri
 void AddProduct(const double* left, std::span<const Row> rows, const double* right,
                 const Matrix& matrix, double* sums) {
   Vectorized([=] {
-    Strip strip;
-    for (int64_t column = 0; column < matrix.width; column += kStripWidth) {
-      strip.width = static_cast<int>(std::min<int64_t>(kStripWidth, matrix.width - column));
-      for (int64_t top = 0; top < matrix.height; top += kStripHeight) {
-        strip.height = std::min<int64_t>(kStripHeight, matrix.height - top);
-        for (int64_t k = 0; k < strip.height; ++k) {
-          const double* const from = right + matrix.first + (top + k) * matrix.pitch + column;
-          for (int i = 0; i < kStripWidth; ++i) strip.values[k][i] = i < strip.width ? from[i] : 0;
-        }
-        for (size_t row = 0; row < rows.size(); row += kRows) {
-          AddRowsTimesStrip(left + matrix.first_factor + top, rows.subspan(row), strip,
-                            sums + matrix.first_sum + column);
-        }
-      }
+    int64_t column = 0;
+    for (; column + kNarrowStrip < matrix.width; column += kWideStrip) {
+      AddColumns<kWideStrip>(left, rows, right, matrix, column, sums);
     }
+    if (column < matrix.width) AddColumns<kNarrowStrip>(left, rows, right, matrix, column, sums);
   });
 }
 
