@@ -203,6 +203,9 @@ void DeclareCommands(CLI::App& app, Options& options) {
   score->add_flag("--no-steering", options.no_steering,
                   "Do not choose the first cases for their coverage");
   score->add_flag("--explain", options.explain, "Measure the rules that `explain` finds instead");
+  score->add_option("CASES", options.paths, "With --explain: a folder with each <fault>.json")
+      ->expected(1)
+      ->needs("--explain");
   score.Text("--out", options.output, "DIR", "Save each fault's smallest case as DIR/<fault>.json");
   score.Chip();
   score.Jobs();

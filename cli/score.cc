@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/score_rules.h"
 #include "cli/setup.h"
 #include "corpus/case_files.h"
 #include "device_model/fault_catalogue.h"
@@ -62,6 +63,7 @@ absl::StatusOr<ExitStatus> Score(const Options& options) {
 
   const TrialSettings settings = {generator, options.cases.value_or(kDefaultCap), Interrupted,
                                   !options.no_steering};
+  if (options.explain) return ScoreRules(options, faults, settings, *pool);
   std::ostream& table = options.json ? std::cerr : std::cout;
   table << ScoreHeading(!options.no_baselines) << std::flush;
   std::vector<FaultScore> scores;

@@ -191,9 +191,18 @@ struct Mentions {
 
 }  // namespace
 
-absl::StatusOr<Expression> Expression::Parse(std::string_view text) {
+absl::StatusOr<Expression> Expression::Parse(std::string_view text) { return Parse(text, true); }
+
+absl::StatusOr<Expression> Expression::ParseTerm(std::string_view text) {
+  return Parse(text, false);
+}
+
+absl::StatusOr<Expression> Expression::Parse(std::string_view text, bool is_condition) {
   try {
-    return Expression(std::make_shared<const Node>(ParseCondition(text)));
+    Node root = ParseTree(text);
+    if (is_condition) RequireCondition(root);
+    root.text = text;
+    return Expression(std::make_shared<const Node>(std::move(root)));
   } catch (const ExpressionError& error) {
     return Invalid(error.what());
   }
@@ -201,16 +210,35 @@ absl::StatusOr<Expression> Expression::Parse(std::string_view text) {
 
 bool Expression::Holds(const StepView& step) const { return Evaluator(step).Holds(*root_); }
 
+bool Expression::HoldsAtEnd(const Case& c) const {
+  const std::vector<TracedStep> traced = Trace(c);
+  return Holds({c, traced.size() - 1, traced.back()});
+}
+
+MaybeValue Expression::Value(const StepView& step) const { return Evaluator(step).Value(*root_); }
+
+const ValueType& Expression::type() const { return root_->type; }
+
 const std::string& Expression::text() const { return root_->text; }
 
-std::vector<Expression> Expression::Clauses() const {
-  if (root_->operation != Operation::kAnd) return {*this};
-  std::vector<Expression> clauses;
+std::vector<Expression> Expression::OperandsOf(Operation chain) const {
+  if (root_->operation != chain) return {*this};
+  std::vector<Expression> operands;
   for (const Node& operand : root_->operands) {
-    const std::vector<Expression> inner = Expression({root_, &operand}).Clauses();
-    clauses.insert(clauses.end(), inner.begin(), inner.end());
+    const std::vector<Expression> inner = Expression({root_, &operand}).OperandsOf(chain);
+    operands.insert(operands.end(), inner.begin(), inner.end());
   }
-  return clauses;
+  return operands;
+}
+
+std::vector<Expression> Expression::Clauses() const { return OperandsOf(Operation::kAnd); }
+
+std::vector<Expression> Expression::Branches() const { return OperandsOf(Operation::kOr); }
+
+std::vector<std::string> Expression::Features() const {
+  Mentions mentions;
+  mentions.Add(*root_);
+  return {mentions.features.begin(), mentions.features.end()};
 }
 
 std::vector<Pin> Expression::Pins() const {

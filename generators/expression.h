@@ -8,21 +8,33 @@
 
 #include "core/draw.h"
 #include "core/status.h"
-#include "generators/step_view.h"
+#include "generators/features.h"
 
 namespace tilefuzz {
+
+enum class Operation : uint8_t;
 
 // Immutable, cheap to copy, and safe to share between threads.
 class Expression {
  public:
   // The error gives the column, and suggests a word for a misspelt one.
   static absl::StatusOr<Expression> Parse(std::string_view text);
+  // The same for a number or a word, such as `h * w`, as well as for a condition.
+  static absl::StatusOr<Expression> ParseTerm(std::string_view text);
 
   bool Holds(const StepView& step) const;
+  // Of the last step; or of the first whose call is invalid, since the case ends there.
+  bool HoldsAtEnd(const Case& c) const;
+  MaybeValue Value(const StepView& step) const;
+  const ValueType& type() const;
   const std::string& text() const;
 
   // The operands of the outermost &&, or else the expression itself.
   std::vector<Expression> Clauses() const;
+  // Likewise of ||.
+  std::vector<Expression> Branches() const;
+  // Those that it speaks of, as they are written.
+  std::vector<std::string> Features() const;
   // One for each clause that speaks of a single feature, under the name that it has in the text.
   std::vector<Pin> Pins() const;
 
@@ -30,6 +42,9 @@ class Expression {
 
  private:
   explicit Expression(std::shared_ptr<const Node> root) : root_(std::move(root)) {}
+
+  static absl::StatusOr<Expression> Parse(std::string_view text, bool is_condition);
+  std::vector<Expression> OperandsOf(Operation chain) const;
 
   std::shared_ptr<const Node> root_;
 };

@@ -110,8 +110,6 @@ class Parser {
   Node ParseAll() {
     Node root = ParseInfixes(0, nullptr);
     if (Peek().kind != Token::Kind::kEnd) FailExpecting("an operator such as && or ==");
-    RequireCondition(root);
-    root.text = text_;
     return root;
   }
 
@@ -235,7 +233,7 @@ class Parser {
 
 }  // namespace
 
-Node ParseCondition(std::string_view text) {
+Node ParseTree(std::string_view text) {
   if (text.size() > kMaxLength) {
     throw ExpressionError(kMaxLength, "longer than the limit of ", kMaxLength, " characters");
   }

@@ -53,7 +53,7 @@ struct Expression::Node {
 };
 
 // These throw an ExpressionError.
-Expression::Node ParseCondition(std::string_view text);
+Expression::Node ParseTree(std::string_view text);
 // The type of an operation's result, if its operands suit it.
 ValueType CheckOperands(const Expression::Node& node);
 void RequireCondition(const Expression::Node& node);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/placement_rules.h"
+#include "core/sharding.h"
+#include "core/tile.h"
 #include "generators/arg_features.h"
 #include "generators/tensor_features.h"
 
@@ -42,6 +45,48 @@ MaybeValue GivenInputs(const StepView& step) {
                                        [](const auto& input) { return input.has_value(); }));
 }
 
+// The cores of a chip from a file are not known here, and so are taken to exist.
+bool IsPlaced(TensorSpec spec, std::string_view chip_name) {
+  const absl::StatusOr<MemoryConfig> memory = ResolveShardShape(spec.memory, spec.shape);
+  if (!memory.ok()) return false;
+  spec.memory = *memory;
+  const auto chip = std::ranges::find(BuiltInChips(), chip_name, &Chip::name);
+  if (chip != BuiltInChips().end()) return CheckPlacement(spec, *chip).ok();
+  return CheckFormat(spec).ok() && CheckShardShape(spec).ok() && CheckShardCount(spec).ok();
+}
+
+MaybeValue IsValid(const StepView& step) {
+  const TracedStep& traced = step.traced;
+  const auto is_placed = [&](const std::optional<TensorSpec>& spec) {
+    return !spec || IsPlaced(*spec, step.c.chip);
+  };
+  return ValueOf(traced.inferred.ok() && CheckHostInputs(*traced.op, traced.call).ok() &&
+                 std::ranges::all_of(traced.call.inputs, is_placed) &&
+                 is_placed(traced.inferred->output));
+}
+
+// Of the first input, along the dims that `dim` names. With no `dim`, an op takes them all.
+MaybeValue DimSize(const StepView& step, bool padded) {
+  const Call& call = step.traced.call;
+  const auto& args = step.traced.op->args;
+  const auto arg = std::ranges::find(args, std::string_view("dim"), &ArgSpec::name);
+  if (arg == args.end() || arg->kind == ArgKind::kNewAxis) return std::nullopt;
+  const int rank = std::max(call.shape(0).rank(), 1);
+  Dims sizes = call.shape(0).dims().Lifted(rank);
+  for (int i = std::max(rank - 2, 0); i < rank && padded; ++i) {
+    sizes[i] = RoundUp(sizes[i], kTileSide);
+  }
+  static const Feature* const dim = FindFeature("args.dim");
+  const MaybeList axes = dim->list(step);
+  if (!axes) return ValueOf(sizes.Product());
+  double size = 1;
+  for (const double axis : *axes) {
+    if (axis < 0 || axis >= rank) return std::nullopt;
+    size *= static_cast<double>(sizes[static_cast<int64_t>(axis)]);
+  }
+  return size;
+}
+
 std::vector<Feature> StepFeatures() {
   const ValueType whole = {ValueKind::kWhole};
   const ValueType condition = {ValueKind::kCondition};
@@ -60,6 +105,11 @@ std::vector<Feature> StepFeatures() {
       {"same_memory", "Whether all inputs have one memory config", condition, SameMemory},
       {"broadcast", "Whether some input's shape differs from the first's", condition,
        [](const StepView& s) { return ValueOf(!InputsAgree(s, &TensorSpec::shape)); }},
+      {"dim_size", "The product of the first input's sizes along args.dim", whole,
+       [](const StepView& s) { return DimSize(s, false); }},
+      {"dim_padded", "Whether args.dim has h or w, and that is no multiple of 32", condition,
+       [](const StepView& s) { return ValueOf(DimSize(s, true) != DimSize(s, false)); }},
+      {"valid", "Whether the call and the placement of its tensors are valid", condition, IsValid},
       {"steps", "How many steps the case has", whole,
        [](const StepView& s) { return ValueOf(s.c.steps.size()); }},
       {"chip", "The case's chip", ChipNames(),

@@ -9,7 +9,9 @@
 namespace tilefuzz {
 namespace {
 
-constexpr int kAttempts = 100'000;
+// Aims are drawn under attempt numbers from here on, which no case's own attempts reach.
+constexpr int kFirstAim = 100'000;
+constexpr int kAttemptsForMix = 2000;
 // An aim that this many attempts have missed may be out of reach, and gives way to another.
 constexpr int kAttemptsForAim = 100;
 constexpr int kAttemptsToExplain = 5000;
@@ -31,11 +33,6 @@ int64_t DrawHugeBudget(Draw& draw, const Chip& chip) {
   if (draw.Percent(50)) return draw.LogBetween(int64_t{1} << 17, int64_t{1} << 29);
   const int64_t fills_l1 = chip.l1.usable_bytes() * chip.cores() / 2;
   return fills_l1 / draw.Among({1, 2, 4}) * draw.Between(80, 120) / 100;
-}
-
-bool HoldsOfLastStep(const Expression& expression, const Case& c) {
-  const std::vector<TracedStep> traced = Trace(c);
-  return expression.Holds({c, traced.size() - 1, traced.back()});
 }
 
 }  // namespace
@@ -65,11 +62,44 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
     if (families.empty() || families.back()[0]->family != op.family) families.emplace_back();
     families.back().insert(families.back().end(), op.weight, &op);
   }
-  if (generator.settings_.where) {
-    generator.pins_ = generator.settings_.where->Pins();
-    RETURN_IF_ERROR(generator.Generate(0, 0).status());
+  generator.mix_ = generator.settings_.mix.value_or(CaseMix());
+  if (const std::optional<Expression>& where = generator.settings_.where) {
+    generator.pins_ = where->Pins();
+    for (const Expression& clause : where->Clauses()) {
+      const std::vector<Expression> branches = clause.Branches();
+      if (branches.size() == 1) continue;
+      std::ranges::transform(branches, std::back_inserter(generator.branch_pins_.emplace_back()),
+                             &Expression::Pins);
+    }
+    RETURN_IF_ERROR(generator.ChooseMix());
   }
   return generator;
+}
+
+// Takes the first mix that soon gives a case; failing that, the first that ever does.
+absl::Status Generator::ChooseMix() {
+  if (settings_.mix) return Generate(0, 0).status();
+  const std::vector<CaseMix> mixes = MixesFor(*settings_.where);
+  for (const CaseMix& mix : mixes) {
+    mix_ = mix;
+    if (Attempt(0, 0, std::min(kAttemptsForMix, settings_.attempts), nullptr)) return {};
+  }
+  mix_ = mixes.front();
+  if (settings_.attempts > kAttemptsForMix && Attempt(0, 0, settings_.attempts, nullptr)) return {};
+  mix_ = {};
+  return Generate(0, 0).status();
+}
+
+// Left to chance, the branches of an either-or come up as often as they do in any run. Aiming at
+// one now and then lets a rare branch be drawn too.
+std::vector<Pin> Generator::DrawPins(Draw& draw, bool is_stubborn) const {
+  std::vector<Pin> pins = pins_;
+  for (const std::vector<std::vector<Pin>>& branches : branch_pins_) {
+    if (!is_stubborn && draw.Percent(75)) continue;
+    std::ranges::copy(branches[draw.Between(0, std::ssize(branches) - 1)],
+                      std::back_inserter(pins));
+  }
+  return pins;
 }
 
 const OpSpec& Generator::DrawOp(Draw& draw) const {
@@ -84,12 +114,13 @@ Generator::Aim Generator::DrawAim(Draw& draw) const {
     return aim.op->name;
   });
   aim.steps = draw.Feature("steps", [&] {
-    return draw.Weighted<int>({{62, 1}, {26, 2}, {8, 3}, {4, 4}});
+    return mix_.chains ? draw.Weighted<int>({{62, 1}, {26, 2}, {8, 3}, {4, 4}}) : 1;
   });
   aim.related_calls = aim.steps == 2 && draw.Percent(45);
-  aim.invalid = draw.Percent(10);
-  aim.huge = settings_.huge_shapes && draw.Percent(settings_.shapes_only ? 40 : 10);
-  aim.in_domain = draw.Percent(63);  // With the invalid tenth, a third of all cases lies outside.
+  aim.invalid = draw.Percent(mix_.invalid_percent);
+  aim.huge = settings_.huge_shapes &&
+             draw.Percent(std::max(settings_.shapes_only ? 40 : 0, mix_.huge_percent));
+  aim.in_domain = draw.Percent(mix_.in_domain_percent);
   return aim;
 }
 
@@ -114,6 +145,7 @@ std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
     return std::nullopt;
   }
   Case& c = builder.built();
+  if (!mix_.empty_tensors && HasEmptyTensor(c)) return std::nullopt;
   c.chip = settings_.chip_reference;
   c.shapes_only = settings_.shapes_only || aim.huge;
   if (!settings_.domain.unlimited() && InDomain(c) != (aim.in_domain || aim.invalid))
@@ -134,13 +166,21 @@ bool Generator::InDomain(const Case& c) const {
 }
 
 absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index, int64_t* attempts) const {
+  std::optional<Case> c = Attempt(seed, index, settings_.attempts, attempts);
+  if (!c) return ExplainRarity();
+  return *std::move(c);
+}
+
+std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
+                                       int64_t* attempts) const {
   Aim aim = {};
   std::vector<Pin> pins;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+  for (int attempt = 0; attempt < most; ++attempt) {
     if (attempt % kAttemptsForAim == 0) {
-      Draw draw(seed, index, kAttempts + attempt, pins_);
+      Draw choice(seed, index, kFirstAim + attempt + 1);
+      pins = DrawPins(choice, attempt > 0);
+      Draw draw(seed, index, kFirstAim + attempt, pins);
       aim = DrawAim(draw);
-      pins = pins_;
       const Expression* limits = settings_.domain.LimitsOf(aim.op->name);
       if (limits != nullptr && (aim.in_domain || aim.invalid)) {
         std::ranges::move(limits->Pins(), std::back_inserter(pins));
@@ -149,11 +189,11 @@ absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index, int64_t* 
     if (attempts != nullptr) ++*attempts;
     Draw draw(seed, index, attempt, pins);
     std::optional<Case> c = DrawCase(draw, aim);
-    if (!c || (settings_.where && !HoldsOfLastStep(*settings_.where, *c))) continue;
+    if (!c || (settings_.where && !settings_.where->HoldsAtEnd(*c))) continue;
     c->name = CaseName(seed, index);
-    return *std::move(c);
+    return c;
   }
-  return ExplainRarity();
+  return std::nullopt;
 }
 
 // Names the first clause that no case meets together with those before it.
@@ -162,11 +202,12 @@ absl::Status Generator::ExplainRarity() const {
     return Invalid("no case of these ops fits in ", settings_.max_elements, " elements");
   const std::vector<Expression> clauses = settings_.where->Clauses();
   size_t most_met = 0;
-  for (int attempt = 0; attempt < kAttemptsToExplain; ++attempt) {
+  for (int attempt = 0; attempt < std::min(kAttemptsToExplain, settings_.attempts / 10);
+       ++attempt) {
     Draw draw(0, 0, attempt, pins_);
     const std::optional<Case> c = DrawCase(draw, DrawAim(draw));
     size_t met = 0;
-    while (c && met + 1 < clauses.size() && HoldsOfLastStep(clauses[met], *c)) ++met;
+    while (c && met + 1 < clauses.size() && clauses[met].HoldsAtEnd(*c)) ++met;
     most_met = std::max(most_met, met);
   }
   return Invalid("no case was drawn that meets `", clauses[most_met].text(), "`",

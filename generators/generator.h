@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/case.h"
+#include "generators/case_mix.h"
 #include "generators/domain.h"
 #include "generators/expression.h"
 
@@ -28,6 +29,9 @@ struct GeneratorSettings {
   bool special_values = true;
   bool invalid_placements = true;
   bool huge_shapes = true;
+
+  std::optional<CaseMix> mix;  // If absent, what suits `where`.
+  int attempts = 100'000;      // At one case, before `where` counts as out of reach.
 };
 
 // "seed-1-case-14".
@@ -48,6 +52,9 @@ class Generator {
 
   explicit Generator(GeneratorSettings settings) : settings_(std::move(settings)) {}
 
+  absl::Status ChooseMix();
+  std::vector<Pin> DrawPins(Draw& draw, bool is_stubborn) const;
+  std::optional<Case> Attempt(uint64_t seed, int64_t index, int most, int64_t* attempts) const;
   const OpSpec& DrawOp(Draw& draw) const;
   Aim DrawAim(Draw& draw) const;
   std::optional<Case> DrawCase(Draw& draw, const Aim& aim) const;
@@ -56,7 +63,10 @@ class Generator {
 
   GeneratorSettings settings_;
   std::vector<std::vector<const OpSpec*>> families_;  // Each op is listed `weight` times.
+  CaseMix mix_;
   std::vector<Pin> pins_;
+  // For each either-or clause of `where`, the pins of each of its branches.
+  std::vector<std::vector<std::vector<Pin>>> branch_pins_;
 };
 
 }  // namespace tilefuzz

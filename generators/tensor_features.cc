@@ -4,6 +4,7 @@
 
 #include "core/placement_rules.h"
 #include "core/sharding.h"
+#include "core/tile.h"
 
 namespace tilefuzz {
 namespace {
@@ -74,6 +75,10 @@ Reader OfPaddedSpec(MaybeValue (*read)(const TensorSpec&)) {
   };
 }
 
+Reader OfDType(MaybeValue (*read)(DType)) {
+  return [read](const Known& t) { return t.dtype ? read(*t.dtype) : std::nullopt; };
+}
+
 Reader OfMemory(MaybeValue (*read)(const MemoryConfig&)) {
   return [read](const Known& t) { return t.memory != nullptr ? read(*t.memory) : std::nullopt; };
 }
@@ -115,6 +120,23 @@ MaybeValue SpareCores(const TensorSpec& spec) {
       std::max<int64_t>(0, CoreCount(spec.memory.grid) - ShardCutOf(spec).shard_count()));
 }
 
+MaybeValue TileAligned(const Shape& shape) {
+  return ValueOf(shape.height() % kTileSide == 0 && shape.width() % kTileSide == 0);
+}
+
+MaybeValue DirtyPadding(const Input& input) {
+  return ValueOf(input.padding != 0 &&
+                 PaddedShapeOf(Resolved(input.spec)).elements() > input.spec.shape.elements());
+}
+
+// Whether the recipe gives only values of that sign.
+bool OneSigned(const Data& data, double sign) {
+  const auto has_sign = [&](double value) { return value * sign > 0; };
+  if (data.kind == DataKind::kUniform) return has_sign(data.low) && has_sign(data.high);
+  if (data.kind == DataKind::kValues) return std::ranges::all_of(data.values, has_sign);
+  return data.kind == DataKind::kConstant && has_sign(data.value);
+}
+
 struct Row {
   std::string_view name;
   std::string_view summary;
@@ -127,6 +149,7 @@ const ValueType kCondition = {ValueKind::kCondition};
 
 std::vector<Row> ShapeRows() {
   const Reader width = OfShape([](const Shape& s) { return FromEnd(s.dims(), 1); });
+  const Reader elements = OfShape([](const Shape& s) { return ValueOf(s.elements()); });
   return {
       {"rank", "The number of logical dims", kWhole,
        OfShape([](const Shape& s) { return ValueOf(s.rank()); })},
@@ -137,19 +160,28 @@ std::vector<Row> ShapeRows() {
        OfShape([](const Shape& s) { return ValueOf(s.planes()); })},
       {"rows", "The product of all dims but the last", kWhole,
        OfShape([](const Shape& s) { return ValueOf(s.rows()); })},
-      {"elements", "The product of all dims", kWhole,
-       OfShape([](const Shape& s) { return ValueOf(s.elements()); })},
+      {"elements", "The product of all dims", kWhole, elements},
+      {"tile_aligned", "Whether h and w are both multiples of 32", kCondition,
+       OfShape(TileAligned)},
       {"empty", "Whether a dim is 0", kCondition,
        OfShape([](const Shape& s) { return ValueOf(s.elements() == 0); })},
       {"row_bytes", "The bytes in w elements, counting 2 for a block float's", kWhole,
        [width](const Known& t) { return InBytes(width(t), t); }},
+      {"bytes", "The bytes in all elements, likewise", kWhole,
+       [elements](const Known& t) { return InBytes(elements(t), t); }},
   };
 }
 
 std::vector<Row> FormatRows() {
   return {
       {"dtype", "The element type", TypeOfEnum<DType>(),
-       [](const Known& t) { return t.dtype ? ValueOf(*t.dtype) : std::nullopt; }},
+       OfDType([](DType dtype) { return ValueOf(dtype); })},
+      {"integer", "Whether the dtype is an integer", kCondition,
+       OfDType([](DType dtype) { return ValueOf(IsInteger(dtype)); })},
+      {"block_float", "Whether the dtype is bfloat8_b or bfloat4_b", kCondition,
+       OfDType([](DType dtype) { return ValueOf(IsBlockFloat(dtype)); })},
+      {"element_bytes", "The bytes in one element, counting 2 for a block float's", kWhole,
+       OfDType([](DType dtype) { return ValueOf(ElementBytes(dtype)); })},
       {"layout", "Tiles or rows", TypeOfEnum<Layout>(),
        [](const Known& t) { return t.layout ? ValueOf(*t.layout) : std::nullopt; }},
       {"padded_h", "h in the padded shape", kWhole,
@@ -163,6 +195,12 @@ std::vector<Row> FormatRows() {
        OfSupplied([](const Input& input) { return ValueOf(input.padding); })},
       {"data", "The kind of data, if the case supplies the tensor", TypeOfEnum<DataKind>(),
        OfSupplied([](const Input& input) { return ValueOf(input.data.kind); })},
+      {"dirty_padding", "Whether the case supplies the tensor with padding that is not 0",
+       kCondition, OfSupplied(DirtyPadding)},
+      {"all_positive", "Whether the case supplies data that can only be above 0", kCondition,
+       OfSupplied([](const Input& input) { return ValueOf(OneSigned(input.data, 1)); })},
+      {"all_negative", "Whether the case supplies data that can only be below 0", kCondition,
+       OfSupplied([](const Input& input) { return ValueOf(OneSigned(input.data, -1)); })},
   };
 }
 
@@ -191,6 +229,8 @@ std::vector<Row> PlacementRows() {
        OfShards([](const TensorSpec& s) { return ValueOf(ShardCutOf(s).shard_count()); })},
       {"uneven", "Whether the last shard along some dim is short", kCondition, OfShards(Uneven)},
       {"spare_cores", "The cores of the grid that get no shard", kWhole, OfShards(SpareCores)},
+      {"surplus_shards", "Whether some shard has no core, which is invalid", kCondition,
+       OfShards([](const TensorSpec& s) { return ValueOf(!CheckShardCount(s).ok()); })},
   };
 }
 

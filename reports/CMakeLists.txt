@@ -1,4 +1,4 @@
 tilefuzz_library(reports
-  SOURCES markdown.cc npy.cc score_table.cc tensor_picture.cc terminal.cc
+  SOURCES markdown.cc npy.cc rule_table.cc score_table.cc tensor_picture.cc terminal.cc
   PUBLIC tilefuzz::sweeps
   PRIVATE absl::str_format)

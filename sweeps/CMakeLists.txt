@@ -2,6 +2,15 @@ tilefuzz_library(sweeps
   SOURCES confirm.cc
           coverage.cc
           diff.cc
+          explain.cc
+          explain_clauses.cc
+          explain_experiments.cc
+          explain_learner.cc
+          explain_nearest.cc
+          explain_rule.cc
+          explain_table.cc
+          explain_terms.cc
+          explain_trials.cc
           explanation.cc
           findings.cc
           known_findings.cc
@@ -13,6 +22,7 @@ tilefuzz_library(sweeps
           run_state_json.cc
           run_suite.cc
           score.cc
+          score_rules.cc
           search.cc
           shrink.cc
           suite.cc

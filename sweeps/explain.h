@@ -20,9 +20,16 @@ struct ExplainSettings {
   int budget = 0;
   // More cases that are known to fail in the same way. One that the rule misses starts a branch.
   std::span<const Failure> also_failing;
+  // The case before it was shrunk, if the nearest pass is to be near that.
+  const Failure* original = nullptr;
 };
 
 // `shrunk` has been through Shrink.
 Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings);
+
+// For a case as a user brings it. It is shrunk first, with at most `budget` more cases, and keeps
+// its op.
+std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure, const Lab& lab,
+                                                 const GeneratorSettings& drawing, int budget);
 
 }  // namespace tilefuzz

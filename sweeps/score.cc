@@ -12,12 +12,6 @@ namespace {
 
 constexpr double kSweepPcc = 0.999;
 
-double ThreadSeconds() {
-  timespec now = {};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
-
 // A sweep also notices whatever gives no output. That includes all that our sanitizer stops, which
 // on hardware might have gone unseen.
 void JudgeAsASweepDoes(CheckOptions& options) {
@@ -35,6 +29,12 @@ Case CaseOf(Approach approach, const CaseStream& stream, int64_t index) {
 }
 
 }  // namespace
+
+double ThreadSeconds() {
+  timespec now = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
 
 Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
                const TrialSettings& settings) {

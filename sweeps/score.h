@@ -38,6 +38,9 @@ struct TrialSettings {
   bool steers = true;
 };
 
+// The processor time that this thread has had.
+double ThreadSeconds();
+
 // A failure counts only if the case does not fail without the fault, as it may when PCC judges.
 Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
                const TrialSettings& settings);

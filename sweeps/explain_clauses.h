@@ -1,0 +1,24 @@
+// The clauses that are worth trying on a table: thresholds, values, residues, words and relations.
+#pragma once
+
+#include <vector>
+
+#include "sweeps/explain_table.h"
+
+namespace tilefuzz {
+
+struct Candidate {
+  Clause clause;
+  double cost = 0;
+  RowSet rows;  // Where it holds.
+};
+
+// Of clauses that hold in the same rows, only the cheapest. Thresholds are coarse: the learner
+// moves those that it takes.
+std::vector<Candidate> CandidateClauses(Table& table);
+
+// The threshold that parts the left sides up to `below` from those from `above` on, at the number
+// that a person would pick. It keeps the side that `like` keeps.
+Clause ThresholdBetween(Clause like, double below, double above, const Term& term);
+
+}  // namespace tilefuzz

@@ -1,0 +1,126 @@
+#include "sweeps/explain_trials.h"
+
+#include <algorithm>
+
+#include "core/hash.h"
+#include "generators/edit.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr int64_t kPaddedPerElement = 4;
+constexpr int64_t kWorkPerElement = 64;
+
+// A wrong address or count shows as any of these, by the luck of the shape.
+bool IsWrongData(Property property) {
+  return property >= Property::kMemorySafe || property == Property::kTerminates;
+}
+
+uint64_t KeyOf(const Case& c) { return StableHash(Cat(c, c.shapes_only ? "shapes only" : "")); }
+
+// In padded elements: those of the largest tensor, or what the arithmetic costs if that is more.
+int64_t EffortOf(const Case& c) {
+  int64_t effort = 0;
+  const auto add = [&](const Shape& shape) {
+    effort =
+        std::max({effort, shape.elements(), PaddedShapeOf({shape}).elements() / kPaddedPerElement});
+  };
+  for (const Input& tensor : c.tensors) add(tensor.spec.shape);
+  for (const TracedStep& step : Trace(c)) {
+    if (!step.inferred.ok()) break;
+    add(step.inferred->output.shape);
+    effort = std::max(effort, step.inferred->work / kWorkPerElement);
+  }
+  return effort;
+}
+
+bool IsInDomain(const Case& c, const Domain& domain) {
+  const std::vector<TracedStep> traced = Trace(c);
+  return domain.Contains({c, traced.size() - 1, traced.back()});
+}
+
+CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
+  return {.chains = failure.steps.size() > 1,
+          .invalid_percent = Validity(failure, drawing.chip).ok() ? 0 : 70,
+          .huge_percent = failure.shapes_only ? 80 : 0,
+          .in_domain_percent = IsInDomain(failure, drawing.domain) ? 100 : 30};
+}
+
+}  // namespace
+
+Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& drawing, int budget)
+    : failure_(failure),
+      lab_(lab),
+      op_(*FindOp(failure.c.steps[failure.verdict.step].op)),
+      drawing_(drawing),
+      options_(lab.options),
+      mix_(MixLike(UpToStep(failure.c, failure.verdict.step), drawing)),
+      budget_(budget) {
+  options_.try_from_dram = false;
+  drawing_.ops = {std::string(op_.name)};
+}
+
+bool Trials::IsSameBug(const Verdict& verdict) const {
+  const Verdict& first = failure_.verdict;
+  const std::string signature = Signature(verdict);
+  if (signature == Signature(first) || std::ranges::count(adopted_, signature) > 0) return true;
+  if ((verdict.stage == "upload") != (first.stage == "upload")) return false;
+  if (IsWrongData(*first.property)) return IsWrongData(*verdict.property);
+  // A target's own words tell its refusals and crashes apart. Ours only describe a symptom.
+  return verdict.property == first.property && first.property != Property::kAcceptsValid &&
+         first.property != Property::kNoCrash;
+}
+
+Result Trials::Judge(const Case& c, const Verdict& verdict) const {
+  Result result = {.step = verdict.step, .signature = Signature(verdict)};
+  if (verdict.outcome == Outcome::kError || c.steps[verdict.step].op != op_.name) return result;
+  if (verdict.failed()) {
+    if (lab_.is_known(c, verdict) && !lab_.is_known(failure_.c, failure_.verdict)) return result;
+    result.showing = IsSameBug(verdict) ? Showing::kBug : Showing::kOtherBug;
+  } else {
+    result.showing = verdict.outcome == Outcome::kPass ? Showing::kNoBug : Showing::kDeclined;
+  }
+  return result;
+}
+
+Result Trials::Run(const Case& c) {
+  const uint64_t key = KeyOf(c);
+  if (const auto earlier = results_.find(key); earlier != results_.end()) return earlier->second;
+  if (done()) return {};
+  ++spent_;
+  const Verdict verdict = Check(c, lab_.target, options_);
+  target_lost_ = verdict.target_lost;
+  return results_[key] = Judge(c, verdict);
+}
+
+bool Trials::WasRun(const Case& c) const { return results_.contains(KeyOf(c)); }
+
+bool Trials::IsFair(const Case& c) const {
+  if (!CheckLimits(c, drawing_.shapes_only).ok() || Trace(c).size() != c.steps.size()) return false;
+  const absl::Status validity = Validity(c, chip());
+  if (!validity.ok() && (mix_.invalid_percent == 0 || !absl::IsInvalidArgument(validity)))
+    return false;
+  if (mix_.in_domain_percent == 100 && !IsInDomain(c, drawing_.domain)) return false;
+  if (c.shapes_only && drawing_.huge_shapes) return true;
+  return EffortOf(c) <= std::max(max_elements(), 2 * EffortOf(failure_.c));
+}
+
+std::optional<Generator> Trials::Drawing(const std::string& condition, int attempts,
+                                         std::optional<CaseMix> mix) const {
+  GeneratorSettings settings = drawing_;
+  settings.where = Expression::Parse(condition).value();
+  settings.attempts = attempts;
+  settings.mix = mix;
+  absl::StatusOr<Generator> generator = Generator::Make(std::move(settings));
+  return generator.ok() ? std::optional(*std::move(generator)) : std::nullopt;
+}
+
+Case UpToStep(Case c, int step) {
+  c.steps.resize(step + 1);
+  c.expect = {};
+  c.notes.clear();
+  RepairTensors(c, Case(c), Shards::kKeep);
+  return c;
+}
+
+}  // namespace tilefuzz
