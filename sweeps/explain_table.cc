@@ -5,16 +5,6 @@
 #include "core/vectorized.h"
 
 namespace tilefuzz {
-namespace {
-
-// The learner's inner loop. The AVX2 version has the processor's own instruction for it.
-TILEFUZZ_VECTORIZED int CountSharedBits(std::span<const uint64_t> a, std::span<const uint64_t> b) {
-  int count = 0;
-  for (size_t i = 0; i < a.size(); ++i) count += std::popcount(a[i] & b[i]);
-  return count;
-}
-
-}  // namespace
 
 RowSet::RowSet(size_t rows, bool all) : words_(rows / 64, all ? ~uint64_t{0} : 0), rows_(rows) {
   if (rows % 64 != 0) words_.push_back(all ? (uint64_t{1} << rows % 64) - 1 : 0);
@@ -40,7 +30,14 @@ RowSet& RowSet::operator-=(const RowSet& other) {
   return *this;
 }
 
-int RowSet::CountShared(const RowSet& other) const { return CountSharedBits(words_, other.words_); }
+// The learner's inner loop. The baseline instruction set has no way to count bits.
+int RowSet::CountShared(const RowSet& other) const {
+  return Vectorized([a = std::span(words_), b = std::span(other.words_)] {
+    int count = 0;
+    for (size_t i = 0; i < a.size(); ++i) count += std::popcount(a[i] & b[i]);
+    return count;
+  });
+}
 
 std::vector<size_t> RowSet::List() const {
   std::vector<size_t> rows;
