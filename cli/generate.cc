@@ -14,7 +14,6 @@ absl::StatusOr<ExitStatus> Generate(const Options& options) {
   constexpr int64_t kDefaultCases = 100;
   ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
   ASSIGN_OR_RETURN(const Shard shard, WantedShard(options));
-  if (!sweep.seed) sweep.seed = RandomSeed();
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
     const Suite& settings = plan.state.suites[i].settings;

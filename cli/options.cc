@@ -6,7 +6,6 @@
 
 #include "absl/strings/numbers.h"
 #include "cli/commands.h"
-#include "cli/setup.h"
 #include "core/limits.h"
 #include "core/version.h"
 
@@ -84,11 +83,11 @@ class Command {
   }
 
   void Seed() {
-    Parsed("--seed", "N", "The seed, or `random` (default: 1)",
+    Parsed("--seed", "N", "The seed, `random` or `date` (default: 1)",
            [&options = options_](const std::string& text) {
-             options.random_seed = text == "random";
-             options.seed =
-                 options.random_seed ? RandomSeed() : ParseCount("--seed", text, 0, kSeedLimit - 1);
+             options.seed_source = FromName<SeedSource>(text);
+             options.seed = options.seed_source ? SeedFrom(*options.seed_source)
+                                                : ParseCount("--seed", text, 0, kSeedLimit - 1);
            });
   }
 

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "generators/generator.h"
+#include "sweeps/sweep_file.h"
 
 namespace tilefuzz::cli {
 
@@ -34,7 +34,7 @@ struct Options {
   std::string where;
   std::vector<std::string> around;
   std::optional<uint64_t> seed;
-  bool random_seed = false;
+  std::optional<SeedSource> seed_source;
   std::optional<int64_t> cases;
   std::optional<std::chrono::milliseconds> time;
   std::optional<int64_t> max_elements;

@@ -113,7 +113,7 @@ absl::StatusOr<RunPlan> PlanResumedRun(Sweep sweep, Shard shard, const Options& 
     for (const SuiteState& suite : saved.suites) sweep.suites.push_back(suite.settings);
     shard = {*saved.shards.begin(), saved.shard_count};
   }
-  if (!sweep.seed) sweep.seed = saved.seed;
+  if (sweep.seed_source) sweep.seed = saved.seed;
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
   RETURN_IF_ERROR(
       Within(Cat("the run in ", options.output, " cannot go on"), Continue(saved, plan.state)));
@@ -124,10 +124,10 @@ absl::StatusOr<RunPlan> PlanResumedRun(Sweep sweep, Shard shard, const Options& 
 absl::StatusOr<RunPlan> Plan(const Options& options, bool resumes) {
   ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
   ASSIGN_OR_RETURN(const Shard shard, WantedShard(options));
-  if (!sweep.seed && shard.n > 1)
+  if (sweep.seed_source == SeedSource::kRandom && shard.n > 1) {
     return Invalid("--shard: all shards need one seed; give --seed N");
+  }
   if (resumes) return PlanResumedRun(std::move(sweep), shard, options);
-  if (!sweep.seed) sweep.seed = RandomSeed();
   return PlanRun(std::move(sweep), shard);
 }
 

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
-#include <random>
 
 namespace tilefuzz::cli {
 namespace {
@@ -73,8 +72,10 @@ absl::StatusOr<Sweep> WantedSweep(const Options& options) {
   if (!options.paths.empty()) {
     ASSIGN_OR_RETURN(sweep, LoadSweep(options.paths[0]));
   }
-  if (options.seed) sweep.seed = options.seed;
-  if (options.random_seed) sweep.seed.reset();
+  if (options.seed) {
+    sweep.seed = *options.seed;
+    sweep.seed_source = options.seed_source;
+  }
   const Budget budget = {options.cases, options.time};
   if (budget.given()) sweep.budget = budget;
   for (Suite& suite : sweep.suites) {
@@ -96,8 +97,6 @@ absl::StatusOr<Shard> WantedShard(const Options& options) {
   RETURN_IF_ERROR(Within("--shard", shard.status()));
   return *shard;
 }
-
-uint64_t RandomSeed() { return std::random_device()(); }
 
 absl::StatusOr<PropertySet> WantedProperties(const Options& options) {
   return PropertiesNamed(options.properties);

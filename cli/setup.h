@@ -25,7 +25,6 @@ void Override(Suite& suite, const Options& options);
 // The sweep file, if one was given, under the flags.
 absl::StatusOr<Sweep> WantedSweep(const Options& options);
 absl::StatusOr<Shard> WantedShard(const Options& options);
-uint64_t RandomSeed();
 
 // For the commands that take no sweep.
 absl::StatusOr<PropertySet> WantedProperties(const Options& options);

@@ -6,7 +6,7 @@
 namespace tilefuzz {
 
 absl::StatusOr<RunPlan> PlanRun(Sweep sweep, Shard shard) {
-  RunPlan plan = {{.seed = sweep.seed.value(), .shard_count = shard.n, .shards = {shard.k}}};
+  RunPlan plan = {{.seed = sweep.seed, .shard_count = shard.n, .shards = {shard.k}}};
   std::vector<int64_t> saved_cases;
   for (const Suite& suite : sweep.suites) {
     absl::StatusOr<SuiteInputs> inputs = LoadInputs(suite);

@@ -13,8 +13,7 @@ struct RunPlan {
   std::vector<SuiteInputs> inputs;  // For each suite.
 };
 
-// Reads every file that the sweep names, so that a bad one shows now and not hours later. The sweep
-// has a seed.
+// Reads every file that the sweep names, so that a bad one shows now and not hours later.
 absl::StatusOr<RunPlan> PlanRun(Sweep sweep, Shard shard);
 
 // Does what `state` still lacks. `on_searched` is called between the search and the triage.

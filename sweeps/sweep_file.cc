@@ -1,8 +1,11 @@
 #include "sweeps/sweep_file.h"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "core/file.h"
 
 namespace tilefuzz {
@@ -29,6 +32,11 @@ int64_t TakeShare(int64_t& left, int64_t weight, int64_t weights) {
 
 }  // namespace
 
+uint64_t SeedFrom(SeedSource source) {
+  if (source == SeedSource::kRandom) return std::random_device()();
+  return std::stoull(absl::FormatTime("%Y%m%d", absl::Now(), absl::UTCTimeZone()));
+}
+
 absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder) {
   return ReadJson(text, [&](const Field& root) {
     if (root["steps"].present()) root.Fail("this is a case, not a sweep; `replay` checks cases");
@@ -36,8 +44,9 @@ absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::p
     Suite defaults;
     ReadSuiteSettings(root, folder, {"$schema", "format", "seed", "suites"}, defaults);
     Sweep sweep = {.budget = std::exchange(defaults.budget, {}), .suites = {defaults}};
-    if (const Field seed = root["seed"]; seed.is_string() && seed.String() == "random") {
-      sweep.seed.reset();
+    if (const Field seed = root["seed"]; seed.is_string()) {
+      sweep.seed_source = seed.Enum<SeedSource>();
+      sweep.seed = SeedFrom(*sweep.seed_source);
     } else if (seed.present()) {
       sweep.seed = seed.Integer(0, kSeedLimit - 1);
     }

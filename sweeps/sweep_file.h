@@ -13,11 +13,20 @@ namespace tilefuzz {
 
 inline constexpr uint64_t kDefaultSeed = 1;
 
+// Where the seed comes from if it is not a number. The date is UTC's, as in 20270131.
+enum class SeedSource : uint8_t { kRandom, kDate };
+
+constexpr std::array<std::string_view, 2> EnumNames(SeedSource) { return {"random", "date"}; }
+
 struct Sweep {
-  std::optional<uint64_t> seed = kDefaultSeed;  // Absent if each run draws its own.
+  uint64_t seed = kDefaultSeed;
+  std::optional<SeedSource>
+      seed_source;  // If it has one, a resumed run keeps the seed that it had.
   Budget budget;
   std::vector<Suite> suites = {Suite()};
 };
+
+uint64_t SeedFrom(SeedSource source);
 
 // Paths in it are relative to `folder`.
 absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder);

@@ -8,6 +8,7 @@
 #include "core/spec_json.h"
 #include "ops/device_op.h"
 #include "properties/testing.h"
+#include "sweeps/ration.h"
 #include "sweeps/run_suite.h"
 #include "sweeps/score.h"
 #include "sweeps/summary.h"
@@ -63,6 +64,19 @@ TEST(Runner, TheStateDoesNotDependOnTheJobsAndReadsBackWhole) {
     return saved;
   };
   EXPECT_EQ(results(1), results(3));
+}
+
+TEST(Ration, AnOpThatKeepsHangingRestsUntilTheOthersHaveHadTheirTime) {
+  const auto call = [](const char* op) { return Case{.steps = {{.op = op}}}; };
+  Ration ration(/*ops=*/20);
+  ration.Charge("exp", 10, /*lost=*/true);
+  EXPECT_FALSE(ration.Rests(call("exp")));
+  ration.Charge("exp", 10, /*lost=*/true);
+  ration.Charge("neg", 170, /*lost=*/false);
+  EXPECT_TRUE(ration.Rests(call("exp")));
+  EXPECT_FALSE(ration.Rests(call("neg")));
+  ration.Charge("neg", 20, /*lost=*/false);
+  EXPECT_FALSE(ration.Rests(call("exp")));
 }
 
 using FoundingFault = testing::TestWithParam<std::string>;

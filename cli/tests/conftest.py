@@ -9,10 +9,15 @@ import pytest
 BINARY = Path(os.environ.get("TILEFUZZ", Path(__file__).parents[2] / "build/tilefuzz")).resolve()
 
 
-@pytest.fixture
-def binary(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="session")
+def program():
     return str(BINARY)
+
+
+@pytest.fixture
+def binary(program, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return program
 
 
 @pytest.fixture

@@ -1,0 +1,34 @@
+# The CI gate: docs/gate.md.
+name: gate
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: echo "CCACHE_DIR=$PWD/.ccache" >> "$GITHUB_ENV"
+      - uses: actions/cache@v4
+        with:
+          path: .ccache
+          key: ccache-${{ github.sha }}
+          restore-keys: ccache-
+      - run: ./dev build
+      - run: build/tilefuzz run sweeps/gate.json --out runs/gate
+      - name: Summarise
+        if: ${{ !cancelled() && hashFiles('runs/gate/report.md') != '' }}
+        run: cat runs/gate/report.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: gate
+          path: runs/gate
