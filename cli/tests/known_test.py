@@ -1,6 +1,7 @@
 """Known issues, and the difference between two runs."""
 
 import json
+import subprocess
 from pathlib import Path
 
 TARGET = """
@@ -8,7 +9,6 @@ import numpy as np
 import tilefuzz
 
 class Kernels(tilefuzz.Target):
-    name = "kernels"
     ops = {{"relu", "neg", "abs", "exp"}}
     domain = {domain}
 
@@ -127,3 +127,27 @@ def test_a_bug_that_is_now_refused_is_not_called_fixed(tilefuzz):
     tilefuzz("run", *target(refusal, domain='{"neg": "rank < 4"}'), *flags, "--out", "b")
     assert diff(tilefuzz, "a", "b") == {"newly_refused": {"neg"}}
     assert "every call with op == neg && rank == 5" in tilefuzz("diff", "a", "b").stdout
+
+
+def test_git_bisect_finds_the_commit_and_skips_one_that_does_not_start(binary, monkeypatch):
+    def git(*words):
+        who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.check_output(["git", *who, *words], text=True)
+
+    git("init")
+    for name, bug in enumerate(["pass", "pass", "not Python", "pass", WIDE, WIDE]):
+        flags = target(bug, f"# {name}")
+        git("add", "kernels.py")
+        git("commit", "-m", f"commit {name}")
+    step = {"op": "neg", "inputs": ["x"], "output": "y"}
+    case = {"format": 1, "tensors": {"x": {"shape": [41]}}, "steps": [step]}
+    Path("case.json").write_text(json.dumps(case))
+    monkeypatch.setenv("TILEFUZZ", binary)
+    git("bisect", "start", "HEAD", "HEAD~5")
+    script = Path(__file__).parents[2] / "docs/examples/bisect.sh"
+    git("bisect", "run", script, "true", "case.json", *map(str, flags))
+    log = git("bisect", "log").splitlines()
+    assert [line[-8:] for line in log if line.startswith(("# skip", "# first bad"))] == [
+        "commit 2",
+        "commit 4",
+    ]
