@@ -17,7 +17,7 @@ RELU = {
 
 
 def write(path, content):
-    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(json.dumps(content))
     return path
 
@@ -117,6 +117,6 @@ def test_a_shipped_sweep_fits_the_schema_and_runs(tilefuzz, name):
 
 
 def test_the_gate_fails_and_names_the_case_when_a_fault_is_injected(tilefuzz):
-    flags = ["--inject", "pool-ignores-ceil-mode", "--op", "max_pool2d,avg_pool2d", "--cases", 200]
+    flags = ["--inject", "argmax-keeps-rank-4", "--op", "argmax", "--cases", 200]
     done = tilefuzz("run", SWEEPS / "gate.json", *flags, "--no-explain", status=1)
-    assert "Saved case pool-ignores-ceil-mode is not as expected: shape broke" in done.stdout
+    assert "Saved case argmax-keeps-rank-4 is not as expected: shape broke" in done.stdout
