@@ -244,7 +244,8 @@ void DeclareCommands(CLI::App& app, Options& options) {
                     AddToKnown);
   add_known->add_option("DIR", options.paths, "A run's folder, or a finding's case in it")
       ->required()
-      ->expected(1);
+      ->expected(1)
+      ->allow_extra_args(false);
   add_known->add_option("ID", options.findings, "Only these findings");
   add_known.Text("--known", options.known, "FILE", "The file (default: known.json)");
   add_known.Text("--link", options.link, "URL", "Where the bug is tracked");

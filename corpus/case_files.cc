@@ -20,10 +20,12 @@ bool HasExtension(const fs::path& path, std::string_view extension) {
   return absl::AsciiStrToLower(path.extension().string()) == extension;
 }
 
-// Hidden files are an editor's or an archiver's, and a run's summary lies beside its findings.
+// Hidden files are an editor's or an archiver's, and a run's summary and state lie beside its
+// findings.
 bool HoldsCases(const fs::path& path) {
   return (HasExtension(path, ".json") || HasExtension(path, ".jsonl")) &&
-         !path.filename().string().starts_with('.') && path.filename() != "summary.json";
+         !path.filename().string().starts_with('.') && path.filename() != "summary.json" &&
+         path.filename() != "state.json";
 }
 
 bool IsBlankOrComment(const std::string& line) {

@@ -146,8 +146,5 @@ def test_git_bisect_finds_the_commit_and_skips_one_that_does_not_start(binary, m
     git("bisect", "start", "HEAD", "HEAD~5")
     script = Path(__file__).parents[2] / "docs/examples/bisect.sh"
     git("bisect", "run", script, "true", "case.json", *map(str, flags))
-    log = git("bisect", "log").splitlines()
-    assert [line[-8:] for line in log if line.startswith(("# skip", "# first bad"))] == [
-        "commit 2",
-        "commit 4",
-    ]
+    assert git("log", "-1", "--format=%s", "refs/bisect/bad") == "commit 4\n"
+    assert git("log", "--no-walk", "--format=%s", "--glob=refs/bisect/skip-*") == "commit 2\n"

@@ -56,7 +56,7 @@ def test_a_target_that_does_not_start_spares_the_other_suites(tilefuzz):
     write("in/broken.py", "no target here")
     suites = [{"name": "mine", "target": "broken.py"}, {"name": "model"}]
     done = tilefuzz(
-        "run", write("in/s.json", {"format": 1, "cases": 20, "suites": suites}), status=2
+        "run", write("in/s.json", {"format": 1, "cases": 20, "suites": suites}), status=3
     )
     assert "mine: " in done.stderr
     assert "10 cases" in done.stdout
