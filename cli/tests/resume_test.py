@@ -79,7 +79,7 @@ def test_merged_shards_are_the_unbroken_run(tilefuzz, unbroken):
         return {
             **summary,
             "findings": findings,
-            "cases saved": list(sorted(summary["cases saved"])),
+            "cases saved": sorted(summary["cases saved"]),
         }
 
     assert without_rules(merged) == without_rules(unbroken)
