@@ -46,7 +46,7 @@ void Override(Suite& suite, const Options& options) {
   take(suite.ops, options.ops);
   take(suite.where, options.where);
   if (suite.corpus.empty()) take(suite.around, options.around);
-  suite.max_elements = options.max_elements.value_or(suite.max_elements);
+  if (options.max_elements) suite.max_elements = options.max_elements;
   suite.shapes_only |= options.shapes_only;
   suite.steering &= !options.no_steering;
   take(suite.chip, options.chip);

@@ -190,7 +190,10 @@ class CaseStream::Steering {
 CaseStream::CaseStream(const Generator& generator, uint64_t seed, bool steers)
     : generator_(generator),
       seed_(seed),
-      steering_(steers ? std::make_unique<Steering>(generator, seed) : nullptr) {}
+      // Steering would put other cases before the calls that are drawn around.
+      steering_(steers && generator.settings().around.empty()
+                    ? std::make_unique<Steering>(generator, seed)
+                    : nullptr) {}
 
 CaseStream::CaseStream(CaseStream&& other) noexcept = default;
 CaseStream::~CaseStream() = default;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/limits.h"
+#include "generators/around.h"
 #include "generators/case_builder.h"
 #include "generators/nearly_valid.h"
 
@@ -37,6 +38,14 @@ int64_t DrawHugeBudget(Draw& draw, const Chip& chip) {
 
 }  // namespace
 
+bool InDomain(const Domain& domain, const Case& c) {
+  const std::vector<TracedStep> traced = Trace(c);
+  for (size_t i = 0; i < traced.size(); ++i) {
+    if (!domain.Contains({c, i, traced[i]})) return false;
+  }
+  return true;
+}
+
 std::string CaseName(uint64_t seed, int64_t index) { return Cat("seed-", seed, "-case-", index); }
 
 // What is decided once for a case. If each attempt decided it anew, whatever is easy to draw would
@@ -55,6 +64,11 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
     if (FindOp(name) == nullptr) return Invalid(NotOneOf(name, OpNames()));
   }
   Generator generator(std::move(settings));
+  if (!generator.settings_.around.empty()) {
+    ASSIGN_OR_RETURN(Around around, Around::Make(generator.settings_));
+    generator.around_ = std::make_shared<Around>(std::move(around));
+    return generator;
+  }
   const std::vector<std::string>& wanted = generator.settings_.ops;
   auto& families = generator.families_;
   for (const OpSpec& op : AllOps()) {
@@ -148,7 +162,8 @@ std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
   if (!mix_.empty_tensors && HasEmptyTensor(c)) return std::nullopt;
   c.chip = settings_.chip_reference;
   c.shapes_only = settings_.shapes_only || aim.huge;
-  if (!settings_.domain.unlimited() && InDomain(c) != (aim.in_domain || aim.invalid))
+  if (!settings_.domain.unlimited() &&
+      InDomain(settings_.domain, c) != (aim.in_domain || aim.invalid))
     return std::nullopt;
   if (aim.invalid && MakeInvalid(draw, c, settings_.chip, settings_.invalid_placements)) {
     const auto too_large = [&](const Input& x) { return x.spec.shape.elements() > scale.ceiling; };
@@ -157,15 +172,13 @@ std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
   return std::move(c);
 }
 
-bool Generator::InDomain(const Case& c) const {
-  const std::vector<TracedStep> traced = Trace(c);
-  for (size_t i = 0; i < traced.size(); ++i) {
-    if (!settings_.domain.Contains({c, i, traced[i]})) return false;
-  }
-  return true;
-}
-
 absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index, int64_t* attempts) const {
+  if (around_) {
+    if (attempts != nullptr) ++*attempts;
+    ASSIGN_OR_RETURN(Case c, around_->Generate(seed, index));
+    c.name = CaseName(seed, index);
+    return c;
+  }
   std::optional<Case> c = Attempt(seed, index, settings_.attempts, attempts);
   if (!c) return ExplainRarity();
   return *std::move(c);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct GeneratorSettings {
   bool shapes_only = false;
   Chip chip = DefaultChip();
   std::string chip_reference = std::string(kDefaultChip);  // Its name or its file, for the cases.
+  std::vector<Case> around;  // If there are any, the cases are these and others near them.
 
   // What the target can make use of.
   Domain domain;
@@ -36,6 +38,11 @@ struct GeneratorSettings {
 
 // "seed-1-case-14".
 std::string CaseName(uint64_t seed, int64_t index);
+
+// Whether every step is.
+bool InDomain(const Domain& domain, const Case& c);
+
+class Around;
 
 class Generator {
  public:
@@ -58,7 +65,6 @@ class Generator {
   const OpSpec& DrawOp(Draw& draw) const;
   Aim DrawAim(Draw& draw) const;
   std::optional<Case> DrawCase(Draw& draw, const Aim& aim) const;
-  bool InDomain(const Case& c) const;
   absl::Status ExplainRarity() const;
 
   GeneratorSettings settings_;
@@ -67,6 +73,7 @@ class Generator {
   std::vector<Pin> pins_;
   // For each either-or clause of `where`, the pins of each of its branches.
   std::vector<std::vector<std::vector<Pin>>> branch_pins_;
+  std::shared_ptr<const Around> around_;
 };
 
 }  // namespace tilefuzz

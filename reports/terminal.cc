@@ -103,6 +103,7 @@ std::string DescribeFinding(const RunState& state, const Finding& finding,
           finding.saved_case.empty() ? Cat("case ", finding.first_case) : finding.saved_case,
           state.suites.size() > 1 ? Cat(" of ", suite.settings.name, ", on ", suite.target) : "",
           "\n"));
+  if (!finding.best.c.source.empty()) text += Indented(Cat("source: ", finding.best.c.source));
   text += DescribeFailure(finding.best.c, finding.best.verdict);
   if (finding.rule) text += DescribeExplanation(*finding.rule);
   if (finding.members.size() > 1) {

@@ -58,6 +58,11 @@ Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& 
       budget_(budget) {
   options_.try_from_dram = false;
   drawing_.ops = {std::string(op_.name)};
+  // A rule speaks of all calls of the op, and small ones show it sooner than a model's do.
+  if (!drawing_.around.empty()) {
+    drawing_.around.clear();
+    drawing_.max_elements = std::min(drawing_.max_elements, kDefaultMaxElements);
+  }
 }
 
 bool Trials::IsSameBug(const Verdict& verdict) const {

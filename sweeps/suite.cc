@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/time/time.h"
 #include "core/limits.h"
+#include "generators/around.h"
 
 namespace tilefuzz {
 namespace {
@@ -82,6 +83,11 @@ auto Between(int64_t low, int64_t high) {
 
 }  // namespace
 
+int64_t MaxElements(const Suite& suite) {
+  return suite.max_elements.value_or(suite.around.empty() ? kDefaultMaxElements
+                                                          : kDefaultMaxElementsAround);
+}
+
 absl::StatusOr<std::chrono::milliseconds> ParseDuration(const std::string& text) {
   absl::Duration duration;
   const bool parsed =
@@ -146,7 +152,7 @@ Json ToJson(const Suite& suite) {
           {"ops", suite.ops},
           {"where", suite.where},
           {"around", suite.around},
-          {"max_elements", suite.max_elements},
+          {"max_elements", MaxElements(suite)},
           {"shapes_only", suite.shapes_only},
           {"steering", suite.steering},
           {"chip", suite.chip},

@@ -32,7 +32,7 @@ struct Suite {
   std::vector<std::string> ops;
   std::string where;
   std::vector<std::string> around;
-  int64_t max_elements = kDefaultMaxElements;
+  std::optional<int64_t> max_elements;  // See MaxElements.
   bool shapes_only = false;
   bool steering = true;
   std::string chip;  // If empty, the default, or a saved case's own.
@@ -46,6 +46,9 @@ struct Suite {
   Budget budget;
   int64_t weight = 1;  // Its share of the sweep's budget, if it has none of its own.
 };
+
+// The default is larger around real calls.
+int64_t MaxElements(const Suite& suite);
 
 // Shard k of n takes the cases whose index mod n is k - 1.
 struct Shard {

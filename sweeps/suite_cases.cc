@@ -36,7 +36,7 @@ absl::Status HashFile(const std::string& setting, const std::string& path, Suite
 
 absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
   GeneratorSettings& drawing = inputs.drawing = {
-      .ops = suite.ops, .max_elements = suite.max_elements, .shapes_only = suite.shapes_only};
+      .ops = suite.ops, .max_elements = MaxElements(suite), .shapes_only = suite.shapes_only};
   for (const std::string& op : suite.ops) {
     if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
   }
@@ -55,12 +55,27 @@ absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
   return absl::OkStatus();
 }
 
+// Drawn cases have one chip. Unless the suite names it, it is the largest that these cases name.
+absl::Status LoadAround(const Suite& suite, SuiteInputs& inputs) {
+  GeneratorSettings& drawing = inputs.drawing;
+  ASSIGN_OR_RETURN(drawing.around, LoadCases(suite.around));
+  inputs.hashes["around"] = HashOf(drawing.around);
+  for (const Case& c : drawing.around) {
+    if (!suite.chip.empty() || c.chip == drawing.chip_reference) continue;
+    ASSIGN_OR_RETURN(Chip chip, LoadChip(c.chip));
+    if (&c != drawing.around.data() && chip.cores() <= drawing.chip.cores()) continue;
+    inputs.chips[c.chip] = drawing.chip = std::move(chip);
+    drawing.chip_reference = c.chip;
+  }
+  return absl::OkStatus();
+}
+
 bool IsWanted(const Case& c, const GeneratorSettings& wanted) {
   const auto has_wanted_op = [&](const Step& step) {
     return wanted.ops.empty() || std::ranges::count(wanted.ops, step.op) > 0;
   };
   return std::ranges::all_of(c.steps, has_wanted_op) &&
-         (!wanted.where || HoldsOfStep(*wanted.where, c, static_cast<int>(c.steps.size()) - 1));
+         (!wanted.where || wanted.where->HoldsAtEnd(c));
 }
 
 absl::Status LoadCorpus(const Suite& suite, SuiteInputs& inputs) {
@@ -87,6 +102,9 @@ absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
   RETURN_IF_ERROR(LoadDrawing(suite, inputs));
   if (suite.chip.ends_with(".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
   if (!suite.corpus.empty()) RETURN_IF_ERROR(LoadCorpus(suite, inputs));
+  if (!suite.around.empty()) {
+    RETURN_IF_ERROR(Within("--around", LoadAround(suite, inputs)));
+  }
   if (!suite.known.empty()) {
     RETURN_IF_ERROR(LoadKnownIssues(suite.known, {}).status());
     RETURN_IF_ERROR(HashFile("known", suite.known, inputs));

@@ -1,0 +1,162 @@
+#include "generators/around.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "core/tile.h"
+#include "generators/around_changes.h"
+#include "generators/edit.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr int kAttempts = 40'000;
+// A call near which this many attempts have failed gives way to another.
+constexpr int kAttemptsForAim = 40;
+constexpr int kMostHalvings = 40;
+
+// What a case with values may cost, for each element that its largest tensor may have.
+constexpr int64_t kPaddedPerElement = 8;
+constexpr int64_t kFreePaddedElements = 256 * kTileElements;
+constexpr int64_t kWorkPerElement = 256;
+
+struct Cost {
+  int64_t largest_tensor = 0;
+  int64_t elements = 0;
+  int64_t padded_elements = 0;
+  int64_t most_work = 0;
+
+  bool AllowsValues(int64_t max_elements) const {
+    const int64_t most_padded = kPaddedPerElement * max_elements + kFreePaddedElements;
+    return largest_tensor <= max_elements && elements <= kMaxLargestTensorsInCase * max_elements &&
+           padded_elements <= std::min(most_padded, kMaxPaddedElementsWithValues) &&
+           most_work <= std::min(kWorkPerElement * max_elements, kMaxWork);
+  }
+};
+
+Cost CostOf(const Case& c) {
+  Cost cost;
+  const auto add = [&](const TensorSpec& spec) {
+    cost.largest_tensor = std::max(cost.largest_tensor, spec.shape.elements());
+    cost.elements += spec.shape.elements();
+    cost.padded_elements += PaddedShapeOf({spec.shape, spec.dtype, spec.layout}).elements();
+  };
+  for (const Input& tensor : c.tensors) add(tensor.spec);
+  for (const TracedStep& step : Trace(c)) {
+    if (!step.inferred.ok()) break;
+    add(step.inferred->output);
+    cost.most_work = std::max(cost.most_work, step.inferred->work);
+  }
+  return cost;
+}
+
+// So that a call too large for values still has those of a smaller one checked.
+void ScaleDown(Case& c, int64_t max_elements) {
+  for (int i = 0; i < kMostHalvings && !CostOf(c).AllowsValues(max_elements); ++i) {
+    HalveLargestDim(c);
+  }
+}
+
+bool WithinLimits(const Case& c) {
+  return std::ranges::all_of(
+      c.tensors, [](const Input& tensor) { return CheckShapeLimits(tensor.spec.shape).ok(); });
+}
+
+std::string SourceOf(const Case& call, const std::string& changes) {
+  return Cat("around ", call.name, call.source.empty() ? "" : Cat(" (", call.source, ")"), ": ",
+             changes);
+}
+
+}  // namespace
+
+struct Around::Aim {
+  const Case* call;
+  bool scaled_down;
+  bool in_domain;
+};
+
+absl::StatusOr<Around> Around::Make(GeneratorSettings settings) {
+  const size_t given = settings.around.size();
+  const auto is_wanted = [&](const Step& step) {
+    return settings.ops.empty() || std::ranges::count(settings.ops, step.op) > 0;
+  };
+  std::erase_if(settings.around,
+                [&](const Case& c) { return !std::ranges::all_of(c.steps, is_wanted); });
+  if (settings.around.empty()) {
+    return Invalid("none of the ", given, " cases to draw around calls only ", Join(settings.ops));
+  }
+  Around around(std::move(settings));
+  const GeneratorSettings& wanted = around.settings_;
+  for (size_t i = 0; i < wanted.around.size(); ++i) {
+    Case& call = around.settings_.around[i];
+    call.chip = wanted.chip_reference;
+    call.expect = {};
+    call.notes.clear();
+    if (!wanted.where || wanted.where->HoldsAtEnd(call)) around.unchanged_.push_back(i);
+    if (Validity(call, wanted.chip).ok()) around.valid_.push_back(i);
+  }
+  if (around.valid_.empty()) {
+    const Case& first = wanted.around[0];
+    return Within(Cat("no case to draw around is valid on ", wanted.chip.name, "; ", first.name),
+                  Validity(first, wanted.chip));
+  }
+  RETURN_IF_ERROR(around.DrawNeighbour(0, 0).status());
+  return around;
+}
+
+absl::StatusOr<Case> Around::Generate(uint64_t seed, int64_t index) const {
+  if (index >= std::ssize(unchanged_)) return DrawNeighbour(seed, index);
+  Case c = settings_.around[unchanged_[index]];
+  c.source = SourceOf(c, "unchanged");
+  c.shapes_only |= settings_.shapes_only || !CostOf(c).AllowsValues(settings_.max_elements);
+  return c;
+}
+
+Around::Aim Around::DrawAim(Draw& draw, int64_t turn) const {
+  const Case& call = settings_.around[valid_[turn % std::ssize(valid_)]];
+  const bool too_large = !CostOf(call).AllowsValues(settings_.max_elements);
+  return {.call = &call,
+          .scaled_down = too_large && !settings_.shapes_only && draw.Percent(40),
+          .in_domain = !settings_.domain.unlimited() && draw.Percent(67)};
+}
+
+std::optional<Case> Around::DrawCase(Draw& draw, const Aim& aim) const {
+  Case c = *aim.call;
+  if (aim.scaled_down) ScaleDown(c, settings_.max_elements);
+  DrawChanges(draw, c, settings_.chip, settings_.special_values);
+  if (!WithinLimits(c) || !Validity(c, settings_.chip).ok() ||
+      (settings_.where && !settings_.where->HoldsAtEnd(c)) ||
+      (aim.in_domain && !InDomain(settings_.domain, c))) {
+    return std::nullopt;
+  }
+  const Cost cost = CostOf(c);
+  const bool allows_values = cost.AllowsValues(settings_.max_elements);
+  const bool outgrows_target =
+      !settings_.huge_shapes && cost.elements > 2 * CostOf(*aim.call).elements;
+  const std::string changes = DescribeChanges(*aim.call, c);
+  if (changes.empty() || (!allows_values && (aim.scaled_down || outgrows_target))) {
+    return std::nullopt;
+  }
+  c.source = SourceOf(*aim.call, changes);
+  c.shapes_only = settings_.shapes_only || !allows_values;
+  return c;
+}
+
+absl::StatusOr<Case> Around::DrawNeighbour(uint64_t seed, int64_t index) const {
+  const std::vector<Pin> pins = settings_.where ? settings_.where->Pins() : std::vector<Pin>();
+  Aim aim = {};
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    Draw draw(seed, index, attempt, pins);
+    // The calls take turns, so that a short run reaches each of them.
+    if (attempt % kAttemptsForAim == 0) {
+      aim = DrawAim(draw, attempt == 0 ? index : draw.Between(0, kMaxDim));
+    }
+    // The target may support nothing near this call, which is worth a case too.
+    if (attempt % kAttemptsForAim == kAttemptsForAim / 2) aim.in_domain = false;
+    if (std::optional<Case> c = DrawCase(draw, aim)) return *std::move(c);
+  }
+  return Invalid("no valid case was drawn around the given ones",
+                 settings_.where ? Cat(" that meets `", settings_.where->text(), "`") : "");
+}
+
+}  // namespace tilefuzz
