@@ -4,5 +4,6 @@ add_executable(tilefuzz
   show.cc shrink.cc)
 tilefuzz_set_options(tilefuzz)
 target_link_libraries(tilefuzz PRIVATE
+  tilefuzz::importers
   tilefuzz::reports tilefuzz::model_target tilefuzz::worker absl::time CLI11::CLI11 TBB::tbb)
 set_target_properties(tilefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

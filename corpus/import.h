@@ -1,0 +1,25 @@
+// Turns the calls that a real model makes into cases. docs/your-model.md lists the formats.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/case.h"
+#include "core/status.h"
+
+namespace tilefuzz {
+
+struct ImportedCall {
+  std::string op;                       // As the trace spells it.
+  int64_t number = 0;                   // Among the trace's calls of that op, from 0.
+  absl::StatusOr<Case> c;               // Or why the call is left out.
+  std::vector<std::string> departures;  // How the case differs from the call.
+};
+
+// Every call in the trace, in its order. Fails only if the text is of no known format, or is a
+// damaged file of one. `origin` goes into each case's `source`.
+absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
+                                                      std::string_view origin);
+
+}  // namespace tilefuzz

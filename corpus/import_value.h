@@ -1,0 +1,49 @@
+// The value of an argument in a trace, and how to read one from the way that it was printed.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/tensor_spec.h"
+
+namespace tilefuzz::importing {
+
+// A value that the trace lacks, or that no case can hold.
+struct Lost {
+  std::string why;  // Follows the argument's name: "has a symbolic size".
+};
+
+// None, a number (true is 1), a list, one of TTNN's types, or else the text as it stands.
+struct Value {
+  std::variant<std::monostate, Lost, double, std::vector<Value>, TensorSpec, MemoryConfig, DType,
+               Layout, std::string>
+      held;
+
+  template <typename T>
+  const T* As() const {
+    return std::get_if<T>(&held);
+  }
+  bool is_none() const { return held.index() == 0; }
+};
+
+std::string_view Trimmed(std::string_view text);
+std::string Lowered(std::string_view text);
+
+// None, a truth value, a number or a list, as Python or C++ prints them. Anything else, also
+// inside a list, is left to `read_other`.
+Value ReadLiteral(std::string_view text, const std::function<Value(std::string_view)>& read_other);
+
+// A tensor in DRAM, from a list of sizes; or Lost.
+Value TensorOfShape(const Value& sizes);
+
+// An argument as any release of TTNN prints it, from C++, from Python or as JSON.
+Value ReadTtnnValue(std::string_view text);
+
+// The enum's value that follows `key` in such a text, in lower case and without its type.
+std::string WordAfter(std::string_view text, std::string_view key);
+
+}  // namespace tilefuzz::importing
