@@ -239,13 +239,13 @@ double Field::Number() const {
 
 size_t Field::OneOf(std::span<const std::string_view> names) const {
   const std::string lower = absl::AsciiStrToLower(String());
-  const absl::string_view word = absl::StripPrefix(lower, "ttnn.");
-  auto found = std::ranges::find(names, std::string(word));
-  if (found == names.end()) {
-    found = std::ranges::find(names, std::string(absl::StripSuffix(word, "_layout")));
+  // TTNN puts a module or a type before a word: ttnn.bfloat16, Layout.TILE, BufferType::L1.
+  const std::string word = lower.substr(lower.find_last_of(".:") + 1);
+  for (const char* suffix : {"", "_layout", "_sharded"}) {
+    const auto found = std::ranges::find(names, std::string(absl::StripSuffix(word, suffix)));
+    if (found != names.end()) return found - names.begin();
   }
-  if (found == names.end()) Fail(NotOneOf(String(), names));
-  return found - names.begin();
+  Fail(NotOneOf(String(), names));
 }
 
 std::vector<std::string> Field::Strings() const {

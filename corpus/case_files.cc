@@ -31,7 +31,9 @@ bool HoldsCases(const fs::path& path) {
 bool IsBlankOrComment(const std::string& line) {
   const absl::string_view text =
       absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
-  return text.empty() || absl::StartsWith(text, "//") || absl::StartsWith(text, "#");
+  const bool is_block_comment = absl::StartsWith(text, "/*") && text.find("*/") == text.size() - 2;
+  return text.empty() || is_block_comment || absl::StartsWith(text, "//") ||
+         absl::StartsWith(text, "#");
 }
 
 // Like std::getline, but stops once the line is over the limit.

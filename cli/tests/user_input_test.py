@@ -195,3 +195,14 @@ def test_only_a_device_tensor_is_drawn_in_cells(tilefuzz, buffer, has_cells):
     picture = tilefuzz("show", save(relu(x))).stdout
     assert "logical [3, 40], padded [32, 64]" in picture
     assert ("3x8*" in picture) == has_cells
+
+
+def test_words_may_be_pasted_as_ttnn_prints_them(tilefuzz):
+    memory = {"buffer": "BufferType::L1", "strategy": "TensorMemoryLayout.WIDTH_SHARDED"}
+    memory |= {"grid": [[0, 0, 0, 0]], "shard_shape": [2, 8]}
+    x = {"shape": [2, 8], "dtype": "DataType.FLOAT32", "layout": "Layout.ROW_MAJOR"}
+    step = {"op": "ttnn.relu", "inputs": ["x"], "output": "y"}
+    case = {"format": 1, "tensors": {"x": {**x, "memory": memory}}, "steps": [step]}
+    Path("pasted.jsonl").write_text("/* From a log. */\n" + json.dumps(case))
+    output = json.loads(tilefuzz("replay", "pasted.jsonl", "--json").stdout)["output"]
+    assert (output["dtype"], output["layout"]) == ("float32", "row_major")
