@@ -20,5 +20,6 @@ absl::StatusOr<ExitStatus> Diff(const Options& options);
 absl::StatusOr<ExitStatus> Import(const Options& options);
 absl::StatusOr<ExitStatus> AddToKnown(const Options& options);
 absl::StatusOr<ExitStatus> AddToCorpus(const Options& options);
+absl::StatusOr<ExitStatus> SetUpTtnn(const Options& options);
 
 }  // namespace tilefuzz::cli

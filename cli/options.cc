@@ -254,6 +254,10 @@ void DeclareCommands(CLI::App& app, Options& options) {
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
   list.Json();
 
+  Command ttnn(app, "setup-ttnn", "Install TTNN for --target torch, ttnn-dry and ttnn-sim", options,
+               SetUpTtnn);
+  ttnn->add_flag("--newest", options.newest, "The newest release that is known to work, from PyPI");
+
   CLI::App* corpus = app.add_subcommand("corpus", "Keep cases for the gate to replay");
   corpus->require_subcommand(1);
   Command add(*corpus, "add", "Save cases in the corpus, each once", options, AddToCorpus);

@@ -57,6 +57,7 @@ struct Options {
   std::string link;  // Of `known add`.
   std::vector<std::string> findings;
   bool no_replay = false;  // Of `diff`.
+  bool newest = false;     // Of `setup-ttnn`.
 
   int jobs = 1;
   bool shapes_only = false;

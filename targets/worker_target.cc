@@ -30,7 +30,7 @@ constexpr milliseconds kPauseBetweenTries{250};
 
 bool IsBuiltIn(std::string_view target) { return std::ranges::count(kBuiltIn, target) != 0; }
 
-// The interpreter that `./dev setup-ttnn` installs.
+// The interpreter that `tilefuzz setup-ttnn` installs.
 std::filesystem::path RigPython() {
   const char* const cache = std::getenv("XDG_CACHE_HOME");
   const char* const home = std::getenv("HOME");

@@ -42,7 +42,7 @@ def test_the_simulator_needs_its_library(options, message):
 
 def test_a_python_without_ttnn_is_told_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "ttnn", None)
-    with pytest.raises(tilefuzz.Unavailable, match=r"has no ttnn; run `\./dev setup-ttnn`"):
+    with pytest.raises(tilefuzz.Unavailable, match=r"has no ttnn; run `tilefuzz setup-ttnn`"):
         tilefuzz.ttnn.load("ttnn-dry", {})
 
 

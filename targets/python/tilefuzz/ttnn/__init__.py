@@ -27,7 +27,7 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
     for package in ("ttnn", "torch"):
         if importlib.util.find_spec(package) is None:
             raise Unavailable(
-                f"{sys.executable} has no {package}; run `./dev setup-ttnn` for ttnn-dry and "
+                f"{sys.executable} has no {package}; run `tilefuzz setup-ttnn` for ttnn-dry and "
                 "ttnn-sim, or name a Python that has ttnn and torch with --python"
             )
     release = installed_release()

@@ -21,7 +21,7 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
         return _load_file(Path(name).absolute())
     if name == "torch":
         for package in ("torch", "numpy"):
-            _require(package, "run `pip install torch numpy` or `./dev setup-ttnn`")
+            _require(package, "run `pip install torch numpy` or `tilefuzz setup-ttnn`")
         from tilefuzz import torch
 
         return torch.load()

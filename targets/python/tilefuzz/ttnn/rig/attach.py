@@ -18,7 +18,7 @@ def attach(ttsim: Path | None) -> None:
     library = folders.preload_library()
     folders.require_pinned_build()
     if not (library.exists() and (rig / "ready").exists()):
-        raise Unavailable("the rig is not built or is out of date; run `./dev setup-ttnn`")
+        raise Unavailable("the rig is not built or is out of date; run `tilefuzz setup-ttnn`")
     preload.restart_with(str(library))
 
     os.environ.update(folders.metal_environment())

@@ -25,7 +25,7 @@ def require_pinned_build(prefix: Path = Path(sys.prefix)) -> None:
         if not library.is_file() or hashlib.sha256(library.read_bytes()).hexdigest() != expected:
             raise Unavailable(
                 f"the rig fits only conda-forge's {RIG_PACKAGE}, and {library} is not from that "
-                "build; run `./dev setup-ttnn` and leave out --python"
+                "build; run `tilefuzz setup-ttnn` and leave out --python"
             )
 
 
