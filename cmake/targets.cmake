@@ -1,7 +1,7 @@
 # How every library and test of the project is declared.
 
 function(tilefuzz_set_options target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   # No fused multiply-add: a saved case must give the same verdict on every machine.
   # Nothing reads errno or the floating-point flags, and keeping them would stop loops vectorising.
   # g++ 12 gives false -Wrestrict warnings inside std::string (its bug 105329).
@@ -22,6 +22,7 @@ function(tilefuzz_library name)
   add_library(tilefuzz::${name} ALIAS tilefuzz_${name})
   tilefuzz_set_options(tilefuzz_${name})
   target_link_libraries(tilefuzz_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  set_property(GLOBAL APPEND PROPERTY TILEFUZZ_LAYERS tilefuzz_${name})
 endfunction()
 
 # tilefuzz_test(NAME SOURCES a_test.cc ... LINK libraries...). Tests run from the source root.

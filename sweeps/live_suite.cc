@@ -4,9 +4,14 @@ namespace tilefuzz {
 
 absl::StatusOr<LiveSuite> LiveSuite::Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
                                            int jobs) {
-  LiveSuite live = {suite};
+  ASSIGN_OR_RETURN(std::unique_ptr<TargetPool> pool, StartTarget(suite.target, jobs));
+  return Start(suite, std::move(inputs), seed, std::move(pool));
+}
+
+absl::StatusOr<LiveSuite> LiveSuite::Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
+                                           std::unique_ptr<TargetPool> pool) {
+  LiveSuite live = {suite, std::move(pool)};
   ASSIGN_OR_RETURN(live.properties, PropertiesNamed(suite.properties));
-  ASSIGN_OR_RETURN(live.pool, StartTarget(suite.target, jobs));
   ASSIGN_OR_RETURN(live.cases, SuiteCases::Make(suite, std::move(inputs), seed, *live.pool));
   ASSIGN_OR_RETURN(live.known, LoadKnownIssues(suite.known, live.pool->info()));
   return live;

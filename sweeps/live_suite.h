@@ -13,6 +13,9 @@ namespace tilefuzz {
 struct LiveSuite {
   static absl::StatusOr<LiveSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
                                          int jobs);
+  // On a target that is running already, in place of the one that the suite names.
+  static absl::StatusOr<LiveSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
+                                         std::unique_ptr<TargetPool> pool);
 
   // How a case of the suite, or one made from it, is judged.
   CheckOptions OptionsFor(const Case& c) const;

@@ -1,0 +1,100 @@
+// Fuzz and Replay of the public header: each is a run of one suite that has no folder.
+#include <nlohmann/json.hpp>
+
+#include "core/limits.h"
+#include "core/spec_json.h"
+#include "library/adapter.h"
+#include "reports/terminal.h"
+#include "sweeps/run_suite.h"
+#include "sweeps/shrink.h"
+
+// As a subproject we inherit the flags of the project around us.
+#if __FINITE_MATH_ONLY__
+#error "tilefuzz's reference needs IEEE arithmetic; set -ffast-math on your own targets only"
+#endif
+
+namespace tilefuzz_v1 {
+namespace {
+
+using tilefuzz::Cat;
+
+absl::Status CheckRange(std::string_view option, int64_t value, int64_t low, int64_t high) {
+  if (low <= value && value <= high) return absl::OkStatus();
+  return tilefuzz::Invalid(option, ": ", value, " is not from ", low, " to ", high);
+}
+
+absl::Status CheckOptions(const Options& options) {
+  RETURN_IF_ERROR(CheckRange("seed", options.seed, 0, tilefuzz::kSeedLimit - 1));
+  RETURN_IF_ERROR(CheckRange("cases", options.cases, 1, tilefuzz::kSeedLimit));
+  return CheckRange("max_elements", options.max_elements, 1, tilefuzz::kMaxElementsWithValues);
+}
+
+std::string Describe(const tilefuzz::Finding& finding, const std::string& json) {
+  return Cat(finding.id, ": ", tilefuzz::WithCommas(finding.count), " failed, first at ",
+             finding.saved_case.empty() ? Cat("case ", finding.first_case)
+                                        : tilefuzz::Printable(finding.saved_case),
+             "\n", DescribeFailure(finding.best.c, finding.best.verdict),
+             finding.rule ? DescribeExplanation(*finding.rule) : "", tilefuzz::Indented(json));
+}
+
+Result ResultOf(const tilefuzz::RunState& run, const tilefuzz::TargetInfo& target) {
+  const tilefuzz::Tally tally = run.Total();
+  const std::vector<tilefuzz::Finding> findings = FindingsOf(run);
+  Result result = {.ok = !FailsTheGate(run) && tally.really_checked > 0 &&
+                         tally.count(tilefuzz::Outcome::kError) == 0,
+                   .cases = tally.cases};
+  for (const tilefuzz::Finding& finding : findings) {
+    tilefuzz::Failure failure = finding.best;
+    if (finding.saved_case.empty()) {
+      failure.c.name = finding.id;
+      NoteFound(failure, target, {}, run.seed);
+    }
+    const std::string json = tilefuzz::ToJsonDocument(ToJson(failure.c));
+    result.findings.push_back({finding.id, finding.op(), Cat(*failure.verdict.property),
+                               finding.rule ? finding.rule->condition : "", json});
+    result.report += Cat("\n", Describe(finding, json));
+  }
+  result.report += Cat("\n", DescribeRun(run, findings),
+                       tally.really_checked > 0 ? "\n" : ", but no case was really checked\n");
+  return result;
+}
+
+absl::StatusOr<Result> Run(AnyTarget& target, const tilefuzz::Suite& suite,
+                           const Options& options) {
+  RETURN_IF_ERROR(CheckOptions(options));
+  ASSIGN_OR_RETURN(
+      tilefuzz::RunPlan plan,
+      tilefuzz::PlanRun({.seed = static_cast<uint64_t>(options.seed), .suites = {suite}}, {}));
+  // Kernels have no way to run without data, but they can run a case that was saved without.
+  for (tilefuzz::Case& c : plan.inputs[0].saved) c.shapes_only = false;
+  tilefuzz::SuiteState& state = plan.state.suites[0];
+  ASSIGN_OR_RETURN(auto pool,
+                   tilefuzz::TargetPool::Start([&] { return Adapt(target, options.trace); }, 1));
+  ASSIGN_OR_RETURN(const tilefuzz::LiveSuite live,
+                   tilefuzz::LiveSuite::Start(state.settings, std::move(plan.inputs[0]),
+                                              plan.state.seed, std::move(pool)));
+  RETURN_IF_ERROR(RunSuite(live, 1, state));
+  return ResultOf(plan.state, live.pool->info());
+}
+
+Result OrThrow(absl::StatusOr<Result> result) {
+  if (result.ok()) return *std::move(result);
+  throw std::invalid_argument(Cat("tilefuzz: ", tilefuzz::MessageOf(result.status())));
+}
+
+}  // namespace
+
+Result Fuzz(AnyTarget& target, const Options& options) {
+  const tilefuzz::Suite suite = {.ops = options.ops,
+                                 .where = options.where,
+                                 .max_elements = options.max_elements,
+                                 .chip = options.chip,
+                                 .budget = {options.cases, options.time}};
+  return OrThrow(Run(target, suite, options));
+}
+
+Result Replay(AnyTarget& target, const std::string& path) {
+  return OrThrow(Run(target, {.corpus = {path}, .shrink = false, .explain = false}, {}));
+}
+
+}  // namespace tilefuzz_v1
