@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/setup.h"
+#include "reports/run_reports.h"
 #include "reports/terminal.h"
 #include "sweeps/summary.h"
 
@@ -13,7 +14,7 @@ namespace {
 absl::Status Save(const RunState& state, std::span<const Finding> findings, RunFolder& folder) {
   RETURN_IF_ERROR(folder.SaveState(state));
   RETURN_IF_ERROR(folder.SaveResults(state, findings));
-  return absl::OkStatus();
+  return WriteRunReports({state, findings, folder.path()});
 }
 
 void Print(const RunState& state, std::span<const Finding> findings, const RunFolder& folder,
@@ -29,19 +30,6 @@ void Print(const RunState& state, std::span<const Finding> findings, const RunFo
   out << "\n"
       << DescribeRun(state, findings) << ". The results are in "
       << Printable(folder.path().string()) << "\n";
-}
-
-// A suite that was to check something and did not must not pass for clean behind the others. A
-// shard may rightly get none of a corpus.
-absl::Status CheckSomethingWasChecked(const RunState& state) {
-  if (state.Total().really_checked == 0)
-    return absl::UnavailableError("no case was really checked");
-  for (const SuiteState& suite : state.suites) {
-    if (suite.finished && suite.tally.cases > 0 && suite.tally.really_checked == 0) {
-      return absl::UnavailableError(Cat(suite.settings.name, ": no case was really checked"));
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace

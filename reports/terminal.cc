@@ -13,13 +13,25 @@
 namespace tilefuzz {
 namespace {
 
-std::string Counted(int64_t count, std::string_view noun) {
-  return Cat(WithCommas(count), " ", noun, count == 1 ? "" : "s");
-}
-
 std::string Share(int64_t part, int64_t whole, int decimals = 0) {
   return absl::StrFormat("%.*f%%", decimals,
                          100.0 * static_cast<double>(part) / static_cast<double>(whole));
+}
+
+std::string DescribeMisses(const RunState& state) {
+  std::string text;
+  for (const SuiteState& suite : state.suites) {
+    for (const Miss& miss : suite.misses) {
+      text += Cat("Saved case ", miss.name, " is not as expected: ", miss.reason, "\n");
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return Cat(WithCommas(count), " ", noun, count == 1 ? "" : "s");
 }
 
 std::string_view Caveat(Reproduces reproduces) {
@@ -37,17 +49,6 @@ std::string_view Caveat(Reproduces reproduces) {
   return "";
 }
 
-std::string DescribeMisses(const RunState& state) {
-  std::string text;
-  for (const SuiteState& suite : state.suites) {
-    for (const Miss& miss : suite.misses) {
-      text += Cat("Saved case ", miss.name, " is not as expected: ", miss.reason, "\n");
-    }
-  }
-  return text;
-}
-
-// "2 new findings, 1 known".
 std::string DescribeStatuses(std::span<const Finding> findings) {
   if (findings.empty()) return "No findings";
   const int64_t new_ones = std::ranges::count(findings, FindingStatus::kNew, &Finding::status);
@@ -66,8 +67,6 @@ std::string DescribeTargets(const RunState& state) {
   }
   return targets.empty() ? "" : Cat(" on ", Join(targets, " and "));
 }
-
-}  // namespace
 
 std::string Indented(std::string_view text) {
   std::string indented;

@@ -10,6 +10,14 @@
 
 namespace tilefuzz {
 
+// "1 case", "1,200 cases".
+std::string Counted(int64_t count, std::string_view noun);
+// A line on why a finding may not replay as it stands, if there is a reason.
+std::string_view Caveat(Reproduces reproduces);
+// "2 new findings, 1 known", and " on model".
+std::string DescribeStatuses(std::span<const Finding> findings);
+std::string DescribeTargets(const RunState& state);
+
 // Each line indented by four spaces.
 std::string Indented(std::string_view text);
 

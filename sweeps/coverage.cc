@@ -28,6 +28,10 @@ Footprint::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with
   return entry;
 }
 
+void AddTo(Coverage::Counts& total, const Coverage::Counts& more) {
+  std::ranges::transform(total, more, total.begin(), std::plus());
+}
+
 bool IsOp(Trait trait) { return TraitNames()[trait].starts_with("op == "); }
 
 }  // namespace
@@ -56,16 +60,20 @@ void Coverage::Merge(const Coverage& other) {
   with_values_.Merge(other.with_values_);
   without_values_.Merge(other.without_values_);
   for (const auto& [op, row] : other.matrix_) {
-    for (size_t trait = 0; trait < kMatrixTraits; ++trait) {
-      Counts& counts = matrix_[op][trait];
-      std::ranges::transform(counts, row[trait], counts.begin(), std::plus());
-    }
+    for (size_t trait = 0; trait < kMatrixTraits; ++trait) AddTo(matrix_[op][trait], row[trait]);
   }
 }
 
 Coverage::Counts Coverage::CountsOf(std::string_view op, Trait trait) const {
   const std::optional<Trait> op_trait = TraitOfOp(op);
   return op_trait && matrix_.contains(*op_trait) ? matrix_.at(*op_trait).at(trait) : Counts();
+}
+
+// Every call has exactly one rank.
+Coverage::Counts Coverage::CountsOf(std::string_view op) const {
+  Counts total = {};
+  for (const Trait rank : MatrixAspects()[0].traits) AddTo(total, CountsOf(op, rank));
+  return total;
 }
 
 std::vector<std::string> Coverage::Gaps(const std::vector<std::string>& ops) const {
@@ -75,7 +83,7 @@ std::vector<std::string> Coverage::Gaps(const std::vector<std::string>& ops) con
       const Aspect& aspect = *std::ranges::find(MatrixAspects(), name, &Aspect::name);
       for (size_t i = 0; i < aspect.traits.size(); ++i) {
         const Trait trait = aspect.traits[i];
-        if (CountsOf(op, trait)[static_cast<size_t>(Fate::kPassed)] == 0 && OpTakes(op, trait))
+        if (CountOf(CountsOf(op, trait), Fate::kPassed) == 0 && OpTakes(op, trait))
           gaps.push_back(Cat(op, ": ", name, " ", aspect.labels[i]));
       }
     }

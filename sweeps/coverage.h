@@ -48,6 +48,7 @@ class Coverage {
 
   // `trait` belongs to one of MatrixAspects().
   Counts CountsOf(std::string_view op, Trait trait) const;
+  Counts CountsOf(std::string_view op) const;
   // The layouts, strategies, orientations and dtypes that an op takes but has not passed on, such
   // as "mean: dtype bfloat4_b".
   std::vector<std::string> Gaps(const std::vector<std::string>& ops) const;
@@ -65,6 +66,10 @@ class Coverage {
   PairSet without_values_;
   std::map<Trait, std::array<Counts, kMatrixTraits>> matrix_;  // By the trait of the op.
 };
+
+inline int64_t CountOf(const Coverage::Counts& counts, Fate fate) {
+  return counts[static_cast<size_t>(fate)];
+}
 
 Json ToJson(const Coverage& coverage);
 // Leaves out the ops and traits that this release does not have.

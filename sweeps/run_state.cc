@@ -107,6 +107,17 @@ bool FailsTheGate(const RunState& state) {
   });
 }
 
+absl::Status CheckSomethingWasChecked(const RunState& state) {
+  if (state.Total().really_checked == 0)
+    return absl::UnavailableError("no case was really checked");
+  for (const SuiteState& suite : state.suites) {
+    if (suite.finished && suite.tally.cases > 0 && suite.tally.really_checked == 0) {
+      return absl::UnavailableError(Cat(suite.settings.name, ": no case was really checked"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 std::string ReplayCommand(const RunState& state, const Finding& finding,
                           const std::filesystem::path& folder) {
   const bool in_sequence = !finding.confirmation.earlier.empty();

@@ -69,6 +69,10 @@ std::vector<Finding> FindingsOf(const RunState& state);
 // Whether there is a new finding, or a saved case that missed its expectation.
 bool FailsTheGate(const RunState& state);
 
+// A suite that was to check something and did not must not pass for clean behind the others. A
+// shard may rightly get none of a corpus.
+absl::Status CheckSomethingWasChecked(const RunState& state);
+
 // The command that replays a finding, whose run is in `folder`.
 std::string ReplayCommand(const RunState& state, const Finding& finding,
                           const std::filesystem::path& folder);
