@@ -176,12 +176,18 @@ def test_the_names_in_a_case_stay_text(tilefuzz):
     assert_stays_text("r")
 
 
-def test_the_summary_fits_a_job_however_much_is_found(tilefuzz):
-    target = write_target(
-        "    def call(self, s, x):\n"
-        "        words = ''.join(chr(97 + int(d)) for d in str(x[0].size))\n"
-        "        raise ValueError(words + ' ' + '\\x01&`' * 3000)\n"
-    )
-    tilefuzz("run", *SEARCH, *target, "--no-shrink", "--out", "r", status=1)
+def test_the_summary_fits_a_job_however_much_goes_wrong(tilefuzz):
+    case = {
+        "format": 1,
+        "tensors": {"x": {"shape": [1]}},
+        "steps": [{"op": "relu", "inputs": ["x"], "output": "y"}],
+        "expect": {"outcome": "refused"},
+    }
+    lines = [json.dumps({**case, "name": f"{i}" + "`|" * 4000}) for i in range(250)]
+    Path("cases.jsonl").write_text("\n".join(lines))
+    sweep = {"format": 1, "seed": 1, "suites": [{"name": "saved", "corpus": ["cases.jsonl"]}]}
+    Path("sweep.json").write_text(json.dumps(sweep))
+    tilefuzz("run", "sweep.json", "--out", "r", status=1)
     assert Path("r/report.md").stat().st_size < 2**20
-    assert junit("r").get("failures") == str(len(findings("r")))
+    assert "And 50 more." in Path("r/report.md").read_text()
+    assert junit("r").get("failures") == "250"
