@@ -1,9 +1,8 @@
-#include <malloc.h>
-
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/heap.h"
 #include "cli/options.h"
 #include "cli/setup.h"
 
@@ -25,9 +24,6 @@ ExitStatus Main(int argc, const char* const* argv) {
 }  // namespace tilefuzz::cli
 
 int main(int argc, char** argv) {
-  // Each case frees all that it allocated. Handing that back to the system, only to fault it in
-  // again for the next case, would take longer than the case.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  tilefuzz::cli::KeepFreedMemory();
   return static_cast<int>(tilefuzz::cli::Main(argc, argv));
 }

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "core/limits.h"
 #include "core/version.h"
+#include "properties/memory_budget.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -80,6 +81,10 @@ class Command {
   void Jobs() {
     Count("--jobs", options_.jobs, 1, kMostJobs,
           "Cases checked at once (default: one for each core)");
+    Parsed("--memory-mib", "N", "What those may take together (default: half of the machine's)",
+           [](const std::string& text) {
+             MemoryBudget::OfProcess().Resize(ParseCount("--memory-mib", text, 1, 1 << 30) << 20);
+           });
   }
 
   void Seed() {

@@ -25,8 +25,10 @@ class Stream {
                  static_cast<uint32_t>(seed))) {}
 
   uint32_t Bits(int64_t i) const { return Mix(Mix(static_cast<uint32_t>(i)) + key_); }
-  // In [0, 1).
-  double Fraction(int64_t i) const { return Bits(i) * 0x1p-32; }
+  // Exactly Bits(i) / 2^32, by way of the signed conversion that every vector unit has.
+  double Fraction(int64_t i) const {
+    return static_cast<int32_t>(Bits(i) ^ 0x80000000U) * 0x1p-32 + 0.5;
+  }
 
  private:
   uint32_t key_;
@@ -62,15 +64,23 @@ std::array<double, 8> SpecialValues(DType dtype) {
           0x1p-126, kInfinity, -kInfinity,       std::numeric_limits<double>::quiet_NaN()};
 }
 
-// Rounds each value as the dtype would by itself.
+// Rounds each value as the dtype would by itself. Two short loops over a run that stays in the
+// cache are quicker than one, whose chain of dependent instructions is too long to overlap.
 template <typename Formula>
 void Fill(DType dtype, std::vector<double>& values, Formula formula) {
-  WithRounding(dtype, [&](auto round) {
+  constexpr int kRun = 1024;
+  const auto size = static_cast<int>(values.size());
+  for (int first = 0; first < size; first += kRun) {
+    double* const run = &values[first];
+    const int count = std::min(kRun, size - first);
     // A counter as narrow as the hash gives twice the vector lanes.
-    Vectorized([formula, round, first = values.data(), count = static_cast<int>(values.size())] {
-      for (int i = 0; i < count; ++i) first[i] = round(formula(i));
+    Vectorized([=] {
+      for (int i = 0; i < count; ++i) run[i] = formula(first + i);
     });
-  });
+    WithRounding(dtype, [=](auto round) {
+      VectorizedFor(count, [=](int64_t i) { run[i] = round(run[i]); });
+    });
+  }
 }
 
 void FillUniform(DType dtype, const Data& data, std::vector<double>& values) {

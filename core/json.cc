@@ -26,6 +26,17 @@ std::string Describe(const Json::exception& error) {
   return Cat("not valid UTF-8 JSON: ", message.substr(message.find("] ") + 2, kLongestMessage));
 }
 
+// The library frees a document without recursion, which is slow. Nesting is bounded here.
+void Empty(Json& value) {
+  if (auto* items = value.get_ptr<Json::array_t*>()) {
+    for (Json& item : *items) Empty(item);
+    items->clear();
+  } else if (auto* members = value.get_ptr<Json::object_t*>()) {
+    for (auto& member : *members) Empty(member.second);
+    members->clear();
+  }
+}
+
 // Builds a document from the parser's events. Unlike the library's builder it refuses a repeated
 // key and endless nesting, and never copies a member to make an object grow.
 class Builder {
@@ -35,6 +46,12 @@ class Builder {
     values_.reserve(kMaxNesting);
     keys_.reserve(kMaxNesting);
   }
+
+  ~Builder() {
+    for (Json& value : values_) Empty(value);
+  }
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
 
   const Json& root() const { return values_.front(); }
 
@@ -167,13 +184,14 @@ const Json& Field::json() const {
 }
 
 Field Field::Inner(const Json* value, std::initializer_list<std::string_view> steps) const {
-  Field inner = *this;
-  inner.value_ = value;
   size_t size = path_.size();
   for (const std::string_view step : steps) size += step.size();
+  Field inner(value);
   inner.path_.resize(size);
-  char* end = inner.path_.data() + path_.size();
-  for (const std::string_view step : steps) end += step.copy(end, step.size());
+  char* end = std::ranges::copy(path_, inner.path_.data()).out;
+  for (const std::string_view step : steps) {
+    for (const char c : step) *end++ = c;
+  }
   return inner;
 }
 

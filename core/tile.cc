@@ -158,11 +158,12 @@ void WithFormat(DType dtype, const Visit& visit) {
 // has `count` elements, from `start` in row-major order.
 template <typename Visit>
 void ForEachFaceRow(Patch patch, Visit visit) {
-  for (int64_t column = 0; column < patch.columns; column += kFaceSide) {
-    const auto count = static_cast<int>(std::min(kFaceSide, patch.columns - column));
-    for (int64_t row = 0; row < patch.rows; ++row) {
-      visit((row & kFaceSide) + row + column, row * patch.pitch + column, count);
-    }
+  const auto left = static_cast<int>(std::min(kFaceSide, patch.columns));
+  const auto right = static_cast<int>(patch.columns - left);
+  for (int64_t row = 0; row < patch.rows; ++row) {
+    const int64_t n = (row & kFaceSide) + row;
+    visit(n, row * patch.pitch, left);
+    if (right > 0) visit(n + kFaceSide, row * patch.pitch + kFaceSide, right);
   }
 }
 

@@ -8,4 +8,5 @@ if(TILEFUZZ_TESTS)
   tilefuzz_library(testing SOURCES testing.cc PUBLIC tilefuzz::properties tilefuzz::model_target)
 endif()
 
-tilefuzz_test(properties SOURCES gate_test.cc properties_test.cc LINK tilefuzz::testing)
+tilefuzz_test(properties SOURCES gate_test.cc machine_test.cc properties_test.cc
+              LINK tilefuzz::testing)

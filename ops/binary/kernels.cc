@@ -47,7 +47,7 @@ void UnpackRepeating(const InputFormat& format, Bytes page, int64_t rows, Tile<T
 template <Lane T>
 void CombineTileAs(const Arithmetic& arithmetic, const Pages& from, int64_t rows, int64_t columns,
                    Bytes to) {
-  Lanes<T> lanes;
+  alignas(kLargestAlignment) Lanes<T> lanes;
   Evaluate(arithmetic, kTileElements, rows * kTileSide, lanes,
            [&](int i, auto& tile) { UnpackRepeating(arithmetic.inputs[i], from[i], rows, tile); });
   Pack(arithmetic.output_dtype, lanes[0], columns, to);
@@ -59,7 +59,7 @@ void CombineRunAs(const Arithmetic& arithmetic, const Pages& from, int64_t eleme
     const int64_t offset = first * ElementBytes(dtype);
     return bytes.Sub(offset, bytes.size() - offset);
   };
-  Lanes<T> lanes;
+  alignas(kLargestAlignment) Lanes<T> lanes;
   for (int64_t done = 0; done < elements; done += kTileElements) {
     const int64_t count = std::min(kTileElements, elements - done);
     Evaluate(arithmetic, count, count, lanes, [&]<Lane U>(int i, Tile<U>& run) {

@@ -153,12 +153,14 @@ class WindowReader {
 };
 
 // The tile's columns of some rows of the weights or the bias.
-void ReadColumns(Core& core, const RowInput& input, const OutputTile& tile, int64_t first_row,
-                 int64_t rows, Bytes page) {
+[[gnu::flatten]] void ReadColumns(Core& core, const RowInput& input, const OutputTile& tile,
+                                  int64_t first_row, int64_t rows, Bytes page) {
   const int64_t bytes = ElementBytes(input.dtype);
+  const int64_t offset = tile.first_channel * bytes;
   for (int64_t row = 0; row < rows; ++row) {
-    ReadRow(core, input.port, first_row + row, tile.first_channel * bytes,
-            page.Sub(row * kTileSide * bytes, tile.channels * bytes));
+    // The host put these in DRAM, a row to a page, so a tile's columns are aligned and in one page.
+    core.Read(input.port.operand, first_row + row,
+              page.Sub(row * kTileSide * bytes, tile.channels * bytes), offset);
   }
   core.Push(input.buffer);
 }
@@ -206,8 +208,8 @@ void MultiplyAddGroups(const ConvolveArgs& args, const OutputTile& tile, int64_t
 
 void AddStep(const ConvolveArgs& args, const OutputTile& tile, int64_t depth, Bytes activation_page,
              Bytes weight_page, Tile<float>& sums) {
-  std::array<float, kTileSide * kMostChannelsPerStep> activation_lanes;
-  std::array<float, kMostChannelsPerStep * kTileSide> weight_lanes;
+  alignas(kLargestAlignment) std::array<float, kTileSide * kMostChannelsPerStep> activation_lanes;
+  alignas(kLargestAlignment) std::array<float, kMostChannelsPerStep * kTileSide> weight_lanes;
   const std::span<float> activations(activation_lanes.data(), tile.pixels * args.steps.pitch);
   const std::span<float> weights(weight_lanes.data(), depth * kTileSide);
   Unpack(args.activations.dtype, activation_page, activations);

@@ -20,7 +20,7 @@ struct Mapping {
 
   template <Lane T>
   void MapTile(const Core& core, Bytes from, int64_t tile_column, Bytes to) const {
-    Tile<T> tile;
+    alignas(kLargestAlignment) Tile<T> tile;
     Unpack(from_dtype, from, tile);
     Apply(std::span<T>(tile));
     const bool sees_padding = core.faults().on("unary-exponent-sees-padding");

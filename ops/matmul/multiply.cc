@@ -93,8 +93,8 @@ bool ClearsPadding(const Faults& faults, const TileGrid& grid, int64_t row, int6
 void AddProducts(const Faults& faults, const MultiplyArgs& args, const Block& block, int64_t k,
                  Bytes left_page, Bytes right_page, std::span<Tile<float>> sums) {
   const int64_t depth = args.LeftOf(block, k).columns;
-  std::array<Tile<float>, kLongestBlockSide> right;
-  Tile<float> left;
+  alignas(kLargestAlignment) std::array<Tile<float>, kLongestBlockSide> right;
+  alignas(kLargestAlignment) Tile<float> left;
   for (int64_t step = 0; step < depth; ++step) {
     const int64_t lanes = args.a.grid.ColumnsIn(k + step);
     for (int64_t j = 0; j < block.columns; ++j) {

@@ -21,8 +21,11 @@ std::vector<int64_t> Extended(const std::vector<int64_t>& positions, int64_t siz
 // The sum of term(x) over the line, in eight running sums so that the loop vectorises.
 template <typename Term>
 double Total(Line line, Term term) {
+  constexpr size_t kSums = 8;
+  if (line.size() < 2 * kSums)
+    return std::transform_reduce(line.begin(), line.end(), 0.0, std::plus(), term);
   return Vectorized([=] {
-    std::array<double, 8> sums{};
+    std::array<double, kSums> sums{};
     size_t first = 0;
     for (; first + sums.size() <= line.size(); first += sums.size()) {
       for (size_t i = 0; i < sums.size(); ++i) sums[i] += term(line[first + i]);

@@ -1,0 +1,71 @@
+#include "cli/heap.h"
+
+#include <malloc.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+namespace tilefuzz::cli {
+
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+}  // namespace tilefuzz::cli
+
+// The sanitizers bring their own operators.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+
+namespace {
+
+// A case makes hundreds of small allocations, up to a kernel's frame with a tile or two in it. Each
+// thread keeps a bounded number of freed blocks of each size.
+constexpr size_t kSizeStep = 32;
+constexpr size_t kSizes = 320;
+constexpr size_t kKeptBytesOfEachSize = 16 << 10;
+
+struct FreeList {
+  void* first;  // A free block starts with the address of the next.
+  size_t bytes;
+};
+
+thread_local std::array<FreeList, kSizes> free_lists;
+
+constexpr size_t StepsIn(size_t bytes) { return bytes / kSizeStep + 1; }
+
+void* Allocate(size_t bytes) {
+  void* const memory = std::malloc(bytes);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+}  // namespace
+
+void* operator new(size_t bytes) {
+  const size_t steps = StepsIn(bytes);
+  if (steps >= kSizes) return Allocate(bytes);
+  FreeList& list = free_lists[steps];
+  if (list.first == nullptr) return Allocate(steps * kSizeStep);
+  list.bytes -= steps * kSizeStep;
+  return std::exchange(list.first, *static_cast<void**>(list.first));
+}
+
+void operator delete(void* memory, size_t bytes) noexcept {
+  const size_t steps = StepsIn(bytes);
+  if (memory == nullptr || steps >= kSizes || free_lists[steps].bytes >= kKeptBytesOfEachSize) {
+    return std::free(memory);
+  }
+  FreeList& list = free_lists[steps];
+  list.bytes += steps * kSizeStep;
+  *static_cast<void**>(memory) = std::exchange(list.first, memory);
+}
+
+void operator delete(void* memory) noexcept {
+  if (memory != nullptr) operator delete(memory, malloc_usable_size(memory) - kSizeStep);
+}
+
+#endif
