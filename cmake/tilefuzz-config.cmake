@@ -2,6 +2,7 @@
 # tilefuzz::program, the command line.
 include(CMakeFindDependencyMacro)
 find_dependency(absl)
+find_dependency(pugixml)
 find_dependency(rapidcheck)
 find_dependency(TBB)
 find_dependency(PkgConfig)

@@ -13,6 +13,6 @@ target_include_directories(tilefuzz_library PUBLIC $<BUILD_INTERFACE:${PROJECT_S
 # cmake/tilefuzz-config.cmake finds the packages of these for the installed library.
 target_link_libraries(tilefuzz_library PRIVATE $<BUILD_INTERFACE:tilefuzz::reports>
   absl::status absl::statusor absl::str_format absl::strings absl::time rapidcheck TBB::tbb
-  PkgConfig::xxhash)
+  PkgConfig::xxhash pugixml::pugixml)
 
 tilefuzz_test(library SOURCES library_test.cc LINK tilefuzz::tilefuzz)
