@@ -61,7 +61,7 @@ absl::StatusOr<ExitStatus> Explain(const Options& options) {
                                verdict.outcome, ". There is nothing to explain.\n"));
     return ExitStatus::kFinding;
   }
-  const int budget = options.budget.value_or(ExplainBudget(target.info(), verdict));
+  const int budget = options.budget.value_or(ThoroughExplainBudget(target.info(), verdict));
   const auto [shrunk, explanation] = ShrinkAndExplain(failure, lab, generator.settings(), budget);
   if (options.json) {
     Json json = ToJson(explanation);

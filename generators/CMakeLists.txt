@@ -5,7 +5,7 @@ tilefuzz_library(generators
           baselines.cc case_builder.cc domain.cc draw_tensor.cc edit.cc generator.cc nearly_valid.cc
           shrink_shapes.cc shrink_steps.cc shrink_tensors.cc shrink_tree.cc simpler.cc
           case_stream.cc pair_reach.cc pair_set.cc traits.cc
-          case_mix.cc vary.cc
+          case_mix.cc mend.cc vary.cc
   PUBLIC tilefuzz::expressions tilefuzz::op_specs rapidcheck)
 
 tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/reachable_pairs.inc reachable_pairs.json)

@@ -7,16 +7,13 @@
 #include "core/tile.h"
 #include "generators/draw_tensor.h"
 #include "generators/edit.h"
+#include "generators/vary.h"
 #include "ops/draw_shapes.h"
 
 namespace tilefuzz {
 namespace {
 
-// What a case with values may cost beyond its elements: the ops work on tiles however few elements
-// these hold, and a matmul does many multiply-adds for each.
-constexpr int64_t kPaddedPerElement = 4;
 constexpr int64_t kFreePaddedElements = 48 * kTileElements;
-constexpr int64_t kWorkPerElement = 64;
 
 std::string PrefixOf(size_t input) { return input == 0 ? "" : Cat("in", input, "."); }
 

@@ -19,6 +19,7 @@ std::vector<CaseMix> MixesFor(const Expression& where) {
   mixes[2].in_domain_percent = 0;
   mixes[3].invalid_percent = 100;
   mixes[4].empty_tensors = true;
+  mixes.emplace_back();
   return mixes;
 }
 

@@ -241,6 +241,12 @@ std::vector<std::string> Expression::Features() const {
   return {mentions.features.begin(), mentions.features.end()};
 }
 
+std::vector<int64_t> Expression::Numbers() const {
+  Mentions mentions;
+  mentions.Add(*root_);
+  return mentions.numbers;
+}
+
 std::vector<Pin> Expression::Pins() const {
   std::vector<Pin> pins;
   for (const Expression& clause : Clauses()) {

@@ -35,6 +35,8 @@ class Expression {
   std::vector<Expression> Branches() const;
   // Those that it speaks of, as they are written.
   std::vector<std::string> Features() const;
+  // The sizes that it names.
+  std::vector<int64_t> Numbers() const;
   // One for each clause that speaks of a single feature, under the name that it has in the text.
   std::vector<Pin> Pins() const;
 

@@ -1,6 +1,8 @@
 #include "generators/features.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "core/placement_rules.h"
 #include "core/sharding.h"
@@ -40,9 +42,50 @@ MaybeValue SameMemory(const StepView& step) {
       step, [](const TensorSpec& spec) { return WithShardShape(spec.memory, spec.shape); }));
 }
 
-MaybeValue GivenInputs(const StepView& step) {
+MaybeValue CountInputs(const StepView& step, bool (*counts)(const TensorSpec&)) {
   return ValueOf(std::ranges::count_if(step.traced.call.inputs,
-                                       [](const auto& input) { return input.has_value(); }));
+                                       [&](const auto& input) { return input && counts(*input); }));
+}
+
+MaybeValue KeepsMemory(const StepView& step) {
+  const Call& call = step.traced.call;
+  if (!call.memory || !step.traced.inferred.ok()) return ValueOf(!call.memory);
+  return ValueOf(WithShardShape(*call.memory, step.traced.inferred->output.shape) ==
+                 WithShardShape(call.input(0).memory, call.shape(0)));
+}
+
+MaybeValue UsesL1(const StepView& step) {
+  const Call& call = step.traced.call;
+  const auto in_l1 = [](const auto& input) { return input && input->memory.buffer == Buffer::kL1; };
+  return ValueOf(std::ranges::any_of(call.inputs, in_l1) ||
+                 (call.memory && call.memory->buffer == Buffer::kL1));
+}
+
+MaybeValue Expands(const StepView& step) {
+  if (!step.traced.inferred.ok()) return std::nullopt;
+  return ValueOf(std::ranges::any_of(step.traced.call.inputs, [&](const auto& input) {
+    return input && input->shape.elements() < step.traced.inferred->output.shape.elements();
+  }));
+}
+
+// How large the recipe lets a value be, roughly.
+double Magnitude(const Input& x) {
+  const Data& data = x.data;
+  const double most = IsInteger(x.spec.dtype) ? static_cast<double>(HighestInteger(x.spec.dtype))
+                                              : std::numeric_limits<float>::max();
+  double largest = std::abs(data.value);
+  for (const double value : data.values) largest = std::max(largest, std::abs(value));
+  if (data.kind == DataKind::kUniform) largest = std::max(std::abs(data.low), std::abs(data.high));
+  if (data.kind == DataKind::kIndex) largest = static_cast<double>(x.spec.shape.elements());
+  if (data.kind == DataKind::kNormal) largest = 4;
+  return std::min(std::ceil(data.kind == DataKind::kSpecial ? most : largest),
+                  std::min(most, 1e15));
+}
+
+MaybeValue LargestValue(const StepView& step) {
+  double largest = 0;
+  for (const Input& x : step.c.tensors) largest = std::max(largest, Magnitude(x));
+  return largest;
 }
 
 // The cores of a chip from a file are not known here, and so are taken to exist.
@@ -97,7 +140,16 @@ std::vector<Feature> StepFeatures() {
        [](const StepView& s) { return MaybeValue(s.traced.op->name); }},
       {"family", "The op's family", FamilyNames(),
        [](const StepView& s) { return MaybeValue(s.traced.op->family); }},
-      {"inputs", "How many inputs the step is given", whole, GivenInputs},
+      {"inputs", "How many inputs the step is given", whole,
+       [](const StepView& s) { return CountInputs(s, [](const TensorSpec&) { return true; }); }},
+      {"tiled_inputs", "How many of them are tiled", whole,
+       [](const StepView& s) {
+         return CountInputs(s, [](const TensorSpec& x) { return x.tiled(); });
+       }},
+      {"sharded_inputs", "How many of them are sharded", whole,
+       [](const StepView& s) {
+         return CountInputs(s, [](const TensorSpec& x) { return x.memory.sharded(); });
+       }},
       {"same_dtype", "Whether all inputs have one dtype", condition,
        [](const StepView& s) { return ValueOf(InputsAgree(s, &TensorSpec::dtype)); }},
       {"same_layout", "Whether all inputs have one layout", condition,
@@ -105,6 +157,13 @@ std::vector<Feature> StepFeatures() {
       {"same_memory", "Whether all inputs have one memory config", condition, SameMemory},
       {"broadcast", "Whether some input's shape differs from the first's", condition,
        [](const StepView& s) { return ValueOf(!InputsAgree(s, &TensorSpec::shape)); }},
+      {"uses_l1", "Whether an input is in L1, or the step asks for its output there", condition,
+       UsesL1},
+      {"expands", "Whether the output has more elements than some input", condition, Expands},
+      {"keeps_memory", "Whether the step asks for no memory, or for its first input's", condition,
+       KeepsMemory},
+      {"largest_value", "About the largest magnitude in the case's data, up to 1e15", whole,
+       LargestValue},
       {"dim_size", "The product of the first input's sizes along args.dim", whole,
        [](const StepView& s) { return DimSize(s, false); }},
       {"dim_padded", "Whether args.dim has h or w, and that is no multiple of 32", condition,

@@ -5,6 +5,7 @@
 #include "core/limits.h"
 #include "generators/around.h"
 #include "generators/case_builder.h"
+#include "generators/mend.h"
 #include "generators/nearly_valid.h"
 
 namespace tilefuzz {
@@ -13,6 +14,10 @@ namespace {
 // Aims are drawn under attempt numbers from here on, which no case's own attempts reach.
 constexpr int kFirstAim = 100'000;
 constexpr int kAttemptsForMix = 2000;
+constexpr int kCasesForOtherMix = 6;
+// From here on, one in so many of the cases that miss `where` is varied towards it.
+constexpr int kAttemptsBeforeMending = 400;
+constexpr int kAttemptsPerMending = 25;
 // An aim that this many attempts have missed may be out of reach, and gives way to another.
 constexpr int kAttemptsForAim = 100;
 constexpr int kAttemptsToExplain = 5000;
@@ -90,18 +95,28 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
   return generator;
 }
 
-// Takes the first mix that soon gives a case; failing that, the first that ever does.
+// The plain mix gives way only to one that meets the condition far more often, so that a rare
+// condition does not get another kind of case by luck.
 absl::Status Generator::ChooseMix() {
   if (settings_.mix) return Generate(0, 0).status();
   const std::vector<CaseMix> mixes = MixesFor(*settings_.where);
-  for (const CaseMix& mix : mixes) {
+  const auto meets = [&](const CaseMix& mix, int cases, int most) {
     mix_ = mix;
-    if (Attempt(0, 0, std::min(kAttemptsForMix, settings_.attempts), nullptr)) return {};
+    int64_t attempts = 0;
+    for (int index = 0; index < cases; ++index) {
+      if (!Attempt(0, index, most - static_cast<int>(attempts), &attempts)) return false;
+    }
+    return true;
+  };
+  const int soon = std::min(kAttemptsForMix, settings_.attempts);
+  if (meets(mixes[0], 1, soon)) return {};
+  for (const CaseMix& mix : std::span(mixes).subspan(1)) {
+    if (meets(mix, kCasesForOtherMix, soon)) return {};
   }
-  mix_ = mixes.front();
-  if (settings_.attempts > kAttemptsForMix && Attempt(0, 0, settings_.attempts, nullptr)) return {};
-  mix_ = {};
-  return Generate(0, 0).status();
+  for (const CaseMix& mix : mixes) {
+    if (meets(mix, 1, settings_.attempts / 5)) return {};
+  }
+  return ExplainRarity();
 }
 
 // Left to chance, the branches of an either-or come up as often as they do in any run. Aiming at
@@ -202,7 +217,15 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
     if (attempts != nullptr) ++*attempts;
     Draw draw(seed, index, attempt, pins);
     std::optional<Case> c = DrawCase(draw, aim);
-    if (!c || (settings_.where && !settings_.where->HoldsAtEnd(*c))) continue;
+    if (c && settings_.where && !settings_.where->HoldsAtEnd(*c)) {
+      const bool mends = attempt >= kAttemptsBeforeMending && attempt % kAttemptsPerMending == 0 &&
+                         !aim.invalid && !aim.huge;
+      if (!mends) continue;
+      if (attempts != nullptr) *attempts += kChangesToMend;
+      c = Mend(draw, *std::move(c), *settings_.where, settings_.chip, settings_.max_elements);
+      if (c && aim.in_domain && !InDomain(settings_.domain, *c)) continue;
+    }
+    if (!c) continue;
     c->name = CaseName(seed, index);
     return c;
   }

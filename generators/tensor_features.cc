@@ -137,6 +137,10 @@ bool OneSigned(const Data& data, double sign) {
   return data.kind == DataKind::kConstant && has_sign(data.value);
 }
 
+MaybeValue ShardsAlong(const TensorSpec& spec, int position) {
+  return FromEnd(ShardCutOf(spec).shards.Lifted(2), position);
+}
+
 struct Row {
   std::string_view name;
   std::string_view summary;
@@ -227,6 +231,10 @@ std::vector<Row> PlacementRows() {
        [](const Known& t) { return InBytes(ShardSide(t, 1), t); }},
       {"shards", "The number of shards", kWhole,
        OfShards([](const TensorSpec& s) { return ValueOf(ShardCutOf(s).shard_count()); })},
+      {"shards_down", "How many shards the height is cut into", kWhole,
+       OfShards([](const TensorSpec& s) { return ShardsAlong(s, 2); })},
+      {"shards_across", "How many shards the width is cut into", kWhole,
+       OfShards([](const TensorSpec& s) { return ShardsAlong(s, 1); })},
       {"uneven", "Whether the last shard along some dim is short", kCondition, OfShards(Uneven)},
       {"spare_cores", "The cores of the grid that get no shard", kWhole, OfShards(SpareCores)},
       {"surplus_shards", "Whether some shard has no core, which is invalid", kCondition,

@@ -274,6 +274,21 @@ std::vector<Variant> OtherCalls(const Case& c) {
   return variants;
 }
 
+int64_t EffortOf(const Case& c) {
+  int64_t effort = 0;
+  const auto add = [&](const Shape& shape) {
+    effort =
+        std::max({effort, shape.elements(), PaddedShapeOf({shape}).elements() / kPaddedPerElement});
+  };
+  for (const Input& tensor : c.tensors) add(tensor.spec.shape);
+  for (const TracedStep& step : Trace(c)) {
+    if (!step.inferred.ok()) break;
+    add(step.inferred->output.shape);
+    effort = std::max(effort, step.inferred->work / kWorkPerElement);
+  }
+  return effort;
+}
+
 Case VaryOne(Draw& draw, const Case& c, const Chip& chip, int64_t largest_dim) {
   const std::vector<Knob> knobs = KnobsOf(c);
   if (!knobs.empty() && draw.Percent(62)) {

@@ -35,7 +35,15 @@ std::vector<Variant> OtherFormats(const Case& c);
 // A dim more or less, an input less, or another flag, word, number or axis as an argument.
 std::vector<Variant> OtherCalls(const Case& c);
 
-// Any one of the above, or newly drawn data or shards. No dim grows past `largest_dim`.
+// What a case with values may cost beyond its elements: the ops work on tiles however few elements
+// these hold, and a matmul does many multiply-adds for each.
+inline constexpr int64_t kPaddedPerElement = 4;
+inline constexpr int64_t kWorkPerElement = 64;
+
+// The elements of the largest tensor, or what padding or arithmetic costs if that is more.
+int64_t EffortOf(const Case& c);
+
+// One of those changes, or newly drawn data or shards. No dim grows past `largest_dim`.
 Case VaryOne(Draw& draw, const Case& c, const Chip& chip, int64_t largest_dim);
 
 }  // namespace tilefuzz

@@ -17,6 +17,7 @@ constexpr int64_t kAttemptsPerCase = 50;
 constexpr int kAttemptsAtOneCase = 10'000;
 // With fewer, a rule that is wrong one time in ten might not be caught out.
 constexpr int64_t kCasesToTrust = 25;
+constexpr int kUsualBudget = 2000;
 constexpr int kCandidatesPerShrink = 20;
 
 // The least and greatest sizes of the first input in some cases.
@@ -139,15 +140,21 @@ int ExplainBudget(const TargetInfo& target, const Verdict& verdict) {
   if (target.slow) return 60;
   if (target.isolated && (verdict.property == Property::kNoCrash || !target.computes_values))
     return 600;
-  return 2000;
+  return kUsualBudget;
+}
+
+int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict) {
+  const int budget = ExplainBudget(target, verdict);
+  if (budget < kUsualBudget) return budget;
+  return budget * (target.isolated ? 3 : 6);
 }
 
 Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings) {
   Trials trials(shrunk, lab, settings.drawing, settings.budget);
   const Case failure = UpToStep(shrunk.c, shrunk.verdict.step);
-  const int64_t for_evidence = settings.budget / (settings.budget < 500 ? 4 : 8);
+  const int64_t for_evidence = std::min(settings.budget / 4, 200);
   const int64_t for_nearest = std::min(CeilDiv(settings.budget, 8), int64_t{30});
-  const int64_t for_branches = settings.budget / 20;
+  const int64_t for_branches = std::min(settings.budget / 20, 150);
 
   LearntRule rule = LearnRule(failure, settings.also_failing, trials,
                               settings.budget - for_evidence - for_nearest - for_branches);

@@ -13,6 +13,9 @@ namespace tilefuzz {
 // a pure function of the case.
 int ExplainBudget(const TargetInfo& target, const Verdict& verdict);
 
+// For one who asks about one case. Only a rule that is not exact after ExplainBudget takes more.
+int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict);
+
 struct ExplainSettings {
   // For fresh cases: the chip, the sizes and what the target can use. `ops` and `where` are
   // ignored.

@@ -5,6 +5,8 @@
 #include <bit>
 #include <set>
 
+#include "core/tile.h"
+
 namespace tilefuzz {
 namespace {
 
@@ -14,7 +16,7 @@ constexpr std::array kModuliOfSides = {2,  3,  4,  5,  6,  7,  8,  9,  10,  11,
 constexpr int kQuantiles = 6;
 constexpr int kMostWordsToName = 3;
 // Relations between terms that are both obscure fit by chance more often than by right.
-constexpr double kMostCostOfPair = 2.65;
+constexpr double kMostCostOfPair = 2.76;
 
 // How often each left side occurs in some rows.
 using Histogram = std::map<double, int>;
@@ -139,6 +141,7 @@ class Collector {
     OfferThresholds({term}, failing_, passing_, kQuantiles);
     const Unit unit = terms_[term].unit;
     if (unit == Unit::kNone || unit == Unit::kDims) return;
+    if (unit == Unit::kVolume) OfferResidues(term, kTileElements);
     for (const int modulus :
          terms_[term].is_side ? std::span<const int>(kModuliOfSides) : kModuli) {
       if (modulus <= failing_.rbegin()->first || terms_[term].is_side) OfferResidues(term, modulus);
@@ -173,7 +176,11 @@ class Collector {
 
   void OfferResidues(int term, int modulus) {
     Clause clause = {.term = term, .modulus = modulus};
-    OfferAndNegate(clause);
+    if (terms_[term].is_side && std::has_single_bit(static_cast<unsigned>(modulus))) {
+      OfferAndNegate(clause);
+    } else {
+      Offer(clause);
+    }
     clause.relation = Relation::kNotEqual;
     Offer(clause);
     const Histogram failing = Residues(failing_, modulus);

@@ -14,9 +14,15 @@ namespace {
 
 // No run's seed, so that a run is an independent test of a rule.
 constexpr uint64_t kSeed = uint64_t{1} << 60;
-constexpr int kRounds = 6;
+// The first rounds share this many cases. More follow, each larger, while the rule needs them.
+constexpr int kFirstRounds = 6;
+constexpr int64_t kCasesInFirstRounds = 1700;
+// The shares of a rule's cases that may pass, and of the failures that it may miss, for it to be of
+// use. A passing case inside misleads more than a failing one outside.
+constexpr double kTolerablePasses = 0.05;
+constexpr double kTolerableMisses = 0.1;
 // Drawing gives up on a rare condition after this many attempts for each case that was wanted.
-constexpr int64_t kAttemptsPerCase = 20;
+constexpr int64_t kAttemptsPerCase = 40;
 constexpr int kAttemptsAtOneCase = 1000;
 constexpr int kTriesPerVariation = 8;
 constexpr int64_t kLargestDim = 5000;
@@ -32,6 +38,23 @@ struct Shares {
 };
 constexpr Shares kFirstRound = {50, 0, 0, 10, 40};
 constexpr Shares kLaterRounds = {27, 27, 14, 12, 20};
+constexpr Shares kExtraRounds = {44, 30, 16, 2, 8};
+
+// Passes are the harder to keep down, since a run steers towards odd cases.
+constexpr double kLean = 1.5;
+constexpr double kNegligibleShortfall = 0.25;
+constexpr int kFailuresToJudgeBy = 40;
+
+// Among the rows from `first` to before `end` that are in `of`, the share that is not in `set`.
+double ShareOutside(const RowSet& set, const RowSet& of, size_t first, size_t end) {
+  double all = 0;
+  double outside = 0;
+  for (size_t row = first; row < end; ++row) {
+    all += of.Has(row) ? 1 : 0;
+    outside += of.Has(row) && !set.Has(row) ? 1 : 0;
+  }
+  return outside / std::max(all, 1.0);
+}
 
 class Experiments {
  public:
@@ -68,8 +91,8 @@ class Experiments {
     }
   }
 
-  void RunRound(int64_t cases) {
-    const Shares& shares = rule_.empty() ? kFirstRound : kLaterRounds;
+  // Returns how far the rule so far fell short on the new cases: 1 is just tolerable.
+  double RunRound(int64_t cases, const Shares& shares) {
     const int64_t start = trials_.spent();
     int share = 0;
     // What one kind of experiment leaves unspent goes to the next.
@@ -78,16 +101,28 @@ class Experiments {
       trials_.Allow(allowed);
       return allowed;
     };
+    const size_t first_unbiased = table_.rows();
     DrawUnbiased(allow(shares.unbiased));
+    const size_t first_inside = table_.rows();
     DrawInside(allow(shares.inside));
+    const size_t first_beside = table_.rows();
     DrawBeside(allow(shares.beside));
     FindBoundaries(allow(shares.boundaries));
     Vary(allow(shares.variations));
-  }
 
-  void Fit() {
-    rule_ = FitRule(table_, rule_);
-    if (AdoptSymptoms()) rule_ = FitRule(table_, rule_);
+    const RowSet inside = table_.Where(rule_);
+    const RowSet failed = table_.failed();
+    const double misses =
+        ShareOutside(inside, failed, first_unbiased, first_inside) / kTolerableMisses;
+    const double passes =
+        ShareOutside(failed, inside, first_inside, first_beside) / kTolerablePasses;
+    if (!rule_.empty()) Reweigh(passes, misses);
+    rule_ = FitRule(table_, rule_, weights_);
+    if (AdoptSymptoms()) rule_ = FitRule(table_, rule_, weights_);
+    // Few failures say little about what a rule misses.
+    const bool is_rare =
+        inside != failed && failed.CountShared(table_.unbiased()) < kFailuresToJudgeBy;
+    return is_rare ? 1 : std::max(passes, misses);
   }
 
   LearntRule Conclusion() {
@@ -111,6 +146,17 @@ class Experiments {
  private:
   std::string Text(const Rule& rule) const {
     return TextOf(rule, trials_.op().name, table_.terms());
+  }
+
+  // Where no rule is exact, leans against whichever error is the further from tolerable. With many
+  // rows, it also lets a rule that is not good enough grow longer.
+  void Reweigh(double passes, double misses) {
+    constexpr double kStep = 1.35;
+    if (std::max(passes, misses) < 0.4) return;
+    weights_.pass =
+        std::clamp(weights_.pass * (passes * kLean > misses ? kStep : 1 / kStep), 2.0, 16.0);
+    if (trials_.spent() > kCasesInFirstRounds && std::max(passes, misses) > 0.6)
+      weights_.clause /= kStep;
   }
 
   void Record(const Case& c, bool failed, bool unbiased) {
@@ -172,6 +218,8 @@ class Experiments {
       for (const Clause& clause : branch) {
         Conjunction rest = branch;
         std::erase(rest, clause);
+        // What a long branch misses may differ from it in more than one way.
+        if (rest.size() > 2) rest.erase(rest.begin() + draw_.Between(0, std::ssize(rest) - 1));
         conditions.push_back(Cat(Text({rest}), " && !(", TextOf(clause, table_.terms()), ")"));
       }
     }
@@ -244,8 +292,13 @@ class Experiments {
       RowSet rows = kind < 2 ? RowSet() : table_.failed();
       if (kind >= 6 && missed.Count() > 0) rows = missed;
       if (kind == 5 && spared.Count() > 0) rows = spared;
-      const Case c = Pick(rows);
-      TryVaried(VaryOne(draw_, c, trials_.chip(), LargestDim(c)));
+      Case c = Pick(rows);
+      // Cases that differ in one thing only would share many others by chance.
+      for (int64_t changes = draw_.LogBetween(1, 3); changes > 0; --changes) {
+        Case varied = VaryOne(draw_, c, trials_.chip(), LargestDim(c));
+        if (trials_.IsFair(varied)) c = std::move(varied);
+      }
+      Try(c, false, false);
     }
   }
 
@@ -275,6 +328,7 @@ class Experiments {
   // By signature, and whether each was drawn unbiased.
   std::map<std::string, std::vector<std::pair<Case, bool>>> other_bugs_;
   Rule rule_;
+  Weights weights_;
   Draw draw_;
   int64_t next_index_ = 0;
 };
@@ -283,15 +337,24 @@ class Experiments {
 
 LearntRule LearnRule(const Case& failure, std::span<const Failure> also_failing, Trials& trials,
                      int64_t budget) {
-  const int64_t end = trials.spent() + budget;
+  const int64_t start = trials.spent();
+  const int64_t end = start + budget;
   Experiments experiments(failure, trials);
   for (const Failure& known : also_failing) experiments.Add(known);
   experiments.ChangeEachFeature(budget * 2 / 5);
-  const int rounds = static_cast<int>(std::clamp<int64_t>(budget / 6, 1, kRounds));
-  for (int round = 0; round < rounds; ++round) {
-    experiments.RunRound((end - trials.spent()) / (rounds - round));
-    experiments.Fit();
-    if (trials.stopped()) break;
+  const int rounds = static_cast<int>(std::clamp<int64_t>(budget / 6, 1, kFirstRounds));
+  const int64_t end_of_first = std::min(end, start + kCasesInFirstRounds);
+  const auto next_size = [&](int round) {
+    return (end_of_first - trials.spent()) / (rounds - round);
+  };
+  double shortfall = experiments.RunRound(next_size(0), kFirstRound);
+  for (int round = 1; round < rounds && !trials.stopped(); ++round) {
+    shortfall = experiments.RunRound(next_size(round), kLaterRounds);
+  }
+  for (int64_t cases = kCasesInFirstRounds * 3 / 4, left = end - end_of_first;
+       shortfall > kNegligibleShortfall && left > 0 && !trials.stopped();
+       left -= cases, cases += cases / 2) {
+    shortfall = experiments.RunRound(std::min(cases, left), kExtraRounds);
   }
   return experiments.Conclusion();
 }

@@ -9,15 +9,12 @@
 namespace tilefuzz {
 namespace {
 
-constexpr size_t kMostBranches = 5;
-constexpr size_t kMostClauses = 7;
+constexpr size_t kMostBranches = 6;
+constexpr size_t kMostClauses = 8;
 constexpr size_t kBeamWidth = 4;
-// A passing case inside the rule misleads more than a failing one outside it.
-constexpr double kWeightOfPass = 2.5;
-constexpr double kMostWeightOfUnbiased = 8;
-// What a plain clause must gain, in failing rows: this many, and this share of them all.
+constexpr double kMostWeightOfUnbiased = 6;
+// What a plain clause must gain however few rows there are.
 constexpr double kLeastPrice = 0.5;
-constexpr double kPriceShare = 0.005;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The weights of some rows.
@@ -33,6 +30,7 @@ struct Context {
   RowSet failed;
   RowSet failed_unbiased;
   RowSet passed;
+  RowSet passed_unbiased;
 };
 
 Conjunction Without(Conjunction branch, const std::optional<Clause>& clause) {
@@ -40,24 +38,33 @@ Conjunction Without(Conjunction branch, const std::optional<Clause>& clause) {
   return branch;
 }
 
+Rule WithoutBranch(Rule rule, size_t branch) {
+  rule.erase(rule.begin() + static_cast<int>(branch));
+  return rule;
+}
+
 class Learner {
  public:
-  explicit Learner(Table& table) : table_(table), candidates_(CandidateClauses(table)) {
+  Learner(Table& table, const Weights& weights)
+      : table_(table), candidates_(CandidateClauses(table)), weight_of_pass_(weights.pass) {
     // Most rows were aimed at the rule so far. The others show what it misses, and so count more.
     const double failed = table.failed().Count();
     const double unbiased = table.failed().CountShared(table.unbiased());
     extra_for_unbiased_ = std::min(kMostWeightOfUnbiased, failed / (2 * unbiased + 1));
-    price_ = kLeastPrice + kPriceShare * failed;
+    price_ = kLeastPrice + weights.clause * failed;
   }
 
   // A rule that starts loose may never split into pure branches, and one that starts strict may
   // never join them. So both are tried.
   Rule Fit(const Rule& previous) {
     Rule best = Extend(Polish(previous.empty() ? Rule{{}} : previous), 1);
-    for (const double strictness : {1, 5}) {
+    for (const double strictness : {1, 4}) {
       KeepBetter(best,
                  Extend(Polish({Grow({}, RowSet(table_.rows(), true), kBeamWidth, strictness)}),
                         strictness));
+    }
+    for (size_t b = 0; b < best.size() && best.size() > 1; ++b) {
+      KeepBetter(best, Polish(WithNewBranch(WithoutBranch(best, b), 1)));
     }
     std::ranges::stable_partition(
         best, [&](const Conjunction& branch) { return table_.Where(branch).Has(0); });
@@ -67,14 +74,17 @@ class Learner {
  private:
   Context ContextOf(const RowSet& rows) const {
     const RowSet failed = rows & table_.failed();
-    return {failed, failed & table_.unbiased(), rows - failed};
+    return {failed, failed & table_.unbiased(), rows - failed, (rows - failed) & table_.unbiased()};
+  }
+
+  double Weigh(const RowSet& rows, const RowSet& all, const RowSet& unbiased) const {
+    const int count = rows.CountShared(all);
+    return count == 0 ? 0 : count + extra_for_unbiased_ * rows.CountShared(unbiased);
   }
 
   Tally Count(const Context& context, const RowSet& rows) const {
-    const int failed = rows.CountShared(context.failed);
-    if (failed == 0) return {0, kWeightOfPass * rows.CountShared(context.passed)};
-    return {failed + extra_for_unbiased_ * rows.CountShared(context.failed_unbiased),
-            kWeightOfPass * rows.CountShared(context.passed)};
+    return {Weigh(rows, context.failed, context.failed_unbiased),
+            weight_of_pass_ * Weigh(rows, context.passed, context.passed_unbiased)};
   }
 
   double Merit(const Rule& rule) {
@@ -95,9 +105,10 @@ class Learner {
     std::map<double, double> gains;
     for (const size_t row : context.List()) {
       const double value = LeftSide(clause, table_.Row(row));
-      const double failed =
+      const double weight =
           row == 0 ? 1e9 : 1 + (table_.unbiased().Has(row) ? extra_for_unbiased_ : 0);
-      if (std::isfinite(value)) gains[value] += table_.failed().Has(row) ? failed : -kWeightOfPass;
+      if (std::isfinite(value))
+        gains[value] += table_.failed().Has(row) ? weight : -weight * weight_of_pass_;
     }
     const bool keeps_low = (clause.relation <= Relation::kLessOrEqual) != clause.negated;
     Clause tuned = clause;
@@ -119,16 +130,33 @@ class Learner {
   std::vector<Clause> BestClauses(const RowSet& rows, size_t count, Score score) const {
     const Context context = ContextOf(rows);
     std::multimap<double, const Candidate*, std::greater<>> best;
+    const auto loses = [&](double value) {
+      return best.size() == count && value <= best.rbegin()->first;
+    };
     for (const Candidate& candidate : candidates_) {
       if (rows.Has(0) && !candidate.rows.Has(0)) continue;
-      const double value = score(Count(context, candidate.rows), candidate);
-      if (best.size() == count && value <= best.rbegin()->first) continue;
+      // Most would lose even if they admitted no passing row.
+      const double failed = Weigh(candidate.rows, context.failed, context.failed_unbiased);
+      if (failed == 0 || loses(score({failed, 0}, candidate))) continue;
+      const double passed = Weigh(candidate.rows, context.passed, context.passed_unbiased);
+      const double value = score({failed, weight_of_pass_ * passed}, candidate);
+      if (loses(value)) continue;
       best.emplace(value, &candidate);
       if (best.size() > count) best.erase(std::prev(best.end()));
     }
     std::vector<Clause> clauses;
     for (const auto& [value, candidate] : best) clauses.push_back(Tuned(candidate->clause, rows));
     return clauses;
+  }
+
+  // Polishing asks about the same rows again and again.
+  const std::vector<Clause>& MostGainful(const RowSet& rows) {
+    const auto [entry, is_new] = most_gainful_.try_emplace(rows);
+    const auto score = [&](const Tally& t, const Candidate& c) {
+      return t.gain() - price_ * c.cost;
+    };
+    if (is_new) entry->second = BestClauses(rows, 3, score);
+    return entry->second;
   }
 
   // A beam search for the branch that gains most among `open`. It follows the information that a
@@ -194,10 +222,7 @@ class Learner {
     }
     bool improved = KeepBetter(rule, dropped);
     if ((context - table_.failed()).Count() == 0) return improved;
-    const auto score = [&](const Tally& t, const Candidate& c) {
-      return t.gain() - price_ * c.cost;
-    };
-    std::vector<Clause> clauses = BestClauses(context, 3, score);
+    std::vector<Clause> clauses = MostGainful(context);
     for (const Conjunction& branch : dropped)
       clauses.insert(clauses.end(), branch.begin(), branch.end());
     for (const Clause& clause : clauses) improved |= KeepBetter(rule, with(clause));
@@ -223,9 +248,7 @@ class Learner {
       improved = false;
       std::vector<size_t> all;
       for (size_t b = 0; b < rule.size(); ++b) {
-        Rule fewer = rule;
-        fewer.erase(fewer.begin() + static_cast<int>(b));
-        if (KeepBetter(rule, std::move(fewer))) return Polish(std::move(rule));
+        if (KeepBetter(rule, WithoutBranch(rule, b))) return Polish(std::move(rule));
         improved |= ReviseBranch(rule, b);
         all.push_back(b);
       }
@@ -234,36 +257,43 @@ class Learner {
     return rule;
   }
 
-  // Adds branches for the failures that are left out: new ones, or siblings of those there are.
+  // A branch for failures that are left out: a new one, or a sibling of those there are.
+  Rule WithNewBranch(const Rule& rule, double strictness) {
+    const RowSet open = RowSet(table_.rows(), true) - table_.Where(rule);
+    if (open.CountShared(table_.failed()) == 0) return rule;
+    std::vector<Rule> longer;
+    const auto grow = [&](const Conjunction& start, size_t width) {
+      longer.emplace_back(rule).push_back(Grow(start, open, width, strictness));
+    };
+    const Conjunction shared = SharedClauses(rule);
+    grow({}, kBeamWidth / 2);
+    if (!shared.empty()) grow(shared, kBeamWidth / 2);
+    for (const Clause& clause : rule.back()) {
+      if (rule.size() == 1 || std::ranges::count(shared, clause) == 0)
+        grow(Without(rule.back(), clause), 1);
+    }
+    return std::ranges::max(longer, {}, [&](const Rule& each) { return Merit(each); });
+  }
+
   Rule Extend(Rule rule, double strictness) {
-    while (rule.size() < kMostBranches) {
-      const RowSet open = RowSet(table_.rows(), true) - table_.Where(rule);
-      if (open.CountShared(table_.failed()) == 0) break;
-      std::vector<Conjunction> branches = {Grow({}, open, kBeamWidth - 1, strictness)};
-      for (const Clause& clause : rule.back()) {
-        branches.push_back(Grow(Without(rule.back(), clause), open, 1, strictness));
-      }
-      const auto with = [&](const Conjunction& branch) {
-        Rule longer = rule;
-        longer.push_back(branch);
-        return longer;
-      };
-      const Conjunction best = std::ranges::max(
-          branches, {}, [&](const Conjunction& branch) { return Merit(with(branch)); });
-      const size_t before = rule.size();
-      if (!KeepBetter(rule, Polish(with(best))) || rule.size() < before) break;
+    for (size_t tries = 0; tries < kMostBranches && rule.size() < kMostBranches; ++tries) {
+      if (!KeepBetter(rule, Polish(WithNewBranch(rule, strictness)))) break;
     }
     return rule;
   }
 
   Table& table_;
   std::vector<Candidate> candidates_;
+  std::map<RowSet, std::vector<Clause>> most_gainful_;
+  double weight_of_pass_;
   double extra_for_unbiased_ = 0;
   double price_ = 0;  // Of a clause of cost 1.
 };
 
 }  // namespace
 
-Rule FitRule(Table& table, const Rule& previous) { return Learner(table).Fit(previous); }
+Rule FitRule(Table& table, const Rule& previous, const Weights& weights) {
+  return Learner(table, weights).Fit(previous);
+}
 
 }  // namespace tilefuzz

@@ -8,7 +8,7 @@
 namespace tilefuzz {
 namespace {
 
-constexpr double kCostOfBranch = 0.6;
+constexpr double kCostOfBranch = 1.0;
 constexpr double kShareOfRepeatedClause = 0.35;
 
 double Residue(double number, double modulus) {
@@ -44,16 +44,24 @@ int WordsToName(const Clause& clause, const Term& term) {
 }
 
 double CostOfNumbers(const Clause& clause, std::span<const Term> terms) {
-  if (clause.other != kNoTerm) return terms[clause.other].cost - 0.6;
-  if (clause.divisor != kNoTerm) return terms[clause.divisor].cost - 0.3;
+  if (clause.other != kNoTerm) return terms[clause.other].cost - 0.55;
+  if (clause.divisor != kNoTerm) return terms[clause.divisor].cost - 0.2;
   if (clause.modulus == 0) {
     if (clause.is_threshold()) return 0.05;
     return clause.relation == Relation::kNotEqual ? 0.15 + (clause.constant > 1 ? 0.3 : 0) : 0.04;
   }
   const bool is_usual = clause.modulus == 32 || clause.modulus == 16;
-  const double odd = std::has_single_bit(static_cast<unsigned>(clause.modulus)) ? 0.2 : 0.35;
-  const double residue = clause.relation == Relation::kEqual ? 0.15 : 0.4;
+  const double odd = std::has_single_bit(static_cast<unsigned>(clause.modulus)) ? 0.3 : 0.55;
+  const double residue = clause.relation == Relation::kEqual ? 0.2 : 0.5;
   return (is_usual ? 0.1 : odd) + (clause.constant != 0 || clause.is_threshold() ? residue : 0);
+}
+
+double CostOfTest(const Clause& clause, std::span<const Term> terms) {
+  const Term& term = terms[clause.term];
+  if (term.kind() == ValueKind::kCondition) return clause.constant == 0 ? 0.02 : 0;
+  if (term.kind() != ValueKind::kWord) return CostOfNumbers(clause, terms);
+  return 0.2 * std::max(WordsToName(clause, term) - 1, 0) +
+         0.01 * std::popcount(static_cast<unsigned>(clause.constant));
 }
 
 std::string TextOfCondition(const std::string& text, bool holds) {
@@ -119,13 +127,17 @@ bool Holds(const Clause& clause, std::span<const double> values) {
   return Compare(LeftSide(clause, values), clause.relation, right) != clause.negated;
 }
 
+Conjunction SharedClauses(const Rule& rule) {
+  Conjunction shared = rule.front();
+  std::erase_if(shared, [&](const Clause& clause) { return !IsInEveryBranch(rule, clause); });
+  return shared;
+}
+
+// Squared, since obscure clauses are far more numerous than plain ones.
 double CostOf(const Clause& clause, std::span<const Term> terms) {
-  const Term& term = terms[clause.term];
-  const double cost = term.cost + (clause.negated ? 0.3 : 0);
-  if (term.kind() == ValueKind::kCondition) return cost + (clause.constant == 0 ? 0.02 : 0);
-  if (term.kind() != ValueKind::kWord) return cost + CostOfNumbers(clause, terms);
-  return cost + 0.3 * std::max(WordsToName(clause, term) - 1, 0) +
-         0.01 * std::popcount(static_cast<unsigned>(clause.constant));
+  const double cost =
+      terms[clause.term].cost + (clause.negated ? 0.15 : 0) + CostOfTest(clause, terms);
+  return cost * cost;
 }
 
 double CostOf(const Rule& rule, std::span<const Term> terms) {
@@ -156,9 +168,7 @@ std::string TextOf(const Clause& clause, std::span<const Term> terms) {
 
 std::string TextOf(const Rule& rule, std::string_view op, std::span<const Term> terms) {
   const auto is_shared = [&](const Clause& clause) { return IsInEveryBranch(rule, clause); };
-  Conjunction shared;
-  std::ranges::copy_if(rule.front(), std::back_inserter(shared), is_shared);
-  std::vector<std::string> clauses = TextsOf(shared, terms);
+  std::vector<std::string> clauses = TextsOf(SharedClauses(rule), terms);
   clauses.insert(clauses.begin(), Cat("op == ", op));
 
   std::vector<std::string> branches;

@@ -48,6 +48,9 @@ using Rule = std::vector<Conjunction>;
 double LeftSide(const Clause& clause, std::span<const double> values);
 bool Holds(const Clause& clause, std::span<const double> values);
 
+// Those that every branch has.
+Conjunction SharedClauses(const Rule& rule);
+
 // How hard it is to read, and how likely to fit by chance. A clause that all branches share is
 // written, and paid for, once.
 double CostOf(const Clause& clause, std::span<const Term> terms);

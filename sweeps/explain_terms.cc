@@ -51,10 +51,10 @@ constexpr auto kOfEveryTensor = std::to_array<Entry>({
 });
 
 constexpr auto kOfInputs = std::to_array<Entry>({
-    {"$data", 1.3},
+    {"$data", 1.15},
     {"$dirty_padding", 1.1},
-    {"$all_negative", 1.25},
-    {"$all_positive", 1.25},
+    {"$all_negative", 1.15},
+    {"$all_positive", 1.15},
 });
 
 constexpr auto kOfTheStep = std::to_array<Entry>({
@@ -67,8 +67,21 @@ constexpr auto kOfTheStep = std::to_array<Entry>({
     {"shape[2]", 1.45, Unit::kLength},
     {"shape[-4]", 1.45, Unit::kLength},
     {"bytes", 1.3, Unit::kBytes},
-    {"padded_h", 1.45, Unit::kLength},
-    {"padded_w", 1.45, Unit::kLength},
+    {"in1.h * in1.w", 1.4, Unit::kVolume},
+    {"shard_h * shard_w", 1.45, Unit::kVolume},
+    {"shards_down", 1.3, Unit::kCores},
+    {"shards_across", 1.3, Unit::kCores},
+    {"out.shards_down", 1.4, Unit::kCores},
+    {"out.shards_across", 1.4, Unit::kCores},
+    {"tiled_inputs", 1.25},
+    {"sharded_inputs", 1.25},
+    {"uses_l1", 1.15},
+    {"shape[1] * shape[2]", 1.45, Unit::kVolume},
+    {"out.w * element_bytes", 1.45, Unit::kBytes},
+    {"out.elements * element_bytes", 1.5},
+    {"expands", 1.15},
+    {"keeps_memory", 1.15},
+    {"largest_value", 1.3},
     {"tiles", 1.3, Unit::kCores},
     {"has(out.dtype)", 1.1},
     {"has(out.buffer)", 1.15},
@@ -81,7 +94,7 @@ constexpr auto kOfTheStep = std::to_array<Entry>({
     {"same_layout", 1.1},
     {"same_memory", 1.1},
     {"dim_size", 1.2, Unit::kVolume},
-    {"dim_padded", 1.35},
+    {"dim_padded", 1.25},
     {"valid", 1},
     {"shapes_only", 1.1},
     {"steps", 1},
@@ -109,7 +122,7 @@ class TermList {
       case ArgKind::kWord:
         return Add(name, 1);
       case ArgKind::kInt:
-        return Add(name, 1, Unit::kLength);
+        return Add(name, 1.05, Unit::kLength);
       case ArgKind::kAxis:
       case ArgKind::kNewAxis:
         Add(name, 1, Unit::kDims);

@@ -3,47 +3,29 @@
 #include <algorithm>
 
 #include "core/hash.h"
+#include "core/limits.h"
 #include "generators/edit.h"
+#include "generators/vary.h"
 
 namespace tilefuzz {
 namespace {
-
-constexpr int64_t kPaddedPerElement = 4;
-constexpr int64_t kWorkPerElement = 64;
 
 // A wrong address or count shows as any of these, by the luck of the shape.
 bool IsWrongData(Property property) {
   return property >= Property::kMemorySafe || property == Property::kTerminates;
 }
 
+bool IsBeforeTheOp(const Verdict& verdict) {
+  return verdict.stage == "upload" || verdict.stage == "placement";
+}
+
 uint64_t KeyOf(const Case& c) { return StableHash(Cat(c, c.shapes_only ? "shapes only" : "")); }
-
-// In padded elements: those of the largest tensor, or what the arithmetic costs if that is more.
-int64_t EffortOf(const Case& c) {
-  int64_t effort = 0;
-  const auto add = [&](const Shape& shape) {
-    effort =
-        std::max({effort, shape.elements(), PaddedShapeOf({shape}).elements() / kPaddedPerElement});
-  };
-  for (const Input& tensor : c.tensors) add(tensor.spec.shape);
-  for (const TracedStep& step : Trace(c)) {
-    if (!step.inferred.ok()) break;
-    add(step.inferred->output.shape);
-    effort = std::max(effort, step.inferred->work / kWorkPerElement);
-  }
-  return effort;
-}
-
-bool IsInDomain(const Case& c, const Domain& domain) {
-  const std::vector<TracedStep> traced = Trace(c);
-  return domain.Contains({c, traced.size() - 1, traced.back()});
-}
 
 CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
   return {.chains = failure.steps.size() > 1,
           .invalid_percent = Validity(failure, drawing.chip).ok() ? 0 : 70,
           .huge_percent = failure.shapes_only ? 80 : 0,
-          .in_domain_percent = IsInDomain(failure, drawing.domain) ? 100 : 30};
+          .in_domain_percent = InDomain(drawing.domain, failure) ? 100 : 30};
 }
 
 }  // namespace
@@ -63,13 +45,23 @@ Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& 
     drawing_.around.clear();
     drawing_.max_elements = std::min(drawing_.max_elements, kDefaultMaxElements);
   }
+  // A bug that needs large tensors is sought among such.
+  if (!failure.c.shapes_only) {
+    drawing_.max_elements =
+        std::clamp(2 * EffortOf(failure.c), max_elements(), kMaxElementsWithValues);
+  }
 }
 
 bool Trials::IsSameBug(const Verdict& verdict) const {
   const Verdict& first = failure_.verdict;
-  const std::string signature = Signature(verdict);
-  if (signature == Signature(first) || std::ranges::count(adopted_, signature) > 0) return true;
-  if ((verdict.stage == "upload") != (first.stage == "upload")) return false;
+  if (std::ranges::count(adopted_, Signature(verdict)) > 0) return true;
+  if (verdict.property == first.property &&
+      WithoutNumbers(verdict.message) == WithoutNumbers(first.message)) {
+    return true;
+  }
+  if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
+  // The model's checks stop one mistake at whichever of them it meets first.
+  if (lab_.target.info().is_model) return true;
   if (IsWrongData(*first.property)) return IsWrongData(*verdict.property);
   // A target's own words tell its refusals and crashes apart. Ours only describe a symptom.
   return verdict.property == first.property && first.property != Property::kAcceptsValid &&
@@ -105,9 +97,9 @@ bool Trials::IsFair(const Case& c) const {
   const absl::Status validity = Validity(c, chip());
   if (!validity.ok() && (mix_.invalid_percent == 0 || !absl::IsInvalidArgument(validity)))
     return false;
-  if (mix_.in_domain_percent == 100 && !IsInDomain(c, drawing_.domain)) return false;
+  if (mix_.in_domain_percent == 100 && !InDomain(drawing_.domain, c)) return false;
   if (c.shapes_only && drawing_.huge_shapes) return true;
-  return EffortOf(c) <= std::max(max_elements(), 2 * EffortOf(failure_.c));
+  return EffortOf(c) <= max_elements();
 }
 
 std::optional<Generator> Trials::Drawing(const std::string& condition, int attempts,

@@ -39,9 +39,9 @@ RuleScore ScoreRule(const std::string& fault, std::optional<Case> c, uint64_t se
   if (!failure.verdict.failed()) return score;
 
   const double start = ThreadSeconds();
-  score.explanation =
-      ShrinkAndExplain(failure, lab, drawing, ExplainBudget(target->info(), failure.verdict))
-          .second;
+  score.explanation = ShrinkAndExplain(failure, lab, drawing,
+                                       ThoroughExplainBudget(target->info(), failure.verdict))
+                          .second;
   score.seconds = ThreadSeconds() - start;
 
   const Expression rule = Expression::Parse(score.explanation->condition).value();

@@ -112,5 +112,6 @@ BUGS = {
         GAINS_A_DIM,
         "layout == row_major && h > 64 && w < 32",
     ),
-    "hidden_by_data": ("relu", "x.w > 64 and x.w % 32", LOSES_LAST_COLUMN, None),
+    "large_squares": ("relu", "x.h == x.w > 70", WRONG, "w > 70 && h == w"),
+    "many_planes": ("relu", "x.values.size > 150 * x.h * x.w", GAINS_A_DIM, "batch > 150"),
 }

@@ -1,0 +1,65 @@
+#include "generators/mend.h"
+
+#include <algorithm>
+
+#include "generators/case_mix.h"
+#include "generators/edit.h"
+#include "generators/vary.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr int64_t kLargestDim = 300;
+
+// The share of the condition that holds: of all clauses, and of an either-or's best branch.
+double Progress(const Expression& where, const StepView& step) {
+  double progress = 0;
+  if (const std::vector<Expression> clauses = where.Clauses(); clauses.size() > 1) {
+    for (const Expression& clause : clauses) progress += Progress(clause, step);
+    return progress / static_cast<double>(clauses.size());
+  }
+  const std::vector<Expression> branches = where.Branches();
+  if (branches.size() == 1) return where.Holds(step) ? 1 : 0;
+  for (const Expression& branch : branches) progress = std::max(progress, Progress(branch, step));
+  return progress;
+}
+
+double Progress(const Expression& where, const Case& c) {
+  const std::vector<TracedStep> traced = Trace(c);
+  return Progress(where, {c, traced.size() - 1, traced.back()});
+}
+
+// Half the time, turns a knob to about one of the condition's own numbers.
+Case Changed(Draw& draw, const Case& c, std::span<const int64_t> numbers, const Chip& chip) {
+  const std::vector<Knob> knobs = KnobsOf(c);
+  if (knobs.empty() || numbers.empty() || draw.Percent(50)) {
+    return VaryOne(draw, c, chip, kLargestDim);
+  }
+  const Knob& knob = knobs[draw.Between(0, std::ssize(knobs) - 1)];
+  const int64_t number = numbers[draw.Between(0, std::ssize(numbers) - 1)];
+  const int64_t value =
+      draw.Percent(40) ? number : draw.Between(number - 1, number + number / 2 + 1);
+  return Turned(c, knob, std::max(value, knob.least));
+}
+
+}  // namespace
+
+std::optional<Case> Mend(Draw& draw, Case c, const Expression& where, const Chip& chip,
+                         int64_t max_elements) {
+  const std::vector<int64_t> numbers = where.Numbers();
+  double progress = Progress(where, c);
+  for (int change = 0; change < kChangesToMend; ++change) {
+    Case changed = Changed(draw, c, numbers, chip);
+    const double now = Progress(where, changed);
+    if (now < progress || EffortOf(changed) > max_elements || HasEmptyTensor(changed) ||
+        !Validity(changed, chip).ok()) {
+      continue;
+    }
+    if (now == 1) return changed;
+    c = std::move(changed);
+    progress = now;
+  }
+  return std::nullopt;
+}
+
+}  // namespace tilefuzz

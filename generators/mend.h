@@ -1,0 +1,20 @@
+// Varies a drawn case until it meets a condition that drawing alone seldom or never does, such as
+// `h == w && w > 200` or `batch > 1000`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/chip.h"
+#include "core/draw.h"
+#include "generators/expression.h"
+
+namespace tilefuzz {
+
+inline constexpr int kChangesToMend = 40;
+
+// The result is valid, has no empty tensor, and costs no more than `max_elements` allows.
+std::optional<Case> Mend(Draw& draw, Case c, const Expression& where, const Chip& chip,
+                         int64_t max_elements);
+
+}  // namespace tilefuzz
