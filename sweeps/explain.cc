@@ -145,7 +145,8 @@ int ExplainBudget(const TargetInfo& target, const Verdict& verdict) {
 
 int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict) {
   const int budget = ExplainBudget(target, verdict);
-  if (budget < kUsualBudget) return budget;
+  // Planning huge calls is slow, and where memory runs out no short rule is exact.
+  if (budget < kUsualBudget || verdict.property == Property::kFits) return budget;
   return budget * (target.isolated ? 3 : 6);
 }
 
