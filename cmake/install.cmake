@@ -21,7 +21,8 @@ set(data_folder ${CMAKE_INSTALL_DATADIR}/tilefuzz)
 install(FILES LICENSE README.md DESTINATION ${data_folder})
 install(DIRECTORY corpus docs sweeps DESTINATION ${data_folder}
         REGEX "(\\.cc|\\.h|\\.cmake|/CMakeLists\\.txt|/__pycache__)$" EXCLUDE)
-install(DIRECTORY deploy DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY .github deploy DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY device_model/golden DESTINATION ${data_folder}/device_model)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The tilefuzz authors")
