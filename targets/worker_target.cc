@@ -19,8 +19,6 @@ using std::chrono::milliseconds;
 constexpr std::array<std::string_view, 4> kBuiltIn = {"torch", "ttnn", "ttnn-dry", "ttnn-sim"};
 
 constexpr milliseconds kDefaultTimeout = std::chrono::seconds(30);
-// With no kernel to wait for. A few hangs at the usual timeout would take most of a run.
-constexpr milliseconds kDefaultDryTimeout = std::chrono::seconds(10);
 constexpr milliseconds kDefaultSlowTimeout = std::chrono::minutes(5);
 // Importing, opening a device and resetting it may take this many timeouts, and at least a minute.
 constexpr int kTimeoutsToStart = 10;
@@ -103,8 +101,7 @@ class WorkerTarget final : public Target {
  private:
   milliseconds Timeout() const {
     if (options_.timeout > milliseconds(0)) return options_.timeout;
-    if (info().slow) return kDefaultSlowTimeout;
-    return info().computes_values ? kDefaultTimeout : kDefaultDryTimeout;
+    return info().slow ? kDefaultSlowTimeout : kDefaultTimeout;
   }
   milliseconds TimeToStart() const {
     return std::max(kTimeoutsToStart * Timeout(), kLeastTimeToStart);

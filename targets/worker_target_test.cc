@@ -249,6 +249,17 @@ TEST_F(WorkerTest, AHangShowsWhereItIsEvenIfOurWaitIsInterrupted) {
   EXPECT_EQ(Values("pass"), values_);
 }
 
+TEST_F(WorkerTest, ACallThatTakesMemoryWithoutEndIsAHangButALeakIsNot) {
+  Start("max_request_bytes, held = 32 << 20, []");
+  for (int call = 0; call < 4; ++call) {
+    EXPECT_EQ(Values("self.held.append(np.ones(2 << 20)); time.sleep(0.15)"), values_);
+  }
+  const Problem hang = ProblemOf("while 1: self.held.append(np.ones(1 << 17)); time.sleep(0.005)");
+  EXPECT_EQ(hang.kind, Kind::kHang);
+  EXPECT_THAT(hang.message, HasSubstr("memory cap of 32 MiB"));
+  EXPECT_EQ(Values("pass"), values_);
+}
+
 TEST_F(WorkerTest, RestartClosesTheTargetAndEndsItsDaemons) {
   options_.reset_command = "false";  // Only a crash or a hang calls for it.
   Start("def close(self): open(__file__ + '.closed', 'w').close()");

@@ -63,6 +63,8 @@ class Target:
     slow: bool = False
     #: How many workers may run at once: 1 for a card, None for no limit.
     max_workers: int | None = None
+    #: An upload, call or download during which the worker's memory grows by more is a hang.
+    max_request_bytes: int = 8 << 30
     #: If a worker dies with one of these texts in its last output, the rig broke, not the op.
     unsupported_markers: Collection[str] = ()
     #: If with one of these, it gave up on a device that hangs.

@@ -37,6 +37,8 @@ class OwnDevice(Adapter):
 
 class _Dry(Adapter):
     computes_values = False
+    # No data is held, and the adapter limits the work on the host.
+    max_request_bytes = 2 << 30
 
     def __init__(self) -> None:
         super().__init__()

@@ -52,6 +52,18 @@ def _embedding(call: Call) -> Any:
     return call.run(*call.inputs, layout=None if layout is None else tensors.LAYOUTS[layout])
 
 
+def _reshape(call: Call) -> Any:
+    tensors.limit_retiling(call.x, call.args["shape"])
+    return call.run(call.x, call.args["shape"])
+
+
+def _squeeze_or_unsqueeze(call: Call) -> Any:
+    dim, rank = call.args["dim"], len(call.x.shape) + (call.op == "unsqueeze")
+    if dim in (-2, -1, rank - 2, rank - 1):
+        tensors.limit_retiling(call.x, [])
+    return call.run(call.x, dim)
+
+
 def _transpose(call: Call) -> Any:
     if len(call.args["dims"]) != 2:
         raise Refusal("ttnn.transpose takes two dims")
@@ -94,12 +106,12 @@ OPS: dict[str, Callable[[Call], Any]] = {
     "linear": lambda call: call.run(*call.inputs[:2], bias=call.optional_input(2)),
     "upsample": lambda call: call.run(call.x, call.unsigned("scale")),
     "embedding": _embedding,
-    "reshape": lambda call: call.run(call.x, call.args["shape"]),
+    "reshape": _reshape,
     "expand": lambda call: call.run(call.x, call.args["shape"]),
     "permute": lambda call: call.run(call.x, call.args["dims"]),
     "transpose": _transpose,
-    "squeeze": lambda call: call.run(call.x, call.args["dim"]),
-    "unsqueeze": lambda call: call.run(call.x, call.args["dim"]),
+    "squeeze": _squeeze_or_unsqueeze,
+    "unsqueeze": _squeeze_or_unsqueeze,
     "slice": lambda call: call.run(call.x, call.args["begin"], call.args["end"], call.args["step"]),
     "pad": _pad,
     "concat": lambda call: call.run(call.inputs, call.args["dim"]),

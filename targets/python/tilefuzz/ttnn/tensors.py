@@ -13,13 +13,14 @@ import ttnn
 
 from tilefuzz.errors import InternalError
 from tilefuzz.target import Json
-from tilefuzz.ttnn.refusals import Refusal
+from tilefuzz.ttnn.refusals import Refusal, limit_host_work
 
 # TTNN hands torch's signed types over bit for bit.
 _INTEGER_CARRIERS = {"uint32": np.int32, "int32": np.int32, "uint16": np.int16, "uint8": np.uint8}
 _BLOCK_FLOATS = ("bfloat8_b", "bfloat4_b")
 _BLOCK = 16
 _TILE = 32
+_MOST_ELEMENTS_RETILED = 1 << 24
 
 DTYPES = {
     name: getattr(ttnn, name)
@@ -45,6 +46,12 @@ def is_on_host(tensor: Any) -> bool:
 
 def is_integer(tensor: Any) -> bool:
     return _name(DTYPES, tensor.dtype) in _INTEGER_CARRIERS
+
+
+def limit_retiling(tensor: Any, shape: list[int]) -> None:
+    """A reshape that cuts other tiles is planned on the host, a few million elements a second."""
+    if tensor.layout == ttnn.TILE_LAYOUT and list(tensor.shape)[-2:] != shape[-2:]:
+        limit_host_work("elements to retile", math.prod(tensor.shape), _MOST_ELEMENTS_RETILED)
 
 
 def memory_config(memory: Json) -> Any:

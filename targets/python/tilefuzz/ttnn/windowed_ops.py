@@ -29,6 +29,7 @@ def conv(call: Call) -> Any:
     batch, *size, channels = _input_shape(call, rank)
     out_channels, _, *kernel = weight.shape
     _limit_pixels(call, batch, size)
+    tensors.limit_retiling(call.x, [batch * math.prod(size), channels])
     limit_host_work("weights", out_channels * channels * math.prod(kernel), _MOST_WEIGHTS)
     sizes = (
         {"input_height": size[0], "input_width": size[1], "kernel_size": kernel}
@@ -91,6 +92,7 @@ def _reshape(tensor: Any, shape: list[int], role: str) -> Any:
     """Names this extra call in its errors, which would otherwise be taken for the op's."""
     if list(tensor.shape) == shape:
         return tensor
+    tensors.limit_retiling(tensor, shape)
     try:
         with classified():
             return ttnn.reshape(tensor, shape)

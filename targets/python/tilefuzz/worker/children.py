@@ -7,9 +7,10 @@ import ctypes
 import os
 import select
 import signal
-from collections.abc import Set
+from collections.abc import Callable, Set
 
 _PR_SET_CHILD_SUBREAPER = 36
+_MILLISECONDS_BETWEEN_LOOKS = 100
 
 
 def adopt_orphans() -> None:
@@ -46,8 +47,13 @@ def kill_all(spared: Set[int] = frozenset()) -> None:
             os.waitpid(pid, 0)
 
 
-def wait(pid: int, descriptor: int, event: int) -> int | None:
-    """Returns the child's exit status, or None if `descriptor` has the poll event first."""
+def wait(
+    pid: int, descriptor: int, event: int, look_at: Callable[[int], None] | None = None
+) -> int | None:
+    """Returns the child's exit status, or None if `descriptor` has the poll event first.
+
+    Until then it calls `look_at(pid)` every so often.
+    """
     reader, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     handler = signal.signal(signal.SIGCHLD, lambda *_: None)
     wakeup = signal.set_wakeup_fd(writer)
@@ -59,9 +65,13 @@ def wait(pid: int, descriptor: int, event: int) -> int | None:
             ended, status = os.waitpid(pid, os.WNOHANG)
             if ended:
                 return os.waitstatus_to_exitcode(status)
-            if descriptor in dict(poller.poll()):
+            ready = dict(poller.poll(_MILLISECONDS_BETWEEN_LOOKS if look_at else None))
+            if descriptor in ready:
                 return None
-            os.read(reader, 4096)
+            if ready:
+                os.read(reader, 4096)
+            elif look_at:
+                look_at(pid)
     finally:
         signal.set_wakeup_fd(wakeup)
         signal.signal(signal.SIGCHLD, handler or signal.SIG_DFL)

@@ -12,7 +12,7 @@ import numpy.typing as npt
 
 from tilefuzz import errors
 from tilefuzz.target import Json, Precision, Target
-from tilefuzz.worker import channel, problems
+from tilefuzz.worker import channel, memory_cap, problems
 from tilefuzz.worker.problems import NotATensor
 
 _MOST_ELEMENTS = 1 << 27
@@ -29,7 +29,7 @@ _MARKERS = ("unsupported_markers", "hang_markers", "crash_markers")
 _FLAGS = ("computes_values", "validates_placement", "fills_padding", "has_program_cache", "slow")
 
 
-def serve(target_class: type[Target], connection: socket.socket) -> None:
+def serve(target_class: type[Target], cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
     stage = f"{target_class.__name__}() failed"
     try:
         target = target_class()
@@ -44,7 +44,9 @@ def serve(target_class: type[Target], connection: socket.socket) -> None:
     session = Session(target)
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            connection.sendall(session.answer(*channel.receive(connection)))
+            request, data = channel.receive(connection)
+            cap.count_request()
+            connection.sendall(session.answer(request, data))
     session.tensors.clear()
     target.close()
 
@@ -53,6 +55,8 @@ def _greeting(target: Target) -> Json:
     for name in ("ops", *_MARKERS):
         if isinstance(getattr(target, name), str):
             raise errors.Unavailable(f"`{name}` must be a set of strings, not one string")
+    if not isinstance(type(target).max_request_bytes, int):
+        raise errors.Unavailable("`max_request_bytes` must be a whole number")
     if not target.ops:
         raise errors.Unavailable('the target has no ops; list them, as in `ops = {"relu"}`')
     if type(target).call is Target.call:
@@ -72,6 +76,7 @@ def _greeting(target: Target) -> Json:
         **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
         "max_workers": target.max_workers,
         **{name: getattr(target, name) for name in _MARKERS},
+        "hang_markers": [memory_cap.MARKER, *target.hang_markers],
     }
 
 

@@ -15,6 +15,7 @@ from functools import partial
 from typing import NoReturn
 
 from tilefuzz.worker import channel, children, loading, problems
+from tilefuzz.worker.memory_cap import MemoryCap
 
 
 def supervise(name: str, options: Mapping[str, str]) -> None:
@@ -35,7 +36,8 @@ def supervise(name: str, options: Mapping[str, str]) -> None:
         while True:
             request, data = channel.receive(control)
             if request["request"] == "start":
-                status = _run_worker(control, partial(session.serve, target_class))
+                cap = MemoryCap(target_class.max_request_bytes)
+                status = _run_worker(control, partial(session.serve, target_class, cap), cap)
             elif request["request"] == "reset":
                 status = subprocess.call(bytes(data), shell=True, env=users_environment)
             else:
@@ -43,7 +45,9 @@ def supervise(name: str, options: Mapping[str, str]) -> None:
             control.sendall(channel.frame({"status": status}))
 
 
-def _run_worker(control: socket.socket, serve: Callable[[socket.socket], None]) -> int:
+def _run_worker(
+    control: socket.socket, serve: Callable[[socket.socket], None], cap: MemoryCap
+) -> int:
     """Returns the worker's exit status, once all that it started has ended too."""
     _, (descriptor,), _, _ = socket.recv_fds(control, bufsize=1, maxfds=1)
     not_the_workers = children.current()
@@ -52,7 +56,7 @@ def _run_worker(control: socket.socket, serve: Callable[[socket.socket], None]) 
         control.close()
         _be_worker(descriptor, serve)
     os.close(descriptor)
-    while (status := children.wait(worker, control.fileno(), select.POLLIN)) is None:
+    while (status := children.wait(worker, control.fileno(), select.POLLIN, cap.enforce)) is None:
         request, _ = channel.receive(control)
         os.kill(worker, request["number"])
     children.kill_all(spared=not_the_workers)
