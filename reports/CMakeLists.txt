@@ -7,3 +7,5 @@ tilefuzz_library(reports
 tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/html_page.inc html_page.mustache html_page.css)
 target_include_directories(tilefuzz_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tilefuzz_reports SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+
+include(pytest.cmake)

@@ -1,7 +1,8 @@
 # The target that runs in a Python process. The binary carries the Python package.
 
 file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python
-     python/tilefuzz/*.py python/tilefuzz/*.yaml python/tilefuzz/*.cc python/tilefuzz/*.h)
+     python/tilefuzz/*.py python/tilefuzz/*.json python/tilefuzz/*.yaml
+     python/tilefuzz/*.cc python/tilefuzz/*.h)
 list(APPEND python_files run_worker.py)
 list(JOIN python_files "\",\n\"" quoted_paths)
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/python_paths.inc CONTENT "\"${quoted_paths}\"\n")

@@ -67,22 +67,6 @@ double ReadError(const Field& field) {
   return error;
 }
 
-Precision ReadPrecision(const Field& field) {
-  constexpr int kMostSteps = 1 << 24;
-  Precision precision = {
-      .arithmetic = ReadError(field["arithmetic"]),
-      .product = ReadError(field["product"]),
-      .accumulation = ReadError(field["accumulation"]),
-      .float32_movement = ReadError(field["float32_movement"]),
-      .output_steps = static_cast<int>(field["output_steps"].Integer(0, kMostSteps)),
-      .special_values = field["special_values"].Bool()};
-  for (const auto& [op, errors] : field["approximations"].Members()) {
-    const std::vector<Field> pair = errors.Items(2, 2);
-    precision.approximations[op] = {ReadError(pair[0]), ReadError(pair[1])};
-  }
-  return precision;
-}
-
 TargetInfo ReadInfo(const Field& field) {
   constexpr int kMostWorkers = 1 << 16;
   TargetInfo info = {.version = field["version"].String(),
@@ -119,6 +103,22 @@ Description ReadDescription(const Field& field) {
 }
 
 }  // namespace
+
+Precision ReadPrecision(const Field& field) {
+  constexpr int kMostSteps = 1 << 24;
+  Precision precision = {
+      .arithmetic = ReadError(field["arithmetic"]),
+      .product = ReadError(field["product"]),
+      .accumulation = ReadError(field["accumulation"]),
+      .float32_movement = ReadError(field["float32_movement"]),
+      .output_steps = static_cast<int>(field["output_steps"].Integer(0, kMostSteps)),
+      .special_values = field["special_values"].Bool()};
+  for (const auto& [op, errors] : field["approximations"].Members()) {
+    const std::vector<Field> pair = errors.Items(2, 2);
+    precision.approximations[op] = {ReadError(pair[0]), ReadError(pair[1])};
+  }
+  return precision;
+}
 
 Message StartRequest() { return {ToJsonLine({{"request", "start"}})}; }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/json.h"
 #include "targets/target.h"
 #include "targets/worker_channel.h"
 
@@ -23,6 +24,9 @@ Message BeginRequest(const CaseOptions& options);
 Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* values);
 Message CallRequest(Handle handle, const Step& step, std::span<const std::optional<Handle>> inputs);
 Message DownloadRequest(Handle handle);
+
+// The fields of tilefuzz.Precision, all spelled out.
+Precision ReadPrecision(const Field& field);
 
 // The first message of a worker.
 struct Greeting {

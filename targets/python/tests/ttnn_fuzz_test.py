@@ -7,24 +7,14 @@ TILEFUZZ_TTSIM to name its library.
 import json
 import math
 import os
+import re
 
 import pytest
 
 from runs import ROOT, fuzz, tilefuzz
-from tilefuzz.ttnn import setup
+from ttnn_runs import CORPUS, DRY, needs_ttnn
 
-CORPUS = {
-    path: json.loads(path.read_text()) for path in sorted(ROOT.glob("corpus/cases/ttnn/*.json"))
-}
-
-# With a timeout that a slow machine cannot reach.
-DRY = ["--target", "ttnn-dry", "--timeout", "2m"]
-
-needs_ttnn = pytest.mark.skipif(
-    not (setup.release_folder(setup.RIG_RELEASE) / "env/bin/python").exists()
-    and os.environ.get("TILEFUZZ_REQUIRE_TTNN") != "1",
-    reason=f"TTNN {setup.RIG_RELEASE} is not set up; see docs/ttnn.md",
-)
+KNOWN = ROOT / "corpus/known/ttnn-0.59.0.json"
 
 
 def replay(paths, *flags):
@@ -56,9 +46,10 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
 
 
 @needs_ttnn
-def test_the_dry_cases_of_the_corpus_still_fail():
+def test_the_dry_cases_of_the_corpus_still_fail_and_are_known():
     paths = found_on("ttnn-dry")
-    results = replay(paths, *DRY)
+    results = replay(paths, *DRY, "--known", KNOWN)
+    assert [result.get("known") for result in results] == [path.stem for path in paths]
     broken = {result["case"]: result.get("property") for result in results}
     assert broken == {path.stem: CORPUS[path]["found"]["property"] for path in paths}
 
@@ -91,6 +82,7 @@ def test_the_adapter_is_not_what_fails(tmp_path):
         case({"x": {"shape": [2, 3]}}, "prod", dim=[1, -2]),
         case({"x": {"shape": [1 << 23, 1], **on_host}}, "to_layout", layout="row_major"),
         case({"x": {"shape": [1, 4000, 4000, 1]}, "w": {"shape": [1, 1, 3, 3]}}, "conv2d"),
+        case({"x": {"shape": [5000, 5000]}}, "reshape", shape=[-1]),
     ]
     paths = [tmp_path / f"{index}.json" for index in range(len(cases))]
     for path, each in zip(paths, cases, strict=True):
@@ -102,7 +94,8 @@ def test_the_adapter_is_not_what_fails(tmp_path):
         assert "on the host are over" in result["message"]
 
 
-def test_the_page_of_findings_names_every_case():
+def test_the_page_of_findings_and_the_known_issues_name_every_case():
     page = (ROOT / "docs/findings.md").read_text()
+    assert set(re.findall(r'"id": "(.*)"', KNOWN.read_text())) == {path.stem for path in CORPUS}
     assert CORPUS
     assert [path.stem for path in CORPUS if f"`{path.stem}`" not in page] == []

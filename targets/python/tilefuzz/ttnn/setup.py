@@ -13,6 +13,8 @@ from pathlib import Path
 RIG_RELEASE = "0.59.0"
 RIG_PACKAGE = f"tt-metalium={RIG_RELEASE}=py310h65a12bd_0"
 MOCK_RELEASE = "0.81.1"
+# pytest runs the files that `tilefuzz export` writes.
+_BESIDE_TTNN = ["pytorch=2.6.*=cpu*", "pytest=8.*"]
 
 
 def release_folder(release: str) -> Path:
@@ -23,19 +25,22 @@ def release_folder(release: str) -> Path:
 
 def _create_environment(prefix: Path, conda_packages: list[str], wheels: list[str]) -> None:
     finished = prefix / "tilefuzz-installed"
-    if finished.exists():
+    wanted = " ".join([*conda_packages, *wheels])
+    if finished.exists() and finished.read_text() == wanted:
         return
     installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if installer is None:
         sys.exit("none of micromamba, mamba and conda is on PATH; install one and run this again")
-    shutil.rmtree(prefix, ignore_errors=True)
+    if not finished.exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+    action = "install" if finished.exists() else "create"
     channel = ["--override-channels", "--channel", "conda-forge"]
-    create = [installer, "create", "--yes", "--quiet", "--prefix", str(prefix), *channel]
-    subprocess.run([*create, *conda_packages], check=True)
+    command = [installer, action, "--yes", "--quiet", "--prefix", str(prefix), *channel]
+    subprocess.run([*command, *conda_packages], check=True)
     if wheels:
         pip = [str(prefix / "bin/python"), "-m", "pip", "install", "--quiet"]
         subprocess.run([*pip, *wheels], check=True)
-    finished.touch()
+    finished.write_text(wanted)
 
 
 def _set_up(release: str) -> Path:
@@ -46,13 +51,13 @@ def _set_up(release: str) -> Path:
     with (folder / "setup.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if release == RIG_RELEASE:
-            _create_environment(prefix, [RIG_PACKAGE, "pytorch=2.6.*=cpu*"], [])
+            _create_environment(prefix, [RIG_PACKAGE, *_BESIDE_TTNN], [])
             package_root = Path(__file__).resolve().parents[2]
             subprocess.run(
                 [python, "-B", "-m", "tilefuzz.ttnn.rig.install"], cwd=package_root, check=True
             )
         else:
-            packages = ["python=3.10", "pip", "numpy<2", "pytorch=2.6.*=cpu*"]
+            packages = ["python=3.10", "pip", "numpy<2", *_BESIDE_TTNN]
             _create_environment(prefix, packages, [f"ttnn=={release}"])
     return python
 

@@ -1,0 +1,100 @@
+"""Runs pytest files, such as those of `tilefuzz export`, on the dry device or on ttsim.
+
+Each file gets a process of its own, so that a crash or a hang fails only that file.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import time
+from collections.abc import Generator
+from typing import NoReturn
+
+import pytest
+
+import tilefuzz.ttnn
+from tilefuzz.errors import Unavailable
+from tilefuzz.target import Target
+from tilefuzz.ttnn import kernel_cache
+from tilefuzz.worker.memory_cap import MemoryCap
+
+_SECONDS_BETWEEN_LOOKS = 0.02
+
+
+class _NoValues(BaseException):
+    """Not an Exception, which a test could catch."""
+
+
+class _StopAtValues:
+    """For a device that runs no kernels: a test that gets as far as reading a tensor has passed."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pyfunc_call(self) -> Generator[None, object, object]:
+        def to_torch(*_: object, **__: object) -> NoReturn:
+            raise _NoValues
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("ttnn.to_torch", to_torch)
+            try:
+                return (yield)
+            except _NoValues:
+                return True
+
+
+def _be_pytest(path: str, target: type[Target], seconds: int) -> NoReturn:
+    signal.alarm(seconds)
+    if target.slow:
+        sys.modules["ttnn"].device.EnablePersistentKernelCache()
+    # Captured, the last words of a process that dies would be lost.
+    flags = ["--capture=no", "-q", "-rs", "--tb=short", "--no-header", "-p", "no:cacheprovider"]
+    status = pytest.main([*flags, path], [] if target.computes_values else [_StopAtValues()])
+    sys.stdout.flush()
+    os._exit(status)
+
+
+def _run(path: str, target: type[Target], seconds: int) -> str:
+    cap = MemoryCap(target.max_request_bytes)
+    cap.count_request()
+    if (child := os.fork()) == 0:
+        _be_pytest(path, target, seconds)
+    while (ended := os.waitpid(child, os.WNOHANG))[0] == 0:
+        cap.enforce(child)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    status = os.waitstatus_to_exitcode(ended[1])
+    if status == -signal.SIGALRM:
+        return f"did not end within {seconds} s"
+    if status < 0:
+        return f"died of {signal.Signals(-status).name}"
+    return "failed" if status else "ok"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--ttsim", metavar="LIBRARY", help="use ttsim, and not the dry device")
+    parser.add_argument("--timeout", type=int, default=300, metavar="SECONDS", help="for each file")
+    arguments = parser.parse_args()
+    try:
+        if arguments.ttsim:
+            target = tilefuzz.ttnn.load("ttnn-sim", {"ttsim": arguments.ttsim})
+        else:
+            target = tilefuzz.ttnn.load("ttnn-dry", {})
+    except Unavailable as error:
+        sys.exit(str(error))
+    note = "" if target.computes_values else ", which computes no values: none are checked"
+    print(f"TTNN {target.version}{note}", flush=True)
+    ends = []
+    for path in arguments.files:
+        ends.append(_run(path, target, arguments.timeout))
+        print(f"\n==> {path}: {ends[-1]}\n", flush=True)
+    if not target.computes_values:
+        kernel_cache.drop_kernels()
+    print(f"{ends.count('ok')} of {len(ends)} files are ok")
+    sys.exit(0 if set(ends) == {"ok"} else 1)
+
+
+if __name__ == "__main__":
+    main()
