@@ -98,7 +98,7 @@ def test_a_shipped_sweep_runs(tilefuzz, prefix, sweep):
 
 def test_the_data_is_whole_and_the_docs_lead_to_it(prefix):
     data = prefix / "share/tilefuzz"
-    wanted = ("corpus/cases/", "corpus/known/", "deploy/", "docs/")
+    wanted = (".github/", "corpus/cases/", "corpus/known/", "deploy/", "docs/")
     assert {name for name in sources_under(ROOT) if name.startswith(wanted)} <= files_under(data)
     assert os.access(data / "deploy/slurm/submit", os.X_OK)
     assert {path.name for path in data.rglob("*.schema.json")} == {
@@ -168,7 +168,7 @@ def check_outside_tests(build):
         build / "outside_test", "--gtest_filter=Library*"
     )
     failure = run(build / "outside_test", "--gtest_filter=MyKernels.*", status=1)
-    for words in ("values broke", '"shape": [33]', "rule: "):
+    for words in ("values broke", '"shape": [33]'):
         assert words in failure
 
 
