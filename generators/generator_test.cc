@@ -159,13 +159,12 @@ TEST(SimplerCases, AreSimplerAndCanBeSaved) {
   const Generator generator = Generator::Make({}).value();
   for (int64_t index = 0; index < 150; ++index) {
     const Case c = generator.Generate(2, index).value();
-    for (const ShrinkPass& pass : ShrinkPasses()) {
-      const std::vector<Case> simpler = SimplerCases(c, pass, DefaultChip());
-      for (size_t i = 0; i < simpler.size(); i += 1 + simpler.size() / 5) {
-        const absl::StatusOr<Case> saved = ParseCase(Text(simpler[i]));
-        ASSERT_TRUE(saved.ok()) << pass.name << ": " << saved.status() << "\n" << Text(c);
-        ASSERT_LT(ComplexityOf(*saved), ComplexityOf(c)) << pass.name << "\n" << Text(c);
-      }
+    SimplerCases neighbours(c, DefaultChip());
+    for (int i = 0; const std::optional<Case> simpler = neighbours.Next(); ++i) {
+      if (i % 17 != 0) continue;
+      const absl::StatusOr<Case> saved = ParseCase(Text(*simpler));
+      ASSERT_TRUE(saved.ok()) << saved.status() << "\n" << Text(*simpler);
+      ASSERT_LT(ComplexityOf(*saved), ComplexityOf(c)) << Text(*simpler) << Text(c);
     }
   }
 }

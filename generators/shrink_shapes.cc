@@ -39,21 +39,31 @@ std::vector<Case> TrySizes(const Case& c, std::vector<int64_t> (*sizes_for)(int6
   std::vector<Case> candidates;
   for (auto old = all.begin(); old != all.end(); old = all.upper_bound(*old)) {
     for (const int64_t size : sizes_for(*old)) {
-      AddRepaired(candidates, c,
-                  MapSizes(c, true, [&](int64_t n) { return n == *old ? size : n; }));
+      candidates.push_back(MapSizes(c, true, [&](int64_t n) { return n == *old ? size : n; }));
     }
   }
   for (size_t t = 0; t < c.tensors.size(); ++t) {
     const Shape& shape = c.tensors[t].spec.shape;
     for (int axis = 0; axis < shape.rank(); ++axis) {
       for (const int64_t size : sizes_for(shape[axis])) {
-        Case changed = c;
-        changed.tensors[t].spec.shape[axis] = size;
-        AddRepaired(candidates, c, changed);
+        candidates.emplace_back(c).tensors[t].spec.shape[axis] = size;
       }
     }
   }
   return candidates;
+}
+
+// Sizes 1, 2, 3, ... in the order of the old ones, for a bug that needs two dims to differ.
+Case WithSizesRenumbered(const Case& c) {
+  std::set<int64_t> sizes = {1};
+  MapSizes(c, true, [&](int64_t size) { return *sizes.insert(std::max<int64_t>(size, 1)).first; });
+  return MapSizes(c, true, [&](int64_t size) {
+    return size < 1 ? size : std::distance(sizes.begin(), sizes.upper_bound(size));
+  });
+}
+
+void TransposeShard(MemoryConfig& memory) {
+  if (memory.shard_shape.size() > 1) std::swap(memory.shard_shape[-1], memory.shard_shape[-2]);
 }
 
 Case WithCall(Case c, size_t step, const Call& call) {
@@ -77,33 +87,27 @@ std::vector<int64_t> SmallerSizes(int64_t size) {
   return sizes;
 }
 
-void AddRepaired(std::vector<Case>& candidates, const Case& before, const Case& changed) {
-  bool has_shards = false;
-  Case repaired = changed;
-  ForEachMemory(repaired, [&](const MemoryConfig& memory) { has_shards |= memory.sharded(); });
-  // If the call was invalid, that may be the point.
-  const bool was_valid = Trace(before).back().inferred.ok();
-  for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
-    if (shards == Shards::kRefit && !has_shards) break;
-    Repair(candidates.emplace_back(changed), before, shards);
-    if (!was_valid) RepairTensors(candidates.emplace_back(changed), before, shards);
-  }
-}
-
 // One leap saves a slow target many steps. In the other layout, a bug may need far fewer elements.
 std::vector<Case> ShrinkAllDims(const Case& c) {
   std::vector<Case> candidates;
   for (const int64_t most : {1, 2, 3, 33}) {
     Case changed = MapSizes(c, true, [&](int64_t size) { return std::min(size, most); });
-    AddRepaired(candidates, c, changed);
+    candidates.push_back(changed);
+    // An oversized shard may be all that the bug needs, whichever way it is oversized.
+    if (most == 1) ForEachMemory(candidates.emplace_back(changed), TransposeShard);
     if (most != 2) continue;
     for (Input& tensor : changed.tensors) {
       tensor.spec.layout = tensor.spec.tiled() ? Layout::kRowMajor : Layout::kTile;
       tensor.spec.dtype = RowMajorDType(tensor.spec.dtype);
     }
-    AddRepaired(candidates, c, changed);
+    candidates.push_back(changed);
     ForEachMemory(changed, [](MemoryConfig& memory) { std::ranges::fill(memory.shard_shape, 1); });
-    AddRepaired(candidates, c, changed);
+    candidates.push_back(changed);
+  }
+  candidates.push_back(WithSizesRenumbered(c));
+  for (const int64_t period : {kTileSide, 2 * kTileSide}) {
+    candidates.push_back(
+        MapSizes(c, true, [&](int64_t size) { return size < 1 ? size : (size - 1) % period + 1; }));
   }
   return candidates;
 }
@@ -119,24 +123,21 @@ std::vector<Case> DropAndMergeDims(const Case& c) {
     for (int axis = 0; axis < shape.rank(); ++axis) {
       Call call = step.call;
       DropAxis(call, *step.op, axis);
-      AddRepaired(candidates, c, WithCall(c, s, call));
+      candidates.push_back(WithCall(c, s, call));
       if (axis == 0) ApplyCall(all_steps, s, call);
       if (axis + 1 == shape.rank() || shape[axis] == 1) continue;
       call.shape(0)[axis] *= shape[axis];
-      AddRepaired(candidates, c, WithCall(c, s, call));
+      candidates.push_back(WithCall(c, s, call));
     }
   }
-  if (c.steps.size() > 1) AddRepaired(candidates, c, all_steps);
+  if (c.steps.size() > 1) candidates.push_back(all_steps);
   for (size_t t = 0; t < c.tensors.size(); ++t) {
     const Shape& shape = c.tensors[t].spec.shape;
     for (int axis = 0; axis < shape.rank(); ++axis) {
-      Case dropped = c;
-      dropped.tensors[t].spec.shape.dims().Erase(axis);
-      AddRepaired(candidates, c, dropped);
+      candidates.emplace_back(c).tensors[t].spec.shape.dims().Erase(axis);
       if (axis + 1 == shape.rank() || shape[axis] == shape[axis + 1]) continue;
-      Case swapped = c;
-      std::swap(swapped.tensors[t].spec.shape[axis], swapped.tensors[t].spec.shape[axis + 1]);
-      AddRepaired(candidates, c, swapped);
+      Shape& swapped = candidates.emplace_back(c).tensors[t].spec.shape;
+      std::swap(swapped[axis], swapped[axis + 1]);
     }
   }
   return candidates;
@@ -151,6 +152,49 @@ std::vector<Case> ScanDims(const Case& c) {
       sizes.push_back(smaller);
     return sizes;
   });
+}
+
+// Rows become columns, in tensors, shards and grids alike.
+std::vector<Case> Transpose(const Case& c) {
+  Case changed = c;
+  for (Input& tensor : changed.tensors) {
+    Shape& shape = tensor.spec.shape;
+    if (shape.rank() > 1) std::swap(shape[-1], shape[-2]);
+  }
+  ForEachMemory(changed, [](MemoryConfig& memory) {
+    TransposeShard(memory);
+    for (CoreRange& range : memory.grid) range = {range.y0, range.x0, range.y1, range.x1};
+  });
+  return {changed};
+}
+
+// A bug that needs so many bytes, or so many pages, stops every dim from shrinking alone. It may go
+// on with wider elements, or with the size moved to a dim where padding multiplies it.
+std::vector<Case> TradeSizes(const Case& c) {
+  std::vector<Case> candidates;
+  for (size_t t = 0; t < c.tensors.size(); ++t) {
+    const Shape& shape = c.tensors[t].spec.shape;
+    for (int from = 0; from < shape.rank(); ++from) {
+      const int64_t size = shape[from];
+      if (size < 2) continue;
+      Case wider = c;
+      wider.tensors[t].spec.shape[from] = size - std::max<int64_t>(size / 4, 1);
+      for (Input& tensor : wider.tensors) {
+        tensor.spec.dtype = IsInteger(tensor.spec.dtype) ? DType::kUint32 : DType::kFloat32;
+      }
+      candidates.push_back(std::move(wider));
+      for (int to = 0; to < shape.rank(); ++to) {
+        for (const auto& [left, factor] : std::initializer_list<std::pair<int64_t, int64_t>>{
+                 {1, size / 16}, {1, size / 4}, {1, size}, {size / 2, 2}}) {
+          if (to == from || factor < 2) continue;
+          Shape& traded = candidates.emplace_back(c).tensors[t].spec.shape;
+          traded[from] = left;
+          traded[to] *= factor;
+        }
+      }
+    }
+  }
+  return candidates;
 }
 
 }  // namespace tilefuzz

@@ -1,4 +1,4 @@
-// The shrink passes that change steps: which there are, and their ops, inputs and arguments.
+// The shrink passes that change steps: which there are, and their inputs and arguments.
 #include <algorithm>
 
 #include "core/sharding.h"
@@ -8,8 +8,6 @@
 
 namespace tilefuzz {
 namespace {
-
-constexpr int kDrawsOfArguments = 2;
 
 void Rename(Case& c, const std::string& from, const std::string& to) {
   for (Step& step : c.steps) std::ranges::replace(step.inputs, from, to);
@@ -28,7 +26,9 @@ std::vector<Input> StandIns(const Step& step, const TracedStep& traced) {
   std::vector<Input> inputs = {{step.output, output, 0, data},
                                {step.output, output, 100, data},
                                {step.output, output, 0, UniformData(-9, -1)},
-                               {step.output, output, 0, {.kind = DataKind::kSpecial}}};
+                               {step.output, output, 0, {.kind = DataKind::kSpecial}},
+                               {step.output, output, 0, ConstantData(0)},
+                               {step.output, output, 0, ConstantData(1)}};
   if (step.memory) return inputs;
   for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
     Input& placed = inputs.emplace_back(inputs[1]);
@@ -36,58 +36,6 @@ std::vector<Input> StandIns(const Step& step, const TracedStep& traced) {
     FitShards(placed.spec, shards);
   }
   return inputs;
-}
-
-// The last step as a call of `op` on one of its inputs, with arguments that the op draws itself.
-void AddCallsOnOneInput(std::vector<Case>& candidates, const Case& c, const OpSpec& op) {
-  const std::vector<TracedStep> traced = Trace(c);
-  const Step& last = c.steps.back();
-  if (traced.size() < c.steps.size() || op.inputs.size() > 1 || (op.needs_dtype && !last.dtype) ||
-      (op.needs_memory && !last.memory)) {
-    return;
-  }
-  for (size_t i = 0; i < last.inputs.size(); ++i) {
-    for (int attempt = 0; traced.back().call.Has(i) && attempt < (op.draw ? kDrawsOfArguments : 1);
-         ++attempt) {
-      Draw draw(0, 0, attempt);
-      Call call = {.inputs = {traced.back().call.input(i)}};
-      if (op.draw && !op.draw(draw, call, call.shape(0).elements() + 1)) continue;
-      if (call.inputs.size() > 1) continue;
-      FillFixedDefaults(op, call.args);
-      Case changed = c;
-      changed.steps.back() = {std::string(op.name), {last.inputs[i]}, call.args,
-                              last.memory,          last.dtype,       last.output};
-      AddRepaired(candidates, c, changed);
-    }
-  }
-}
-
-// The last step's output as the only tensor, for a bug in how an output is made or placed.
-void AddCallsOnTheOutput(std::vector<Case>& candidates, const Case& c) {
-  const std::vector<TracedStep> traced = Trace(c);
-  if (traced.size() < c.steps.size() || !traced.back().inferred.ok()) return;
-  const Step& last = c.steps.back();
-  const TensorSpec& output = traced.back().inferred->output;
-  for (const Layout layout : {Layout::kTile, Layout::kRowMajor}) {
-    Case alone = c;
-    alone.tensors = {{last.inputs[0],
-                      {output.shape, RowMajorDType(output.dtype), layout},
-                      0,
-                      {.kind = DataKind::kIndex}}};
-    alone.steps = {
-        {std::string(AllOps()[0].name), {last.inputs[0]}, {}, last.memory, {}, last.output}};
-    for (const OpSpec& op : AllOps()) {
-      if (&op < traced.back().op && op.exact) AddCallsOnOneInput(candidates, alone, op);
-    }
-  }
-}
-
-bool SameSignature(const OpSpec& a, const OpSpec& b) {
-  return a.family == b.family && a.inputs.size() == b.inputs.size() && a.variadic == b.variadic &&
-         a.needs_dtype == b.needs_dtype && a.needs_memory == b.needs_memory &&
-         std::ranges::equal(a.args, b.args, [](const ArgSpec& x, const ArgSpec& y) {
-           return x.name == y.name && x.kind == y.kind && x.length == y.length;
-         });
 }
 
 std::vector<int64_t> PlainerIntegers(int64_t value, int rank) {
@@ -131,43 +79,16 @@ std::vector<ArgValue> PlainerValues(const ArgValue& value, const ArgSpec& arg, i
 std::vector<Case> DropSteps(const Case& c) {
   std::vector<Case> candidates;
   for (size_t kept = 1; kept < c.steps.size(); ++kept) {
-    Case head = c;
-    head.steps.resize(kept);
-    RepairTensors(candidates.emplace_back(std::move(head)), c, Shards::kKeep);
+    candidates.emplace_back(c).steps.resize(kept);
   }
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t s = std::min(traced.size(), c.steps.size() - 1); s-- > 0;) {
     if (!traced[s].inferred.ok()) continue;
     for (const Input& stand_in : StandIns(c.steps[s], traced[s])) {
-      Case& changed = candidates.emplace_back(Without(c, s));
-      changed.tensors.push_back(stand_in);
-      RepairTensors(changed, Case(changed), Shards::kKeep);
+      candidates.emplace_back(Without(c, s)).tensors.push_back(stand_in);
     }
-    Case bypassed = Without(c, s);
-    Rename(bypassed, c.steps[s].output, c.steps[s].inputs[0]);
-    AddRepaired(candidates, c, bypassed);
+    Rename(candidates.emplace_back(Without(c, s)), c.steps[s].output, c.steps[s].inputs[0]);
   }
-  return candidates;
-}
-
-// A bug in an upload, or in a program that many ops share, then always ends on the same op.
-std::vector<Case> PlainerOps(const Case& c) {
-  std::vector<Case> candidates;
-  const Step& last = c.steps.back();
-  const OpSpec* current = FindOp(last.op);
-  const OpSpec* previous = nullptr;
-  for (const OpSpec* op = AllOps().data(); op != current; previous = op++) {
-    // Of the rows of one table, the first stands for all.
-    if (previous != nullptr && SameSignature(*previous, *op)) continue;
-    if (!SameSignature(*op, *current)) {
-      AddCallsOnOneInput(candidates, c, *op);
-      continue;
-    }
-    for (Step& step : candidates.emplace_back(c).steps) {
-      if (step.op == last.op) step.op = op->name;
-    }
-  }
-  AddCallsOnTheOutput(candidates, c);
   return candidates;
 }
 
@@ -186,7 +107,7 @@ std::vector<Case> DropInputs(const Case& c) {
       } else {
         continue;
       }
-      AddRepaired(candidates, c, changed);
+      candidates.push_back(changed);
     }
   }
   return candidates;
@@ -220,9 +141,7 @@ std::vector<Case> PlainerArguments(const Case& c) {
     const TracedStep& step = traced[s];
     if (step.op->simplify && step.inferred.ok()) {
       for (const Call& call : step.op->simplify(step.call)) {
-        Case changed = c;
-        ApplyCall(changed, s, call);
-        AddRepaired(candidates, c, changed);
+        ApplyCall(candidates.emplace_back(c), s, call);
       }
     }
     for (const ArgSpec& arg : step.op->args) {
@@ -244,7 +163,7 @@ std::vector<Case> PlainerArguments(const Case& c) {
           for (Step& each : changed->steps) {
             std::erase_if(each.args.map(), [&](const auto& a) { return !each.args.Has(a.first); });
           }
-          AddRepaired(candidates, c, *changed);
+          candidates.push_back(*changed);
           if (c.steps.size() == 1) break;
         }
       }

@@ -1,5 +1,6 @@
 // The shrink passes that change how tensors are held and what they hold.
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "core/sharding.h"
@@ -102,13 +103,9 @@ std::vector<MemoryConfig> SmallerGridsAndShards(const TensorSpec& spec) {
 // Applies `change` to all tensors at once, and then to each.
 void VaryTensors(std::vector<Case>& candidates, const Case& c,
                  const std::function<void(Input&)>& change) {
-  Case all = c;
-  std::ranges::for_each(all.tensors, change);
-  AddRepaired(candidates, c, all);
+  std::ranges::for_each(candidates.emplace_back(c).tensors, change);
   for (size_t t = 0; t < c.tensors.size() && c.tensors.size() > 1; ++t) {
-    Case one = c;
-    change(one.tensors[t]);
-    AddRepaired(candidates, c, one);
+    change(candidates.emplace_back(c).tensors[t]);
   }
 }
 
@@ -144,6 +141,13 @@ std::vector<Case> PlainerData(const Case& c) {
   std::vector<Case> candidates;
   for (const Data& data : {ConstantData(1), Data{.kind = DataKind::kIndex}, UniformData(-4, 4)}) {
     VaryTensors(candidates, c, [&](Input& tensor) { tensor.data = data; });
+  }
+  // The one value that matters lies somewhere in special data, which keeps its tensor large.
+  for (const double value : {0.0, -1.0, HUGE_VAL, std::nan("")}) {
+    VaryTensors(candidates, c, [&](Input& tensor) {
+      const bool had_such = tensor.data.kind >= DataKind::kSpecial || std::isfinite(value);
+      if (had_such && !IsInteger(tensor.spec.dtype)) tensor.data = ConstantData(value);
+    });
   }
   for (const double padding : {0, 1, 100}) {
     VaryTensors(candidates, c, [&](Input& tensor) { tensor.padding = padding; });

@@ -1,8 +1,7 @@
 #include "generators/shrink_tree.h"
 
-#include <rapidcheck/seq/Create.h>
-#include <rapidcheck/seq/Transform.h>
 #include <rapidcheck/shrinkable/Create.h>
+#include <rapidcheck/shrinkable/Transform.h>
 
 #include <nlohmann/json.hpp>
 
@@ -10,14 +9,29 @@
 #include "generators/simpler.h"
 
 namespace tilefuzz {
+namespace {
+
+// A case, and the pass that made it. That pass goes on, since those before it have just failed.
+using Node = std::pair<Case, size_t>;
+
+struct Children {
+  rc::Maybe<Node> operator()() {
+    std::optional<Case> next = simpler.Next();
+    if (!next) return rc::Nothing;
+    return Node(*std::move(next), simpler.pass());
+  }
+
+  SimplerCases simpler;
+};
+
+}  // namespace
 
 rc::Shrinkable<Case> ShrinkTree(Case c, const Chip& chip) {
-  return rc::shrinkable::shrinkRecur(std::move(c), [chip = &chip](const Case& parent) {
-    return rc::seq::mapcat(
-        rc::seq::range<size_t>(0, ShrinkPasses().size()), [parent, chip](size_t pass) {
-          return rc::seq::fromContainer(SimplerCases(parent, ShrinkPasses()[pass], *chip));
-        });
-  });
+  const auto children = [chip = &chip](const Node& node) {
+    return rc::Seq<Node>(Children{{node.first, *chip, node.second}});
+  };
+  return rc::shrinkable::map(rc::shrinkable::shrinkRecur(Node(std::move(c), 0), children),
+                             [](Node node) { return std::move(node.first); });
 }
 
 rc::Gen<Case> CaseGen(const Generator& generator) {

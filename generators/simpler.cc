@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/limits.h"
 #include "generators/edit.h"
+#include "generators/plainer_ops.h"
 #include "generators/shrink_passes.h"
 #include "ops/call.h"
 
@@ -23,10 +25,11 @@ int64_t Volume(const Shape& shape) {
 }
 
 // What running a case with values costs. Swapping two dims can make it 32 times as much.
-int64_t ElementsInTiles(const Case& c) {
+int64_t ElementsInTiles(const Case& c, std::span<const TracedStep> traced) {
+  if (c.shapes_only) return 0;
   int64_t elements = 0;
   for (const Input& tensor : c.tensors) elements += PaddedShapeOf({tensor.spec.shape}).elements();
-  for (const TracedStep& step : Trace(c)) {
+  for (const TracedStep& step : traced) {
     if (step.inferred.ok()) elements += PaddedShapeOf({step.inferred->output.shape}).elements();
   }
   return elements;
@@ -89,9 +92,7 @@ int64_t DataCost(const Input& tensor) {
          (data.seeded() && data.seed != 0 ? 1 : 0);
 }
 
-}  // namespace
-
-Complexity ComplexityOf(const Case& c) {
+Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
   int64_t elements = 0, dims = 0, placement = 0, ops = 0, formats = 0, args = 0, data = 0;
   for (const Input& tensor : c.tensors) {
     elements += Volume(tensor.spec.shape);
@@ -100,15 +101,15 @@ Complexity ComplexityOf(const Case& c) {
     formats += 2 * static_cast<int>(tensor.spec.dtype) + static_cast<int>(tensor.spec.layout);
     data += DataCost(tensor);
   }
-  for (const TracedStep& step : Trace(c)) {
-    // Only growth counts, or an op that reduces would always be simpler than a plainer one.
+  for (const TracedStep& step : traced) {
+    // Only growth counts, or reducing all dims would be simpler than reducing one.
     if (!step.inferred.ok()) continue;
     elements +=
         std::max<int64_t>(Volume(step.inferred->output.shape) - Volume(step.call.shape(0)), 0);
   }
   for (const Step& step : c.steps) {
     const OpSpec* op = FindOp(step.op);
-    ops += op - AllOps().data();
+    ops += RankOf(*op);
     for (const std::string& name : step.inputs) data += NameCost(name);
     data += NameCost(step.output);
     if (step.memory) placement += 1 + MemoryCost(*step.memory);
@@ -121,48 +122,87 @@ Complexity ComplexityOf(const Case& c) {
       elements += kElementsPerArgument * std::max<int64_t>(cost - kFreeArgumentCost, 0);
     }
   }
-  return {std::ssize(c.steps),  elements, dims, placement, ops, formats, args, data,
+  return {std::ssize(c.steps),  ops, elements, dims, placement, formats, args, data,
           c.shapes_only ? 1 : 0};
 }
 
-std::span<const ShrinkPass> ShrinkPasses() {
-  static constexpr std::array<ShrinkPass, 13> kPasses = {{
-      {"drop steps", DropSteps},
-
-      {"drop inputs", DropInputs},
-      {"plainer placement", PlainerPlacements},
-      {"shrink all dims at once", ShrinkAllDims},
-      {"drop and merge dims", DropAndMergeDims},
-      {"shrink dims", ShrinkDims},
-      {"smaller grids and shards", SmallerShards},
-      {"plainer arguments", PlainerArguments},
-      {"plainer op", PlainerOps},
-      {"plainer formats", PlainerFormats},
-      {"plainer data", PlainerData},
-      {"scan dims", ScanDims},
-      {"earlier letters", EarlierLetters},
-  }};
-  return kPasses;
+bool IsMalformed(const Input& tensor) {
+  const Dims& dims = tensor.spec.shape.dims();
+  return dims.size() > kMaxRank || std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; }) ||
+         !CheckShapeLimits(tensor.spec.shape).ok();
 }
 
-std::vector<Case> SimplerCases(const Case& c, const ShrinkPass& pass, const Chip& chip) {
-  const Complexity complexity = ComplexityOf(c);
-  const bool is_valid = Validity(c, chip).ok();
-  const int64_t most_in_tiles =
-      std::max(c.shapes_only ? 0 : ElementsInTiles(c), kCheapElementsInTiles);
-  std::vector<Case> candidates = pass.candidates(c);
-  std::erase_if(candidates, [&](const Case& candidate) {
-    const auto malformed = [](const Input& tensor) {
-      const Dims& dims = tensor.spec.shape.dims();
-      return dims.size() > kMaxRank ||
-             std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; }) ||
-             !CheckShapeLimits(tensor.spec.shape).ok();
-    };
-    return std::ranges::any_of(candidate.tensors, malformed) ||
-           ComplexityOf(candidate) >= complexity || (is_valid && !Validity(candidate, chip).ok()) ||
-           (!candidate.shapes_only && ElementsInTiles(candidate) > most_in_tiles);
+std::vector<Case> PlainerOps(const Case& c) { return CallsOfPlainerOps(c, OpNames()); }
+
+// Those that gain most come first.
+constexpr std::array kPasses = {
+    DropSteps,   DropInputs,    PlainerPlacements, ShrinkAllDims, DropAndMergeDims,
+    ShrinkDims,  SmallerShards, PlainerArguments,  PlainerOps,    PlainerFormats,
+    PlainerData, ScanDims,      Transpose,         TradeSizes,    EarlierLetters};
+
+bool SameShapesAndLayouts(const Case& a, const Case& b) {
+  return std::ranges::equal(a.tensors, b.tensors, [](const Input& x, const Input& y) {
+    return x.spec.shape == y.spec.shape && x.spec.layout == y.spec.layout;
   });
-  return candidates;
+}
+
+}  // namespace
+
+Complexity ComplexityOf(const Case& c) { return ComplexityOf(c, Trace(c)); }
+
+std::vector<Case> Repairs(const Case& changed, const Case& before) {
+  const bool asks_for_shards = std::ranges::any_of(
+      changed.steps, [](const Step& step) { return step.memory && step.memory->sharded(); });
+  const bool has_shards = std::ranges::any_of(
+      changed.tensors, [](const Input& tensor) { return tensor.spec.memory.sharded(); });
+  // If the call was invalid, that may be the point.
+  const bool was_valid = Trace(before).back().inferred.ok();
+  std::vector<Case> repairs;
+  for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
+    Repair(repairs.emplace_back(changed), before, shards);
+    if (!was_valid) RepairTensors(repairs.emplace_back(changed), before, shards);
+    if (!asks_for_shards && (!has_shards || SameShapesAndLayouts(repairs[0], before))) break;
+  }
+  return repairs;
+}
+
+SimplerCases::SimplerCases(Case c, const Chip& chip, size_t first_pass)
+    : case_(std::move(c)),
+      chip_(&chip),
+      complexity_(ComplexityOf(case_)),
+      is_valid_(Validity(case_, chip).ok()),
+      most_elements_in_tiles_(
+          std::max(ElementsInTiles(case_, Trace(case_)), kCheapElementsInTiles)),
+      first_pass_(first_pass) {}
+
+size_t SimplerCases::pass() const { return (first_pass_ + passes_begun_ - 1) % kPasses.size(); }
+
+bool SimplerCases::Admits(const Case& candidate) const {
+  if (std::ranges::any_of(candidate.tensors, IsMalformed)) return false;
+  const std::vector<TracedStep> traced = Trace(candidate);
+  return ComplexityOf(candidate, traced) < complexity_ &&
+         ElementsInTiles(candidate, traced) <= most_elements_in_tiles_ &&
+         (!is_valid_ || Validity(candidate, *chip_).ok());
+}
+
+std::optional<Case> SimplerCases::Next() {
+  while (true) {
+    if (!repaired_.empty()) {
+      Case candidate = std::move(repaired_.back());
+      repaired_.pop_back();
+      if (Admits(candidate)) return candidate;
+    } else if (!changed_.empty()) {
+      repaired_ = Repairs(changed_.back(), case_);
+      std::ranges::reverse(repaired_);
+      changed_.pop_back();
+    } else if (passes_begun_ < kPasses.size()) {
+      ++passes_begun_;
+      changed_ = kPasses[pass()](case_);
+      std::ranges::reverse(changed_);
+    } else {
+      return std::nullopt;
+    }
+  }
 }
 
 }  // namespace tilefuzz

@@ -1,5 +1,6 @@
 tilefuzz_library(sweeps
-  SOURCES confirm.cc
+  SOURCES causes.cc
+          confirm.cc
           coverage.cc
           diff.cc
           explain.cc
@@ -13,10 +14,12 @@ tilefuzz_library(sweeps
           explain_trials.cc
           explanation.cc
           findings.cc
+          kinship.cc
           known_findings.cc
           live_suite.cc
           merge.cc
           ration.cc
+          root.cc
           run_folder.cc
           run_state.cc
           run_state_json.cc
@@ -34,6 +37,7 @@ tilefuzz_library(sweeps
           target_choice.cc
           target_pool.cc
           triage.cc
+          triage_rules.cc
   PUBLIC tilefuzz::properties tilefuzz::corpus tilefuzz::model_target
   PRIVATE tilefuzz::worker TBB::tbb absl::time)
 

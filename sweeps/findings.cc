@@ -2,13 +2,48 @@
 
 #include <algorithm>
 
+#include "sweeps/causes.h"
+
 namespace tilefuzz {
+namespace {
+
+// Shards may have explained other samples than the one that is the best of all.
+std::optional<Explanation> RuleOf(const Cause& cause) {
+  if (cause.best->diagnosis && cause.best->diagnosis->rule) return cause.best->diagnosis->rule;
+  for (const Cause::Member& member : cause.members) {
+    for (const Sample& sample : member.symptom->samples) {
+      if (sample.diagnosis && sample.diagnosis->rule && CauseId(sample) == CauseId(*cause.best)) {
+        return sample.diagnosis->rule;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Finding FindingOf(const Cause& cause) {
+  const Sample& best = *cause.best;
+  Finding finding = {.id = CauseId(best),
+                     .first_case = cause.members[0].symptom->first_case(),
+                     .best = best.root(),
+                     .rule = RuleOf(cause)};
+  if (best.diagnosis) finding.confirmation = best.diagnosis->confirmation;
+  for (const auto& [symptom, sample] : cause.members) {
+    finding.count += symptom->count;
+    finding.first_case = std::min(finding.first_case, symptom->first_case());
+    finding.members.push_back({symptom->id, symptom->count, symptom->first_case(), sample->best(),
+                               symptom->cover, symptom->ops});
+  }
+  return finding;
+}
+
+}  // namespace
 
 std::vector<std::string> Finding::ops() const {
   std::vector<std::string> hit = {op()};
   for (const Member& member : members) {
-    const std::string& other = FailingOp(member.best);
-    if (std::ranges::count(hit, other) == 0) hit.push_back(other);
+    for (const std::string& other : member.ops) {
+      if (std::ranges::count(hit, other) == 0) hit.push_back(other);
+    }
   }
   return hit;
 }
@@ -20,20 +55,14 @@ bool SameCause(const Finding& a, const Finding& b) {
 
 std::vector<Finding> GroupSymptoms(std::span<const Symptom> symptoms) {
   std::vector<Finding> findings;
+  for (const Cause& cause : CausesOf(symptoms)) findings.push_back(FindingOf(cause));
   for (const Symptom& symptom : symptoms) {
-    const Sample& best = symptom.best();
-    Finding& finding = findings.emplace_back(
-        Finding{.id = symptom.id,
-                .status = symptom.known ? FindingStatus::kKnown : FindingStatus::kNew,
-                .link = symptom.link,
-                .count = symptom.count,
-                .first_case = symptom.first_case(),
-                .best = best.best(),
-                .members = {{symptom.id, symptom.count, symptom.first_case(), best.best(),
-                             symptom.cover}}});
-    if (!best.diagnosis) continue;
-    finding.confirmation = best.diagnosis->confirmation;
-    finding.rule = best.diagnosis->rule;
+    if (!symptom.known) continue;
+    const Sample* best = &symptom.best();
+    Finding& finding = findings.emplace_back(FindingOf({best, {{&symptom, best}}}));
+    finding.id = symptom.id;
+    finding.status = FindingStatus::kKnown;
+    finding.link = symptom.link;
   }
   return findings;
 }

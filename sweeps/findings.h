@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ struct Finding {
     int64_t first_case = 0;
     Failure best;
     std::string cover;
+    std::set<std::string> ops;
   };
 
   std::string id;

@@ -39,6 +39,7 @@ absl::Status RunSuite(const LiveSuite& suite, int shard_count, SuiteState& state
   if (listener.interrupted()) return absl::OkStatus();
   on_searched();
   RETURN_IF_ERROR(Triage(state.symptoms, suite, listener));
+  RETURN_IF_ERROR(ExplainCauses(state.symptoms, suite, state.tally.cases, listener));
   std::vector<FixedIssue> fixed = FindFixedIssues(suite, state.symptoms, listener);
   if (listener.interrupted()) return absl::OkStatus();
   state.fixed = std::move(fixed);

@@ -5,6 +5,7 @@
 
 #include "generators/baselines.h"
 #include "generators/case_stream.h"
+#include "sweeps/root.h"
 #include "targets/model_target.h"
 
 namespace tilefuzz {
@@ -55,7 +56,8 @@ Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
   trial.seconds = ThreadSeconds() - start;
   if (trial.found && approach == Approach::kTilefuzz) {
     const int budget = ShrinkBudget(faulty->info(), trial.found->verdict);
-    trial.found = Shrink(*trial.found, {*faulty, options, settings.interrupted}, budget);
+    const Lab lab = {*faulty, options, settings.interrupted};
+    trial.found = Root(Shrink(*trial.found, lab, budget), lab, settings.generator.settings().ops);
   }
   return trial;
 }

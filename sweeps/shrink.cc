@@ -1,5 +1,6 @@
 #include "sweeps/shrink.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
@@ -8,6 +9,18 @@
 #include "generators/shrink_tree.h"
 
 namespace tilefuzz {
+namespace {
+
+// Saves the budget from cases that the target cannot run, or that lack the op which is to blame.
+bool CanFailAlike(const Case& c, const Failure& failure, const TargetInfo& target) {
+  const std::string& stage = failure.verdict.stage;
+  if (stage == failure.c.steps[failure.verdict.step].op) {
+    return std::ranges::count(c.steps, stage, &Step::op) > 0;
+  }
+  return std::ranges::count(target.ops, c.steps[0].op) > 0;
+}
+
+}  // namespace
 
 int ShrinkBudget(const TargetInfo& target, const Verdict& verdict) {
   // In a worker, every candidate that hangs takes the whole timeout.
@@ -25,7 +38,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
   Case start = failure.c;
   start.expect = {};  // It spoke of other shapes.
 
-  // The passes start again after each success, and so propose many a case twice.
+  // The passes come round again after a success, and so propose many a case twice.
   std::unordered_set<uint64_t> tried;
   Failure best = failure;
   rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
@@ -33,6 +46,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
     const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
     if (!node) break;
     Case candidate = node->value();
+    if (!CanFailAlike(candidate, failure, target.info())) continue;
     if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) continue;
     Verdict verdict = Check(candidate, target, quick);
     if (verdict.target_lost) break;

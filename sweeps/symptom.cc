@@ -13,26 +13,42 @@ namespace tilefuzz {
 namespace {
 
 template <typename T>
-void KeepLowest(std::vector<T>& kept, std::vector<T> more, size_t most) {
+void JoinByIndex(std::vector<T>& kept, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(kept));
   std::ranges::sort(kept, {}, &T::index);
-  if (kept.size() > most) kept.resize(most);
+}
+
+std::pair<size_t, size_t> ProgramsAndSteps(const Sample& sample) {
+  return {sample.drawn.verdict.activity.programs.size(), sample.drawn.c.steps.size()};
+}
+
+void DropSpareSamples(std::vector<Sample>& samples) {
+  if (samples.size() <= Symptom::kFirstSamples) return;
+  const auto rest = samples.begin() + Symptom::kFirstSamples;
+  const auto plainest = std::ranges::min_element(samples, {}, ProgramsAndSteps);
+  if (plainest > rest) *rest = std::move(*plainest);
+  samples.erase(plainest >= rest ? rest + 1 : rest, samples.end());
 }
 
 Json ToJson(const Diagnosis& diagnosis) {
   Json json = {{"reproduces", NameOf(diagnosis.confirmation.reproduces)},
                {"after", Json::array()},
-               {"shrunk", ToJson(diagnosis.shrunk)}};
+               {"shrunk", ToJson(diagnosis.shrunk)},
+               {"suffices", diagnosis.suffices}};
   for (const Case& c : diagnosis.confirmation.earlier) json["after"].push_back(ToJson(c));
+  if (diagnosis.root) json["root"] = ToJson(*diagnosis.root);
   if (diagnosis.rule) json["rule"] = ToJson(*diagnosis.rule);
   return json;
 }
 
 Diagnosis ReadDiagnosis(const Field& field) {
-  Diagnosis diagnosis = {{field["reproduces"].Enum<Reproduces>()}, ReadFailure(field["shrunk"])};
+  Diagnosis diagnosis = {{field["reproduces"].Enum<Reproduces>()},
+                         ReadFailure(field["shrunk"]),
+                         field["suffices"].Bool()};
   for (const Field& c : field["after"].Items()) {
     diagnosis.confirmation.earlier.push_back(ReadCase(c));
   }
+  if (field["root"].present()) diagnosis.root = ReadFailure(field["root"]);
   if (field["rule"].present()) diagnosis.rule = ReadExplanation(field["rule"]);
   return diagnosis;
 }
@@ -58,13 +74,18 @@ void Symptom::Add(Sample sample) {
   if (sightings.size() < kKeptSightings) {
     sightings.push_back({sample.index, sample.drawn.verdict.step});
   }
-  if (samples.size() < kKeptSamples) samples.push_back(std::move(sample));
+  ops.insert(FailingOp(sample.drawn));
+  samples.push_back(std::move(sample));
+  DropSpareSamples(samples);
 }
 
 void Symptom::Merge(Symptom other) {
   count += other.count;
-  KeepLowest(samples, std::move(other.samples), kKeptSamples);
-  KeepLowest(sightings, std::move(other.sightings), kKeptSightings);
+  ops.merge(other.ops);
+  JoinByIndex(samples, std::move(other.samples));
+  DropSpareSamples(samples);
+  JoinByIndex(sightings, std::move(other.sightings));
+  sightings.resize(std::min(sightings.size(), kKeptSightings));
   cover = EitherCover(cover, other.cover);
 }
 
@@ -74,11 +95,19 @@ std::string EitherCover(const std::string& a, const std::string& b) {
   return a_has_b ? a : Cat(a, " || ", b);
 }
 
+const Sample& Symptom::plainest() const {
+  return *std::ranges::min_element(samples, {}, ProgramsAndSteps);
+}
+
+std::span<const Sample> Symptom::studied() const {
+  const auto last = std::ranges::find_if(
+      samples, [](const Sample& sample) { return sample.diagnosis && sample.diagnosis->suffices; });
+  return {samples.begin(), last == samples.end() ? last : last + 1};
+}
+
 const Sample& Symptom::best() const {
-  return *std::ranges::min_element(samples, {}, [](const Sample& sample) {
-    return std::pair(
-        sample.diagnosis ? sample.diagnosis->confirmation.reproduces : Reproduces::kNotTried,
-        ComplexityOf(sample.best().c));
+  return *std::ranges::min_element(studied(), {}, [](const Sample& sample) {
+    return std::pair(sample.reproduces(), ComplexityOf(sample.best().c));
   });
 }
 
@@ -99,8 +128,9 @@ Failure ReadFailure(const Field& field) {
 }
 
 Json ToJson(const Symptom& symptom) {
-  Json json = {{"id", symptom.id},       {"known", symptom.known}, {"link", symptom.link},
-               {"count", symptom.count}, {"cover", symptom.cover}, {"sightings", Json::array()}};
+  Json json = {{"id", symptom.id},          {"known", symptom.known}, {"link", symptom.link},
+               {"count", symptom.count},    {"cover", symptom.cover}, {"ops", symptom.ops},
+               {"sightings", Json::array()}};
   for (const auto& [index, step] : symptom.sightings) json["sightings"].push_back({index, step});
   for (const Sample& sample : symptom.samples) json["samples"].push_back(ToJson(sample));
   return json;
@@ -112,6 +142,7 @@ Symptom ReadSymptom(const Field& field) {
                      .link = field["link"].String(),
                      .count = field["count"].Count(),
                      .cover = field["cover"].String()};
+  for (const std::string& op : field["ops"].Strings()) symptom.ops.insert(op);
   for (const Field& sample : field["samples"].Items(1)) {
     symptom.samples.push_back(ReadSample(sample));
   }

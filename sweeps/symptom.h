@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +21,10 @@ namespace tilefuzz {
 struct Diagnosis {
   Confirmation confirmation;
   Failure shrunk;
-  std::optional<Explanation> rule;
+  // The symptom's later samples are left alone. A shard may have studied some all the same.
+  bool suffices = false;
+  std::optional<Failure> root;      // If it was shrunk.
+  std::optional<Explanation> rule;  // Of the root, if that stands for a finding.
 };
 
 struct Sample {
@@ -29,11 +34,16 @@ struct Sample {
   std::optional<Diagnosis> diagnosis;
 
   const Failure& best() const { return diagnosis ? diagnosis->shrunk : drawn; }
+  bool has_root() const { return diagnosis && diagnosis->root; }
+  const Failure& root() const { return has_root() ? *diagnosis->root : best(); }
+  Reproduces reproduces() const {
+    return diagnosis ? diagnosis->confirmation.reproduces : Reproduces::kNotTried;
+  }
 };
 
 struct Symptom {
   // Shrinking several and keeping the simplest steps around most local minima.
-  static constexpr size_t kKeptSamples = 4;
+  static constexpr size_t kFirstSamples = 3;
   static constexpr size_t kKeptSightings = 512;
 
   // Enough to draw a failure again, with no target.
@@ -48,6 +58,10 @@ struct Symptom {
   void Merge(Symptom other);
 
   int64_t first_case() const { return samples[0].index; }
+  // That ran the fewest programs.
+  const Sample& plainest() const;
+  // The samples that an unbroken run looks at.
+  std::span<const Sample> studied() const;
   // The simplest of those that reproduce best.
   const Sample& best() const;
 
@@ -55,8 +69,11 @@ struct Symptom {
   bool known = false;
   std::string link;  // Of the known issue.
   int64_t count = 0;
-  std::vector<Sample> samples;      // Those of the lowest indices, and never none,
-  std::vector<Sighting> sightings;  // and likewise.
+  std::set<std::string> ops;  // Of the steps that failed.
+  // In index order, and never none: the first few, and the one that ran the fewest programs. That
+  // one shows an op's own bug where one in a shared program has the same signature.
+  std::vector<Sample> samples;
+  std::vector<Sighting> sightings;  // Those of the lowest indices.
   // A condition that all the sightings meet, for the entry that would make them known.
   std::string cover;
 };

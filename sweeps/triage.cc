@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sweeps/root.h"
 #include "sweeps/shrink.h"
 
 namespace tilefuzz {
@@ -20,10 +21,14 @@ Diagnosis Diagnose(const Sample& sample, const LiveSuite& suite, const Lab& lab)
   }
   const int budget = suite.settings.shrink ? ShrinkBudget(info, sample.drawn.verdict) : 0;
   if (budget > 0 || !info.isolated) diagnosis.shrunk = Shrink(sample.drawn, lab, budget);
+  // On a worker, one sample that reproduces is all that there is time for.
+  diagnosis.suffices = info.isolated || !suite.settings.shrink;
+  if (suite.settings.shrink) {
+    diagnosis.root = Root(diagnosis.shrunk, lab, suite.cases->drawing().ops);
+  }
   return diagnosis;
 }
 
-// On a worker, one sample that reproduces is all that there is time for.
 Symptom Diagnosed(Symptom symptom, const LiveSuite& suite, Target& target,
                   const RunListener& listener) {
   for (Sample& sample : symptom.samples) {
@@ -34,8 +39,7 @@ Symptom Diagnosed(Symptom symptom, const LiveSuite& suite, Target& target,
       if (listener.interrupted()) break;
       sample.diagnosis = std::move(diagnosis);
     }
-    const bool reproduces = sample.diagnosis->confirmation.reproduces == Reproduces::kAlways;
-    if (reproduces && (target.info().isolated || !suite.settings.shrink)) break;
+    if (sample.diagnosis->suffices) break;
   }
   return symptom;
 }

@@ -1,4 +1,5 @@
-// After the search: each new symptom is confirmed in a fresh worker, shrunk and explained.
+// After the search: each new symptom is confirmed in a fresh worker, shrunk and taken to its root,
+// and then each cause is explained.
 #pragma once
 
 #include <functional>
@@ -20,5 +21,10 @@ struct RunListener {
 // short is not kept, since a resumed run must arrive at what an unbroken one does.
 absl::Status Triage(std::vector<Symptom>& symptoms, const LiveSuite& suite,
                     const RunListener& listener);
+
+// After triage: finds the rule of each cause, the simplest first, with about as many experiments in
+// all as the search had `cases`. It may be called again likewise.
+absl::Status ExplainCauses(std::vector<Symptom>& symptoms, const LiveSuite& suite, int64_t cases,
+                           const RunListener& listener);
 
 }  // namespace tilefuzz

@@ -1,0 +1,21 @@
+// The last call of a case, put to plainer ops. A bug in an upload, or in a program that many ops
+// share, then always ends on the same op.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/case.h"
+#include "ops/op_spec.h"
+
+namespace tilefuzz {
+
+// Lower is plainer: the order of `list ops`, but in each family those that need a list come last.
+int64_t RankOf(const OpSpec& op);
+
+// Calls of those `ops` that are plainer than the last step's, the plainest first: on the same
+// inputs, on one of them, or on a tensor like the output. They have yet to be repaired.
+std::vector<Case> CallsOfPlainerOps(const Case& c, std::span<const std::string_view> ops);
+
+}  // namespace tilefuzz

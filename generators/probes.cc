@@ -1,0 +1,105 @@
+#include "generators/probes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/tile.h"
+#include "generators/edit.h"
+#include "generators/simpler.h"
+
+namespace tilefuzz {
+namespace {
+
+// Changes the last dim of each tensor, or the one before it.
+template <int kAxis, int64_t (*kChange)(int64_t)>
+void Resize(Case& c) {
+  for (Input& tensor : c.tensors) {
+    Shape& shape = tensor.spec.shape;
+    if (shape.rank() < -kAxis) shape = Shape(shape.dims().Lifted(-kAxis));
+    shape[kAxis] = kChange(shape[kAxis]);
+  }
+}
+
+int64_t One(int64_t /*size*/) { return 1; }
+int64_t OneLess(int64_t size) { return std::max<int64_t>(size - 1, 1); }
+int64_t OneMore(int64_t size) { return size + 1; }
+int64_t OneTile(int64_t /*size*/) { return kTileSide; }
+int64_t TilesMore(int64_t size) { return size + 2 * kTileSide; }
+
+void WholeTiles(Case& c) {
+  Resize<-1, OneTile>(c);
+  Resize<-2, OneTile>(c);
+}
+
+void OtherLayout(Case& c) {
+  if (c.steps.back().args.Has("layout")) return;  // The call might be left with nothing to do.
+  for (Input& tensor : c.tensors) {
+    tensor.spec.layout = tensor.spec.tiled() ? Layout::kRowMajor : Layout::kTile;
+    tensor.spec.dtype = RowMajorDType(tensor.spec.dtype);
+  }
+}
+
+// A swap, so that a cast stays a cast.
+void OtherDType(Case& c) {
+  const auto change = [](DType& dtype) {
+    if (dtype != DType::kBfloat16 && dtype != DType::kFloat32) return;
+    dtype = dtype == DType::kBfloat16 ? DType::kFloat32 : DType::kBfloat16;
+  };
+  for (Input& tensor : c.tensors) change(tensor.spec.dtype);
+  for (Step& step : c.steps) {
+    if (step.dtype) change(*step.dtype);
+  }
+}
+
+void RankFour(Case& c) {
+  for (Input& tensor : c.tensors) tensor.spec.shape = Shape(tensor.spec.shape.dims().Lifted(4));
+}
+
+void InDram(Case& c) {
+  ForEachMemory(c, [](MemoryConfig& memory) {
+    if (!memory.on_host()) memory = {};
+  });
+}
+
+void LastStepAlone(Case& c) {
+  const auto is_given = [&](const std::string& name) { return c.FindTensor(name) != nullptr; };
+  if (std::ranges::all_of(c.steps.back().inputs, is_given)) {
+    c.steps.erase(c.steps.begin(), c.steps.end() - 1);
+  }
+}
+
+constexpr std::array kChanges = {InDram,
+                                 OtherLayout,
+                                 OtherDType,
+                                 LastStepAlone,
+                                 RankFour,
+                                 WholeTiles,
+                                 Resize<-1, One>,
+                                 Resize<-1, OneLess>,
+                                 Resize<-1, OneMore>,
+                                 Resize<-1, OneTile>,
+                                 Resize<-1, TilesMore>,
+                                 Resize<-2, One>,
+                                 Resize<-2, OneLess>,
+                                 Resize<-2, OneMore>,
+                                 Resize<-2, TilesMore>};
+
+}  // namespace
+
+std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
+  const bool is_valid = Validity(c, chip).ok();
+  const std::string text = ToString(c);
+  std::vector<std::optional<Case>> probes;
+  for (const auto change : kChanges) {
+    Case changed = c;
+    change(changed);
+    std::optional<Case>& probe = probes.emplace_back();
+    for (Case& repaired : Repairs(changed, c)) {
+      if (probe || Validity(repaired, chip).ok() != is_valid) continue;
+      if (ToString(repaired) != text) probe = std::move(repaired);
+    }
+  }
+  return probes;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,168 @@
+#include "sweeps/root.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "generators/plainer_ops.h"
+#include "generators/probes.h"
+#include "generators/simpler.h"
+#include "sweeps/kinship.h"
+#include "sweeps/shrink.h"
+#include "sweeps/symptom.h"
+
+namespace tilefuzz {
+namespace {
+
+// A worker's time is dear, and fewer moves can be trusted there.
+constexpr int kWorkerBudgetDivisor = 4;
+
+// A plainer op shows a misplaced element only if the elements differ, and dirty padding most
+// surely if that is NaN. A sibling may show a stray zero only if they are negative.
+std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
+  std::vector<Case> cases = {c};
+  if (CulpritOf(failure.verdict) != Culprit::kKernel) return cases;
+  for (Input& tensor : cases.emplace_back(c).tensors) {
+    tensor.data = UniformData(1, 9);
+    if (tensor.padding != 0) tensor.padding = std::nan("");
+  }
+  if (FindOp(c.steps.back().op)->family != FindOp(FailingOp(failure))->family) return cases;
+  for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = UniformData(-9, -1);
+  return cases;
+}
+
+// Another op or another layout runs other code, with bugs of its own.
+bool TakesAnotherPath(const Case& neighbour, const Case& c) {
+  if (neighbour.steps.size() != c.steps.size()) return false;
+  return neighbour.steps.back().op != c.steps.back().op ||
+         std::ranges::any_of(neighbour.tensors, [&](const Input& tensor) {
+           const Input* old = c.FindTensor(tensor.name);
+           return old != nullptr && old->spec.layout != tensor.spec.layout;
+         });
+}
+
+// What a probe did to a failure. One that made it fail in another way says nothing.
+enum class Effect : uint8_t { kUnknown, kCures, kKeeps };
+using Effects = std::vector<Effect>;
+
+// What cures a part must cure the whole. Lookalikes must have the same cures, and at least one:
+// that two ops always fail is no sign that they share a bug.
+bool Agree(const Effects& on_simpler, const Effects& on_failure, Kinship kinship) {
+  const auto any = [&](Effect simpler, Effect failure) {
+    for (size_t i = 0; i < on_simpler.size(); ++i) {
+      if (on_simpler[i] == simpler && on_failure[i] == failure) return true;
+    }
+    return false;
+  };
+  if (any(Effect::kCures, Effect::kKeeps)) return false;
+  return kinship == Kinship::kPart ||
+         (any(Effect::kCures, Effect::kCures) && !any(Effect::kKeeps, Effect::kCures));
+}
+
+class RootSearch {
+ public:
+  RootSearch(const Lab& lab, std::span<const std::string> ops, int budget)
+      : lab_(lab), options_(lab.options), ops_(ops.begin(), ops.end()), budget_(budget) {
+    options_.try_from_dram = false;
+    std::ranges::sort(ops_, {}, [](std::string_view op) { return RankOf(*FindOp(op)); });
+  }
+
+  // A result that depends on the padding is often plainly wrong once the padding is dirty.
+  std::optional<Failure> WithDirtyPadding(const Failure& failure) {
+    if (failure.verdict.property != Property::kPaddingIndependent) return std::nullopt;
+    for (const double padding : {100.0, -100.0, std::nan("")}) {
+      Case c = failure.c;
+      for (Input& tensor : c.tensors) tensor.padding = padding;
+      std::optional<Failure> dirty = NewFailure(std::move(c));
+      if (dirty && dirty->verdict.property == Property::kValues) return dirty;
+    }
+    return std::nullopt;
+  }
+
+  // A simpler failure with the same cause: in a plainer op, or else with another signature.
+  std::optional<Failure> Move(const Failure& failure) {
+    effects_.reset();
+    SimplerCases neighbours(failure.c, *options_.chip);
+    if (std::optional<Failure> simpler = MoveToPlainerOp(failure, neighbours)) return simpler;
+    while (std::optional<Case> candidate = neighbours.Next()) {
+      if (spent()) break;
+      if (TakesAnotherPath(*candidate, failure.c)) continue;
+      if (std::optional<Failure> simpler = Try(*std::move(candidate), failure)) return simpler;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Failure> MoveToPlainerOp(const Failure& failure, const SimplerCases& neighbours) {
+    std::set<std::string> tried;
+    for (const Case& call : CallsOfPlainerOps(failure.c, ops_)) {
+      for (const Case& repaired : Repairs(call, failure.c)) {
+        if (!neighbours.Admits(repaired) || !tried.insert(ToString(repaired)).second) continue;
+        for (Case& candidate : WithTellingData(repaired, failure)) {
+          if (!neighbours.Admits(candidate)) continue;
+          if (std::optional<Failure> simpler = Try(std::move(candidate), failure)) return simpler;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Failure> Try(Case candidate, const Failure& failure) {
+    std::optional<Failure> simpler = NewFailure(std::move(candidate));
+    if (!simpler) return std::nullopt;
+    const Kinship kinship = KinshipOf(*simpler, failure, lab_.target.info(), ops_[0]);
+    if (kinship == Kinship::kNone) return std::nullopt;
+    if (kinship == Kinship::kSame) return simpler;
+    if (!effects_) effects_ = EffectsOn(failure);
+    const Effects effects = EffectsOn(*simpler);
+    return !spent() && Agree(effects, *effects_, kinship) ? simpler : std::nullopt;
+  }
+
+  Effects EffectsOn(const Failure& failure) {
+    Effects effects;
+    for (const std::optional<Case>& probe : Probes(failure.c, *options_.chip)) {
+      Effect& effect = effects.emplace_back(Effect::kUnknown);
+      if (!probe || spent()) continue;
+      const Verdict verdict = Run(*probe);
+      if (verdict.outcome == Outcome::kPass) effect = Effect::kCures;
+      if (Signature(verdict) == Signature(failure.verdict)) effect = Effect::kKeeps;
+    }
+    return effects;
+  }
+
+  std::optional<Failure> NewFailure(Case c) {
+    if (spent()) return std::nullopt;
+    Verdict verdict = Run(c);
+    if (!verdict.failed() || lab_.is_known(c, verdict)) return std::nullopt;
+    return Failure{std::move(c), std::move(verdict)};
+  }
+
+  Verdict Run(const Case& c) {
+    Verdict verdict = Check(c, lab_.target, options_);
+    budget_ = verdict.target_lost ? 0 : budget_ - 1;
+    return verdict;
+  }
+
+  bool spent() const { return budget_ <= 0 || lab_.stop(); }
+
+  const Lab& lab_;
+  CheckOptions options_;
+  std::vector<std::string_view> ops_;  // The plainest first.
+  int budget_;
+  std::optional<Effects> effects_;  // On the failure that is being moved from.
+};
+
+}  // namespace
+
+Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops) {
+  const TargetInfo& target = lab.target.info();
+  const int budget =
+      ShrinkBudget(target, shrunk.verdict) / (target.isolated ? kWorkerBudgetDivisor : 1);
+  shrunk.c.expect = {};
+  RootSearch search(lab, ops.empty() ? target.ops : ops, budget);
+  if (auto dirty = search.WithDirtyPadding(shrunk)) shrunk = Shrink(*std::move(dirty), lab, budget);
+  while (auto simpler = search.Move(shrunk)) shrunk = Shrink(*std::move(simpler), lab, budget);
+  return shrunk;
+}
+
+}  // namespace tilefuzz
