@@ -73,19 +73,12 @@ std::vector<Lead> LeadsOf(const Symptom& symptom, CauseNumbers& numbers) {
   return leads;
 }
 
-// Several leads mostly mean that shrinking got stuck, and the symptom joins a cause that others
-// have. But a sample that never ran that cause's programs is a second bug, which must not hide.
+// Several leads may be several bugs with one signature. One that no other symptom reports goes
+// first, since a hidden bug costs more than a finding too many.
 const Lead& Choose(const std::vector<Lead>& leads, const std::map<size_t, Cause>& causes) {
-  const auto is_reported = [&](const Lead& lead) { return causes.contains(lead.cause); };
-  const auto reported = std::ranges::find_if(leads, is_reported);
-  if (reported == leads.end()) return leads[0];
-  const auto hidden = std::ranges::find_if(leads, [&](const Lead& lead) {
-    return !is_reported(lead) && std::ranges::none_of(leads, [&](const Lead& other) {
-      return is_reported(other) &&
-             RanAllOf(lead.sample->best().verdict, other.sample->root().verdict);
-    });
-  });
-  return hidden == leads.end() ? *reported : *hidden;
+  const auto unreported =
+      std::ranges::find_if(leads, [&](const Lead& lead) { return !causes.contains(lead.cause); });
+  return unreported == leads.end() ? leads[0] : *unreported;
 }
 
 }  // namespace
