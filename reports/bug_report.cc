@@ -50,7 +50,7 @@ std::string RightResult(const Case& c, const Chip& chip) {
 }
 
 std::string ExpectedResult(const Case& c, const Found& found, const Chip& chip) {
-  const std::string right = MarkdownText(RightResult(c, chip)) + "\n";
+  std::string right = MarkdownText(RightResult(c, chip)) + "\n";
   if (!found.property) return right;
   return Cat(right, "\nThe property that does not hold is ", MarkdownCode(NameOf(*found.property)),
              ": ", "\"", MarkdownText(SummaryOf(*found.property)), "\".\n");

@@ -88,6 +88,7 @@ Lines SecondRun(Case c, Property property, const CallSettings& settings, size_t 
     }
   }
   Lines first;
+  first.reserve(c.steps.size());
   for (const Step& step : c.steps) first.push_back(scope[step.output].ttnn);
   scope.Forget();
   lines += WriteCalls(c, settings, scope).lines;

@@ -106,6 +106,7 @@ std::string Literal(const ArgValue& value) {
   const Pairs* pairs = std::get_if<Pairs>(&value);
   if (pairs == nullptr) return ToString(value);
   Lines tuples;
+  tuples.reserve(pairs->size());
   for (const auto& [first, second] : *pairs) tuples.push_back(Cat("(", first, ", ", second, ")"));
   return Cat("[", Join(tuples), "]");
 }

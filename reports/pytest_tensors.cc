@@ -42,6 +42,7 @@ std::string Constant(const TensorSpec& spec, double value) {
 std::string Listed(const TensorSpec& spec, const Data& data) {
   const std::vector<double> values = MakeTensor(spec.shape, spec.dtype, data).values;
   Lines elements;
+  elements.reserve(values.size());
   for (const double value : values) elements.push_back(Element(spec.dtype, value));
   if (std::ranges::count(elements, elements[0]) == std::ssize(values)) {
     return Constant(spec, values[0]);
@@ -101,6 +102,7 @@ std::string Rounded(DType dtype, const Data& data, const std::string& drawn) {
 
 std::string Cores(const Grid& grid) {
   Lines rectangles;
+  rectangles.reserve(grid.size());
   for (const CoreRange& r : grid) {
     rectangles.push_back(Cat("(", r.x0, ", ", r.y0, ", ", r.x1, ", ", r.y1, ")"));
   }
