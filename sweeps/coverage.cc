@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ops/call.h"
+#include "sweeps/count.h"
 
 namespace tilefuzz {
 namespace {
@@ -29,7 +30,7 @@ Footprint::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with
 }
 
 void AddTo(Coverage::Counts& total, const Coverage::Counts& more) {
-  std::ranges::transform(total, more, total.begin(), std::plus());
+  for (size_t fate = 0; fate < total.size(); ++fate) tilefuzz::AddTo(total[fate], more[fate]);
 }
 
 bool IsOp(Trait trait) { return TraitNames()[trait].starts_with("op == "); }

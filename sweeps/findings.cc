@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sweeps/causes.h"
+#include "sweeps/count.h"
 
 namespace tilefuzz {
 namespace {
@@ -28,7 +29,7 @@ Finding FindingOf(const Cause& cause) {
                      .rule = RuleOf(cause)};
   if (best.diagnosis) finding.confirmation = best.diagnosis->confirmation;
   for (const auto& [symptom, sample] : cause.members) {
-    finding.count += symptom->count;
+    AddTo(finding.count, symptom->count);
     finding.first_case = std::min(finding.first_case, symptom->first_case());
     finding.members.push_back({symptom->id, symptom->count, symptom->first_case(), sample->best(),
                                symptom->cover, symptom->ops});

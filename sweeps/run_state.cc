@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generators/simpler.h"
+#include "sweeps/count.h"
 
 namespace tilefuzz {
 namespace {
@@ -32,14 +33,14 @@ void Absorb(Finding& finding, Finding again) {
     finding = std::move(again);
     return;
   }
-  finding.count += again.count;
+  AddTo(finding.count, again.count);
   if (!finding.rule) finding.rule = std::move(again.rule);
   for (Finding::Member& member : again.members) {
     const auto old = std::ranges::find(finding.members, member.id, &Finding::Member::id);
     if (old == finding.members.end()) {
       finding.members.push_back(std::move(member));
     } else {
-      old->count += member.count;
+      AddTo(old->count, member.count);
       old->cover = EitherCover(old->cover, member.cover);
     }
   }

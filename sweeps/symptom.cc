@@ -8,6 +8,7 @@
 #include "generators/simpler.h"
 #include "ops/read_case.h"
 #include "properties/verdict_json.h"
+#include "sweeps/count.h"
 
 namespace tilefuzz {
 namespace {
@@ -80,7 +81,7 @@ void Symptom::Add(Sample sample) {
 }
 
 void Symptom::Merge(Symptom other) {
-  count += other.count;
+  AddTo(count, other.count);
   ops.merge(other.ops);
   JoinByIndex(samples, std::move(other.samples));
   DropSpareSamples(samples);

@@ -5,10 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/tile.h"
+#include "sweeps/count.h"
 
 namespace tilefuzz {
 namespace {
 
+constexpr double kMostSeconds = 1e12;
 constexpr std::array<std::pair<const char*, int64_t HardCases::*>, 5> kHardCounts = {
     {{"cases", &HardCases::passed_with_values},
      {"unaligned", &HardCases::unaligned},
@@ -33,7 +35,8 @@ void AddErrors(std::map<std::string, Tally::Errors>& kinds, const Tally::Errors&
   const std::string kind = WithoutNumbers(more.message);
   if (kinds.size() >= Tally::kMostKindsOfError && !kinds.contains(kind)) return;
   Tally::Errors& errors = kinds[kind];
-  const int64_t count = errors.count + more.count;
+  int64_t count = errors.count;
+  AddTo(count, more.count);
   if (errors.count == 0 || more.first_case < errors.first_case) errors = more;
   errors.count = count;
 }
@@ -44,24 +47,24 @@ void Tally::Add(int64_t index, const Case& c, const Verdict& verdict, bool with_
   ++cases;
   ++outcomes[static_cast<size_t>(verdict.outcome)];
   really_checked += verdict.really_checked() ? 1 : 0;
-  judged_elements += verdict.judged_elements;
-  undetermined_elements += verdict.undetermined_elements;
+  AddTo(judged_elements, verdict.judged_elements);
+  AddTo(undetermined_elements, verdict.undetermined_elements);
   for (const std::string& program : verdict.activity.programs) ++variants[program];
   if (verdict.outcome == Outcome::kPass && with_values) CountHardCase(c, verdict, hard);
   if (verdict.outcome == Outcome::kError) AddErrors(errors, {1, index, verdict.message});
 }
 
 void Tally::Merge(const Tally& other) {
-  cases += other.cases;
-  really_checked += other.really_checked;
-  skipped += other.skipped;
-  seconds += other.seconds;
-  for (size_t i = 0; i < outcomes.size(); ++i) outcomes[i] += other.outcomes[i];
-  for (const auto& [key, count] : kHardCounts) hard.*count += other.hard.*count;
+  AddTo(cases, other.cases);
+  AddTo(really_checked, other.really_checked);
+  AddTo(skipped, other.skipped);
+  seconds = std::min(seconds + other.seconds, kMostSeconds);
+  for (size_t i = 0; i < outcomes.size(); ++i) AddTo(outcomes[i], other.outcomes[i]);
+  for (const auto& [key, count] : kHardCounts) AddTo(hard.*count, other.hard.*count);
   coverage.Merge(other.coverage);
-  judged_elements += other.judged_elements;
-  undetermined_elements += other.undetermined_elements;
-  for (const auto& [program, count] : other.variants) variants[program] += count;
+  AddTo(judged_elements, other.judged_elements);
+  AddTo(undetermined_elements, other.undetermined_elements);
+  for (const auto& [program, count] : other.variants) AddTo(variants[program], count);
   for (const auto& [kind, more] : other.errors) AddErrors(errors, more);
 }
 
@@ -98,7 +101,8 @@ Tally ReadTally(const Field& field) {
                  .coverage = ReadCoverage(field["coverage"]),
                  .judged_elements = field["elements"]["judged"].Count(),
                  .undetermined_elements = field["elements"]["undetermined"].Count()};
-  if (!(tally.seconds >= 0 && tally.seconds < 1e12)) field["seconds"].Fail("is no length of time");
+  if (!(tally.seconds >= 0 && tally.seconds <= kMostSeconds))
+    field["seconds"].Fail("is no length of time");
   for (size_t i = 0; i < tally.outcomes.size(); ++i) {
     tally.outcomes[i] = field["outcomes"][NameOf(static_cast<Outcome>(i))].Count();
   }
