@@ -24,6 +24,16 @@ std::string Wanted(const Expected& expected, int64_t i) {
   return Cat(Number((low + high) / 2), absl::StrFormat(" +- %.2g", (high - low) / 2));
 }
 
+// Lists the cores of one rectangle only: an invalid grid may name billions.
+std::string CoreOfShard(int64_t shard, const MemoryConfig& memory) {
+  for (const CoreRange& range : memory.grid) {
+    const int64_t cores = CoreCount({range});
+    if (shard < cores) return Cat(" on core ", CoresInOrder({range}, memory.orientation)[shard]);
+    shard -= cores;
+  }
+  return ", which has no core";
+}
+
 std::string Whereabouts(int64_t position, const TensorSpec& spec) {
   const Shape& shape = spec.shape;
   const int64_t logical_row = position / shape.width();
@@ -37,9 +47,7 @@ std::string Whereabouts(int64_t position, const TensorSpec& spec) {
   if (!is_2d || !CheckShardShape(spec).ok()) return text;
   const int64_t shard =
       row / memory.shard_shape[0] * ShardCutOf(spec).shards[1] + column / memory.shard_shape[1];
-  const std::vector<CoreCoord> cores = CoresInOrder(memory.grid, memory.orientation);
-  return Cat(text, ", in shard ", shard,
-             shard < std::ssize(cores) ? Cat(" on core ", cores[shard]) : ", which has no core");
+  return Cat(text, ", in shard ", shard, CoreOfShard(shard, memory));
 }
 
 std::string Box(std::span<const int64_t> positions, const Shape& shape) {

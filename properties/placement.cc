@@ -24,7 +24,7 @@ bool SameMemory(const MemoryConfig& a, const MemoryConfig& b) {
   if (a.buffer != b.buffer || a.strategy != b.strategy) return false;
   if (!a.sharded()) return true;
   return a.shard_shape.Lifted(kMaxRank) == b.shard_shape.Lifted(kMaxRank) &&
-         a.orientation == b.orientation &&
+         a.orientation == b.orientation && CoreCount(a.grid) == CoreCount(b.grid) &&
          std::ranges::is_permutation(CoresInOrder(a.grid, a.orientation),
                                      CoresInOrder(b.grid, b.orientation));
 }

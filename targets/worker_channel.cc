@@ -25,6 +25,7 @@ struct Header {
 using HeaderBytes = std::array<char, sizeof(Header)>;
 
 constexpr uint64_t kMaxDataBytes = kMaxElementsWithValues * sizeof(double);
+constexpr size_t kFirstReadBytes = 1 << 20;
 
 absl::Status PeerGone() { return absl::AbortedError("the connection is closed"); }
 
@@ -57,9 +58,17 @@ absl::StatusOr<Message> Channel::Receive(Deadline deadline) {
   if (header.json_bytes > kMaxDocumentBytes || header.data_bytes > kMaxDataBytes) {
     return absl::DataLossError("a frame is over the size limit");
   }
-  Message message = {std::string(header.json_bytes, 0), std::string(header.data_bytes, 0)};
-  RETURN_IF_ERROR(Read(message.json, deadline));
-  RETURN_IF_ERROR(Read(message.data, deadline));
+  // Memory grows with what has come, so that a damaged header alone cannot claim a gibibyte.
+  const auto read = [&](std::string& part, size_t size) {
+    for (size_t had = 0; had < size; had = part.size()) {
+      part.resize(std::min(size, std::max(kFirstReadBytes, 8 * had)));
+      RETURN_IF_ERROR(Read(std::span(part).subspan(had), deadline));
+    }
+    return absl::OkStatus();
+  };
+  Message message;
+  RETURN_IF_ERROR(read(message.json, header.json_bytes));
+  RETURN_IF_ERROR(read(message.data, header.data_bytes));
   return message;
 }
 

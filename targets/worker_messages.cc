@@ -192,16 +192,22 @@ Answer<Description> ReadTensorReply(const Message& message) {
   });
 }
 
-Answer<HostTensor> ReadDownloadReply(const Message& message) {
-  return ReadReply<HostTensor>(message, "the downloaded tensor", [&](const Field& root) {
+Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description) {
+  const auto read = [&](const Field& root) -> Answer<HostTensor> {
     HostTensor tensor = {ReadShape(root["shape"])};
     if (message.data.size() != tensor.shape.elements() * sizeof(double)) {
       root["shape"].Fail(Cat("does not fit ", message.data.size(), " bytes of float64"));
     }
+    if (description.shape && *description.shape != tensor.shape) {
+      return Problem{
+          Kind::kNotATensor, "the tensor's values do not have its shape",
+          Cat("it is described as ", *description.shape, " and downloaded as ", tensor.shape)};
+    }
     tensor.values.resize(tensor.shape.elements());
     message.data.copy(reinterpret_cast<char*>(tensor.values.data()), message.data.size());
     return tensor;
-  });
+  };
+  return ReadReply<HostTensor>(message, "the downloaded tensor", read);
 }
 
 }  // namespace tilefuzz

@@ -44,6 +44,6 @@ std::optional<Problem> ReadSupervisorGreeting(const Message& message);
 Answer<Greeting> ReadGreeting(const Message& message);
 std::optional<Problem> ReadBeginReply(const Message& message);
 Answer<Description> ReadTensorReply(const Message& message);
-Answer<HostTensor> ReadDownloadReply(const Message& message);
+Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description);
 
 }  // namespace tilefuzz

@@ -86,13 +86,8 @@ class WorkerTarget final : public Target {
   Answer<HostTensor> Download(Handle tensor) override {
     Answer<Message> reply = Ask(DownloadRequest(tensor));
     if (!reply.ok()) return reply.problem();
-    Answer<HostTensor> values = ReadDownloadReply(*reply);
+    Answer<HostTensor> values = ReadDownloadReply(*reply, Describe(tensor));
     if (!values.ok()) return Heed(values.problem());
-    const std::optional<Shape> described = Describe(tensor).shape;
-    if (described && *described != values->shape) {
-      return Problem{Kind::kNotATensor, "the tensor's values do not have its shape",
-                     Cat("it is described as ", *described, " and downloaded as ", values->shape)};
-    }
     return values;
   }
 
