@@ -8,14 +8,24 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <utility>
 
 #include "ops/op_spec.h"
+#include "sweeps/hand_over.h"
 
 namespace tilefuzz {
 namespace {
 
 // Enough that one slow task does not leave the other instances idle.
 constexpr int kTasksUnderWayPerJob = 16;
+
+struct UnderWay {
+  TargetPool::Task task;
+  TargetPool::Finish finish;
+};
+
+// Stands for all that the caller did before a pipeline began.
+constexpr char kStart = 0;
 
 }  // namespace
 
@@ -53,30 +63,44 @@ void TargetPool::RunInOrder(const std::function<Task()>& next) {
   for (int slot = 0; slot < size(); ++slot) free_slots.push(slot);
   std::atomic<bool> goes_on = true;
 
+  // Tasks finish in order, so an entry is free again by the time that its turn comes round.
+  std::vector<UnderWay> under_way(kTasksUnderWayPerJob * size());
+  size_t taken = 0;
+
   const auto take = [&](tbb::flow_control& control) {
-    Task task = goes_on ? next() : nullptr;
-    if (!task) control.stop();
-    return task;
+    TakeOver(&kStart);
+    const Turn one_at_a_time(&taken);
+    UnderWay* entry = &under_way[taken++ % under_way.size()];
+    const Turn with_entry(entry);
+    entry->task = goes_on ? next() : nullptr;
+    if (!entry->task) control.stop();
+    return entry;
   };
-  const auto run = [&](const Task& task) {
+  const auto run = [&](UnderWay* entry) {
+    const Turn with_entry(entry);
     int slot = 0;
     free_slots.pop(slot);
-    Finish finish = task(*targets_[slot], slot);
+    entry->finish = std::exchange(entry->task, nullptr)(*targets_[slot], slot);
     free_slots.push(slot);
-    return finish;
+    return entry;
   };
-  const auto finish = [&](const Finish& last_stage) {
-    if (!last_stage()) goes_on = false;
+  const auto finish = [&](UnderWay* entry) {
+    const Turn with_entry(entry);
+    const Turn one_at_a_time(&goes_on);
+    if (!std::exchange(*entry, {}).finish()) goes_on = false;
   };
+  HandOver(&kStart);
   // Workers in other processes may well outnumber the cores.
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, size());
   tbb::task_arena(size()).execute([&] {
     tbb::parallel_pipeline(
-        kTasksUnderWayPerJob * size(),
-        tbb::make_filter<void, Task>(tbb::filter_mode::serial_in_order, take) &
-            tbb::make_filter<Task, Finish>(tbb::filter_mode::parallel, run) &
-            tbb::make_filter<Finish, void>(tbb::filter_mode::serial_in_order, finish));
+        under_way.size(),
+        tbb::make_filter<void, UnderWay*>(tbb::filter_mode::serial_in_order, take) &
+            tbb::make_filter<UnderWay*, UnderWay*>(tbb::filter_mode::parallel, run) &
+            tbb::make_filter<UnderWay*, void>(tbb::filter_mode::serial_in_order, finish));
   });
+  TakeOver(&taken);
+  for (const UnderWay& entry : under_way) TakeOver(&entry);
 }
 
 }  // namespace tilefuzz
