@@ -13,6 +13,10 @@ function(tilefuzz_set_options target)
                            -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PUBLIC -fsanitize=${TILEFUZZ_SANITIZE})
   endif()
+  if(TILEFUZZ_SANITIZE MATCHES fuzzer)
+    # Edges guide libFuzzer well enough, and tracing each comparison would slow every kernel.
+    target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
+  endif()
 endfunction()
 
 # tilefuzz_library(NAME SOURCES a.cc ... [PUBLIC libraries...] [PRIVATE libraries...])

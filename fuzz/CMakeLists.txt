@@ -1,0 +1,18 @@
+tilefuzz_library(harnesses
+  SOURCES case_harness.cc harness.cc mutate.cc run_state_harness.cc settings_harness.cc
+          worker_harness.cc
+  PUBLIC tilefuzz::importers tilefuzz::reports tilefuzz::worker)
+
+tilefuzz_test(harness SOURCES harness_test.cc LINK tilefuzz::harnesses)
+
+# Without libFuzzer it is still compiled, so that a change that breaks it shows at once.
+add_library(fuzzer_entry OBJECT fuzzer.cc)
+tilefuzz_set_options(fuzzer_entry)
+target_link_libraries(fuzzer_entry PUBLIC tilefuzz::harnesses)
+
+if(TILEFUZZ_SANITIZE MATCHES fuzzer-no-link)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzzer_entry -fsanitize=fuzzer)
+  # Guidance by the mutator's own branches would only be noise.
+  set_source_files_properties(mutate.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+endif()

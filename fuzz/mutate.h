@@ -1,0 +1,15 @@
+// Changes to a text that mostly leave its syntax whole, so that they reach what lies behind the
+// parser. They know no format: only numbers, words, and items between commas and brackets.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/draw.h"
+
+namespace tilefuzz::fuzz {
+
+// One change, which may bring in a part of `donor`.
+std::string Mutate(std::string_view text, std::string_view donor, Draw& draw);
+
+}  // namespace tilefuzz::fuzz
