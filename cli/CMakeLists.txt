@@ -7,3 +7,6 @@ target_link_libraries(tilefuzz PRIVATE
   tilefuzz::importers
   tilefuzz::reports tilefuzz::model_target tilefuzz::worker absl::time CLI11::CLI11 TBB::tbb)
 set_target_properties(tilefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(TILEFUZZ_SANITIZE)
+  set_source_files_properties(heap.cc PROPERTIES COMPILE_DEFINITIONS TILEFUZZ_SANITIZED)
+endif()

@@ -18,7 +18,7 @@ void KeepFreedMemory() {
 }  // namespace tilefuzz::cli
 
 // The sanitizers bring their own operators.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifndef TILEFUZZ_SANITIZED
 
 namespace {
 

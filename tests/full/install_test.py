@@ -168,7 +168,7 @@ def check_outside_tests(build):
         build / "outside_test", "--gtest_filter=Library*"
     )
     failure = run(build / "outside_test", "--gtest_filter=MyKernels.*", status=1)
-    for words in ("values broke", '"shape": [33]'):
+    for words in ("values broke", "rule: op == relu", '"shape": [33]'):
         assert words in failure
 
 
