@@ -42,3 +42,8 @@ tilefuzz_library(sweeps
   PRIVATE tilefuzz::worker TBB::tbb absl::time)
 
 tilefuzz_test(sweeps SOURCES sweeps_test.cc LINK tilefuzz::sweeps tilefuzz::testing)
+
+if(TILEFUZZ_SANITIZE MATCHES thread)
+  set_source_files_properties(target_pool.cc PROPERTIES COMPILE_OPTIONS
+    -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer_ignores.txt)
+endif()

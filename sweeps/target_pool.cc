@@ -89,16 +89,14 @@ void TargetPool::RunInOrder(const std::function<Task()>& next) {
     const Turn one_at_a_time(&goes_on);
     if (!std::exchange(*entry, {}).finish()) goes_on = false;
   };
+  const tbb::filter<void, void> stages =
+      tbb::make_filter<void, UnderWay*>(tbb::filter_mode::serial_in_order, take) &
+      tbb::make_filter<UnderWay*, UnderWay*>(tbb::filter_mode::parallel, run) &
+      tbb::make_filter<UnderWay*, void>(tbb::filter_mode::serial_in_order, finish);
   HandOver(&kStart);
   // Workers in other processes may well outnumber the cores.
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, size());
-  tbb::task_arena(size()).execute([&] {
-    tbb::parallel_pipeline(
-        under_way.size(),
-        tbb::make_filter<void, UnderWay*>(tbb::filter_mode::serial_in_order, take) &
-            tbb::make_filter<UnderWay*, UnderWay*>(tbb::filter_mode::parallel, run) &
-            tbb::make_filter<UnderWay*, void>(tbb::filter_mode::serial_in_order, finish));
-  });
+  tbb::task_arena(size()).execute([&] { tbb::parallel_pipeline(under_way.size(), stages); });
   TakeOver(&taken);
   for (const UnderWay& entry : under_way) TakeOver(&entry);
 }
