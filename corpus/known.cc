@@ -63,19 +63,33 @@ bool SameClaim(const KnownIssue& a, const KnownIssue& b) {
          a.version == b.version;
 }
 
-// The list of issues ends at the last bracket before which one more entry adds to it; any later one
-// is in a comment or in a member of the user's own.
-absl::StatusOr<std::string> WithEntries(const std::string& text, size_t had,
+// Of the string, comment or single character with which the rest of a valid document starts.
+size_t TokenLength(std::string_view rest) {
+  constexpr std::string_view kLineEnds("\r\n\0", 3);  // As the JSON library has them.
+  if (rest.starts_with("//")) return std::min(rest.find_first_of(kLineEnds), rest.size() - 1) + 1;
+  if (rest.starts_with("/*")) return rest.find("*/", 2) + 2;
+  if (rest[0] != '"') return 1;
+  size_t end = 1;
+  while (rest[end] != '"') end += rest[end] == '\\' ? 2 : 1;
+  return end + 1;
+}
+
+// `text` has loaded. A comment after its last entry stays beside that.
+absl::StatusOr<std::string> WithEntries(std::string_view text, size_t had,
                                         const std::string& entries) {
-  const auto count = [](const Field& root) { return root["issues"].Items().size(); };
-  for (size_t end = text.size(); (end = text.rfind(']', end - 1)) != std::string::npos;) {
-    const size_t last = text.find_last_not_of(" \t\r\n", end - 1);
-    // After a comment that runs to the end of its line, the comma needs a line of its own.
-    for (const size_t comma : {last + 1, end}) {
-      std::string longer =
-          Cat(text.substr(0, comma), had > 0 ? "," : "", "\n", entries, "\n  ", text.substr(end));
-      if (ReadJson(longer, count).value_or(had) > had) return longer;
+  int depth = 0;
+  std::string_view key;
+  for (size_t at = 0, comma = 0, length = 0; at < text.size(); at += length) {
+    const char c = text[at];
+    length = TokenLength(text.substr(at));
+    if (c == '"' && depth == 1) key = text.substr(at, length);
+    if (c == '[' || c == '{') ++depth;
+    if (c == ']' || c == '}') --depth;
+    const auto name = [](const Field& field) { return field.String(); };
+    if (c == ']' && depth == 1 && ReadJson(key, name).value_or("") == "issues") {
+      return Cat(text.substr(0, comma), had > 0 ? "," : "", "\n", entries, "\n  ", text.substr(at));
     }
+    if (!absl::ascii_isspace(c)) comma = at + length;
   }
   return Invalid("the end of its list of issues was not found");
 }

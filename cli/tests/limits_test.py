@@ -121,6 +121,15 @@ def test_the_limit_on_known_issues(tilefuzz):
     assert names(done, 10000)
 
 
+def test_a_known_issue_is_added_before_a_great_many_brackets(tilefuzz):
+    flags = "--op mean --inject mean-divides-by-padded --cases 60 --no-explain --out run"
+    tilefuzz("run", *flags.split(), status=1)
+    write("known.json", {"format": 1, "issues": [], "x_lists": [[]] * 100_000})
+    tilefuzz("known", "add", "run")
+    known = json.loads(Path("known.json").read_text())
+    assert (known["issues"][0]["property"], len(known["x_lists"])) == ("values", 100_000)
+
+
 @pytest.mark.parametrize(
     ("words", "limit"),
     [
