@@ -13,7 +13,8 @@ namespace {
 
 // Neither a run's seed nor that of the experiments.
 constexpr uint64_t kEvidenceSeed = (uint64_t{1} << 60) + 1;
-constexpr int64_t kAttemptsPerCase = 50;
+// Enough for a rule so rare that each of its cases must be mended into it.
+constexpr int64_t kAttemptsPerCase = 600;
 constexpr int kAttemptsAtOneCase = 10'000;
 // With fewer, a rule that is wrong one time in ten might not be caught out.
 constexpr int64_t kCasesToTrust = 25;

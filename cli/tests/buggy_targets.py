@@ -112,6 +112,6 @@ BUGS = {
         GAINS_A_DIM,
         "layout == row_major && h > 64 && w < 32",
     ),
-    "large_squares": ("relu", "x.h == x.w > 70", WRONG, "w > 70 && h == w"),
-    "many_planes": ("relu", "x.values.size > 150 * x.h * x.w", GAINS_A_DIM, "batch > 150"),
+    "large_squares": ("relu", "x.h == x.w > 70", WRONG, "h > 70 && h == w"),
+    "many_planes": ("relu", "x.values.size > 60 * x.h * x.w", GAINS_A_DIM, "batch > 60"),
 }

@@ -25,7 +25,7 @@ class Kernels(tilefuzz.Target):
         w = x.shape[-1] if x.ndim else 1
         y = np.array(OPS[op](x))
         if y.size and ({call_bug}):
-            y.flat[0] = 0 if y.flat[0] else 1
+            y.flat[0] += 1e9 + 77  # Neither a block float's rounding nor wrapping hides it.
         return y
 """
 

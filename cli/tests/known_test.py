@@ -135,7 +135,7 @@ def test_git_bisect_finds_the_commit_and_skips_one_that_does_not_start(binary, m
         return subprocess.check_output(["git", *who, *words], text=True)
 
     git("init")
-    for name, bug in enumerate(["pass", "pass", "not Python", "pass", WIDE, WIDE]):
+    for name, bug in enumerate(["pass", "pass", "does not parse (", "pass", WIDE, WIDE]):
         flags = target(bug, f"# {name}")
         git("add", "kernels.py")
         git("commit", "-m", f"commit {name}")
