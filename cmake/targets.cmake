@@ -13,6 +13,11 @@ function(tilefuzz_set_options target)
                            -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PUBLIC -fsanitize=${TILEFUZZ_SANITIZE})
   endif()
+  # Optimising these under a sanitizer takes far longer than it saves their tests.
+  if(TILEFUZZ_SANITIZE AND
+     CMAKE_CURRENT_SOURCE_DIR MATCHES "/(cli|corpus|fuzz|library|reports|sweeps|tools)$")
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
   if(TILEFUZZ_SANITIZE MATCHES fuzzer)
     # Edges guide libFuzzer well enough, and tracing each comparison would slow every kernel.
     target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)

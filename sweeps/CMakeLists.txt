@@ -47,3 +47,8 @@ if(TILEFUZZ_SANITIZE MATCHES thread)
   set_source_files_properties(target_pool.cc PROPERTIES COMPILE_OPTIONS
     -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer_ignores.txt)
 endif()
+
+if(TILEFUZZ_SANITIZE)
+  file(GLOB learner explain_*.cc)
+  set_source_files_properties(${learner} PROPERTIES COMPILE_OPTIONS -O1)
+endif()
