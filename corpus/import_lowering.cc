@@ -213,12 +213,12 @@ Lowerings SharedLowerings() {
       {"clamp_max", [](Draft& d) { Clamp(d.Get(2, {"min"}), d.Get(1, {"max"}), d); }},
       {"hardtanh",
        [](Draft& d) {
-         static const Value kLow = {-1.0};
-         static const Value kHigh = {1.0};
+         static const Value default_low = {-1.0};
+         static const Value default_high = {1.0};
          const Given low = d.Get(1, {"min_val", "min"});
          const Given high = d.Get(2, {"max_val", "max"});
-         Clamp(low.present() ? low : Given("", &kLow), high.present() ? high : Given("", &kHigh),
-               d);
+         Clamp(low.present() ? low : Given("", &default_low),
+               high.present() ? high : Given("", &default_high), d);
        }},
       {"softmax",
        [](Draft& d) {

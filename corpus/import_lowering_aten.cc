@@ -112,16 +112,16 @@ void IndexSelect(Draft& draft) {
 }
 
 void Cast(Draft& draft) {
-  static const std::map<std::string_view, DType> kDTypes = {{"torch.bfloat16", DType::kBfloat16},
-                                                            {"torch.float32", DType::kFloat32},
-                                                            {"torch.int32", DType::kInt32},
-                                                            {"torch.int64", DType::kInt32},
-                                                            {"torch.uint8", DType::kUint8}};
+  static const std::map<std::string_view, DType> dtypes = {{"torch.bfloat16", DType::kBfloat16},
+                                                           {"torch.float32", DType::kFloat32},
+                                                           {"torch.int32", DType::kInt32},
+                                                           {"torch.int64", DType::kInt32},
+                                                           {"torch.uint8", DType::kUint8}};
   const Given given = Named(draft, "dtype");
   if (!given.present()) LeaveOut("it only copies");
   const auto& name = given.As<std::string>("a dtype");
-  const auto dtype = kDTypes.find(name);
-  if (dtype == kDTypes.end()) LeaveOut("TTNN has no ", name);
+  const auto dtype = dtypes.find(name);
+  if (dtype == dtypes.end()) LeaveOut("TTNN has no ", name);
   Named(draft, "layout");  // Torch's, which says that the tensor is not sparse.
   TensorSpec x = draft.First().Tensor();
   if (dtype->second == x.dtype) x.dtype = DType::kFloat32;
@@ -290,8 +290,8 @@ Lowerings MakeLowerings() {
 }  // namespace
 
 const Lowerings& AtenLowerings() {
-  static const Lowerings kAll = MakeLowerings();
-  return kAll;
+  static const Lowerings all = MakeLowerings();
+  return all;
 }
 
 }  // namespace tilefuzz::importing

@@ -200,8 +200,8 @@ Lowerings MakeLowerings() {
 }  // namespace
 
 const Lowerings& TtnnLowerings() {
-  static const Lowerings kAll = MakeLowerings();
-  return kAll;
+  static const Lowerings all = MakeLowerings();
+  return all;
 }
 
 void RequestOutput(Draft& draft) {
