@@ -60,7 +60,7 @@ TEST(PageMap, LocatesEveryPageAlikeWithItsTable) {
     const absl::StatusOr<TensorSpec> spec = ResolvePlacement(c.tensors[0].spec, DefaultChip());
     if (!spec.ok()) continue;
     const PageMap plain(*spec, DefaultChip());
-    const PageMap tabulated = plain;
+    const PageMap tabulated(*spec, DefaultChip());
     tabulated.Tabulate();
     for (int64_t page = 0; page < plain.grid().pages(); ++page) {
       const PageLocation a = plain.Locate(page), b = tabulated.Locate(page);
@@ -86,7 +86,8 @@ TEST(MemoryBudget, IsExceededOnlyByAShareThatIsAlone) {
   const auto take_shares = [&](int64_t bytes) {
     for (int i = 0; i < 200; ++i) {
       const MemoryBudget::Share share(budget, bytes);
-      if ((held += bytes) > std::max(kBudget, bytes)) ++excesses;
+      const int64_t all = held += bytes;
+      if (all > std::max(kBudget, bytes)) ++excesses;
       std::this_thread::yield();
       held -= bytes;
     }
