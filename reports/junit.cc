@@ -1,5 +1,6 @@
 #include "reports/junit.h"
 
+#include <algorithm>
 #include <pugixml.hpp>
 #include <sstream>
 
@@ -91,7 +92,7 @@ void AddFinding(Node suite, const RunReport& run, const Finding& finding) {
 void AddSoundOps(Node suite, const Coverage& coverage) {
   for (const std::string_view op : OpNames()) {
     const Coverage::Counts counts = coverage.CountsOf(op);
-    if (counts == Coverage::Counts() || CountOf(counts, Fate::kFailed) > 0) continue;
+    if (std::ranges::max(counts) == 0 || CountOf(counts, Fate::kFailed) > 0) continue;
     const Node test = AddCase(suite, op, op);
     if (CountOf(counts, Fate::kPassed) + CountOf(counts, Fate::kPlanned) == 0) {
       AddProblem(test, "skipped", "", "every call was refused");

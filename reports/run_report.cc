@@ -41,7 +41,7 @@ std::vector<std::string> OpsNamedOrCalled(const TargetCoverage& coverage) {
   std::vector<std::string> ops;
   for (const std::string_view op : OpNames()) {
     if (std::ranges::count(coverage.ops, op) > 0 ||
-        coverage.tally.coverage.CountsOf(op) != Coverage::Counts()) {
+        std::ranges::max(coverage.tally.coverage.CountsOf(op)) > 0) {
       ops.emplace_back(op);
     }
   }

@@ -34,6 +34,7 @@ class Range {
   std::string Text() const {
     constexpr std::array kNames = {"rank ", "h ", "w "};
     std::vector<std::string> parts;
+    parts.reserve(ends_.size());
     for (const auto& [size, ends] : ends_) {
       parts.push_back(Cat(kNames[size], WithCommas(ends.first),
                           ends.first == ends.second ? "" : Cat(" to ", WithCommas(ends.second))));
@@ -123,6 +124,7 @@ Case ShrinkWithin(Case c, const Expression& branch, std::span<const Expression> 
 
 void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, int64_t cases) {
   std::vector<Expression> conditions;
+  conditions.reserve(branches.size());
   for (const Explanation::Branch& branch : branches) {
     conditions.push_back(Expression::Parse(branch.condition).value());
   }
