@@ -118,7 +118,7 @@ void ReadSuiteSettings(const Field& object, const fs::path& folder,
   reader.Paths("corpus", suite.corpus);
   reader.Set("ops", suite.ops, WordsOf(OpNames()));
   reader.Set("where", suite.where, [](const Field& field) {
-    const std::string text = field.String();
+    std::string text = field.String();
     if (!text.empty()) field.Checked(Expression::Parse(text));
     return text;
   });

@@ -59,7 +59,7 @@ TEST(Runner, TheStateDoesNotDependOnTheJobsAndReadsBackWhole) {
     RunState state = RunOnModel({"tilize-raises-rank", "mean-divides-by-padded"}, 1500, jobs);
     EXPECT_GE(FindingsOf(state).size(), 2);
     state.suites[0].tally.seconds = 0;
-    const std::string saved = ToJsonDocument(ToJson(state));
+    std::string saved = ToJsonDocument(ToJson(state));
     EXPECT_EQ(ToJsonDocument(ToJson(ParseRunState(saved).value())), saved);
     return saved;
   };
