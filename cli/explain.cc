@@ -1,5 +1,5 @@
 // tilefuzz explain
-#include "sweeps/explain.h"
+#include "sweeps/explain/explain.h"
 
 #include <iostream>
 #include <nlohmann/json.hpp>

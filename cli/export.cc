@@ -7,7 +7,7 @@
 #include "corpus/case_files.h"
 #include "reports/bug_report.h"
 #include "reports/pytest_file.h"
-#include "sweeps/explain.h"
+#include "sweeps/explain/explain.h"
 
 namespace tilefuzz::cli {
 namespace {

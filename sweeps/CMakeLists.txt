@@ -3,15 +3,15 @@ tilefuzz_library(sweeps
           confirm.cc
           coverage.cc
           diff.cc
-          explain.cc
-          explain_clauses.cc
-          explain_experiments.cc
-          explain_learner.cc
-          explain_nearest.cc
-          explain_rule.cc
-          explain_table.cc
-          explain_terms.cc
-          explain_trials.cc
+          explain/clauses.cc
+          explain/experiments.cc
+          explain/explain.cc
+          explain/learner.cc
+          explain/nearest.cc
+          explain/rule.cc
+          explain/table.cc
+          explain/terms.cc
+          explain/trials.cc
           explanation.cc
           findings.cc
           kinship.cc
@@ -49,6 +49,6 @@ if(TILEFUZZ_SANITIZE MATCHES thread)
 endif()
 
 if(TILEFUZZ_SANITIZE)
-  file(GLOB learner explain_*.cc)
+  file(GLOB learner explain/*.cc)
   set_source_files_properties(${learner} PROPERTIES COMPILE_OPTIONS -O1)
 endif()

@@ -1,7 +1,7 @@
 #include "sweeps/score_rules.h"
 
 #include "generators/case_stream.h"
-#include "sweeps/explain.h"
+#include "sweeps/explain/explain.h"
 #include "targets/model_target.h"
 
 namespace tilefuzz {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "sweeps/causes.h"
-#include "sweeps/explain.h"
+#include "sweeps/explain/explain.h"
 #include "sweeps/triage.h"
 
 namespace tilefuzz {

@@ -1,10 +1,10 @@
-#include "sweeps/explain_learner.h"
+#include "sweeps/explain/learner.h"
 
 #include <algorithm>
 #include <limits>
 #include <optional>
 
-#include "sweeps/explain_clauses.h"
+#include "sweeps/explain/clauses.h"
 
 namespace tilefuzz {
 namespace {

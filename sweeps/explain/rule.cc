@@ -1,4 +1,4 @@
-#include "sweeps/explain_rule.h"
+#include "sweeps/explain/rule.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "sweeps/explain_nearest.h"
+#include "sweeps/explain/nearest.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "sweeps/explain_trials.h"
+#include "sweeps/explain/trials.h"
 #include "sweeps/explanation.h"
 
 namespace tilefuzz {

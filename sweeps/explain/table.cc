@@ -1,4 +1,4 @@
-#include "sweeps/explain_table.h"
+#include "sweeps/explain/table.h"
 
 #include <bit>
 

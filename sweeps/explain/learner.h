@@ -2,7 +2,7 @@
 // clause stays only if it accounts for some cases.
 #pragma once
 
-#include "sweeps/explain_table.h"
+#include "sweeps/explain/table.h"
 
 namespace tilefuzz {
 

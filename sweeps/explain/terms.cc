@@ -1,4 +1,4 @@
-#include "sweeps/explain_terms.h"
+#include "sweeps/explain/terms.h"
 
 #include <algorithm>
 #include <array>

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sweeps/explain_terms.h"
+#include "sweeps/explain/terms.h"
 
 namespace tilefuzz {
 

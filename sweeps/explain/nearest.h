@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "generators/vary.h"
-#include "sweeps/explain_trials.h"
+#include "sweeps/explain/trials.h"
 
 namespace tilefuzz {
 

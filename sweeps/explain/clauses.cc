@@ -1,4 +1,4 @@
-#include "sweeps/explain_clauses.h"
+#include "sweeps/explain/clauses.h"
 
 #include <algorithm>
 #include <array>

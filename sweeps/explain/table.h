@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sweeps/explain_rule.h"
+#include "sweeps/explain/rule.h"
 
 namespace tilefuzz {
 

@@ -1,11 +1,11 @@
-#include "sweeps/explain.h"
+#include "sweeps/explain/explain.h"
 
 #include <algorithm>
 
 #include "core/arithmetic.h"
 #include "generators/shrink_tree.h"
-#include "sweeps/explain_experiments.h"
-#include "sweeps/explain_nearest.h"
+#include "sweeps/explain/experiments.h"
+#include "sweeps/explain/nearest.h"
 #include "sweeps/shrink.h"
 
 namespace tilefuzz {

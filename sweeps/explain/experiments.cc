@@ -1,4 +1,4 @@
-#include "sweeps/explain_experiments.h"
+#include "sweeps/explain/experiments.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include "generators/edit.h"
 #include "generators/simpler.h"
 #include "generators/vary.h"
-#include "sweeps/explain_learner.h"
+#include "sweeps/explain/learner.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sweeps/explain_table.h"
+#include "sweeps/explain/table.h"
 
 namespace tilefuzz {
 

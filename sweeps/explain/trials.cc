@@ -1,4 +1,4 @@
-#include "sweeps/explain_trials.h"
+#include "sweeps/explain/trials.h"
 
 #include <algorithm>
 
