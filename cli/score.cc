@@ -67,21 +67,16 @@ absl::StatusOr<ExitStatus> Score(const Options& options) {
   std::ostream& table = options.json ? std::cerr : std::cout;
   table << ScoreHeading(!options.no_baselines) << std::flush;
   std::vector<FaultScore> scores;
-  absl::Status saved;
-  size_t next = 0;
-  pool->RunInOrder([&]() -> TargetPool::Task {
-    if (next == faults.size() || Interrupted()) return nullptr;
-    return [&, &fault = faults[next++]](Target& /*target*/, int /*slot*/) -> TargetPool::Finish {
-      FaultScore score = ScoreFault(fault, options, settings);
-      if (Interrupted()) return [] { return false; };
-      return [&, score = std::move(score)] {
-        table << ScoreRow(scores.emplace_back(score)) << std::flush;
-        if (!options.output.empty())
-          saved.Update(SaveSmallest(score, pool->info(), options.output));
-        return saved.ok();
-      };
-    };
-  });
+  const auto measure = [&](const std::string& fault, Target& /*target*/) {
+    return ScoreFault(fault, options, settings);
+  };
+  const auto keep = [&](const std::string& /*fault*/, FaultScore score) {
+    if (Interrupted()) return absl::OkStatus();
+    table << ScoreRow(scores.emplace_back(std::move(score))) << std::flush;
+    if (options.output.empty()) return absl::OkStatus();
+    return SaveSmallest(scores.back(), pool->info(), options.output);
+  };
+  const absl::Status saved = pool->ForEach(faults, Interrupted, measure, keep);
   table << "\n" << ScoreTotals(scores, settings.cap);
   if (options.json) std::cout << ToJsonDocument(ScoresToJson(scores, settings.cap));
   if (Interrupted()) return ExitStatus::kInterrupted;

@@ -1,6 +1,7 @@
 #include "cli/score_rules.h"
 
 #include <iostream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "cli/setup.h"
@@ -11,26 +12,23 @@ namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> ScoreRules(const Options& options, std::span<const std::string> faults,
                                       const TrialSettings& settings, TargetPool& pool) {
-  std::vector<std::optional<Case>> saved(faults.size());
-  for (size_t i = 0; i < faults.size() && !options.paths.empty(); ++i) {
-    ASSIGN_OR_RETURN(saved[i], LoadCase(Cat(options.paths[0], "/", faults[i], ".json")));
+  std::map<std::string, std::optional<Case>> saved;
+  for (const std::string& fault : faults) {
+    std::optional<Case>& c = saved[fault];
+    if (options.paths.empty()) continue;
+    ASSIGN_OR_RETURN(c, LoadCase(Cat(options.paths[0], "/", fault, ".json")));
   }
   std::ostream& table = options.json ? std::cerr : std::cout;
   table << RuleHeading() << std::flush;
   std::vector<RuleScore> scores;
-  size_t next = 0;
-  pool.RunInOrder([&]() -> TargetPool::Task {
-    if (next == faults.size() || Interrupted()) return nullptr;
-    return [&, i = next++](Target& /*target*/, int /*slot*/) -> TargetPool::Finish {
-      RuleScore score =
-          ScoreRule(faults[i], saved[i], options.seed.value_or(kDefaultSeed), settings);
-      if (Interrupted()) return [] { return false; };
-      return [&, score = std::move(score)] {
-        table << RuleRow(scores.emplace_back(score)) << std::flush;
-        return true;
-      };
-    };
-  });
+  const auto measure = [&](const std::string& fault, Target& /*target*/) {
+    return ScoreRule(fault, saved.at(fault), options.seed.value_or(kDefaultSeed), settings);
+  };
+  const auto keep = [&](const std::string& /*fault*/, RuleScore score) {
+    if (!Interrupted()) table << RuleRow(scores.emplace_back(std::move(score))) << std::flush;
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(pool.ForEach(faults, Interrupted, measure, keep));
   table << "\n" << RuleTotals(scores);
   if (options.json) std::cout << ToJsonDocument(RuleScoresToJson(scores));
   return Interrupted() ? ExitStatus::kInterrupted : ExitStatus::kClean;

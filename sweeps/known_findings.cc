@@ -14,6 +14,14 @@ bool ShowsAFix(const KnownIssue& issue, const Verdict& verdict) {
          std::ranges::any_of(issue.properties, checked);
 }
 
+Failure FormerFailure(const KnownIssue& issue) {
+  return {*issue.c,
+          {.outcome = Outcome::kFail,
+           .property = issue.properties[0],
+           .step = static_cast<int>(issue.c->steps.size()) - 1,
+           .message = issue.summary}};
+}
+
 std::string OpClause(const std::set<std::string>& ops) {
   return ops.size() == 1 ? Cat("op == ", *ops.begin()) : Cat("op in [", Join(ops), "]");
 }
@@ -64,28 +72,20 @@ std::vector<FixedIssue> FindFixedIssues(const LiveSuite& suite, std::span<const 
   }
   std::vector<FixedIssue> fixed;
   std::set<std::string> not_fixed;
-  size_t next = 0;
-  suite.pool->RunInOrder([&]() -> TargetPool::Task {
-    if (next == queue.size() || listener.interrupted()) return nullptr;
-    return [&, &issue = *queue[next++]](Target& target, int /*slot*/) -> TargetPool::Finish {
-      const absl::StatusOr<Chip> chip = LoadChip(issue.c->chip);
-      const bool is_fixed =
-          chip.ok() && ShowsAFix(issue, Check(*issue.c, target,
-                                              {&*chip, suite.pool->domain(), suite.properties}));
-      return [&, is_fixed] {
-        const Verdict was = {.outcome = Outcome::kFail,
-                             .property = issue.properties[0],
-                             .step = static_cast<int>(issue.c->steps.size()) - 1,
-                             .message = issue.summary};
-        if (!is_fixed) {
-          not_fixed.insert(issue.id);
-        } else if (std::ranges::count(fixed, issue.id, &FixedIssue::id) == 0) {
-          fixed.push_back({issue.id, issue.link, {*issue.c, was}});
-        }
-        return true;
-      };
-    };
-  });
+  const auto replay = [&](const KnownIssue* issue, Target& target) {
+    const absl::StatusOr<Chip> chip = LoadChip(issue->c->chip);
+    return chip.ok() && ShowsAFix(*issue, Check(*issue->c, target,
+                                                {&*chip, suite.pool->domain(), suite.properties}));
+  };
+  const auto keep = [&](const KnownIssue* issue, bool is_fixed) {
+    if (!is_fixed) {
+      not_fixed.insert(issue->id);
+    } else if (std::ranges::count(fixed, issue->id, &FixedIssue::id) == 0) {
+      fixed.push_back({issue->id, issue->link, FormerFailure(*issue)});
+    }
+    return absl::OkStatus();
+  };
+  suite.pool->ForEach(queue, listener.interrupted, replay, keep).IgnoreError();
   std::erase_if(fixed, [&](const FixedIssue& issue) { return not_fixed.contains(issue.id); });
   return fixed;
 }

@@ -30,6 +30,23 @@ class TargetPool {
   // at a time in the order in which they were taken. Only a bounded number is under way.
   void RunInOrder(const std::function<Task()>& next);
 
+  // The same for a list: `work(item, target)` runs in parallel, and `keep(item, result)` in order.
+  // No further item is begun once `stop` says so, or `keep` has given an error.
+  absl::Status ForEach(auto&& items, const std::function<bool()>& stop, const auto& work,
+                       const auto& keep) {
+    absl::Status status;
+    RunInOrder([&, next = items.begin()]() mutable -> Task {
+      if (next == items.end() || stop()) return nullptr;
+      return [&, item = next++](Target& target, int /*slot*/) -> Finish {
+        return [&, item, result = work(*item, target)]() mutable {
+          status.Update(keep(*item, std::move(result)));
+          return status.ok();
+        };
+      };
+    });
+    return status;
+  }
+
  private:
   std::vector<std::unique_ptr<Target>> targets_;
   Domain domain_;

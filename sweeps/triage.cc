@@ -56,19 +56,14 @@ absl::Status Triage(std::vector<Symptom>& symptoms, const LiveSuite& suite,
   std::ranges::stable_partition(queue, [](const Symptom* symptom) {
     return symptom->samples[0].drawn.verdict.property != Property::kTerminates;
   });
-  absl::Status status;
-  size_t next = 0;
-  suite.pool->RunInOrder([&]() -> TargetPool::Task {
-    if (next == queue.size() || listener.interrupted()) return nullptr;
-    return [&, &symptom = *queue[next++]](Target& target, int /*slot*/) -> TargetPool::Finish {
-      return [&, diagnosed = Diagnosed(symptom, suite, target, listener)] {
-        symptom = diagnosed;
-        status.Update(listener.on_progress());
-        return status.ok();
-      };
-    };
-  });
-  return status;
+  const auto diagnose = [&](const Symptom* symptom, Target& target) {
+    return Diagnosed(*symptom, suite, target, listener);
+  };
+  const auto keep = [&](Symptom* symptom, Symptom diagnosed) {
+    *symptom = std::move(diagnosed);
+    return listener.on_progress();
+  };
+  return suite.pool->ForEach(queue, listener.interrupted, diagnose, keep);
 }
 
 }  // namespace tilefuzz

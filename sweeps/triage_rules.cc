@@ -77,21 +77,15 @@ absl::Status ExplainCauses(std::vector<Symptom>& symptoms, const LiveSuite& suit
     if (++rules > FewestRules(info) && cases < 0) break;
     if (!cause.best->diagnosis->rule) queue.push_back(std::move(cause));
   }
-  absl::Status status;
-  size_t next = 0;
-  suite.pool->RunInOrder([&]() -> TargetPool::Task {
-    if (next == queue.size() || listener.interrupted()) return nullptr;
-    return [&, &cause = queue[next++]](Target& target, int /*slot*/) -> TargetPool::Finish {
-      const Lab lab = suite.LabFor(cause.best->root().c, target, listener.interrupted);
-      return [&, rule = RuleOf(cause, suite, lab)] {
-        if (listener.interrupted()) return false;
-        DiagnosisOf(cause.best, symptoms).rule = rule;
-        status.Update(listener.on_progress());
-        return status.ok();
-      };
-    };
-  });
-  return status;
+  const auto explain = [&](const Cause& cause, Target& target) {
+    return RuleOf(cause, suite, suite.LabFor(cause.best->root().c, target, listener.interrupted));
+  };
+  const auto keep = [&](const Cause& cause, Explanation rule) {
+    if (listener.interrupted()) return absl::OkStatus();
+    DiagnosisOf(cause.best, symptoms).rule = std::move(rule);
+    return listener.on_progress();
+  };
+  return suite.pool->ForEach(queue, listener.interrupted, explain, keep);
 }
 
 }  // namespace tilefuzz
