@@ -1,7 +1,7 @@
 add_executable(tilefuzz
-  corpus.cc diff.cc explain.cc export.cc generate.cc import.cc known.cc list.cc main.cc merge.cc
-  options.cc replay.cc report.cc results.cc run.cc score.cc score_rules.cc setup.cc
-  heap.cc setup_ttnn.cc show.cc shrink.cc)
+  checked_case.cc corpus.cc diff.cc explain.cc export.cc generate.cc heap.cc import.cc known.cc
+  list.cc main.cc merge.cc options.cc progress_line.cc replay.cc report.cc results.cc run.cc
+  score.cc score_rules.cc setup.cc setup_ttnn.cc show.cc shrink.cc)
 tilefuzz_set_options(tilefuzz)
 target_link_libraries(tilefuzz PRIVATE
   tilefuzz::importers

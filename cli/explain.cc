@@ -4,12 +4,11 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "cli/checked_case.h"
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "core/spec_json.h"
-#include "corpus/case_files.h"
 #include "reports/terminal.h"
-#include "sweeps/shrink.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -36,36 +35,19 @@ std::function<bool()> StopAfter(std::optional<std::chrono::milliseconds> time) {
 }  // namespace
 
 absl::StatusOr<ExitStatus> Explain(const Options& options) {
-  ASSIGN_OR_RETURN(const PropertySet properties, WantedProperties(options));
-  const std::string& path = options.paths[0];
-  ASSIGN_OR_RETURN(Case c, LoadCase(path));
-  if (!options.chip.empty()) c.chip = options.chip;
-  c.shapes_only |= options.shapes_only;
-  ASSIGN_OR_RETURN(GeneratorSettings wanted, WantedCases(options));
-  ASSIGN_OR_RETURN(wanted.chip, LoadChip(c.chip));
-  wanted.chip_reference = c.chip;
-  ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, 1));
-  Target& target = pool->first();
-  RETURN_IF_ERROR(Within(path, CheckLimits(c, !target.info().computes_values)));
-  ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(wanted), *pool));
-  CatchInterrupts();
+  ASSIGN_OR_RETURN(CaseOnChip given, WantedCase(options));
+  ASSIGN_OR_RETURN(const CheckedCase checked, CheckedCase::Start(std::move(given), options));
+  const Failure& failure = checked.failure();
+  if (!failure.verdict.failed()) return checked.SayNothingTo("explain", options);
 
-  const Lab lab = {target,
-                   {&generator.settings().chip, pool->domain(), properties, options.shapes_only},
-                   StopAfter(options.time)};
-  const Failure failure = {c, Check(c, target, lab.options)};
-  const Verdict& verdict = failure.verdict;
-  if (verdict.outcome == Outcome::kError) return absl::UnavailableError(verdict.FullMessage());
-  if (!verdict.failed()) {
-    std::cerr << Printable(Cat(path, " does not fail on ", target.info().name, ": its outcome is ",
-                               verdict.outcome, ". There is nothing to explain.\n"));
-    return ExitStatus::kFinding;
-  }
-  const int budget = options.budget.value_or(ThoroughExplainBudget(target.info(), verdict));
-  const auto [shrunk, explanation] = ShrinkAndExplain(failure, lab, generator.settings(), budget);
+  ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.Drawing(options));
+  const int budget =
+      options.budget.value_or(ThoroughExplainBudget(checked.target(), failure.verdict));
+  const auto [shrunk, explanation] =
+      ShrinkAndExplain(failure, checked.LabUntil(StopAfter(options.time)), drawing, budget);
   if (options.json) {
     Json json = ToJson(explanation);
-    json["target"] = target.info().name;
+    json["target"] = checked.target().name;
     json["property"] = NameOf(*shrunk.verdict.property);
     json["message"] = shrunk.verdict.FullMessage();
     std::cout << ToJsonDocument(json);

@@ -1,5 +1,5 @@
 // tilefuzz import
-#include "corpus/import.h"
+#include "corpus/import/import.h"
 
 #include <algorithm>
 #include <iostream>

@@ -28,8 +28,14 @@ absl::StatusOr<std::vector<Finding>> WantedFindings(const RunState& run,
 }  // namespace
 
 absl::StatusOr<ExitStatus> AddToKnown(const Options& options) {
+  const std::string file = options.output.empty() ? "known.json" : options.output;
+  if (file == kTtnnIssues || file == kNoIssues) {
+    return Invalid("--known: `", file,
+                   "` is no file; name one of your own, which a run can take as well");
+  }
   std::filesystem::path folder = options.paths[0];
   std::vector<std::string> ids = options.findings;
+  // A finding's case, DIR/findings/ID.json, names both.
   if (folder.extension() == ".json" && std::filesystem::is_regular_file(folder)) {
     ids.push_back(folder.stem());
     folder = (folder.parent_path() / "..").lexically_normal();
@@ -42,7 +48,6 @@ absl::StatusOr<ExitStatus> AddToKnown(const Options& options) {
     ASSIGN_OR_RETURN(std::vector<KnownIssue> more, EntriesFor(run, finding, options.link));
     std::ranges::move(more, std::back_inserter(entries));
   }
-  const std::string file = options.known.empty() ? "known.json" : options.known;
   ASSIGN_OR_RETURN(const int added, AddKnownIssues(entries, file));
   for (const KnownIssue& entry : entries) {
     std::cout << Printable(

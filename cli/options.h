@@ -26,7 +26,7 @@ struct Options {
   std::string program;  // As it was called, for the commands that we print.
   std::vector<std::string> paths;
   std::string topic;   // Of `list`.
-  std::string output;  // A file or a folder: -o, --out or --corpus.
+  std::string output;  // A file or a folder: -o, --out, --corpus, or the --known of `known add`.
   std::string dump;
   bool json = false;
 
@@ -41,7 +41,7 @@ struct Options {
   bool no_steering = false;
   bool no_shrink = false;
   bool no_explain = false;
-  std::string known;
+  std::vector<std::string> known;
   std::string shard;
   bool resume = false;
 

@@ -163,7 +163,8 @@ ExitStatus GiveUp(const absl::Status& cause, CaseFiles& files) {
 }  // namespace
 
 absl::StatusOr<ExitStatus> Replay(const Options& options) {
-  ASSIGN_OR_RETURN(const PropertySet properties, WantedProperties(options));
+  ASSIGN_OR_RETURN(const PropertySet properties, PropertiesNamed(options.properties));
+  ASSIGN_OR_RETURN(std::vector<KnownIssue> known, WantedIssues(options));
   if (!options.chip.empty()) RETURN_IF_ERROR(Within("--chip", LoadChip(options.chip).status()));
   CaseFiles files(options.paths);
   const absl::StatusOr<std::unique_ptr<TargetPool>> started = StartTarget(options, options.jobs);
@@ -171,9 +172,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   TargetPool& pool = **started;
   CatchInterrupts();
 
-  ASSIGN_OR_RETURN(std::vector<KnownIssue> known,
-                   LoadKnownIssues(options.known == "none" ? "" : options.known, pool.info()));
-  Replayer replayer(options, pool, properties, std::move(known));
+  Replayer replayer(options, pool, properties, IssuesOfTarget(std::move(known), pool.info()));
   pool.RunInOrder([&]() -> TargetPool::Task {
     std::optional<CaseText> text = Interrupted() ? std::nullopt : files.Next();
     if (!text) return nullptr;

@@ -1,10 +1,14 @@
 #include "cli/results.h"
 
+#include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "cli/setup.h"
-#include "reports/run_reports.h"
+#include "core/file.h"
+#include "reports/html.h"
+#include "reports/junit.h"
+#include "reports/run_markdown.h"
 #include "reports/terminal.h"
 #include "sweeps/summary.h"
 
@@ -14,22 +18,43 @@ namespace {
 absl::Status Save(const RunState& state, std::span<const Finding> findings, RunFolder& folder) {
   RETURN_IF_ERROR(folder.SaveState(state));
   RETURN_IF_ERROR(folder.SaveResults(state, findings));
-  return WriteRunReports({state, findings, folder.path()});
+  const RunReport run = {state, findings, folder.path()};
+  RETURN_IF_ERROR(WriteFile(folder.path() / "junit.xml", JUnitReport(run)));
+  RETURN_IF_ERROR(WriteFile(folder.path() / "report.md", MarkdownReport(run)));
+  return WriteFile(folder.path() / "report.html", HtmlReport(run));
+}
+
+// Nothing is set aside unasked, so one who meets our own findings again is told how.
+std::string HintAtTtnnIssues(const RunState& state, std::span<const Finding> findings) {
+  if (!FailsTheGate(state)) return "";
+  const std::vector<KnownIssue> issues = LoadKnownIssues({std::string(kTtnnIssues)}).value();
+  const int64_t met = std::ranges::count_if(findings, [&](const Finding& finding) {
+    const SuiteState& suite = state.suites[finding.suite];
+    const auto lists_it = [&](const KnownIssue& issue) {
+      return issue.SpeaksOf({.name = suite.target, .version = suite.target_version}) &&
+             issue.AccountsFor(finding.best.c, finding.best.verdict);
+    };
+    return finding.status == FindingStatus::kNew && std::ranges::any_of(issues, lists_it);
+  });
+  if (met == 0) return "";
+  return Cat("The list of TTNN's bugs that comes with tilefuzz has ", met,
+             " of them; add `--known ", kTtnnIssues, "` to set those aside\n");
 }
 
 void Print(const RunState& state, std::span<const Finding> findings, const RunFolder& folder,
            bool as_json) {
   if (as_json) std::cout << ToJsonDocument(SummaryOf(state, findings));
   std::ostream& out = as_json ? std::cerr : std::cout;
-  bool after_line = false;
+  // Known and fixed ones take a line each, and stand together.
+  bool follows_one_line = false;
   for (const Finding& finding : findings) {
-    if (!after_line) out << "\n";
-    out << DescribeFinding(state, finding, folder.path());
-    after_line = finding.status != FindingStatus::kNew;
+    out << (follows_one_line ? "" : "\n") << DescribeFinding(state, finding, folder.path());
+    follows_one_line = finding.status != FindingStatus::kNew;
   }
   out << "\n"
       << DescribeRun(state, findings) << ". The results are in "
-      << Printable(folder.path().string()) << "\n";
+      << Printable(folder.path().string()) << "\n"
+      << HintAtTtnnIssues(state, findings);
 }
 
 }  // namespace

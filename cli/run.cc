@@ -4,9 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/progress_line.h"
 #include "cli/results.h"
 #include "cli/setup.h"
-#include "reports/terminal.h"
+#include "reports/wording.h"
 #include "sweeps/merge.h"
 #include "sweeps/run_suite.h"
 
@@ -108,15 +109,18 @@ bool NamesNoSettings(const Sweep& sweep, const Options& options) {
 
 absl::StatusOr<RunPlan> PlanResumedRun(Sweep sweep, Shard shard, const Options& options) {
   ASSIGN_OR_RETURN(RunState saved, LoadRun(options.output));
-  if (NamesNoSettings(sweep, options)) {
+  const bool takes_saved = NamesNoSettings(sweep, options);
+  if (takes_saved) {
     sweep = {.seed = saved.seed, .suites = {}};
     for (const SuiteState& suite : saved.suites) sweep.suites.push_back(suite.settings);
     shard = {*saved.shards.begin(), saved.shard_count};
   }
   if (sweep.seed_source) sweep.seed = saved.seed;
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
-  RETURN_IF_ERROR(
-      Within(Cat("the run in ", options.output, " cannot go on"), Continue(saved, plan.state)));
+  if (const absl::Status same = Continue(saved, plan.state); !same.ok()) {
+    return Invalid("the run in ", options.output, " cannot go on: ", MessageOf(same),
+                   takes_saved ? "" : ". With only --resume and --out, it keeps its own settings");
+  }
   plan.state = std::move(saved);
   return plan;
 }

@@ -62,7 +62,7 @@ void Override(Suite& suite, const Options& options) {
 
   take(suite.properties, options.properties);
   take(suite.known, options.known);
-  if (options.known == "none") suite.known.clear();
+  std::erase(suite.known, kNoIssues);
   suite.shrink &= !options.no_shrink;
   suite.explain &= !options.no_explain;
 }
@@ -98,13 +98,13 @@ absl::StatusOr<Shard> WantedShard(const Options& options) {
   return *shard;
 }
 
-absl::StatusOr<PropertySet> WantedProperties(const Options& options) {
-  return PropertiesNamed(options.properties);
-}
-
 absl::StatusOr<GeneratorSettings> WantedCases(const Options& options) {
   ASSIGN_OR_RETURN(SuiteInputs inputs, LoadInputs(SuiteOf(options)));
   return std::move(inputs.drawing);
+}
+
+absl::StatusOr<std::vector<KnownIssue>> WantedIssues(const Options& options) {
+  return LoadKnownIssues(SuiteOf(options).known);
 }
 
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs) {

@@ -27,8 +27,8 @@ absl::StatusOr<Sweep> WantedSweep(const Options& options);
 absl::StatusOr<Shard> WantedShard(const Options& options);
 
 // For the commands that take no sweep.
-absl::StatusOr<PropertySet> WantedProperties(const Options& options);
 absl::StatusOr<GeneratorSettings> WantedCases(const Options& options);
+absl::StatusOr<std::vector<KnownIssue>> WantedIssues(const Options& options);
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs);
 // The command that replays a case on the same target, up to its path.
 std::string ReplayCommand(const Options& options);

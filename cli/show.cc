@@ -1,12 +1,11 @@
 // tilefuzz show
 #include <iostream>
 
+#include "cli/checked_case.h"
 #include "cli/commands.h"
-#include "cli/setup.h"
 #include "core/sharding.h"
-#include "corpus/case_files.h"
 #include "properties/case_run.h"
-#include "reports/tensor_picture.h"
+#include "reports/tensor_ascii.h"
 #include "reports/terminal.h"
 #include "targets/model_target.h"
 
@@ -24,8 +23,8 @@ void ShowTensor(const std::string& name, TensorSpec spec, const Chip& chip) {
 }  // namespace
 
 absl::StatusOr<ExitStatus> Show(const Options& options) {
-  ASSIGN_OR_RETURN(const Case c, LoadCase(options.paths[0]));
-  ASSIGN_OR_RETURN(const Chip chip, LoadChip(options.chip.empty() ? c.chip : options.chip));
+  ASSIGN_OR_RETURN(const CaseOnChip given, WantedCase(options));
+  const auto& [c, chip] = given;
   RETURN_IF_ERROR(Within(options.paths[0], CheckLimits(c, /*shapes_only=*/true)));
 
   // Where an output lies is the op's choice, so the model is asked.

@@ -20,7 +20,7 @@ install(FILES cmake/tilefuzz-config.cmake ${version_file} DESTINATION ${package_
 set(data_folder ${CMAKE_INSTALL_DATADIR}/tilefuzz)
 install(FILES LICENSE README.md DESTINATION ${data_folder})
 install(DIRECTORY corpus docs sweeps DESTINATION ${data_folder}
-        REGEX "(\\.cc|\\.h|\\.cmake|/CMakeLists\\.txt|/__pycache__)$" EXCLUDE)
+        REGEX "(\\.cc|\\.h|\\.cmake|/CMakeLists\\.txt|/__pycache__|/corpus/import|/sweeps/[a-z_]+)$" EXCLUDE)
 install(DIRECTORY .github deploy DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY device_model/golden DESTINATION ${data_folder}/device_model)
 

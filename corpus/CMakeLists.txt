@@ -1,9 +1,17 @@
-tilefuzz_library(corpus SOURCES case_files.cc corpus.cc known.cc PUBLIC tilefuzz::properties)
+tilefuzz_library(corpus SOURCES case_files.cc corpus.cc known.cc known_add.cc
+                 PUBLIC tilefuzz::properties)
+
+# The program carries TTNN's known issues, and their cases.
+file(GLOB ttnn_cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/cases/ttnn/*.json)
+tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/ttnn_issues.inc known/ttnn-0.59.0.json)
+tilefuzz_embed_with_paths(${CMAKE_CURRENT_BINARY_DIR}/ttnn_cases.inc
+                          ${CMAKE_CURRENT_SOURCE_DIR}/known ${ttnn_cases})
+target_include_directories(tilefuzz_corpus PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 tilefuzz_library(importers
-  SOURCES import.cc import_aten_table.cc import_draft.cc import_graph.cc import_lowering.cc
-          import_lowering_aten.cc import_lowering_ttnn.cc import_tracer.cc import_ttnn_value.cc
-          import_value.cc
+  SOURCES import/aten_table.cc import/draft.cc import/graph.cc import/import.cc import/lowering.cc
+          import/lowering_aten.cc import/lowering_ttnn.cc import/tracer.cc import/ttnn_value.cc
+          import/value.cc
   PUBLIC tilefuzz::properties
   PRIVATE absl::strings)
 

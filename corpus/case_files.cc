@@ -58,7 +58,12 @@ std::string CaseText::Origin() const {
 absl::StatusOr<Case> CaseText::Parse() const {
   RETURN_IF_ERROR(text.status());
   absl::StatusOr<Case> c = ParseCase(*text);
-  if (!c.ok()) return Within(Origin(), c.status());
+  if (!c.ok()) {
+    const bool has_more =
+        line == 0 && MessageOf(c.status()).ends_with("'{'; expected end of input");
+    return Invalid(Origin(), ": ", MessageOf(c.status()),
+                   has_more ? ". A file with a case on each line must be named .jsonl" : "");
+  }
   if (c->name.empty())
     c->name = line == 0 ? path.stem().string() : Cat(path.stem().string(), "-", line);
   return c;

@@ -1,23 +1,32 @@
 #include "corpus/known.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <functional>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
 #include "core/file.h"
-#include "core/spec_json.h"
+#include "core/json.h"
 #include "corpus/case_files.h"
 #include "ops/read_case.h"
 
 namespace tilefuzz {
 namespace {
 
-constexpr int kKnownFormat = 1;
 constexpr size_t kMostEntries = 10'000;
 
-KnownIssue ReadEntry(const Field& entry, const std::filesystem::path& folder) {
+constexpr std::string_view kTtnnIssuesText[] = {
+#include "ttnn_issues.inc"
+};
+// By the paths with which that text names them.
+constexpr std::pair<std::string_view, std::string_view> kTtnnCases[] = {
+#include "ttnn_cases.inc"
+};
+
+using CaseLoader = std::function<absl::StatusOr<Case>(const std::string& path)>;
+
+KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
   entry.AllowKeys(
       {"id", "summary", "link", "condition", "property", "message", "target", "version", "case"});
   const Field condition = entry["condition"];
@@ -33,65 +42,37 @@ KnownIssue ReadEntry(const Field& entry, const std::filesystem::path& folder) {
     issue.properties.push_back(property.Enum<Property>());
   }
   if (const Field c = entry["case"]; c.present()) {
-    issue.c = c.is_string() ? c.Checked(LoadCase(folder / c.String())) : ReadCase(c);
+    issue.c = c.is_string() ? c.Checked(load_case(c.String())) : ReadCase(c);
   }
   return issue;
 }
 
-Json ToJson(const KnownIssue& issue) {
-  Json json = {{"id", issue.id}};
-  const auto add = [&](const char* key, const std::string& text) {
-    if (!text.empty()) json[key] = text;
-  };
-  const auto one_or_more = [](const Json& list) { return list.size() == 1 ? list[0] : list; };
-  add("summary", issue.summary);
-  json["link"] = issue.link;
-  json["condition"] = issue.condition.text();
-  Json properties = Json::array();
-  for (const Property property : issue.properties) properties.push_back(NameOf(property));
-  json["property"] = one_or_more(properties);
-  add("message", issue.message);
-  if (!issue.targets.empty()) json["target"] = one_or_more(issue.targets);
-  add("version", issue.version);
-  if (issue.c) json["case"] = ToJson(*issue.c);
-  return json;
-}
-
-bool SameClaim(const KnownIssue& a, const KnownIssue& b) {
-  return a.condition.text() == b.condition.text() && a.properties == b.properties &&
-         WithoutNumbers(a.message) == WithoutNumbers(b.message) && a.targets == b.targets &&
-         a.version == b.version;
-}
-
-// Of the string, comment or single character with which the rest of a valid document starts.
-size_t TokenLength(std::string_view rest) {
-  constexpr std::string_view kLineEnds("\r\n\0", 3);  // As the JSON library has them.
-  if (rest.starts_with("//")) return std::min(rest.find_first_of(kLineEnds), rest.size() - 1) + 1;
-  if (rest.starts_with("/*")) return rest.find("*/", 2) + 2;
-  if (rest[0] != '"') return 1;
-  size_t end = 1;
-  while (rest[end] != '"') end += rest[end] == '\\' ? 2 : 1;
-  return end + 1;
-}
-
-// `text` has loaded. A comment after its last entry stays beside that.
-absl::StatusOr<std::string> WithEntries(std::string_view text, size_t had,
-                                        const std::string& entries) {
-  int depth = 0;
-  std::string_view key;
-  for (size_t at = 0, comma = 0, length = 0; at < text.size(); at += length) {
-    const char c = text[at];
-    length = TokenLength(text.substr(at));
-    if (c == '"' && depth == 1) key = text.substr(at, length);
-    if (c == '[' || c == '{') ++depth;
-    if (c == ']' || c == '}') --depth;
-    const auto name = [](const Field& field) { return field.String(); };
-    if (c == ']' && depth == 1 && ReadJson(key, name).value_or("") == "issues") {
-      return Cat(text.substr(0, comma), had > 0 ? "," : "", "\n", entries, "\n  ", text.substr(at));
+absl::StatusOr<std::vector<KnownIssue>> ReadIssues(std::string_view text,
+                                                   const CaseLoader& load_case) {
+  return ReadJson(text, [&](const Field& root) {
+    root.CheckFormat(kKnownFormat);
+    root.AllowKeys({"format", "issues"});
+    std::vector<KnownIssue> issues;
+    for (const Field& entry : root["issues"].Items(0, kMostEntries)) {
+      issues.push_back(ReadEntry(entry, load_case));
     }
-    if (!absl::ascii_isspace(c)) comma = at + length;
+    return issues;
+  });
+}
+
+absl::StatusOr<Case> LoadTtnnCase(const std::string& path) {
+  for (const auto& [name, text] : kTtnnCases) {
+    if (name == path) return CaseText{path, 0, std::string(text)}.Parse();
   }
-  return Invalid("the end of its list of issues was not found");
+  return Invalid(path, " is not built into the program");
+}
+
+absl::StatusOr<std::vector<KnownIssue>> LoadSource(const std::string& source) {
+  if (source == kTtnnIssues) return ReadIssues(kTtnnIssuesText[0], LoadTtnnCase);
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(source));
+  auto issues = ParseKnownIssues(text, std::filesystem::path(source).parent_path());
+  RETURN_IF_ERROR(Within(source, issues.status()));
+  return issues;
 }
 
 }  // namespace
@@ -107,35 +88,25 @@ bool KnownIssue::SpeaksOf(const TargetInfo& target) const {
 bool KnownIssue::AccountsFor(const Case& failing, const Verdict& verdict) const {
   return verdict.failed() && std::ranges::count(properties, *verdict.property) > 0 &&
          absl::StrContains(WithoutNumbers(verdict.message), WithoutNumbers(message)) &&
-         HoldsOfStep(condition, failing, verdict.step);
-}
-
-bool HoldsOfStep(const Expression& condition, const Case& c, int step) {
-  const std::vector<TracedStep> traced = Trace(c);
-  const size_t index = std::min<size_t>(step, traced.size() - 1);
-  return condition.Holds({c, index, traced[index]});
+         condition.HoldsAt(failing, verdict.step);
 }
 
 absl::StatusOr<std::vector<KnownIssue>> ParseKnownIssues(std::string_view text,
                                                          const std::filesystem::path& folder) {
-  return ReadJson(text, [&](const Field& root) {
-    root.CheckFormat(kKnownFormat);
-    root.AllowKeys({"format", "issues"});
-    std::vector<KnownIssue> issues;
-    for (const Field& entry : root["issues"].Items(0, kMostEntries)) {
-      issues.push_back(ReadEntry(entry, folder));
-    }
-    return issues;
-  });
+  return ReadIssues(text, [&](const std::string& path) { return LoadCase(folder / path); });
 }
 
-absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::string& path,
-                                                        const TargetInfo& target) {
-  if (path.empty()) return std::vector<KnownIssue>();
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  auto issues = ParseKnownIssues(text, std::filesystem::path(path).parent_path());
-  RETURN_IF_ERROR(Within(path, issues.status()));
-  std::erase_if(*issues, [&](const KnownIssue& issue) { return !issue.SpeaksOf(target); });
+absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::vector<std::string>& sources) {
+  std::vector<KnownIssue> all;
+  for (const std::string& source : sources) {
+    ASSIGN_OR_RETURN(std::vector<KnownIssue> issues, LoadSource(source));
+    std::ranges::move(issues, std::back_inserter(all));
+  }
+  return all;
+}
+
+std::vector<KnownIssue> IssuesOfTarget(std::vector<KnownIssue> issues, const TargetInfo& target) {
+  std::erase_if(issues, [&](const KnownIssue& issue) { return !issue.SpeaksOf(target); });
   return issues;
 }
 
@@ -144,31 +115,6 @@ const KnownIssue* FindKnownIssue(std::span<const KnownIssue> issues, const Case&
   const auto found = std::ranges::find_if(
       issues, [&](const KnownIssue& issue) { return issue.AccountsFor(c, verdict); });
   return found == issues.end() ? nullptr : &*found;
-}
-
-absl::StatusOr<int> AddKnownIssues(std::span<const KnownIssue> issues,
-                                   const std::filesystem::path& path) {
-  std::string text = Cat("{\n  \"format\": ", kKnownFormat, ",\n  \"issues\": []\n}\n");
-  if (std::error_code error; std::filesystem::exists(path, error)) {
-    ASSIGN_OR_RETURN(text, ReadFile(path));
-  }
-  const auto old = ParseKnownIssues(text, path.parent_path());
-  RETURN_IF_ERROR(Within(path.string(), old.status()));
-
-  std::vector<std::string> entries;
-  for (const KnownIssue& issue : issues) {
-    if (std::ranges::any_of(*old, [&](const KnownIssue& x) { return SameClaim(x, issue); })) {
-      continue;
-    }
-    std::string entry = ToJsonDocument(ToJson(issue));
-    entry.pop_back();
-    entries.push_back("    " + absl::StrReplaceAll(entry, {{"\n", "\n    "}}));
-  }
-  if (entries.empty()) return 0;
-  const absl::StatusOr<std::string> longer = WithEntries(text, old->size(), Join(entries, ",\n"));
-  RETURN_IF_ERROR(Within(path.string(), longer.status()));
-  RETURN_IF_ERROR(WriteFile(path, *longer));
-  return entries.size();
 }
 
 }  // namespace tilefuzz

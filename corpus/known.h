@@ -14,6 +14,13 @@
 
 namespace tilefuzz {
 
+inline constexpr int kKnownFormat = 1;
+
+// Words that stand in place of a file: for corpus/known/ttnn-0.59.0.json, which the program
+// carries, and for no issues at all.
+inline constexpr std::string_view kTtnnIssues = "ttnn";
+inline constexpr std::string_view kNoIssues = "none";
+
 // Entries that share an id are the ways in which one bug shows.
 struct KnownIssue {
   std::string id;
@@ -34,9 +41,10 @@ struct KnownIssue {
 absl::StatusOr<std::vector<KnownIssue>> ParseKnownIssues(std::string_view text,
                                                          const std::filesystem::path& folder);
 
-// The entries of a file that speak of the target. None if `path` is empty.
-absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::string& path,
-                                                        const TargetInfo& target);
+// Each source is a file, or kTtnnIssues.
+absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::vector<std::string>& sources);
+
+std::vector<KnownIssue> IssuesOfTarget(std::vector<KnownIssue> issues, const TargetInfo& target);
 
 // The first that accounts for the verdict, or null.
 const KnownIssue* FindKnownIssue(std::span<const KnownIssue> issues, const Case& c,
@@ -46,8 +54,5 @@ const KnownIssue* FindKnownIssue(std::span<const KnownIssue> issues, const Case&
 // typed, comments included. Gives the number added.
 absl::StatusOr<int> AddKnownIssues(std::span<const KnownIssue> issues,
                                    const std::filesystem::path& path);
-
-// Whether the expression holds of the step at which a case ended.
-bool HoldsOfStep(const Expression& condition, const Case& c, int step);
 
 }  // namespace tilefuzz

@@ -3,7 +3,7 @@
 
 #include "core/limits.h"
 #include "corpus/case_files.h"
-#include "corpus/import.h"
+#include "corpus/import/import.h"
 #include "fuzz/harness.h"
 #include "generators/features.h"
 #include "generators/generator.h"
@@ -11,8 +11,8 @@
 #include "ops/read_case.h"
 #include "properties/check.h"
 #include "reports/bug_report.h"
-#include "reports/pytest_file.h"
-#include "reports/tensor_picture.h"
+#include "reports/pytest/file.h"
+#include "reports/tensor_ascii.h"
 #include "targets/model_target.h"
 
 namespace tilefuzz::fuzz {

@@ -130,7 +130,7 @@ bool FuzzKnownIssues(std::string_view text) {
     const Case& c = issue.c ? *issue.c : SampleCases()[0];
     const Verdict verdict = {
         .outcome = Outcome::kFail, .property = issue.properties[0], .message = issue.message};
-    Require(issue.AccountsFor(c, verdict) == HoldsOfStep(issue.condition, c, verdict.step),
+    Require(issue.AccountsFor(c, verdict) == issue.condition.HoldsAt(c, verdict.step),
             "an entry accounts for its own message, where its condition holds");
   }
   RequireCanBeAddedTo(text, *issues);

@@ -210,9 +210,10 @@ absl::StatusOr<Expression> Expression::Parse(std::string_view text, bool is_cond
 
 bool Expression::Holds(const StepView& step) const { return Evaluator(step).Holds(*root_); }
 
-bool Expression::HoldsAtEnd(const Case& c) const {
+bool Expression::HoldsAt(const Case& c, size_t step) const {
   const std::vector<TracedStep> traced = Trace(c);
-  return Holds({c, traced.size() - 1, traced.back()});
+  const size_t index = std::min(step, traced.size() - 1);
+  return Holds({c, index, traced[index]});
 }
 
 MaybeValue Expression::Value(const StepView& step) const { return Evaluator(step).Value(*root_); }

@@ -23,8 +23,9 @@ class Expression {
   static absl::StatusOr<Expression> ParseTerm(std::string_view text);
 
   bool Holds(const StepView& step) const;
-  // Of the last step; or of the first whose call is invalid, since the case ends there.
-  bool HoldsAtEnd(const Case& c) const;
+  // Of that step; or of an earlier one whose call is invalid, since the case ends there.
+  bool HoldsAt(const Case& c, size_t step) const;
+  bool HoldsAtEnd(const Case& c) const { return HoldsAt(c, c.steps.size() - 1); }
   MaybeValue Value(const StepView& step) const;
   const ValueType& type() const;
   const std::string& text() const;

@@ -5,6 +5,7 @@
 #include "core/spec_json.h"
 #include "library/adapter.h"
 #include "reports/terminal.h"
+#include "reports/wording.h"
 #include "sweeps/run_suite.h"
 #include "sweeps/shrink.h"
 
@@ -30,11 +31,9 @@ absl::Status CheckOptions(const Options& options) {
 }
 
 std::string Describe(const tilefuzz::Finding& finding, const std::string& json) {
-  return Cat(finding.id, ": ", tilefuzz::WithCommas(finding.count), " failed, first at ",
-             finding.saved_case.empty() ? Cat("case ", finding.first_case)
-                                        : tilefuzz::Printable(finding.saved_case),
-             "\n", DescribeFailure(finding.best.c, finding.best.verdict),
-             finding.rule ? DescribeExplanation(*finding.rule) : "", tilefuzz::Indented(json));
+  return Cat(finding.id, ": ", tilefuzz::Printable(DescribeOccurrence(finding)), "\n",
+             DescribeFailure(finding.best.c, finding.best.verdict),
+             finding.rule ? DescribeRule(*finding.rule) : "", tilefuzz::Indented(json));
 }
 
 Result ResultOf(const tilefuzz::RunState& run, const tilefuzz::TargetInfo& target) {

@@ -11,11 +11,6 @@
 namespace tilefuzz {
 namespace {
 
-bool IsSpecial(double value) {
-  const double magnitude = std::abs(value);
-  return !(magnitude < 0x1p126) || (magnitude != 0 && magnitude < kSmallestNormal);
-}
-
 // A target that cannot name its output's dtype may not store it as one either.
 void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
   const bool cuts = !traced.op->needs_dtype && !IsInteger(traced.inferred->natural_dtype);

@@ -159,6 +159,11 @@ void CompareBlock(const Expected& expected, const HostTensor& actual, const Tole
 
 }  // namespace
 
+bool IsSpecial(double value) {
+  const double magnitude = std::abs(value);
+  return !(magnitude < 0x1p126) || (magnitude != 0 && magnitude < kSmallestNormal);
+}
+
 Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& precision) {
   const OpSpec& op = *step.op;
   const Call& call = step.call;

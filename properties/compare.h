@@ -11,6 +11,10 @@
 
 namespace tilefuzz {
 
+// Inf, NaN, a denormal, or so large that it may overflow. Only a target whose precision has
+// `special_values` is judged on these.
+bool IsSpecial(double value);
+
 // How the result came to be stored, which decides how far the intervals are widened.
 struct Tolerance {
   DType dtype = DType::kBfloat16;  // Of the output.

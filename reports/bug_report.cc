@@ -5,8 +5,8 @@
 #include "core/spec_json.h"
 #include "core/version.h"
 #include "reports/markdown.h"
-#include "reports/pytest_calls.h"
-#include "reports/pytest_file.h"
+#include "reports/pytest/calls.h"
+#include "reports/pytest/file.h"
 
 namespace tilefuzz {
 namespace {

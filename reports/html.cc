@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/html_view.h"
-#include "reports/markdown.h"
+#include "reports/legible.h"
 
 namespace tilefuzz {
 namespace {

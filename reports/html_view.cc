@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "generators/tensor_features.h"
-#include "reports/tensor_drawing.h"
+#include "reports/tensor_svg.h"
 
 namespace tilefuzz {
 namespace {

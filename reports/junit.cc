@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "absl/strings/str_format.h"
-#include "reports/markdown.h"
-#include "reports/terminal.h"
+#include "reports/legible.h"
+#include "reports/wording.h"
 
 namespace tilefuzz {
 namespace {
@@ -88,6 +88,23 @@ void AddFinding(Node suite, const RunReport& run, const Finding& finding) {
   AddText(test, "system-out", DetailsOf(finding, text));
 }
 
+// A saved case that broke a property is a finding's failure, and must not count a second time.
+void AddMisses(Node suite, std::span<const Miss> misses) {
+  for (const Miss& miss : misses) {
+    if (miss.outcome == Outcome::kFail) continue;
+    AddProblem(AddCase(suite, "saved", Clipped(miss.name, kMostBytesOfLine)),
+               miss.outcome == Outcome::kError ? "error" : "failure", "expectation",
+               Clipped(miss.reason, kMostBytesOfBlock));
+  }
+}
+
+std::string OutputOf(const SuiteState& suite) {
+  std::string text = DescribeCounts(suite.tally);
+  for (const Miss& miss : suite.misses)
+    text += Cat("\n", Clipped(DescribeMiss(miss), kMostBytesOfBlock));
+  return text;
+}
+
 // An op that failed has its findings to speak for it.
 void AddSoundOps(Node suite, const Coverage& coverage) {
   for (const std::string_view op : OpNames()) {
@@ -137,13 +154,10 @@ std::string JUnitReport(const RunReport& run) {
     for (const Finding& finding : run.findings) {
       if (finding.suite == i) AddFinding(suite, run, finding);
     }
-    for (const Miss& miss : state.misses) {
-      AddProblem(AddCase(suite, "saved", Clipped(miss.name, kMostBytesOfLine)), "failure",
-                 "expectation", Clipped(miss.reason, kMostBytesOfBlock));
-    }
+    AddMisses(suite, state.misses);
     AddSoundOps(suite, state.tally.coverage);
     if (i == 0) AddCompletion(suite, run.state);
-    AddText(suite, "system-out", DescribeCounts(state.tally));
+    AddText(suite, "system-out", OutputOf(state));
     SetTotals(suite, state.tally.seconds);
   }
   SetTotals(root, run.state.Total().seconds);

@@ -9,10 +9,6 @@
 
 namespace tilefuzz {
 
-// Valid UTF-8 that XML allows too. Control characters but newline and tab, characters that reorder
-// or break lines, and bytes that are not UTF-8 are spelled out: "\x1b".
-std::string Legible(std::string_view text);
-
 // For a paragraph, a heading, a list item or a link's text. Line breaks become spaces.
 std::string MarkdownText(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "reports/markdown.h"
-#include "reports/terminal.h"
+#include "reports/wording.h"
 
 namespace tilefuzz {
 namespace {
@@ -73,11 +73,9 @@ std::string FindingSection(const RunReport& run, const Finding& finding) {
   }
   if (!text.workaround.empty())
     section += Cat("- **Workaround:** ", MarkdownText(text.workaround), "\n");
-  if (finding.members.size() > 1) {
-    section += Cat("- It shows in ", finding.members.size(), " ways, in ",
-                   MarkdownText(Join(finding.ops())), ".\n");
+  for (const std::string& remark : {DescribeMembers(finding), text.caveat}) {
+    if (!remark.empty()) section += Cat("- ", MarkdownText(remark), "\n");
   }
-  if (!text.caveat.empty()) section += Cat("- ", MarkdownText(text.caveat), "\n");
   return Cat(section, section.ends_with("\n\n") ? "" : "\n", MarkdownFence(text.replay, "sh"));
 }
 

@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "ops/device_op.h"
-#include "reports/terminal.h"
+#include "reports/wording.h"
 
 namespace tilefuzz {
 namespace {
@@ -16,10 +16,7 @@ std::string Block(std::string_view text) { return Clipped(text, kMostBytesOfBloc
 std::string OccurrenceOf(const RunState& state, const Finding& finding) {
   if (finding.status == FindingStatus::kFixed) return "its case now passes";
   const std::string& suite = state.suites[finding.suite].settings.name;
-  return Cat(
-      Counted(finding.count, "failure"), ", first at ",
-      finding.saved_case.empty() ? Cat("case ", finding.first_case) : Line(finding.saved_case),
-      suite.empty() ? "" : Cat(" of ", Line(suite)));
+  return Cat(Line(DescribeOccurrence(finding)), suite.empty() ? "" : Cat(" of ", Line(suite)));
 }
 
 std::vector<std::string> IdleVariants(const TargetCoverage& coverage) {
@@ -106,15 +103,12 @@ FindingText TextOf(const RunReport& run, const Finding& finding) {
   if (is_fixed) return text;
   text.message =
       Block(Cat(c.steps.size() > 1 ? Cat("step ", verdict.step, ": ") : "", verdict.FullMessage()));
-  if (finding.status == FindingStatus::kNew) {
-    text.caveat = Caveat(finding.confirmation.reproduces);
-    absl::StripAsciiWhitespace(&text.caveat);
-  }
+  if (finding.status == FindingStatus::kNew)
+    text.caveat = CaveatOf(finding.confirmation.reproduces);
   if (const std::optional<Explanation>& rule = finding.rule) {
     text.rule = Block(rule->condition);
     text.evidence = Block(DescribeEvidence(*rule));
-    if (!rule->workaround.empty())
-      text.workaround = Block(Cat("It passes with ", rule->workaround, "."));
+    text.workaround = Block(DescribeWorkaround(*rule));
   }
   return text;
 }

@@ -24,7 +24,7 @@ std::string HeadlineOf(const RunReport& run);
 bool IsConclusive(const RunState& state);
 // Whatever makes the run say less than it seems to: that it was cut short, met errors, and so on.
 std::vector<std::string> CautionsOf(const RunState& state);
-// "model 0.1.0, blackhole_p150, with faults a, b".
+// "model 0.1.0, blackhole_p150, injected: a, b".
 std::string TargetOf(const SuiteState& suite);
 
 // A finding in words, each part of bounded length. Those that do not apply are empty.

@@ -5,16 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
+#include "sweeps/symptom.h"
 
 namespace tilefuzz {
 namespace {
 
 constexpr int kScoreFormat = 1;
 constexpr int64_t kSoon = 1000;  // Cases.
-
-const std::string& GuiltyOp(const Failure& failure) {
-  return failure.c.steps[failure.verdict.step].op;
-}
 
 std::string Effort(const Trial& trial) {
   if (!trial.found) return absl::StrFormat("%9s %7s", "missed", "");
@@ -28,7 +25,7 @@ Json TrialToJson(const Trial& trial) {
                {"seconds", std::round(trial.seconds * 1000) / 1000}};
   if (!trial.found) return json;
   json["property"] = NameOf(*trial.found->verdict.property);
-  json["op"] = GuiltyOp(*trial.found);
+  json["op"] = FailingOp(*trial.found);
   json["steps"] = trial.found->c.steps.size();
   json["elements"] = LargestTensor(trial.found->c);
   return json;

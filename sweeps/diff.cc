@@ -59,11 +59,8 @@ RunDiff::Entry Come(Finding finding, const RunState& later, const DiffSide& earl
 std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& later) {
   const Coverage before = earlier.Total().coverage;
   const Coverage after = later.Total().coverage;
-  const auto of = [](const Coverage::Counts& counts, Fate fate) {
-    return counts[static_cast<size_t>(fate)];
-  };
   const auto taken = [&](const Coverage::Counts& counts) {
-    return of(counts, Fate::kPassed) + of(counts, Fate::kPlanned);
+    return CountOf(counts, Fate::kPassed) + CountOf(counts, Fate::kPlanned);
   };
   std::vector<std::string> conditions;
   for (const std::string& op : OpsOf(later)) {
@@ -71,8 +68,9 @@ std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& l
       for (const Trait trait : aspect.traits) {
         const Coverage::Counts was = before.CountsOf(op, trait);
         const Coverage::Counts is = after.CountsOf(op, trait);
-        if (taken(was) > of(was, Fate::kRefused) && taken(is) + of(is, Fate::kFailed) == 0 &&
-            of(is, Fate::kRefused) >= kRefusalsThatCount) {
+        if (taken(was) > CountOf(was, Fate::kRefused) &&
+            taken(is) + CountOf(is, Fate::kFailed) == 0 &&
+            CountOf(is, Fate::kRefused) >= kRefusalsThatCount) {
           conditions.push_back(Cat("op == ", op, " && ", TraitNames()[trait]));
         }
       }

@@ -26,17 +26,25 @@ std::string OpClause(const std::set<std::string>& ops) {
   return ops.size() == 1 ? Cat("op == ", *ops.begin()) : Cat("op in [", Join(ops), "]");
 }
 
+// Those that may narrow an entry. A rule outside which fresh cases failed too gives none: the same
+// bug would come back as new with the next seed.
+std::vector<Expression> ClausesOf(const std::optional<Explanation>& rule) {
+  if (!rule || rule->evidence.outside_passed < rule->evidence.outside) return {};
+  const absl::StatusOr<Expression> parsed = Expression::Parse(rule->condition);
+  // Each clause must keep its meaning beside an &&.
+  if (!parsed.ok() || parsed->Branches().size() > 1) return {};
+  std::vector<Expression> clauses = parsed->Clauses();
+  std::erase_if(clauses, [](const Expression& clause) { return clause.text().starts_with("op "); });
+  return clauses;
+}
+
 std::string CoverOf(const Symptom& symptom, const std::optional<Explanation>& rule,
                     const SuiteCases& cases) {
-  std::vector<Expression> clauses;
-  if (const auto parsed = Expression::Parse(rule ? rule->condition : ""); parsed.ok()) {
-    clauses = parsed->Clauses();
-  }
-  std::erase_if(clauses, [](const Expression& clause) { return clause.text().starts_with("op "); });
+  std::vector<Expression> clauses = ClausesOf(rule);
   std::set<std::string> ops;
   const auto take_in = [&](const Case& c, int step) {
     ops.insert(c.steps[std::min<size_t>(step, c.steps.size() - 1)].op);
-    std::erase_if(clauses, [&](const Expression& clause) { return !HoldsOfStep(clause, c, step); });
+    std::erase_if(clauses, [&](const Expression& clause) { return !clause.HoldsAt(c, step); });
   };
   const Failure& best = symptom.best().best();
   take_in(best.c, best.verdict.step);
@@ -47,10 +55,7 @@ std::string CoverOf(const Symptom& symptom, const std::optional<Explanation>& ru
     if (const absl::StatusOr<Case> c = cases.At(index); c.ok()) take_in(*c, step);
   }
   std::vector<std::string> parts = {OpClause(ops)};
-  for (const Expression& clause : clauses) {
-    const std::string& text = clause.text();
-    parts.push_back(text.find("||") == std::string::npos ? text : Cat("(", text, ")"));
-  }
+  for (const Expression& clause : clauses) parts.push_back(clause.text());
   return Join(parts, " && ");
 }
 

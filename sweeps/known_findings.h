@@ -13,7 +13,8 @@ namespace tilefuzz {
 std::vector<FixedIssue> FindFixedIssues(const LiveSuite& suite, std::span<const Symptom> symptoms,
                                         const RunListener& listener);
 
-// Sets the cover of each new symptom: its finding's rule, less the clauses that a sighting breaks.
+// Sets the cover of each new symptom, which is the condition that `known add` will write for it:
+// its ops, and those clauses of its finding's rule that all its sightings meet.
 void CoverSymptoms(const LiveSuite& suite, std::vector<Symptom>& symptoms);
 
 // One for each member, so that the same run would now be green.

@@ -12,8 +12,8 @@ absl::StatusOr<LiveSuite> LiveSuite::Start(const Suite& suite, SuiteInputs input
                                            std::unique_ptr<TargetPool> pool) {
   LiveSuite live = {suite, std::move(pool)};
   ASSIGN_OR_RETURN(live.properties, PropertiesNamed(suite.properties));
+  live.known = IssuesOfTarget(std::move(inputs.known), live.pool->info());
   ASSIGN_OR_RETURN(live.cases, SuiteCases::Make(suite, std::move(inputs), seed, *live.pool));
-  ASSIGN_OR_RETURN(live.known, LoadKnownIssues(suite.known, live.pool->info()));
   return live;
 }
 

@@ -61,7 +61,7 @@ void MergeSymptoms(std::vector<Symptom>& into, std::vector<Symptom> more) {
     }
   }
   std::ranges::sort(into, {}, &Symptom::first_case);
-  // The new ones go last, so that no run turns green by this.
+  // Past the limit the latest are dropped, as an unbroken run would never have kept them.
   while (into.size() > SuiteState::kMostSymptoms && !into.back().known) into.pop_back();
 }
 

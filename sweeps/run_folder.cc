@@ -107,7 +107,7 @@ absl::StatusOr<RunFolder> RunFolder::Create(const std::string& path) {
     ASSIGN_OR_RETURN(RunFolder folder, Open(path));
     if (!folder.holds_run()) return folder;
     return absl::AlreadyExistsError(
-        Cat(path, " holds a run already; choose another --out, or go on with it by --resume"));
+        Cat(path, " holds a run already; choose another --out, or go on with `run --resume`"));
   }
   const std::string stem =
       absl::FormatTime("runs/%Y%m%d-%H%M%S", absl::Now(), absl::LocalTimeZone());

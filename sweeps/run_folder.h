@@ -17,7 +17,7 @@ class RunFolder {
  public:
   // If `path` is empty, a new folder under runs/. Refuses one that holds a run already.
   static absl::StatusOr<RunFolder> Create(const std::string& path);
-  // It may hold a run, or be yet to make.
+  // Makes the folder if need be. It may hold a run.
   static absl::StatusOr<RunFolder> Open(const std::filesystem::path& path);
 
   const std::filesystem::path& path() const { return path_; }

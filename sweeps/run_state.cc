@@ -8,6 +8,8 @@
 namespace tilefuzz {
 namespace {
 
+bool WasNotChecked(const Miss& miss) { return miss.outcome == Outcome::kError; }
+
 bool OnSameTarget(const SuiteState& a, const SuiteState& b) {
   return a.target == b.target && a.target_version == b.target_version &&
          a.settings.target.faults == b.settings.target.faults;
@@ -104,7 +106,8 @@ std::vector<Finding> FindingsOf(const RunState& state) {
 
 bool FailsTheGate(const RunState& state) {
   return std::ranges::any_of(state.suites, [](const SuiteState& suite) {
-    return !suite.misses.empty() || !std::ranges::all_of(suite.symptoms, &Symptom::known);
+    return !std::ranges::all_of(suite.misses, WasNotChecked) ||
+           !std::ranges::all_of(suite.symptoms, &Symptom::known);
   });
 }
 
@@ -114,6 +117,10 @@ absl::Status CheckSomethingWasChecked(const RunState& state) {
   for (const SuiteState& suite : state.suites) {
     if (suite.finished && suite.tally.cases > 0 && suite.tally.really_checked == 0) {
       return absl::UnavailableError(Cat(suite.settings.name, ": no case was really checked"));
+    }
+    if (const auto miss = std::ranges::find_if(suite.misses, WasNotChecked);
+        miss != suite.misses.end()) {
+      return absl::UnavailableError(Cat("the saved case ", miss->name, " could not be checked"));
     }
   }
   return absl::OkStatus();

@@ -21,6 +21,7 @@ struct Miss {
   int64_t index = 0;
   std::string name;
   std::string reason;
+  Outcome outcome = Outcome::kPass;
 };
 
 // A known issue whose case no longer fails.
@@ -66,11 +67,11 @@ struct RunState {
 // Of all suites: the new ones, the known and the fixed, and of each the simplest first.
 std::vector<Finding> FindingsOf(const RunState& state);
 
-// Whether there is a new finding, or a saved case that missed its expectation.
+// Whether there is a new finding, or a saved case that was checked and missed its expectation.
 bool FailsTheGate(const RunState& state);
 
-// A suite that was to check something and did not must not pass for clean behind the others. A
-// shard may rightly get none of a corpus.
+// Unavailable if the run, or one of its suites, really checked nothing, or if a saved case ended in
+// `error`. A suite may have had no case at all, as when a shard gets none of a corpus.
 absl::Status CheckSomethingWasChecked(const RunState& state);
 
 // The command that replays a finding, whose run is in `folder`.

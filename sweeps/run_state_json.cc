@@ -22,7 +22,10 @@ Json ToJson(const SuiteState& suite) {
                {"fixed", Json::array()}};
   for (const Symptom& symptom : suite.symptoms) json["symptoms"].push_back(ToJson(symptom));
   for (const Miss& miss : suite.misses) {
-    json["misses"].push_back({{"index", miss.index}, {"case", miss.name}, {"reason", miss.reason}});
+    json["misses"].push_back({{"index", miss.index},
+                              {"case", miss.name},
+                              {"reason", miss.reason},
+                              {"outcome", NameOf(miss.outcome)}});
   }
   for (const FixedIssue& issue : suite.fixed) {
     json["fixed"].push_back({{"id", issue.id}, {"link", issue.link}, {"was", ToJson(issue.was)}});
@@ -47,7 +50,9 @@ SuiteState ReadSuiteState(const Field& field) {
     suite.symptoms.push_back(ReadSymptom(symptom));
   }
   for (const Field& miss : field["misses"].Items()) {
-    suite.misses.push_back({miss["index"].Count(), miss["case"].String(), miss["reason"].String()});
+    const Field outcome = miss["outcome"];
+    suite.misses.push_back({miss["index"].Count(), miss["case"].String(), miss["reason"].String(),
+                            outcome.present() ? outcome.Enum<Outcome>() : Outcome::kPass});
   }
   for (const Field& issue : field["fixed"].Items()) {
     suite.fixed.push_back(

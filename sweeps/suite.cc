@@ -1,10 +1,12 @@
 #include "sweeps/suite.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/numbers.h"
 #include "absl/time/time.h"
 #include "core/limits.h"
+#include "corpus/known.h"
 #include "generators/around.h"
 
 namespace tilefuzz {
@@ -29,10 +31,14 @@ class SettingsReader {
     Set(key, path, [&](const Field& field) { return Resolved(field.String()); });
   }
 
-  void Paths(std::string_view key, std::vector<std::string>& paths) {
+  // Any of `words` is no path, and stays as it is.
+  void Paths(std::string_view key, std::vector<std::string>& paths,
+             std::initializer_list<std::string_view> words = {}) {
     Set(key, paths, [&](const Field& field) {
       std::vector<std::string> given = field.Strings();
-      for (std::string& path : given) path = Resolved(path);
+      for (std::string& path : given) {
+        if (std::ranges::count(words, path) == 0) path = Resolved(path);
+      }
       return given;
     });
   }
@@ -134,7 +140,8 @@ void ReadSuiteSettings(const Field& object, const fs::path& folder,
   reader.Set("timeout", suite.target.timeout, ReadDuration);
   reader.Set("reset_command", suite.target.reset_command, &Field::String);
   reader.Set("properties", suite.properties, WordsOf({kProperties.begin(), kProperties.end()}));
-  reader.Path("known", suite.known);
+  reader.Paths("known", suite.known, {kTtnnIssues, kNoIssues});
+  std::erase_if(suite.known, [](const std::string& x) { return x.empty() || x == kNoIssues; });
   reader.Set("shrink", suite.shrink, &Field::Bool);
   reader.Set("explain", suite.explain, &Field::Bool);
   reader.Set("cases", suite.budget.cases, Between(0, kSeedLimit));

@@ -39,7 +39,7 @@ struct Suite {
 
   TargetChoice target;
   std::vector<std::string> properties;  // If empty, all.
-  std::string known;
+  std::vector<std::string> known;       // As LoadKnownIssues takes them.
   bool shrink = true;
   bool explain = true;
 

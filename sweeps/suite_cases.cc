@@ -7,7 +7,6 @@
 #include "core/hash.h"
 #include "core/spec_json.h"
 #include "corpus/case_files.h"
-#include "corpus/known.h"
 
 namespace tilefuzz {
 namespace {
@@ -28,9 +27,10 @@ std::string HashOf(const std::vector<Case>& cases) {
   return Cat(hash);
 }
 
+// The hashes of a setting's several files follow each other.
 absl::Status HashFile(const std::string& setting, const std::string& path, SuiteInputs& inputs) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  inputs.hashes[setting] = Cat(StableHash(text));
+  inputs.hashes[setting] += Cat(StableHash(text));
   return absl::OkStatus();
 }
 
@@ -93,6 +93,18 @@ absl::Status LoadCorpus(const Suite& suite, SuiteInputs& inputs) {
   return absl::OkStatus();
 }
 
+absl::Status LoadKnown(const Suite& suite, SuiteInputs& inputs) {
+  ASSIGN_OR_RETURN(inputs.known, LoadKnownIssues(suite.known));
+  for (const std::string& source : suite.known) {
+    if (source == kTtnnIssues) {
+      inputs.hashes["known"] += source;  // The release of tilefuzz says what it holds.
+    } else {
+      RETURN_IF_ERROR(HashFile("known", source, inputs));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
@@ -105,10 +117,7 @@ absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
   if (!suite.around.empty()) {
     RETURN_IF_ERROR(Within("--around", LoadAround(suite, inputs)));
   }
-  if (!suite.known.empty()) {
-    RETURN_IF_ERROR(LoadKnownIssues(suite.known, {}).status());
-    RETURN_IF_ERROR(HashFile("known", suite.known, inputs));
-  }
+  RETURN_IF_ERROR(LoadKnown(suite, inputs));
   // A file that is missing is for the worker to complain of.
   if (suite.target.name.ends_with(".py"))
     HashFile("target", suite.target.name, inputs).IgnoreError();

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/known.h"
 #include "generators/case_stream.h"
 #include "sweeps/suite.h"
 
@@ -17,6 +18,7 @@ struct SuiteInputs {
   GeneratorSettings drawing;
   std::vector<Case> saved;  // Those of the corpus that meet `ops` and `where`.
   std::map<std::string, Chip> chips;
+  std::vector<KnownIssue> known;  // Of any target.
   // For each setting that names files, a hash of what they hold. Runs that agree on these and on
   // the other settings try the same cases and judge them alike, wherever the files lie.
   std::map<std::string, std::string> hashes;

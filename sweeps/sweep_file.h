@@ -20,8 +20,8 @@ constexpr std::array<std::string_view, 2> EnumNames(SeedSource) { return {"rando
 
 struct Sweep {
   uint64_t seed = kDefaultSeed;
-  std::optional<SeedSource>
-      seed_source;  // If it has one, a resumed run keeps the seed that it had.
+  // If it has one, a resumed run keeps the seed that it had.
+  std::optional<SeedSource> seed_source;
   Budget budget;
   std::vector<Suite> suites = {Suite()};
 };

@@ -1,7 +1,5 @@
 #include "sweeps/target_choice.h"
 
-#include <algorithm>
-
 #include "targets/model_target.h"
 #include "targets/worker_target.h"
 
@@ -9,11 +7,7 @@ namespace tilefuzz {
 
 absl::Status CheckTargetChoice(const TargetChoice& choice) {
   if (choice.is_model()) return Within("--inject", Faults::FromNames(choice.faults).status());
-  constexpr std::array<std::string_view, 6> kTargets = {"model",    "torch",    "ttnn",
-                                                        "ttnn-dry", "ttnn-sim", "FILE.py"};
-  if (!choice.name.ends_with(".py") && std::ranges::count(kTargets, choice.name) == 0) {
-    return Invalid("--target: ", NotOneOf(choice.name, kTargets));
-  }
+  RETURN_IF_ERROR(CheckTargetName(choice.name));
   if (!choice.faults.empty()) return Invalid("--inject: only the model has faults to switch on");
   return absl::OkStatus();
 }

@@ -30,7 +30,7 @@ std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const
       absl::StatusOr<Case> c = suite.cases->At(index);
       const bool is_comparable = c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
                                  c->steps[step].op == FailingOp(root);
-      if (!is_comparable || HoldsOfStep(condition, *c, step)) continue;
+      if (!is_comparable || condition.HoldsAt(*c, step)) continue;
       ++runs;
       Verdict verdict = Check(*c, lab.target, lab.options);
       if (Signature(verdict) == Signature(root.verdict)) {

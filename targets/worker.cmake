@@ -1,13 +1,11 @@
 # The target that runs in a Python process. The binary carries the Python package.
 
-file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python
+set(python_root ${CMAKE_CURRENT_SOURCE_DIR}/python)
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS
      python/tilefuzz/*.py python/tilefuzz/*.json python/tilefuzz/*.yaml
      python/tilefuzz/*.cc python/tilefuzz/*.h)
-list(APPEND python_files run_worker.py)
-list(JOIN python_files "\",\n\"" quoted_paths)
-file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/python_paths.inc CONTENT "\"${quoted_paths}\"\n")
-list(TRANSFORM python_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/python/)
-tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/python_contents.inc ${python_files})
+tilefuzz_embed_with_paths(${CMAKE_CURRENT_BINARY_DIR}/python_package.inc ${python_root}
+                          ${python_root}/run_worker.py ${python_files})
 
 tilefuzz_library(worker
   SOURCES worker_channel.cc worker_log.cc worker_messages.cc worker_package.cc worker_supervisor.cc

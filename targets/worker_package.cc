@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/file.h"
 #include "targets/worker_descriptor.h"
@@ -10,13 +11,9 @@
 namespace tilefuzz {
 namespace {
 
-constexpr std::string_view kPaths[] = {
-#include "python_paths.inc"
+constexpr std::pair<std::string_view, std::string_view> kFiles[] = {
+#include "python_package.inc"
 };
-constexpr std::string_view kContents[] = {
-#include "python_contents.inc"
-};
-static_assert(std::size(kPaths) == std::size(kContents));
 
 }  // namespace
 
@@ -27,8 +24,8 @@ absl::StatusOr<std::filesystem::path> UnpackPythonPackage() {
     return SystemError("cannot make a folder in TMPDIR", error ? error.value() : errno);
   }
   const std::filesystem::path folder = std::filesystem::absolute(name);
-  for (size_t i = 0; i < std::size(kPaths); ++i) {
-    if (const absl::Status status = WriteFile(folder / kPaths[i], kContents[i]); !status.ok()) {
+  for (const auto& [path, contents] : kFiles) {
+    if (const absl::Status status = WriteFile(folder / path, contents); !status.ok()) {
       std::filesystem::remove_all(folder, error);
       return absl::UnavailableError(status.message());
     }

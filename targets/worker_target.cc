@@ -204,14 +204,17 @@ class WorkerTarget final : public Target {
 
 }  // namespace
 
+absl::Status CheckTargetName(const std::string& target) {
+  if (target.ends_with(".py") || IsBuiltIn(target)) return absl::OkStatus();
+  std::vector<std::string_view> names = {"model"};
+  names.insert(names.end(), kBuiltIn.begin(), kBuiltIn.end());
+  names.emplace_back("FILE.py");
+  return Invalid("--target: ", NotOneOf(target, names));
+}
+
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
-  if (options.target.ends_with(".py")) {
-    RETURN_IF_ERROR(ReadFile(options.target).status());
-  } else if (!IsBuiltIn(options.target)) {
-    std::vector<std::string_view> names = {"model"};
-    names.insert(names.end(), kBuiltIn.begin(), kBuiltIn.end());
-    return Invalid("--target takes a .py file or a name: ", NotOneOf(options.target, names));
-  }
+  RETURN_IF_ERROR(CheckTargetName(options.target));
+  if (!IsBuiltIn(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
   auto target = std::make_unique<WorkerTarget>(options);
   RETURN_IF_ERROR(Within(options.target, target->Start()));
   return target;

@@ -110,6 +110,11 @@ def test_replay_holds_a_case_to_its_expectation(tilefuzz, expect, status):
     assert result["as_expected"] == (status == 0)
 
 
+def test_lines_of_cases_in_a_json_file_are_named_as_the_cause(tilefuzz):
+    Path("lines.json").write_text(tilefuzz("generate", "--cases", 2).stdout)
+    assert "must be named .jsonl" in tilefuzz("replay", "lines.json", status=2).stderr
+
+
 def test_checking_nothing_is_not_success(tilefuzz):
     Path("empty").mkdir()
     assert "no case was really checked" in tilefuzz("replay", "empty", status=3).stderr
@@ -192,6 +197,15 @@ def test_list(tilefuzz, topic, name):
     [
         (["rum"], 'Did you mean "run"'),
         (["run", "--sed", "1"], 'Did you mean "--seed"'),
+        (["shrink", "case.json", "--injct", FAULT], 'Did you mean "--inject"'),
+        (["diff", "a", "--taget", "torch", "b"], 'Did you mean "--target"'),
+        (["score", "--sead", "1"], 'Did you mean "--seed"'),
+        (["known", "ad"], 'Did you mean "add"'),
+        (["known", "add", "run", "--known", "ttnn"], "name one of your own"),
+        (
+            ["replay", "x.json", "--known", "lost.json", "--target", "ttnn-sim"],
+            "lost.json: No such",
+        ),
         (["run", "--op", "rleu"], 'Did you mean "relu"'),
         (["run", "--inject", "conv-never-slice"], 'Did you mean "conv-never-slices"'),
         (["run", "--properties", "value"], 'Did you mean "values"'),

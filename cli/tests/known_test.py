@@ -91,6 +91,33 @@ def test_an_entry_speaks_only_of_its_target_version_and_message(tilefuzz):
     assert "known.json: issues[0].condition: column 7" in bad.stderr
 
 
+def test_several_sources_add_up_and_a_flag_replaces_those_of_a_sweep(tilefuzz):
+    Path("in").mkdir()
+    for op in ["var", "argmax"]:
+        entry = {"id": op, "condition": f"op == {op}", "property": ["shape", "values"]}
+        Path(f"in/{op}.json").write_text(json.dumps({"format": 1, "issues": [entry]}))
+    faults = ["variance-divides-by-n", "argmax-keeps-rank-4"]
+    sweep = {"format": 1, "cases": 100, "ops": ["var", "argmax"], "inject": faults, "shrink": False}
+
+    def new_ops(sources, *flags, status):
+        Path("in/sweep.json").write_text(json.dumps({**sweep, "known": sources}))
+        found = statuses(tilefuzz, "in/sweep.json", *flags, status=status)
+        return {op for op, state in found if state == "new"}
+
+    assert new_ops(["ttnn", "var.json", "argmax.json"], status=0) == set()
+    assert new_ops("none", status=1) == {"var", "argmax"}
+    assert new_ops("var.json", "--known", "none", status=1) == {"var", "argmax"}
+    assert new_ops("var.json", "--known", "in/argmax.json", "--known", "ttnn", status=1) == {"var"}
+
+
+def test_a_rule_that_misses_failures_does_not_narrow_the_entry(tilefuzz):
+    by_chance = 'if op == "neg" and zlib.crc32(x.tobytes()) % 2: return x[None]'
+    flags = [*target("import zlib", by_chance), "--op", "neg", "--cases", 20, "--max-elements", 64]
+    tilefuzz("run", *flags, "--out", "run", status=1)
+    assert "shape when op == neg\n" in tilefuzz("known", "add", "run").stdout
+    tilefuzz("run", *flags, "--known", "known.json", "--seed", 2)
+
+
 def diff(tilefuzz, *words, status=0):
     changes = json.loads(tilefuzz("diff", *words, "--json", status=status).stdout)
     return {

@@ -86,6 +86,31 @@ def test_each_new_finding_is_in_every_report(tilefuzz):
         assert "elements are wrong" in text
 
 
+def test_a_failing_saved_case_counts_once_and_is_named(tilefuzz):
+    steps = [{"op": "mean", "inputs": ["x"], "output": "y"}]
+    save_sweep_of({"name": "narrow", "tensors": {"x": {"shape": [3]}}, "steps": steps})
+    tilefuzz("run", "sweep.json", *FAULT, "--out", "r", status=1)
+    [failure] = junit("r").iter("failure")
+    assert "first at narrow" in failure.text
+    assert "Saved case narrow is not as expected" in junit("r").findtext("testsuite/system-out")
+
+
+def test_a_saved_case_that_cannot_be_checked_is_an_error_and_no_failure(tilefuzz):
+    target = write_target(
+        "    def call(self, step, inputs):\n"
+        "        if inputs[0].ndim == 2: raise tilefuzz.Unsupported('not on this rig')\n"
+        "        return inputs[0].clip(min=0)\n"
+    )
+    steps = [{"op": "relu", "inputs": ["x"], "output": "y"}]
+    cases = [{"format": 1, "tensors": {"x": {"shape": s}}, "steps": steps} for s in ([3], [3, 3])]
+    Path("cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
+    Path("sweep.json").write_text(json.dumps({"format": 1, "corpus": "cases.jsonl"}))
+    done = tilefuzz("run", "sweep.json", *target, "--out", "r", status=3)
+    assert "the saved case cases-2 could not be checked" in done.stderr
+    assert junit("r").get("failures") == "0"
+    assert junit("r").find("testsuite/testcase[@name='cases-2']/error") is not None
+
+
 def test_report_writes_what_the_run_wrote(tilefuzz):
     tilefuzz("run", *SEARCH, *FAULT, "--op", "mean", "--out", "r", status=1)
     tilefuzz("report", "r", "--html", "a", "--junit", "b", "--markdown", "c")

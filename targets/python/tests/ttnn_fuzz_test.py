@@ -37,6 +37,7 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
     flags = [*DRY, "--op", "embedding", "--properties", "shape", "--jobs", 1]
     process, summary = fuzz(tmp_path, *flags, cases=300)
     assert process.returncode == 1, process.stderr
+    assert "has 1 of them; add `--known ttnn`" in process.stdout + process.stderr
     [finding] = summary["findings"]
     assert (finding["op"], finding["reproduces"]) == ("embedding", "always")
     case = json.loads((tmp_path / "run" / finding["path"]).read_text())
@@ -48,7 +49,7 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
 @needs_ttnn
 def test_the_dry_cases_of_the_corpus_still_fail_and_are_known():
     paths = found_on("ttnn-dry")
-    results = replay(paths, *DRY, "--known", KNOWN)
+    results = replay(paths, *DRY, "--known", "ttnn")
     assert [result.get("known") for result in results] == [path.stem for path in paths]
     broken = {result["case"]: result.get("property") for result in results}
     assert broken == {path.stem: CORPUS[path]["found"]["property"] for path in paths}

@@ -1,0 +1,124 @@
+#include "corpus/import/draft.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/limits.h"
+#include "generators/edit.h"
+
+namespace tilefuzz::importing {
+namespace {
+
+bool IsOff(const Value& value) {
+  if (const auto* items = value.As<std::vector<Value>>()) return std::ranges::all_of(*items, IsOff);
+  return value.is_none() || (value.As<double>() != nullptr && *value.As<double>() == 0);
+}
+
+}  // namespace
+
+void Given::Fail(std::string_view wanted) const {
+  if (!present()) LeaveOut(name_, " is missing");
+  if (const Lost* lost = If<Lost>()) LeaveOut(name_, " ", lost->why);
+  LeaveOut(name_, " is not ", wanted, " in the trace");
+}
+
+int64_t Given::Int() const {
+  const double number = Number();
+  if (number != std::trunc(number)) Fail("a whole number");
+  return static_cast<int64_t>(std::clamp<double>(number, -kMaxDim, kMaxDim));
+}
+
+std::vector<Given> Given::Items() const {
+  const auto& values = As<std::vector<Value>>("a list");
+  if (values.size() > kMaxInputsOfStep) LeaveOut(name_, " has over ", kMaxInputsOfStep, " entries");
+  std::vector<Given> items;
+  items.reserve(values.size());
+  for (const Value& value : values) items.emplace_back(name_, &value);
+  return items;
+}
+
+Dims Given::List() const {
+  if (If<double>() != nullptr) return {Int()};
+  Dims list;
+  for (const Given& item : Items()) {
+    if (list.size() == kMaxRank) LeaveOut(name_, " has over ", kMaxRank, " entries");
+    list.push_back(item.Int());
+  }
+  return list;
+}
+
+Dims Given::PerAxis(int axes, const Dims& absent) const {
+  Dims list = present() || absent.empty() ? List() : absent;
+  if (list.empty()) list = absent;
+  if (list.size() == 1) return Dims::Filled(axes, list[0]);
+  if (list.size() != axes) Fail(Cat("a list of ", axes));
+  return list;
+}
+
+TensorSpec Given::Tensor() const { return As<TensorSpec>("a tensor with a shape"); }
+
+Given Draft::Read(size_t index, std::initializer_list<std::string_view> names) {
+  read_[index] = true;
+  const Argument& argument = call_.arguments[index];
+  return {argument.name.empty() ? std::string(*names.begin()) : argument.name, &argument.value};
+}
+
+Given Draft::Get(int position, std::initializer_list<std::string_view> names) {
+  for (size_t i = 0; i < read_.size(); ++i) {
+    if (std::ranges::count(names, call_.arguments[i].name) > 0) return Read(i, names);
+  }
+  for (size_t i = 0; i < read_.size(); ++i) {
+    if (call_.arguments[i].name.empty() && position-- == 0) return Read(i, names);
+  }
+  return {std::string(*names.begin()), nullptr};
+}
+
+Given Draft::First() {
+  return Get(0, {"input", "self", "input_tensor", "input_tensor_a", "input_a", "tensor"});
+}
+
+const Shape* Draft::OutputShapeFor(const Given& lost) const {
+  return lost.If<Lost>() != nullptr && call_.output_shape ? &*call_.output_shape : nullptr;
+}
+
+std::string Draft::AddTensor(const TensorSpec& spec, std::optional<double> constant) {
+  return case_.tensors
+      .emplace_back(Input{FreshName(case_), spec, 0, constant ? ConstantData(*constant) : Data()})
+      .name;
+}
+
+std::string Draft::AddStep(std::string_view op, std::vector<std::string> inputs, NamedArgs args) {
+  if (case_.steps.size() == kMaxSteps) LeaveOut("it takes over ", kMaxSteps, " steps");
+  Step step = {.op = std::string(op), .inputs = std::move(inputs), .output = FreshName(case_)};
+  step.args.map() = args;
+  return case_.steps.emplace_back(std::move(step)).output;
+}
+
+std::string Draft::AddOperand(const Given& operand, const TensorSpec& like) {
+  if (operand.If<double>() == nullptr) return AddTensor(operand.Tensor());
+  Depart("with a number as a tensor of rank 0");
+  return AddTensor({{}, like.dtype, like.layout}, operand.Number());
+}
+
+void Draft::Apply(std::string_view op, NamedArgs args) {
+  AddStep(op, {AddTensor(First().Tensor())}, args);
+}
+
+void Draft::Depart(std::string how) {
+  if (std::ranges::count(departures_, how) == 0) departures_.push_back(std::move(how));
+}
+
+void Draft::DepartFromUnread() {
+  for (size_t i = 0; i < read_.size(); ++i) {
+    const auto& [name, value] = call_.arguments[i];
+    if (read_[i] || IsOff(value) || name == "device") continue;
+    // C++ records every default too, so a bare number or a lost value there says nothing.
+    if (!name.empty()) {
+      Depart(Cat("without ", name));
+    } else if (value.As<double>() == nullptr && value.As<Lost>() == nullptr) {
+      Depart(Cat("without argument ", i));
+    }
+  }
+}
+
+}  // namespace tilefuzz::importing

@@ -1,0 +1,37 @@
+// The readers of the trace formats. They know how a call is written, and nothing of what it means.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/json.h"
+#include "corpus/import/value.h"
+
+namespace tilefuzz::importing {
+
+struct Argument {
+  std::string name;  // Empty if it was passed by position.
+  Value value;
+};
+
+struct RecordedCall {
+  std::string op;
+  std::vector<Argument> arguments;    // Those without a name are in their order.
+  std::optional<Shape> output_shape;  // If the trace has it.
+  bool on_blackhole = false;
+  std::string damage;  // Why the record cannot be trusted, if so.
+};
+
+// Markdown tables of ATen input variations. Gives no call if the text has no such table.
+absl::StatusOr<std::vector<RecordedCall>> ReadAtenTables(std::string_view text);
+
+// The readers of JSON give nothing if the document is of another format.
+std::optional<std::vector<RecordedCall>> ReadModelTracer(const Field& root);
+std::optional<std::vector<RecordedCall>> ReadGraphCapture(const Field& root);
+
+// From a list or a map of arguments, in any of the ways in which TTNN's tools write one.
+std::vector<Argument> ReadTtnnArguments(const Field& arguments);
+
+}  // namespace tilefuzz::importing

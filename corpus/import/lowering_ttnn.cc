@@ -1,0 +1,227 @@
+// TTNN's own ops. Positions are those of the C++ functions, with which the Python ones agree as far
+// as they take arguments by position.
+#include <algorithm>
+
+#include "corpus/import/lowering.h"
+
+namespace tilefuzz::importing {
+namespace {
+
+void Matmul(std::string_view op, Draft& draft) {
+  const int flags = op == "linear" ? 3 : 2;
+  const auto operand = [&](const Given& tensor, const Given& transposed) {
+    const std::string name = draft.AddTensor(tensor.Tensor());
+    return transposed.Flag() ? draft.AddStep("transpose", {name}, {{"dims", Dims{-2, -1}}}) : name;
+  };
+  std::vector<std::string> inputs = {
+      operand(draft.First(), draft.Get(flags, {"transpose_a"})),
+      operand(draft.Get(1, {"input_tensor_b"}), draft.Get(flags + 1, {"transpose_b"}))};
+  if (op == "linear") {
+    const Given bias = draft.Get(2, {"bias"});
+    if (bias.present()) inputs.push_back(draft.AddTensor(bias.Tensor()));
+  }
+  draft.AddStep(op, inputs);
+}
+
+void Norm(std::string_view op, Draft& draft) {
+  AddNorm(draft, op, draft.Get(2, {"weight"}), draft.Get(3, {"bias"}),
+          draft.Get(1, {"epsilon"}).Number(1e-12));
+}
+
+// TTNN passes the image's size beside x, which may be flat.
+void SetInputSize(Draft& draft, const TensorSpec& x, const Dims& size) {
+  if (x.shape.dims().Slice(0, x.shape.rank() - 1) != size) {
+    draft.drafted().steps.back().args.Set("input_size", size);
+  }
+}
+
+// One amount for both sides of each axis, from that or from [top, bottom, left, right].
+Dims EvenPadding(const Given& given, int axes) {
+  if (!given.present() || given.List().size() != 2 * axes) return given.PerAxis(axes, {0});
+  const Dims sides = given.List();
+  if (sides[0] != sides[1] || sides[-2] != sides[-1]) LeaveOut("its padding is uneven");
+  return Dims{sides[0], sides[-1]}.Slice(0, axes);
+}
+
+void Conv(int axes, Draft& draft) {
+  const TensorSpec x = draft.First().Tensor();
+  TensorSpec weight = draft.Get(1, {"weight_tensor"}).Tensor();
+  const int64_t channels = draft.Get(3, {"in_channels"}).Int();
+  const int64_t out_channels = draft.Get(4, {"out_channels"}).Int();
+  Dims size = {draft.Get(5, {"batch_size"}).Int(),
+               draft.Get(6, {"input_height", "input_length"}).Int()};
+  if (axes == 2) size.push_back(draft.Get(7, {"input_width"}).Int());
+  const Dims kernel = draft.Get(6 + axes, {"kernel_size"}).PerAxis(axes, {});
+  const ConvWindow window = {draft.Get(7 + axes, {"stride"}).PerAxis(axes, {1}),
+                             EvenPadding(draft.Get(8 + axes, {"padding"}), axes),
+                             draft.Get(9 + axes, {"dilation"}).PerAxis(axes, {1}),
+                             draft.Get(10 + axes, {"groups"}).Int(1)};
+  Shape unprepared = {out_channels, channels / std::max<int64_t>(window.groups, 1)};
+  for (const int64_t side : kernel) unprepared.dims().push_back(side);
+  if (weight.shape != unprepared) draft.Depart("with its weight as it was before TTNN prepared it");
+  weight.shape = unprepared;
+  AddConv(draft, x, weight, draft.Find<TensorSpec>({"bias_tensor"}), window);
+  SetInputSize(draft, x, size);
+
+  const Given config = draft.Get(Draft::kByNameOnly, {"conv_config"});
+  if (config.If<std::string>() == nullptr) return;
+  draft.Depart("with only the shard_layout of its conv_config");
+  const std::string layout = WordAfter(*config.If<std::string>(), "shard_layout");
+  if (layout.ends_with("_sharded")) {
+    draft.drafted().steps.back().args.Set("shard_layout", layout.substr(0, layout.find('_')));
+  }
+}
+
+void Pool(std::string_view op, Draft& draft) {
+  const TensorSpec x = draft.First().Tensor();
+  if (draft.Get(4, {"channels"}).Int() != x.shape.width()) LeaveOut("its channels are padded");
+  AddPool(draft, op, x, 5);
+  SetInputSize(draft, x,
+               {draft.Get(1, {"batch_size"}).Int(), draft.Get(2, {"input_h"}).Int(),
+                draft.Get(3, {"input_w"}).Int()});
+}
+
+void Upsample(Draft& draft) {
+  const Given mode = draft.Get(2, {"mode"});
+  if (mode.present() && mode.As<std::string>("a word") != "nearest") LeaveOut("it interpolates");
+  const Given given = draft.Get(1, {"scale_factor"});
+  const Shape x = draft.First().Tensor().shape;
+  const Shape* output = draft.OutputShapeFor(given);
+  const bool shows = output != nullptr && output->rank() == 4 && x.rank() == 4 && x.elements() > 0;
+  draft.Apply("upsample", {{"scale", shows ? Dims{(*output)[1] / x[1], (*output)[2] / x[2]}
+                                           : given.PerAxis(2, {})}});
+}
+
+void Embedding(Draft& draft) {
+  TensorSpec table = draft.Get(1, {"weight"}).Tensor();
+  if (table.shape.rank() > 2 && table.shape.planes() == 1) {
+    table.shape = {table.shape.height(), table.shape.width()};
+    draft.Depart("with its table as a matrix");
+  }
+  draft.AddStep("embedding", {draft.AddTensor(draft.First().Tensor()), draft.AddTensor(table)});
+  if (const Given layout = draft.Find<Layout>({"layout"}); layout.present()) {
+    draft.drafted().steps.back().args.Set("layout", Cat(layout.As<Layout>("a layout")));
+  }
+}
+
+void Slice(Draft& draft) {
+  const TensorSpec x = draft.First().Tensor();
+  const Dims begin = draft.Get(1, {"slice_start", "starts", "begins"}).List();
+  const Dims end = draft.Get(2, {"slice_end", "ends"}).List();
+  const Given step = draft.Get(3, {"slice_step", "steps", "step"});
+  AddSlice(draft, draft.AddTensor(x), x.shape, begin, end,
+           step.present() ? step.List() : Dims::Filled(begin.size(), 1));
+}
+
+// Either pairs for the last dims, or the output's shape and where the input starts in it.
+void Pad(Draft& draft) {
+  const Shape x = draft.First().Tensor().shape;
+  const std::vector<Given> items = draft.Get(1, {"padding", "output_padded_shape"}).Items();
+  const bool by_shape = !items.empty() && items[0].If<double>() != nullptr;
+  const Dims start = by_shape ? draft.Get(2, {"input_tensor_start"}).PerAxis(x.rank(), {}) : Dims();
+  if (std::ssize(items) > x.rank()) LeaveOut("its padding has more dims than its input");
+  Pairs padding(x.rank() - items.size());
+  for (const Given& item : items) {
+    const int64_t dim = std::ssize(padding);
+    const Dims pair =
+        by_shape ? Dims{start[dim], item.Int() - start[dim] - x[dim]} : item.PerAxis(2, {});
+    padding.push_back({pair[0], pair[1]});
+  }
+  const double value = draft.Get(by_shape ? 3 : 2, {"value"}).Number(0);
+  draft.Apply("pad", {{"padding", padding}, {"value", value}});
+}
+
+void Transpose(Draft& draft) {
+  const Dims dims = {draft.Get(1, {"dim1"}).Int(), draft.Get(2, {"dim2"}).Int()};
+  draft.Apply("transpose", {{"dims", dims}});
+}
+
+void ToLayout(std::optional<Layout> layout, Draft& draft) {
+  if (!layout) layout = draft.Find<Layout>({"layout"}).As<Layout>("a layout");
+  draft.Apply("to_layout", {{"layout", Cat(*layout)}});
+}
+
+// `unasked` is where the tensor goes if the call names no memory.
+void Move(std::optional<Buffer> unasked, Draft& draft) {
+  draft.Apply("to_memory_config");
+  const Given memory =
+      draft.Get(unasked ? Draft::kByNameOnly : 1,
+                {"memory_config", "sharded_memory_config", "output_memory_config"});
+  draft.drafted().steps.back().memory = unasked && !memory.present()
+                                            ? MemoryConfig{*unasked}
+                                            : memory.As<MemoryConfig>("a memory config");
+}
+
+void ToDevice(Draft& draft) {
+  draft.Get(1, {"device"});
+  Move(Buffer::kDram, draft);
+}
+
+void ToRank4(Draft& draft) {
+  draft.Apply("reshape", {{"shape", draft.First().Tensor().shape.dims().Lifted(4)}});
+}
+
+Lowerings MakeLowerings() {
+  using std::bind_front;
+  Lowerings all = {
+      {"matmul", bind_front(Matmul, "matmul")},
+      {"linear", bind_front(Matmul, "linear")},
+      {"layer_norm", bind_front(Norm, "layer_norm")},
+      {"rms_norm", bind_front(Norm, "rms_norm")},
+      {"conv1d", bind_front(Conv, 1)},
+      {"conv2d", bind_front(Conv, 2)},
+      {"max_pool2d", bind_front(Pool, "max_pool2d")},
+      {"avg_pool2d", bind_front(Pool, "avg_pool2d")},
+      {"global_avg_pool2d", [](Draft& d) { d.Apply("global_avg_pool2d"); }},
+      {"upsample", Upsample},
+      {"embedding", Embedding},
+      {"slice", Slice},
+      {"pad", Pad},
+      {"transpose", Transpose},
+      {"unsqueeze_to_4D", ToRank4},
+      {"typecast", [](Draft& d) { d.Apply("typecast"); }},
+      {"to_layout", bind_front(ToLayout, std::nullopt)},
+      {"tilize", bind_front(ToLayout, Layout::kTile)},
+      {"tilize_with_zero_padding", bind_front(ToLayout, Layout::kTile)},
+      {"untilize", bind_front(ToLayout, Layout::kRowMajor)},
+      {"to_memory_config", bind_front(Move, std::nullopt)},
+      {"interleaved_to_sharded", bind_front(Move, std::nullopt)},
+      {"reshard", bind_front(Move, std::nullopt)},
+      {"sharded_to_interleaved", bind_front(Move, Buffer::kDram)},
+      {"to_device", ToDevice},
+      {"from_device", bind_front(Move, Buffer::kHost)},
+  };
+  all.merge(SharedLowerings());
+  all["softmax_in_place"] = all.at("softmax");
+  all["sigmoid_accurate"] = all.at("sigmoid");
+  return all;
+}
+
+}  // namespace
+
+const Lowerings& TtnnLowerings() {
+  static const Lowerings all = MakeLowerings();
+  return all;
+}
+
+void RequestOutput(Draft& draft) {
+  Step& step = draft.drafted().steps.back();
+  const Given output = draft.Get(Draft::kByNameOnly, {"output_tensor", "optional_output_tensor"});
+  if (const auto* spec = output.If<TensorSpec>()) {
+    step.memory = spec->memory;
+    step.dtype = spec->dtype;
+    draft.Depart("with a new output like its output_tensor");
+  }
+  const Given memory = draft.Find<MemoryConfig>({"memory_config", "output_mem_config"});
+  if (const auto* config = memory.If<MemoryConfig>()) step.memory = *config;
+  if (const auto* lost = memory.If<Lost>()) {
+    draft.Depart(Cat("without its memory_config, which ", lost->why));
+  }
+  // A typecast may name the input's dtype before the output's.
+  const Given dtype = draft.Find<DType>({"dtype", "output_dtype"});
+  for (const Given& each : {dtype, draft.Find<DType>({"output_dtype"})}) {
+    if (each.present()) step.dtype = each.As<DType>("a dtype");
+  }
+}
+
+}  // namespace tilefuzz::importing
