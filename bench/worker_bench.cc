@@ -23,7 +23,7 @@ void MeasureCases(benchmark::State& state, bool fresh_worker) {
   if (!target.ok()) return state.SkipWithError(MessageOf(target.status()).c_str());
   const Chip chip = *LoadChip(kDefaultChip);
   const Shape shape = {state.range(0), state.range(0)};
-  const HostTensor values = {shape, std::vector<double>(shape.elements(), 1.0)};
+  const HostTensor values = {shape, HostValues(shape.elements(), 1.0)};
   while (state.KeepRunning()) {
     if (fresh_worker) (*target)->Restart();
     if (!RunCase(**target, chip, values)) return state.SkipWithError("the case failed");

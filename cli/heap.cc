@@ -1,10 +1,12 @@
 #include "cli/heap.h"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <cstddef>
 #include <cstdlib>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -37,9 +39,18 @@ thread_local std::array<FreeList, kSizes> free_lists;
 
 constexpr size_t StepsIn(size_t bytes) { return bytes / kSizeStep + 1; }
 
+constexpr size_t kHugePageBytes = 2 << 20;
+
+// Faulting in a large tensor 4 KiB at a time costs more than filling it. This is only a hint.
+void AskForHugePages(void* memory, size_t bytes) {
+  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+}
+
 void* Allocate(size_t bytes) {
   void* const memory = std::malloc(bytes);
   if (memory == nullptr) throw std::bad_alloc();
+  if (bytes >= kHugePageBytes) AskForHugePages(memory, bytes);
   return memory;
 }
 

@@ -199,7 +199,7 @@ TEST(NumberFormats, IntegersAreCutAndWrap) {
 // Saved cases depend on these. They were worked out with the NumPy code in docs/cases.md.
 TEST(Data, NeverChanges) {
   const auto tail = [](DType dtype, const Data& data, int64_t elements = 3) {
-    const std::vector<double> values = MakeTensor({elements}, dtype, data).values;
+    const HostValues values = MakeTensor({elements}, dtype, data).values;
     return Join(std::span(values).last(3));
   };
   EXPECT_EQ(tail(DType::kFloat32, {.seed = 7}),

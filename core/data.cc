@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "core/number_format.h"
@@ -17,6 +18,11 @@ constexpr uint32_t Mix(uint32_t x) {
   return x ^ (x >> 16);
 }
 
+// Exactly bits / 2^32, by way of the signed conversion that every vector unit has.
+double FractionOf(uint32_t bits) {
+  return static_cast<int32_t>(bits ^ 0x80000000U) * 0x1p-32 + 0.5;
+}
+
 // A counter hash: any element's bits can be had without those before it.
 class Stream {
  public:
@@ -25,10 +31,7 @@ class Stream {
                  static_cast<uint32_t>(seed))) {}
 
   uint32_t Bits(int64_t i) const { return Mix(Mix(static_cast<uint32_t>(i)) + key_); }
-  // Exactly Bits(i) / 2^32, by way of the signed conversion that every vector unit has.
-  double Fraction(int64_t i) const {
-    return static_cast<int32_t>(Bits(i) ^ 0x80000000U) * 0x1p-32 + 0.5;
-  }
+  double Fraction(int64_t i) const { return FractionOf(Bits(i)); }
 
  private:
   uint32_t key_;
@@ -64,36 +67,37 @@ std::array<double, 8> SpecialValues(DType dtype) {
           0x1p-126, kInfinity, -kInfinity,       std::numeric_limits<double>::quiet_NaN()};
 }
 
-// Rounds each value as the dtype would by itself. Two short loops over a run that stays in the
-// cache are quicker than one, whose chain of dependent instructions is too long to overlap.
-template <typename Formula>
-void Fill(DType dtype, std::vector<double>& values, Formula formula) {
+// Element i is finish(draw(i)), rounded as the dtype would round it by itself. Two short loops over
+// a run that stays in the cache are quicker than one, whose chain of dependent instructions is too
+// long to overlap.
+template <typename Drawing, typename Finish = std::identity>
+void Fill(DType dtype, HostValues& values, Drawing draw, Finish finish = {}) {
   constexpr int kRun = 1024;
+  alignas(64) std::array<decltype(draw(0)), kRun> run;
   const auto size = static_cast<int>(values.size());
   for (int first = 0; first < size; first += kRun) {
-    double* const run = &values[first];
     const int count = std::min(kRun, size - first);
     // A counter as narrow as the hash gives twice the vector lanes.
-    Vectorized([=] {
-      for (int i = 0; i < count; ++i) run[i] = formula(first + i);
+    Vectorized([=, &run] {
+      for (int i = 0; i < count; ++i) run[i] = draw(first + i);
     });
-    WithRounding(dtype, [=](auto round) {
-      VectorizedFor(count, [=](int64_t i) { run[i] = round(run[i]); });
+    WithRounding(dtype, [=, &run, to = &values[first]](auto round) {
+      VectorizedFor(count, [=, &run](int64_t i) { to[i] = round(finish(run[i])); });
     });
   }
 }
 
-void FillUniform(DType dtype, const Data& data, std::vector<double>& values) {
-  const auto uniform = [stream = Stream(data.seed, 0), low = data.low,
-                        range = data.high - data.low](int64_t i) {
-    return low + range * stream.Fraction(i);
+void FillUniform(DType dtype, const Data& data, HostValues& values) {
+  const auto bits = [stream = Stream(data.seed, 0)](int64_t i) { return stream.Bits(i); };
+  const auto uniform = [low = data.low, range = data.high - data.low](uint32_t drawn) {
+    return low + range * FractionOf(drawn);
   };
-  if (!data.whole && !IsInteger(dtype)) return Fill(dtype, values, uniform);
-  Fill(dtype, values, [uniform](int64_t i) { return std::floor(uniform(i)); });
+  if (!data.whole && !IsInteger(dtype)) return Fill(dtype, values, bits, uniform);
+  Fill(dtype, values, bits, [uniform](uint32_t drawn) { return std::floor(uniform(drawn)); });
 }
 
 // Four uniforms have mean 2 and variance 1/3.
-void FillNormal(DType dtype, const Data& data, std::vector<double>& values) {
+void FillNormal(DType dtype, const Data& data, HostValues& values) {
   constexpr double kRootOfThree = 1.7320508075688772;
   const Stream a(data.seed, 0), b(data.seed, 1), c(data.seed, 2), d(data.seed, 3);
   Fill(dtype, values, [=](int64_t i) {
@@ -102,7 +106,7 @@ void FillNormal(DType dtype, const Data& data, std::vector<double>& values) {
 }
 
 // One element in eight is special; the rest are uniform in [-4, 4).
-void FillSpecial(DType dtype, const Data& data, std::vector<double>& values) {
+void FillSpecial(DType dtype, const Data& data, HostValues& values) {
   const Stream ordinary(data.seed, 0), choice(data.seed, 1);
   const std::array<double, 8> specials = SpecialValues(dtype);
   Fill(dtype, values, [=](int64_t i) {
@@ -123,7 +127,7 @@ int64_t SeedFromName(std::string_view tensor_name) {
 }
 
 HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
-  HostTensor tensor = {shape, std::vector<double>(shape.elements())};
+  HostTensor tensor = {shape, HostValues(shape.elements())};
   switch (data.kind) {
     case DataKind::kUniform:
       FillUniform(dtype, data, tensor.values);

@@ -195,11 +195,20 @@ Field Field::Inner(const Json* value, std::initializer_list<std::string_view> st
   return inner;
 }
 
-Field Field::operator[](std::string_view key) const {
+const Json* Field::Find(std::string_view key) const {
   if (!is_object()) FailType("an object");
   const auto& members = value_->get_ref<const Json::object_t&>();
   const auto found = std::ranges::find(members, key, &Json::object_t::value_type::first);
-  return Inner(found == members.end() ? nullptr : &found->second, {path_.empty() ? "" : ".", key});
+  return found == members.end() ? nullptr : &found->second;
+}
+
+Field Field::operator[](std::string_view key) const {
+  return Inner(Find(key), {path_.empty() ? "" : ".", key});
+}
+
+bool Field::Has(std::string_view key) const {
+  const Json* const member = Find(key);
+  return member != nullptr && !member->is_null();
 }
 
 std::vector<Field> Field::Items(size_t least, size_t most) const {

@@ -38,6 +38,8 @@ class Field {
   // The same place, with `fallback` in it if it is absent.
   Field Or(const Json& fallback) const { return present() ? *this : Field(&fallback, path()); }
   Field operator[](std::string_view key) const;
+  // Whether that member is present. It saves naming a place that is not there.
+  bool Has(std::string_view key) const;
   std::vector<Field> Items(size_t least = 0,
                            size_t most = std::numeric_limits<size_t>::max()) const;
   // A value that is no list stands for a list of itself.
@@ -82,6 +84,7 @@ class Field {
  private:
   [[noreturn]] void FailType(std::string_view wanted) const;
 
+  const Json* Find(std::string_view key) const;
   std::string_view path() const { return {path_.data(), path_.size()}; }
   // The place whose path is this one's and then `steps`.
   Field Inner(const Json* value, std::initializer_list<std::string_view> steps) const;

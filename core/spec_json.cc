@@ -88,11 +88,10 @@ Shape ReadShape(const Field& field) {
 MemoryConfig ReadMemoryConfig(const Field& field) {
   field.AllowKeys({"buffer", "strategy", "grid", "shard_shape", "shard_from", "orientation"});
   MemoryConfig memory;
-  if (field["buffer"].present()) memory.buffer = field["buffer"].Enum<Buffer>();
-  if (field["strategy"].present()) memory.strategy = field["strategy"].Enum<Strategy>();
-  const Orientation orientation = field["orientation"].present()
-                                      ? field["orientation"].Enum<Orientation>()
-                                      : memory.orientation;
+  if (field.Has("buffer")) memory.buffer = field["buffer"].Enum<Buffer>();
+  if (field.Has("strategy")) memory.strategy = field["strategy"].Enum<Strategy>();
+  const Orientation orientation =
+      field.Has("orientation") ? field["orientation"].Enum<Orientation>() : memory.orientation;
   if (!memory.sharded()) {
     for (const char* key : {"grid", "shard_shape", "shard_from"}) {
       if (field[key].present()) field[key].Fail("needs a strategy: height, width, block or nd");
@@ -103,10 +102,10 @@ MemoryConfig ReadMemoryConfig(const Field& field) {
   for (const Field& range : field["grid"].Items(1, kMaxRectangles)) {
     memory.grid.push_back(ReadCoreRange(range));
   }
-  if (field["shard_shape"].present() == field["shard_from"].present()) {
+  if (field.Has("shard_shape") == field.Has("shard_from")) {
     field.Fail("a sharded memory needs one of shard_shape and shard_from");
   }
-  if (field["shard_from"].present()) {
+  if (field.Has("shard_from")) {
     memory.shard_from = field["shard_from"].Enum<ShardFrom>();
   } else {
     memory.shard_shape = ReadShape(field["shard_shape"]).dims();
@@ -116,14 +115,14 @@ MemoryConfig ReadMemoryConfig(const Field& field) {
 
 Data ReadData(const Field& field, std::string_view tensor_name) {
   Data data = {.kind = field["kind"].Enum<DataKind>()};
-  data.seed = field["seed"].present() ? field["seed"].Integer(0, kSeedLimit - 1)
-                                      : SeedFromName(tensor_name);
+  data.seed =
+      field.Has("seed") ? field["seed"].Integer(0, kSeedLimit - 1) : SeedFromName(tensor_name);
   switch (data.kind) {
     case DataKind::kUniform:
       field.AllowKeys({"kind", "seed", "low", "high", "whole"});
       data.low = ReadFinite(field["low"], data.low);
       data.high = ReadFinite(field["high"], data.high);
-      data.whole = field["whole"].present() && field["whole"].Bool();
+      data.whole = field.Has("whole") && field["whole"].Bool();
       if (data.high < data.low) field["high"].Fail(Cat(data.high, " is below low, ", data.low));
       break;
     case DataKind::kConstant:

@@ -260,7 +260,7 @@ TEST(Allocation, LivesAsLongAsItsLastView) {
 TEST(Upload, KeepsPaddingOutOfABlockFloatsExponent) {
   Device device(DefaultChip());
   const Tensor tensor = Upload(device, {{1, 2}, DType::kBfloat8B}, {{1, 2}, {0.5, -1}}, 0x1p20);
-  const std::vector<double> padded = Download(View(tensor, {32, 32})).values;
+  const HostValues padded = Download(View(tensor, {32, 32})).values;
   EXPECT_THAT(std::vector(padded.begin(), padded.begin() + 3), testing::ElementsAre(0.5, -1, 0));
   EXPECT_THAT(std::vector(padded.begin() + 16, padded.end()), Each(0x1p20));
 }

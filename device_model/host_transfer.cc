@@ -107,7 +107,7 @@ Tensor Upload(Device& device, const TensorSpec& spec, const HostTensor& values, 
 }
 
 HostTensor Download(const Tensor& tensor) {
-  HostTensor host = {tensor.shape(), std::vector<double>(tensor.shape().elements())};
+  HostTensor host = {tensor.shape(), HostValues(tensor.shape().elements())};
   if (!host.values.empty()) (tensor.spec.tiled() ? ReadTiles : ReadRows)(tensor, host);
   return host;
 }

@@ -71,7 +71,7 @@ Json JsonOf(const Precision& precision) {
 }  // namespace
 
 HostTensor ToPublic(const tilefuzz::HostTensor& tensor) {
-  return {ListOf(tensor.shape.dims()), tensor.values};
+  return {ListOf(tensor.shape.dims()), {tensor.values.begin(), tensor.values.end()}};
 }
 
 Spec ToPublic(const tilefuzz::Input& tensor) {
@@ -135,7 +135,7 @@ Answer<tilefuzz::HostTensor> FromPublic(HostTensor tensor) {
       std::ranges::all_of(tensor.shape, [](int64_t dim) { return dim >= 0; })) {
     const tilefuzz::Shape shape((tilefuzz::Dims(tensor.shape)));
     if (CheckShapeLimits(shape).ok() && shape.elements() == std::ssize(tensor.values)) {
-      return tilefuzz::HostTensor{shape, std::move(tensor.values)};
+      return tilefuzz::HostTensor{shape, {tensor.values.begin(), tensor.values.end()}};
     }
   }
   return Problem{Problem::Kind::kNotATensor, "the tensor's values do not have its shape",

@@ -74,18 +74,18 @@ class CaseReader {
     root_.CheckFormat(kCaseFormat);
     root_.AllowKeys(
         {"format", "name", "source", "chip", "tensors", "steps", "shapes_only", "expect", "found"});
-    if (root_["name"].present()) case_.name = root_["name"].String();
-    if (root_["source"].present()) case_.source = root_["source"].String();
-    if (root_["chip"].present()) ReadChipName(root_["chip"]);
-    if (root_["shapes_only"].present()) case_.shapes_only = root_["shapes_only"].Bool();
+    if (root_.Has("name")) case_.name = root_["name"].String();
+    if (root_.Has("source")) case_.source = root_["source"].String();
+    if (root_.Has("chip")) ReadChipName(root_["chip"]);
+    if (root_.Has("shapes_only")) case_.shapes_only = root_["shapes_only"].Bool();
     for (const auto& [name, field] : root_["tensors"].Members()) {
       if (name.empty()) field.Fail("a tensor needs a name");
       // Under "tensors" such a key may just as well be a tensor's name.
-      if (name.starts_with("x_") && !(field.is_object() && field["shape"].present())) continue;
+      if (name.starts_with("x_") && !(field.is_object() && field.Has("shape"))) continue;
       case_.tensors.push_back(ReadTensor(name, field));
     }
     for (const Field& step : root_["steps"].Items(1, kMaxSteps)) ReadStep(step);
-    if (root_["expect"].present()) ReadExpectation(root_["expect"]);
+    if (root_.Has("expect")) ReadExpectation(root_["expect"]);
     FillDefaultData();
     KeepNotes();
     return std::move(case_);
@@ -101,12 +101,12 @@ class CaseReader {
   static Input ReadTensor(const std::string& name, const Field& field) {
     field.AllowKeys({"shape", "dtype", "layout", "padding", "memory", "data"});
     Input tensor = {name, {ReadShape(field["shape"])}};
-    if (field["dtype"].present()) tensor.spec.dtype = field["dtype"].Enum<DType>();
-    if (field["layout"].present()) tensor.spec.layout = field["layout"].Enum<Layout>();
-    if (field["memory"].present()) tensor.spec.memory = ReadMemoryConfig(field["memory"]);
-    if (field["padding"].present()) tensor.padding = field["padding"].Number();
+    if (field.Has("dtype")) tensor.spec.dtype = field["dtype"].Enum<DType>();
+    if (field.Has("layout")) tensor.spec.layout = field["layout"].Enum<Layout>();
+    if (field.Has("memory")) tensor.spec.memory = ReadMemoryConfig(field["memory"]);
+    if (field.Has("padding")) tensor.padding = field["padding"].Number();
     tensor.data.seed = SeedFromName(name);
-    if (field["data"].present()) tensor.data = ReadData(field["data"], name);
+    if (field.Has("data")) tensor.data = ReadData(field["data"], name);
     const int64_t elements = tensor.spec.shape.elements();
     if (tensor.data.kind == DataKind::kValues && std::ssize(tensor.data.values) != elements) {
       field["data"]["values"].Fail(Cat("has ", tensor.data.values.size(), " entries, and shape ",
@@ -138,8 +138,8 @@ class CaseReader {
     Input* tensor = case_.FindTensor(name);
     if (tensor != nullptr && role.is_parameter && !IsRead(name)) {
       const Field written = root_["tensors"][name];
-      if (!written["layout"].present()) tensor->spec.layout = Layout::kRowMajor;
-      if (!written["memory"].present()) tensor->spec.memory.buffer = Buffer::kHost;
+      if (!written.Has("layout")) tensor->spec.layout = Layout::kRowMajor;
+      if (!written.Has("memory")) tensor->spec.memory.buffer = Buffer::kHost;
     }
     return name;
   }
@@ -155,9 +155,8 @@ class CaseReader {
       step.inputs.push_back(ReadInputName(input, op.input(step.inputs.size())));
     }
     while (step.inputs.back().empty()) step.inputs.pop_back();
-    if (field["memory"].present() || op.needs_memory)
-      step.memory = ReadMemoryConfig(field["memory"]);
-    if (field["dtype"].present() || op.needs_dtype) step.dtype = field["dtype"].Enum<DType>();
+    if (field.Has("memory") || op.needs_memory) step.memory = ReadMemoryConfig(field["memory"]);
+    if (field.Has("dtype") || op.needs_dtype) step.dtype = field["dtype"].Enum<DType>();
     step.output = field["output"].String();
     if (step.output.empty()) field["output"].Fail("a tensor needs a name");
     if (IsDefined(step.output))
@@ -168,13 +167,13 @@ class CaseReader {
   void ReadExpectation(const Field& field) {
     field.AllowKeys({"outcome", "shape", "padded_shape"});
     Expectation& expect = case_.expect;
-    if (field["outcome"].present()) {
+    if (field.Has("outcome")) {
       // Nobody expects "fail" or "error", which come last.
       constexpr auto kOutcomes = EnumNames(Outcome());
       expect.outcome = static_cast<Outcome>(field["outcome"].OneOf(std::span(kOutcomes).first(3)));
     }
-    if (field["shape"].present()) expect.shape = ReadShape(field["shape"]);
-    if (field["padded_shape"].present()) {
+    if (field.Has("shape")) expect.shape = ReadShape(field["shape"]);
+    if (field.Has("padded_shape")) {
       expect.padded_shape = PaddedShape(ReadSizes(field["padded_shape"]));
     }
   }
@@ -185,7 +184,7 @@ class CaseReader {
     for (size_t s = traced.size(); s-- > 0;) {
       for (size_t i = case_.steps[s].inputs.size(); i-- > 0;) {
         Input* tensor = case_.FindTensor(case_.steps[s].inputs[i]);
-        if (tensor == nullptr || root_["tensors"][tensor->name]["data"].present()) continue;
+        if (tensor == nullptr || root_["tensors"][tensor->name].Has("data")) continue;
         tensor->data = DefaultData(*traced[s].op, traced[s].call, i);
         tensor->data.seed = SeedFromName(tensor->name);
       }
@@ -194,8 +193,8 @@ class CaseReader {
 
   void KeepNotes() {
     Json notes = Json::object();
-    for (const auto& [key, field] : root_.Members()) {
-      if (key == "found" || key.starts_with("x_")) notes[key] = field.json();
+    for (const auto& [key, value] : root_.json().get_ref<const Json::object_t&>()) {
+      if (key == "found" || key.starts_with("x_")) notes[key] = value;
     }
     if (!notes.empty()) case_.notes = ToJsonLine(notes);
   }

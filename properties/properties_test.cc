@@ -16,7 +16,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-Comparison CompareExactly(const std::vector<double>& wanted, const std::vector<double>& actual,
+Comparison CompareExactly(const HostValues& wanted, const HostValues& actual,
                           const Tolerance& tolerance) {
   Expected expected(0);
   expected.CopyOf(wanted);

@@ -17,7 +17,7 @@ namespace tilefuzz {
 namespace {
 
 // Enough that one slow task does not leave the other instances idle.
-constexpr int kTasksUnderWayPerJob = 16;
+constexpr int kTasksUnderWayPerJob = 64;
 
 struct UnderWay {
   TargetPool::Task task;

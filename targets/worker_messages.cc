@@ -21,7 +21,7 @@ constexpr std::array kProblemKinds = {Kind::kRefused,   Kind::kInternalError, Ki
 static_assert(kProblemNames.size() == kProblemKinds.size());
 
 template <typename Element>
-std::string Pack(const std::vector<double>& values) {
+std::string Pack(const HostValues& values) {
   std::string bytes(values.size() * sizeof(Element), 0);
   for (size_t i = 0; i < values.size(); ++i) {
     const auto element = static_cast<Element>(values[i]);

@@ -75,7 +75,7 @@ class WorkerTest : public ::testing::Test {
     return y.ok() ? target_->Download(*y) : y.problem();
   }
 
-  std::vector<double> Values(const std::string& code) {
+  HostValues Values(const std::string& code) {
     Answer<HostTensor> y = Run(code);
     if (!y.ok()) throw std::runtime_error(y.problem().message + "\n" + y.problem().detail);
     return y->values;
@@ -88,7 +88,7 @@ class WorkerTest : public ::testing::Test {
   Chip chip_ = *LoadChip(kDefaultChip);
   bool shapes_only_ = false;
   Input input_ = {.name = "x", .spec = {{2}}};
-  std::vector<double> values_ = {1.5, -2};
+  HostValues values_ = {1.5, -2};
   Args args_;
   std::unique_ptr<Target> target_;
 };

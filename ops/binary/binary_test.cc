@@ -35,7 +35,7 @@ Case Where(std::string_view condition, std::string_view a, std::string_view b) {
                 R"({"op": "where", "inputs": ["c", "a", "b"], "output": "y"})");
 }
 
-std::vector<double> ValuesOf(const Case& c) { return OutputOnModel(c).values; }
+HostValues ValuesOf(const Case& c) { return OutputOnModel(c).values; }
 
 TEST(Binary, BroadcastsBothWaysInAnyMixOfLayouts) {
   for (const char* a_layout : {"tile", "row_major"}) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/host_tensor.h"
 #include "ops/conv/spec_window.h"
 #include "ops/matmul/spec_sums.h"
 
@@ -45,7 +46,7 @@ struct Weights {
   int64_t outputs;
   int64_t inputs;
   int64_t taps;
-  std::vector<double> values;
+  HostValues values;
   std::vector<std::vector<int64_t>> special_outputs;  // Those with inf or NaN at each tap.
 };
 

@@ -91,8 +91,8 @@ void AddProduct(const double* left, std::span<const Row> rows, const double* rig
   });
 }
 
-std::vector<double> FiniteMagnitudes(Values values) {
-  std::vector<double> magnitudes(values.size());
+HostValues FiniteMagnitudes(Values values) {
+  HostValues magnitudes(values.size());
   VectorizedFor(std::ssize(values), [values, to = magnitudes.data()](int64_t i) {
     to[i] = FiniteMagnitude(values[i]);
   });

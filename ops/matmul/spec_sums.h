@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/host_tensor.h"
 #include "ops/reference.h"
 
 namespace tilefuzz::matmul {
@@ -51,8 +52,8 @@ class ProductSums {
   SumBound bound_;
   std::span<const double> left_;
   std::span<const double> right_;
-  std::vector<double> left_magnitudes_;  // 0 for inf and NaN.
-  std::vector<double> right_magnitudes_;
+  HostValues left_magnitudes_;  // 0 for inf and NaN.
+  HostValues right_magnitudes_;
   std::vector<double> sums_;
   std::vector<double> magnitudes_;  // Of the finite terms.
 };

@@ -39,7 +39,7 @@ class Movement : public ::testing::TestWithParam<const char*> {
   }
 };
 
-void ExpectOutput(const Case& c, const Shape& shape, const std::vector<double>& values) {
+void ExpectOutput(const Case& c, const Shape& shape, const HostValues& values) {
   const HostTensor output = OutputOnModel(c);
   EXPECT_EQ(ToString(output.shape), ToString(shape));
   EXPECT_EQ(output.values, values);

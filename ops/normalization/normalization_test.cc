@@ -27,7 +27,7 @@ Case Apply(std::string_view op, std::string_view tensors, std::string_view args 
                              args, R"(}, "output": "y"})"));
 }
 
-std::vector<double> Values(const Case& c) { return OutputOnModel(c).values; }
+HostValues Values(const Case& c) { return OutputOnModel(c).values; }
 
 TEST(Softmax, WorksAlongAnyDim) {
   const std::string x = X("[2, 2, 1]", R"([500, 500, "-inf", 500])");

@@ -17,7 +17,7 @@ Case Reduce(std::string_view op, std::string_view x, std::string_view args = "")
       Cat(R"({"op": ")", op, R"(", "inputs": ["x"], "args": {)", args, R"(}, "output": "y"})"));
 }
 
-std::vector<double> Values(std::string_view op, std::string_view x, std::string_view args = "") {
+HostValues Values(std::string_view op, std::string_view x, std::string_view args = "") {
   return OutputOnModel(Reduce(op, x, args)).values;
 }
 

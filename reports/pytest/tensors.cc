@@ -40,7 +40,7 @@ std::string Constant(const TensorSpec& spec, double value) {
 }
 
 std::string Listed(const TensorSpec& spec, const Data& data) {
-  const std::vector<double> values = MakeTensor(spec.shape, spec.dtype, data).values;
+  const HostValues values = MakeTensor(spec.shape, spec.dtype, data).values;
   Lines elements;
   elements.reserve(values.size());
   for (const double value : values) elements.push_back(Element(spec.dtype, value));
