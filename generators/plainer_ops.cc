@@ -10,6 +10,7 @@ namespace tilefuzz {
 namespace {
 
 constexpr int kDrawsOfArguments = 4;
+constexpr int kDrawsOnTinyTensors = 24;
 
 const ArgSpec* FindArg(const OpSpec& op, std::string_view name) {
   const auto found = std::ranges::find(op.args, name, &ArgSpec::name);
@@ -97,25 +98,52 @@ void AddCallOnTheSameInputs(std::vector<Case>& candidates, Case c,
   }
 }
 
-// Without the first input, for an op that takes fewer.
-Case WithLaterInputs(Case c) {
+// Calls of different ops can meet in the cache, over a program that both of them use.
+void AddAllStepsAs(std::vector<Case>& candidates, Case c, std::span<const TracedStep> traced,
+                   const OpSpec& op) {
+  for (size_t s = 0; s < c.steps.size(); ++s) {
+    if (!SwitchOp(c.steps[s], traced[s].call.shape(0), op)) return;
+  }
+  candidates.push_back(std::move(c));
+}
+
+// For an op that takes fewer.
+Case WithoutInput(Case c, size_t input) {
   const std::string op = c.steps.back().op;
   for (Step& step : c.steps) {
-    if (step.op == op && step.inputs.size() > 1 && !step.inputs[1].empty()) {
-      step.inputs.erase(step.inputs.begin());
-    }
+    if (step.op != op || input >= step.inputs.size()) continue;
+    step.inputs.erase(step.inputs.begin() + static_cast<int64_t>(input));
   }
   return c;
+}
+
+// The first input that is left may have to make up for what the lost one added to the output.
+void AddCallsOnFewerInputs(std::vector<Case>& candidates, const Case& c,
+                           std::span<const TracedStep> traced, const OpSpec& op) {
+  const TracedStep& last = traced.back();
+  for (size_t input = 0; input < last.call.inputs.size(); ++input) {
+    Case fewer = WithoutInput(c, input);
+    if (std::ranges::any_of(fewer.steps, [](const Step& step) {
+          return step.inputs.empty() || step.inputs[0].empty();
+        })) {
+      continue;
+    }
+    AddCallOnTheSameInputs(candidates, fewer, traced, op);
+    Input* first = fewer.FindTensor(fewer.steps.back().inputs[0]);
+    if (first == nullptr || !last.inferred.ok()) continue;
+    first->spec.shape = last.inferred->output.shape;
+    AddCallOnTheSameInputs(candidates, fewer, traced, op);
+  }
 }
 
 // The last step as a call of `op` on `name`. The op draws the rest, and its other inputs are held
 // and filled as that one is.
 void AddDrawnCalls(std::vector<Case>& candidates, const Case& c, const std::string& name,
-                   const TensorSpec& x, const OpSpec& op) {
+                   const TensorSpec& x, const OpSpec& op, int draws = kDrawsOfArguments) {
   const Step& last = c.steps.back();
   const Input* model = c.FindTensor(name);
   if (op.needs_dtype && !last.dtype) return;
-  for (int attempt = 0; attempt < (op.draw ? kDrawsOfArguments : 1); ++attempt) {
+  for (int attempt = 0; attempt < (op.draw ? draws : 1); ++attempt) {
     Draw draw(0, 0, attempt);
     Call call = {.inputs = {x}};
     if (op.draw && !op.draw(draw, call, x.shape.elements() + 1)) continue;
@@ -147,6 +175,7 @@ void AddCallsOnTheOutput(std::vector<Case>& candidates, const Case& c, const Tra
     Case alone = c;
     alone.tensors = {{last.inputs[0], x, 0, {.kind = DataKind::kIndex}}};
     alone.steps = {{.memory = std::move(memory), .output = last.output}};
+    if (x.dtype != output.dtype && x.tiled()) alone.steps[0].dtype = output.dtype;
     AddDrawnCalls(candidates, alone, last.inputs[0], x, op);
   };
   add(output, std::nullopt);
@@ -161,9 +190,25 @@ int64_t RankOf(const OpSpec& op) {
   const std::span<const OpSpec> ops = AllOps();
   const int64_t family = std::ranges::find(ops, op.family, &OpSpec::family) - ops.begin();
   const bool needs_list = std::ranges::any_of(op.args, [](const ArgSpec& arg) {
-    return !arg.fallback && (arg.kind == ArgKind::kList || arg.kind > ArgKind::kNewAxis);
+    return !arg.fallback &&
+           (arg.kind == ArgKind::kList ? arg.length == 0 : arg.kind > ArgKind::kNewAxis);
   });
   return (2 * family + (needs_list ? 1 : 0)) * std::ssize(ops) + (&op - ops.data());
+}
+
+std::vector<Case> CallsOnTinyTensors(const Case& c) {
+  std::vector<Case> candidates;
+  if (c.steps.size() > 1) return candidates;
+  const std::string& name = c.steps[0].inputs[0];
+  const int rank = c.FindTensor(name)->spec.shape.rank();
+  for (int two_at = -1; two_at < std::max(rank, 2); ++two_at) {
+    Case tiny = c;
+    TensorSpec& x = tiny.FindTensor(name)->spec;
+    x.shape = Shape(Dims::Filled(two_at < 0 ? rank : std::max(rank, 2), 1));
+    if (two_at >= 0) x.shape[two_at] = 2;
+    AddDrawnCalls(candidates, tiny, name, x, *FindOp(c.steps[0].op), kDrawsOnTinyTensors);
+  }
+  return candidates;
 }
 
 std::vector<Case> CallsOfPlainerOps(const Case& c, std::span<const std::string_view> ops) {
@@ -175,12 +220,13 @@ std::vector<Case> CallsOfPlainerOps(const Case& c, std::span<const std::string_v
   std::ranges::sort(order, {}, [](const OpSpec* op) { return RankOf(*op); });
   std::vector<Case> candidates;
   if (last.inferred.ok()) AddCallsOnTheOutput(candidates, c, last, *order[0]);
+  if (c.steps.size() > 1) AddAllStepsAs(candidates, c, traced, *order[0]);
   for (size_t rank = 0; rank < order.size() && RankOf(*order[rank]) < RankOf(*last.op); ++rank) {
     const OpSpec& op = *order[rank];
     if (rank == 0 || op.family == last.op->family) {
       AddCallOnTheSameInputs(candidates, c, traced, op);
       if (op.inputs.size() < last.call.inputs.size() && op.family == last.op->family) {
-        AddCallOnTheSameInputs(candidates, WithLaterInputs(c), traced, op);
+        AddCallsOnFewerInputs(candidates, c, traced, op);
       }
     }
     // Of the rows of another table, the first stands for all.

@@ -11,11 +11,16 @@
 
 namespace tilefuzz {
 
-// Lower is plainer: the order of `list ops`, but in each family those that need a list come last.
+// Lower is plainer: the order of `list ops`, but in each family those that need a list of any
+// length come last.
 int64_t RankOf(const OpSpec& op);
 
 // Calls of those `ops` that are plainer than the last step's, the plainest first: on the same
 // inputs, on one of them, or on a tensor like the output. They have yet to be repaired.
 std::vector<Case> CallsOfPlainerOps(const Case& c, std::span<const std::string_view> ops);
+
+// The only step's own op on one or two elements, with its arguments drawn afresh. No series of
+// small changes leads from one reshape, or one window, to every other.
+std::vector<Case> CallsOnTinyTensors(const Case& c);
 
 }  // namespace tilefuzz

@@ -51,6 +51,14 @@ void OtherDType(Case& c) {
   }
 }
 
+// A shard of two rows becomes one of two tiles.
+void TilesForRows(Case& c) {
+  OtherLayout(c);
+  ForEachMemory(c, [](MemoryConfig& memory) {
+    if (memory.shard_shape.size() > 1) memory.shard_shape[-2] *= kTileSide;
+  });
+}
+
 void RankFour(Case& c) {
   for (Input& tensor : c.tensors) tensor.spec.shape = Shape(tensor.spec.shape.dims().Lifted(4));
 }
@@ -84,22 +92,34 @@ constexpr std::array kChanges = {InDram,
                                  Resize<-2, OneMore>,
                                  Resize<-2, TilesMore>};
 
+std::optional<Case> Changed(const Case& c, void (*change)(Case&), const Chip& chip) {
+  Case changed = c;
+  change(changed);
+  const bool is_valid = Validity(c, chip).ok();
+  for (Case& repaired : Repairs(changed, c)) {
+    if (Validity(repaired, chip).ok() == is_valid && ToString(repaired) != ToString(c)) {
+      return std::move(repaired);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
-  const bool is_valid = Validity(c, chip).ok();
-  const std::string text = ToString(c);
   std::vector<std::optional<Case>> probes;
-  for (const auto change : kChanges) {
-    Case changed = c;
-    change(changed);
-    std::optional<Case>& probe = probes.emplace_back();
-    for (Case& repaired : Repairs(changed, c)) {
-      if (probe || Validity(repaired, chip).ok() != is_valid) continue;
-      if (ToString(repaired) != text) probe = std::move(repaired);
-    }
-  }
+  probes.reserve(kChanges.size());
+  for (const auto change : kChanges) probes.push_back(Changed(c, change, chip));
   return probes;
+}
+
+std::vector<Case> Detours(const Case& c, const Chip& chip) {
+  std::vector<Case> detours;
+  for (const auto change : {OtherLayout, TilesForRows, OtherDType}) {
+    if (std::optional<Case> detour = Changed(c, change, chip))
+      detours.push_back(*std::move(detour));
+  }
+  return detours;
 }
 
 }  // namespace tilefuzz

@@ -13,4 +13,7 @@ namespace tilefuzz {
 // or would make a valid one invalid.
 std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip);
 
+// The case in another layout or dtype. It is no simpler there, but may shrink further.
+std::vector<Case> Detours(const Case& c, const Chip& chip);
+
 }  // namespace tilefuzz

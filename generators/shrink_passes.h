@@ -20,6 +20,7 @@ std::vector<Case> ShrinkDims(const Case& c);
 std::vector<Case> ScanDims(const Case& c);
 std::vector<Case> Transpose(const Case& c);
 std::vector<Case> TradeSizes(const Case& c);
+std::vector<Case> OneLongDim(const Case& c);
 
 // shrink_tensors.cc
 std::vector<Case> PlainerPlacements(const Case& c);

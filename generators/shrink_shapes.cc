@@ -6,6 +6,7 @@
 #include "core/tile.h"
 #include "generators/edit.h"
 #include "generators/shrink_passes.h"
+#include "generators/simpler.h"
 #include "ops/call.h"
 
 namespace tilefuzz {
@@ -15,6 +16,8 @@ namespace {
 constexpr int64_t kLongestScan = 66;
 // Longer dims only shrink by fractions: one by one, they would take the whole budget.
 constexpr int64_t kLongestCrawl = 2100;
+// Several times as many elements as fill a bank of L1.
+constexpr int64_t kLongestSingleDim = 1 << 20;
 
 // Changes every dim, and with `in_args` every entry of a list that holds sizes.
 Case MapSizes(Case c, bool in_args, const std::function<int64_t(int64_t)>& change) {
@@ -66,6 +69,40 @@ void TransposeShard(MemoryConfig& memory) {
   if (memory.shard_shape.size() > 1) std::swap(memory.shard_shape[-1], memory.shard_shape[-2]);
 }
 
+// Tensors of one volume still have one volume after this.
+Case WithOneShortDimEach(Case c) {
+  for (Input& tensor : c.tensors) {
+    int64_t most = 2;
+    for (int64_t& size : tensor.spec.shape.dims()) {
+      size = std::min(size, most);
+      if (size == 2) most = 1;
+    }
+  }
+  return c;
+}
+
+// The only step, on float32 tensors of `rank` ones with `size` along one axis of the first. The
+// arguments name that axis, or have their defaults.
+Case WithOneLongDim(Case c, int rank, int axis, int64_t size) {
+  c = MapSizes(std::move(c), true, [](int64_t n) { return std::min<int64_t>(n, 1); });
+  Step& step = c.steps[0];
+  for (Input& tensor : c.tensors) {
+    if (!IsInteger(tensor.spec.dtype)) tensor.spec.dtype = DType::kFloat32;
+  }
+  Shape& shape = c.FindTensor(step.inputs[0])->spec.shape;
+  shape = Shape(Dims::Filled(rank, 1));
+  shape[axis] = size;
+  const OpSpec& op = *FindOp(step.op);
+  for (const ArgSpec& arg : op.args) {
+    if (arg.fallback) step.args.map().erase(std::string(arg.name));
+    if (arg.kind == ArgKind::kAxis) step.args.Set(arg.name, int64_t{axis});
+    if (arg.kind == ArgKind::kAxes && arg.length == 0) step.args.Set(arg.name, Dims{axis});
+  }
+  FillFixedDefaults(op, step.args);
+  c.shapes_only = true;
+  return c;
+}
+
 Case WithCall(Case c, size_t step, const Call& call) {
   ApplyCall(c, step, call);
   return c;
@@ -105,6 +142,7 @@ std::vector<Case> ShrinkAllDims(const Case& c) {
     candidates.push_back(changed);
   }
   candidates.push_back(WithSizesRenumbered(c));
+  candidates.push_back(WithOneShortDimEach(c));
   for (const int64_t period : {kTileSide, 2 * kTileSide}) {
     candidates.push_back(
         MapSizes(c, true, [&](int64_t size) { return size < 1 ? size : (size - 1) % period + 1; }));
@@ -192,6 +230,22 @@ std::vector<Case> TradeSizes(const Case& c) {
           traded[to] *= factor;
         }
       }
+    }
+  }
+  return candidates;
+}
+
+// A call that outgrows L1 does so soonest along one axis, and it may have been found along another,
+// or through an argument.
+std::vector<Case> OneLongDim(const Case& c) {
+  std::vector<Case> candidates;
+  const int64_t size = std::min(SizeOf(c), kLongestSingleDim);
+  if (c.steps.size() > 1 || size < kLongestCrawl) return candidates;
+  const int rank = std::max(c.FindTensor(c.steps[0].inputs[0])->spec.shape.rank(), 3);
+  // The steps are short, since a plan may go wrong only just before it chooses another variant.
+  for (int64_t length = size / 32; length < size / 2; length += length / 32) {
+    for (int axis = 0; axis < rank; ++axis) {
+      candidates.push_back(WithOneLongDim(c, rank, axis, length));
     }
   }
   return candidates;

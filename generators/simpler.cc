@@ -136,9 +136,10 @@ std::vector<Case> PlainerOps(const Case& c) { return CallsOfPlainerOps(c, OpName
 
 // Those that gain most come first.
 constexpr std::array kPasses = {
-    DropSteps,   DropInputs,    PlainerPlacements, ShrinkAllDims, DropAndMergeDims,
-    ShrinkDims,  SmallerShards, PlainerArguments,  PlainerOps,    PlainerFormats,
-    PlainerData, ScanDims,      Transpose,         TradeSizes,    EarlierLetters};
+    DropSteps,          DropInputs,    PlainerPlacements, ShrinkAllDims, DropAndMergeDims,
+    ShrinkDims,         SmallerShards, PlainerArguments,  PlainerOps,    PlainerFormats,
+    PlainerData,        ScanDims,      Transpose,         TradeSizes,    OneLongDim,
+    CallsOnTinyTensors, EarlierLetters};
 
 bool SameShapesAndLayouts(const Case& a, const Case& b) {
   return std::ranges::equal(a.tensors, b.tensors, [](const Input& x, const Input& y) {

@@ -13,8 +13,9 @@ bool IsPartOnModel(const Failure& part, const Failure& whole) {
   const Culprit culprit = CulpritOf(whole.verdict);
   if (FailingOp(part) == FailingOp(whole)) {
     if (culprit == Culprit::kKernel) return RanAllOf(whole.verdict, part.verdict);
-    // A plan that goes wrong stops early. The simpler one may get further, but on the same path.
-    return culprit == Culprit::kBudget || RanAllOf(part.verdict, whole.verdict);
+    // A plan that goes wrong may stop early or late, but on the same path.
+    return culprit == Culprit::kBudget || RanAllOf(part.verdict, whole.verdict) ||
+           RanAllOf(whole.verdict, part.verdict);
   }
   // Ops that only move data are the stuff that the others are made of.
   if (whole.verdict.property == Property::kAcceptsValid &&

@@ -24,7 +24,7 @@ std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
   if (CulpritOf(failure.verdict) != Culprit::kKernel) return cases;
   for (Input& tensor : cases.emplace_back(c).tensors) {
     tensor.data = UniformData(1, 9);
-    if (tensor.padding != 0) tensor.padding = std::nan("");
+    tensor.padding = std::nan("");
   }
   if (FindOp(c.steps.back().op)->family != FindOp(FailingOp(failure))->family) return cases;
   for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = UniformData(-9, -1);
@@ -89,7 +89,7 @@ class RootSearch {
       if (TakesAnotherPath(*candidate, failure.c)) continue;
       if (std::optional<Failure> simpler = Try(*std::move(candidate), failure)) return simpler;
     }
-    return std::nullopt;
+    return MoveByDetour(failure, neighbours);
   }
 
  private:
@@ -105,6 +105,31 @@ class RootSearch {
       }
     }
     return std::nullopt;
+  }
+
+  // Each detour is shrunk in full, which is more than a worker has time for.
+  std::optional<Failure> MoveByDetour(const Failure& failure, const SimplerCases& neighbours) {
+    if (lab_.target.info().isolated) return std::nullopt;
+    std::vector<Case> detours = Detours(failure.c, *options_.chip);
+    if (failure.c.steps.size() > 1) detours.push_back(WithPlacementsAsChosen(failure.c));
+    for (Case& detour : detours) {
+      std::optional<Failure> other = NewFailure(std::move(detour));
+      if (!other || Signature(other->verdict) != Signature(failure.verdict)) continue;
+      other = Shrink(*std::move(other), lab_, budget_);
+      if (neighbours.Admits(other->c)) return other;
+    }
+    return std::nullopt;
+  }
+
+  // A tensor can stand in for a step only where the op really put its output.
+  Case WithPlacementsAsChosen(Case c) {
+    for (size_t steps = 1; steps < c.steps.size(); ++steps) {
+      Case start = c;
+      start.steps.resize(steps);
+      const std::optional<Description> output = Run(start).output;
+      if (output && output->placement) c.steps[steps - 1].memory = output->placement->memory;
+    }
+    return c;
   }
 
   std::optional<Failure> Try(Case candidate, const Failure& failure) {
