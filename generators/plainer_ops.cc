@@ -196,6 +196,11 @@ int64_t RankOf(const OpSpec& op) {
   return (2 * family + (needs_list ? 1 : 0)) * std::ssize(ops) + (&op - ops.data());
 }
 
+int64_t RankOf(const TracedStep& step) {
+  const bool casts_nothing = step.op->needs_dtype && step.call.dtype == step.call.input(0).dtype;
+  return RankOf(casts_nothing ? AllOps().back() : *step.op);
+}
+
 std::vector<Case> CallsOnTinyTensors(const Case& c) {
   std::vector<Case> candidates;
   if (c.steps.size() > 1) return candidates;
@@ -221,7 +226,7 @@ std::vector<Case> CallsOfPlainerOps(const Case& c, std::span<const std::string_v
   std::vector<Case> candidates;
   if (last.inferred.ok()) AddCallsOnTheOutput(candidates, c, last, *order[0]);
   if (c.steps.size() > 1) AddAllStepsAs(candidates, c, traced, *order[0]);
-  for (size_t rank = 0; rank < order.size() && RankOf(*order[rank]) < RankOf(*last.op); ++rank) {
+  for (size_t rank = 0; rank < order.size() && RankOf(*order[rank]) < RankOf(last); ++rank) {
     const OpSpec& op = *order[rank];
     if (rank == 0 || op.family == last.op->family) {
       AddCallOnTheSameInputs(candidates, c, traced, op);

@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "core/case.h"
-#include "ops/op_spec.h"
+#include "ops/call.h"
 
 namespace tilefuzz {
 
 // Lower is plainer: the order of `list ops`, but in each family those that need a list of any
 // length come last.
 int64_t RankOf(const OpSpec& op);
+// A cast to the dtype that a tensor has is a roundabout way to do something else, and comes last.
+int64_t RankOf(const TracedStep& step);
 
 // Calls of those `ops` that are plainer than the last step's, the plainest first: on the same
 // inputs, on one of them, or on a tensor like the output. They have yet to be repaired.

@@ -212,6 +212,8 @@ std::vector<Case> TradeSizes(const Case& c) {
   std::vector<Case> candidates;
   for (size_t t = 0; t < c.tensors.size(); ++t) {
     const Shape& shape = c.tensors[t].spec.shape;
+    const int64_t tiles = PaddedShapeOf({shape}).elements() / kTileElements;
+    candidates.emplace_back(c).tensors[t].spec.shape = {tiles, 1, 1};
     for (int from = 0; from < shape.rank(); ++from) {
       const int64_t size = shape[from];
       if (size < 2) continue;

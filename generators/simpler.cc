@@ -107,9 +107,10 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
     elements +=
         std::max<int64_t>(Volume(step.inferred->output.shape) - Volume(step.call.shape(0)), 0);
   }
-  for (const Step& step : c.steps) {
+  for (size_t s = 0; s < c.steps.size(); ++s) {
+    const Step& step = c.steps[s];
     const OpSpec* op = FindOp(step.op);
-    ops += RankOf(*op);
+    ops += s < traced.size() ? RankOf(traced[s]) : RankOf(*op);
     for (const std::string& name : step.inputs) data += NameCost(name);
     data += NameCost(step.output);
     if (step.memory) placement += 1 + MemoryCost(*step.memory);

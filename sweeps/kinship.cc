@@ -8,6 +8,10 @@
 namespace tilefuzz {
 namespace {
 
+bool AreRefusedAlike(const Failure& a, const Failure& b) {
+  return a.verdict.property == Property::kAcceptsValid && InSameWords(a.verdict, b.verdict);
+}
+
 // Only the model tells which programs ran, and its ops of one family share their plans.
 bool IsPartOnModel(const Failure& part, const Failure& whole) {
   const Culprit culprit = CulpritOf(whole.verdict);
@@ -17,11 +21,7 @@ bool IsPartOnModel(const Failure& part, const Failure& whole) {
     return culprit == Culprit::kBudget || RanAllOf(part.verdict, whole.verdict) ||
            RanAllOf(whole.verdict, part.verdict);
   }
-  // Ops that only move data are the stuff that the others are made of.
-  if (whole.verdict.property == Property::kAcceptsValid &&
-      InSameWords(part.verdict, whole.verdict)) {
-    return InSameFamily(part, whole) || FindOp(FailingOp(part))->exact;
-  }
+  if (AreRefusedAlike(part, whole)) return InSameFamily(part, whole);
   return (culprit == Culprit::kKernel || part.verdict.property == whole.verdict.property) &&
          !part.verdict.activity.programs.empty() && RanAllOf(whole.verdict, part.verdict);
 }
@@ -94,6 +94,10 @@ Kinship KinshipOf(const Failure& simpler, const Failure& failure, const TargetIn
     if (whole.stage == "placement" || InSameWords(part, whole)) return Kinship::kSame;
   }
   if (CulpritOf(part) != CulpritOf(whole)) return Kinship::kNone;
+  // On the model, ops that only move data are the stuff that the others are made of.
+  if (target.is_model && FindOp(FailingOp(simpler))->exact && AreRefusedAlike(simpler, failure)) {
+    return Kinship::kSame;
+  }
   if (target.is_model && IsPartOnModel(simpler, failure)) return Kinship::kPart;
   // Whatever else is on its list, the model's plainest op is known.
   if (target.is_model) plainest_op = AllOps()[0].name;

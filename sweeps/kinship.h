@@ -26,7 +26,7 @@ enum class Kinship : uint8_t {
   kNone,
   kLookalike,  // They only fail alike.
   kPart,       // All that the simpler one did, the other did too.
-  kSame,       // The same tensor is mishandled, as an input and as an output.
+  kSame,       // The same tensor is mishandled on its way in and out, or in the same words.
 };
 
 // `simpler` was made from `failure`.

@@ -18,7 +18,8 @@ namespace {
 constexpr int kWorkerBudgetDivisor = 4;
 
 // A plainer op shows a misplaced element only if the elements differ, and dirty padding most
-// surely if that is NaN. A sibling may show a stray zero only if they are negative.
+// surely if that is NaN. A sibling may show a stray zero only if they are negative, and a lost
+// last element only if that is the largest.
 std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
   std::vector<Case> cases = {c};
   if (CulpritOf(failure.verdict) != Culprit::kKernel) return cases;
@@ -27,7 +28,9 @@ std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
     tensor.padding = std::nan("");
   }
   if (FindOp(c.steps.back().op)->family != FindOp(FailingOp(failure))->family) return cases;
-  for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = UniformData(-9, -1);
+  for (const Data& data : {UniformData(-9, -1), Data{.kind = DataKind::kIndex}}) {
+    for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = data;
+  }
   return cases;
 }
 
@@ -114,9 +117,13 @@ class RootSearch {
     if (failure.c.steps.size() > 1) detours.push_back(WithPlacementsAsChosen(failure.c));
     for (Case& detour : detours) {
       std::optional<Failure> other = NewFailure(std::move(detour));
-      if (!other || Signature(other->verdict) != Signature(failure.verdict)) continue;
+      if (!other) continue;
       other = Shrink(*std::move(other), lab_, budget_);
-      if (neighbours.Admits(other->c)) return other;
+      if (!neighbours.Admits(other->c)) continue;
+      if (Signature(other->verdict) == Signature(failure.verdict) ||
+          HasSameCause(*other, failure)) {
+        return other;
+      }
     }
     return std::nullopt;
   }
@@ -134,13 +141,15 @@ class RootSearch {
 
   std::optional<Failure> Try(Case candidate, const Failure& failure) {
     std::optional<Failure> simpler = NewFailure(std::move(candidate));
-    if (!simpler) return std::nullopt;
-    const Kinship kinship = KinshipOf(*simpler, failure, lab_.target.info(), ops_[0]);
-    if (kinship == Kinship::kNone) return std::nullopt;
-    if (kinship == Kinship::kSame) return simpler;
+    return simpler && HasSameCause(*simpler, failure) ? simpler : std::nullopt;
+  }
+
+  bool HasSameCause(const Failure& simpler, const Failure& failure) {
+    const Kinship kinship = KinshipOf(simpler, failure, lab_.target.info(), ops_[0]);
+    if (kinship == Kinship::kNone || kinship == Kinship::kSame) return kinship == Kinship::kSame;
     if (!effects_) effects_ = EffectsOn(failure);
-    const Effects effects = EffectsOn(*simpler);
-    return !spent() && Agree(effects, *effects_, kinship) ? simpler : std::nullopt;
+    const Effects effects = EffectsOn(simpler);
+    return !spent() && Agree(effects, *effects_, kinship);
   }
 
   Effects EffectsOn(const Failure& failure) {
