@@ -74,6 +74,10 @@ bool RanAllOf(const Verdict& whole, const Verdict& part) {
   });
 }
 
+bool RunsOtherKernels(const Verdict& candidate, const Verdict& failure) {
+  return CulpritOf(failure) == Culprit::kKernel && !RanAllOf(failure, candidate);
+}
+
 bool InSameWords(const Verdict& a, const Verdict& b) {
   return a.property == b.property && WithoutNumbers(a.message) == WithoutNumbers(b.message);
 }

@@ -18,6 +18,10 @@ std::string WithoutVariant(std::string_view program);
 // Whether each program that ran for `part` also ran, in some variant, for `whole`.
 bool RanAllOf(const Verdict& whole, const Verdict& part);
 
+// Wrong values read alike whatever their cause, so a candidate that fails in a kernel after running
+// a program that `failure` did not may well have met another bug.
+bool RunsOtherKernels(const Verdict& candidate, const Verdict& failure);
+
 bool InSameWords(const Verdict& a, const Verdict& b);
 bool InSameFamily(const Failure& a, const Failure& b);
 

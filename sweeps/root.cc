@@ -117,7 +117,7 @@ class RootSearch {
     if (failure.c.steps.size() > 1) detours.push_back(WithPlacementsAsChosen(failure.c));
     for (Case& detour : detours) {
       std::optional<Failure> other = NewFailure(std::move(detour));
-      if (!other) continue;
+      if (!other || RunsOtherKernels(other->verdict, failure.verdict)) continue;
       other = Shrink(*std::move(other), lab_, budget_);
       if (!neighbours.Admits(other->c)) continue;
       if (Signature(other->verdict) == Signature(failure.verdict) ||

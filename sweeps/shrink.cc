@@ -7,6 +7,7 @@
 #include "core/hash.h"
 #include "core/spec_json.h"
 #include "generators/shrink_tree.h"
+#include "sweeps/kinship.h"
 
 namespace tilefuzz {
 namespace {
@@ -51,6 +52,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
     Verdict verdict = Check(candidate, target, quick);
     if (verdict.target_lost) break;
     if (Signature(verdict) != signature || lab.is_known(candidate, verdict)) continue;
+    if (RunsOtherKernels(verdict, failure.verdict)) continue;
     best = {std::move(candidate), std::move(verdict)};
     candidates = node->shrinks();
   }
