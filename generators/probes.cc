@@ -59,6 +59,11 @@ void TilesForRows(Case& c) {
   });
 }
 
+void InTilesOfOtherDType(Case& c) {
+  TilesForRows(c);
+  OtherDType(c);
+}
+
 void RankFour(Case& c) {
   for (Input& tensor : c.tensors) tensor.spec.shape = Shape(tensor.spec.shape.dims().Lifted(4));
 }
@@ -115,7 +120,7 @@ std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
 
 std::vector<Case> Detours(const Case& c, const Chip& chip) {
   std::vector<Case> detours;
-  for (const auto change : {OtherLayout, TilesForRows, OtherDType}) {
+  for (const auto change : {OtherLayout, TilesForRows, OtherDType, InTilesOfOtherDType}) {
     if (std::optional<Case> detour = Changed(c, change, chip))
       detours.push_back(*std::move(detour));
   }
