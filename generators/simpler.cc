@@ -127,10 +127,21 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
           c.shapes_only ? 1 : 0};
 }
 
-bool IsMalformed(const Input& tensor) {
-  const Dims& dims = tensor.spec.shape.dims();
+bool IsPastLimits(const Dims& dims) {
   return dims.size() > kMaxRank || std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; }) ||
-         !CheckShapeLimits(tensor.spec.shape).ok();
+         !CheckShapeLimits(Shape(dims)).ok();
+}
+
+// A case with such a shape or shard could not be read back.
+bool IsMalformed(const Case& c) {
+  return std::ranges::any_of(c.tensors,
+                             [](const Input& tensor) {
+                               return IsPastLimits(tensor.spec.shape.dims()) ||
+                                      IsPastLimits(tensor.spec.memory.shard_shape);
+                             }) ||
+         std::ranges::any_of(c.steps, [](const Step& step) {
+           return step.memory && IsPastLimits(step.memory->shard_shape);
+         });
 }
 
 std::vector<Case> PlainerOps(const Case& c) { return CallsOfPlainerOps(c, OpNames()); }
@@ -180,7 +191,7 @@ SimplerCases::SimplerCases(Case c, const Chip& chip, size_t first_pass)
 size_t SimplerCases::pass() const { return (first_pass_ + passes_begun_ - 1) % kPasses.size(); }
 
 bool SimplerCases::Admits(const Case& candidate) const {
-  if (std::ranges::any_of(candidate.tensors, IsMalformed)) return false;
+  if (IsMalformed(candidate)) return false;
   const std::vector<TracedStep> traced = Trace(candidate);
   return ComplexityOf(candidate, traced) < complexity_ &&
          ElementsInTiles(candidate, traced) <= most_elements_in_tiles_ &&

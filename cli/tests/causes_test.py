@@ -75,6 +75,34 @@ def test_three_bugs_with_one_property_and_rule_stay_apart(findings, tilefuzz):
         tilefuzz("replay", f"out/{shown_by[op]}", "--inject", fault, status=1)
 
 
+def test_a_failure_does_not_shrink_into_the_bug_of_a_program_that_it_never_ran(findings, tilefuzz):
+    faults = ["embedding-uneven-chunks", "untilize-crops-every-block"]
+    found = findings(
+        "--inject", ",".join(faults), "--op", "embedding,to_layout", "--cases", 4000, "--no-explain"
+    )
+    paths = {finding["op"]: f"out/{finding['path']}" for finding in found}
+    for fault, op in zip(faults, ["embedding", "to_layout"], strict=True):
+        tilefuzz("replay", paths[op], "--inject", fault, status=1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "op", "most_elements"),
+    [
+        ("softmax-never-streams", "softmax", 400),
+        ("conv-always-height-shards", "conv2d", 12_000),
+        ("reshard-steps-by-payload", "to_memory_config", 65),
+        ("matmul-masks-last-tile-only", "matmul", 33),
+        ("binary-merges-outer-dims", "add", 4),
+        ("pool-ignores-ceil-mode", "max_pool2d", 1),
+    ],
+)
+def test_every_seed_ends_on_one_small_root(tilefuzz, fault, op, most_elements):
+    done = tilefuzz("score", "--inject", fault, "--seeds", 5, "--no-baselines", "--json")
+    trials = json.loads(done.stdout)["faults"][0]["trials"]
+    assert {trial["op"] for trial in trials} == {op}
+    assert max(trial["elements"] for trial in trials) <= most_elements
+
+
 def test_a_root_stays_among_the_ops_asked_for(findings):
     flags = on_model(["variance-divides-by-n"], 100)
     assert [finding["op"] for finding in findings(*flags, "--op", "std")] == ["std"]
