@@ -38,6 +38,22 @@ Json TrialsToJson(const std::vector<Trial>& trials) {
   return json;
 }
 
+// Whether every seed ended on one op, with at most twice the elements of the smallest.
+bool ShrinksAlike(const FaultScore& score) {
+  const std::vector<Trial>& trials = score.trials.at(Approach::kTilefuzz);
+  if (!std::ranges::all_of(trials, [](const Trial& trial) { return trial.found.has_value(); })) {
+    return false;
+  }
+  const auto elements = [](const Trial& trial) {
+    return std::max<int64_t>(LargestTensor(trial.found->c), 1);
+  };
+  const Trial& smallest = *std::ranges::min_element(trials, {}, elements);
+  return std::ranges::all_of(trials, [&](const Trial& trial) {
+    return FailingOp(*trial.found) == FailingOp(*smallest.found) &&
+           elements(trial) <= 2 * elements(smallest);
+  });
+}
+
 }  // namespace
 
 std::string ScoreHeading(bool with_baselines) {
@@ -77,14 +93,15 @@ std::string ScoreTotals(const std::vector<FaultScore>& scores, int64_t cap) {
     }
     text += "\n";
   }
-  return text;
+  return Cat(text, std::ranges::count_if(scores, ShrinksAlike), " of ", scores.size(),
+             " faults shrank alike on every seed: to one op, and sizes within a factor of two\n");
 }
 
 Json ScoresToJson(const std::vector<FaultScore>& scores, int64_t cap) {
   Json json = {
       {"format", kScoreFormat}, {"target", "model"}, {"cap", cap}, {"faults", Json::array()}};
   for (const FaultScore& score : scores) {
-    Json row = {{"name", score.fault}};
+    Json row = {{"name", score.fault}, {"shrinks_alike", ShrinksAlike(score)}};
     for (const auto& [approach, trials] : score.trials) {
       if (approach == Approach::kTilefuzz) {
         row.update(TrialsToJson(trials));

@@ -98,7 +98,9 @@ def test_a_failure_does_not_shrink_into_the_bug_of_a_program_that_it_never_ran(f
 )
 def test_every_seed_ends_on_one_small_root(tilefuzz, fault, op, most_elements):
     done = tilefuzz("score", "--inject", fault, "--seeds", 5, "--no-baselines", "--json")
-    trials = json.loads(done.stdout)["faults"][0]["trials"]
+    [score] = json.loads(done.stdout)["faults"]
+    assert score["shrinks_alike"]
+    trials = score["trials"]
     assert {trial["op"] for trial in trials} == {op}
     assert max(trial["elements"] for trial in trials) <= most_elements
 
