@@ -36,6 +36,14 @@ Lines CheckAsAsked(const TracedStep& step, const std::string& output, const std:
         {config.empty() ? AssertEqual(Invoke("ttnn.is_tensor_storage_on_device", {output}), "False")
                         : AssertEqual(output + ".memory_config()", config)};
   }
+  // TTNN's == overlooks the ND shard spec of a memory config, and cannot compare two grids.
+  if (call.memory && call.memory->strategy == Strategy::kNd) {
+    const std::string got = output + ".memory_config().nd_shard_spec";
+    const std::string asked = config + ".nd_shard_spec";
+    lines += {AssertEqual(got + ".shard_shape", asked + ".shard_shape"),
+              AssertEqual(got + ".orientation", asked + ".orientation"),
+              AssertEqual(Invoke("str", {got + ".grid"}), Invoke("str", {asked + ".grid"}))};
+  }
   return lines;
 }
 

@@ -165,6 +165,7 @@ ON_DRY = {
     "host-bfloat8-stays-tiled": "Layout.ROW_MAJOR",
     "matmul-replaces-shard-shape": "y.memory_config()",
     "prod-keeps-nd-shard-rank": "the shard has the wrong rank",
+    "nd-reshard-ignored": "nd_shard_spec.shard_shape",
     "nd-shards-fail": "bad optional access",
     "wide-row-overflows-l1": "beyond max L1 size",
     "missing-core-accepted": "DID NOT RAISE",
