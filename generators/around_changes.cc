@@ -7,6 +7,7 @@
 #include "core/tile.h"
 #include "generators/draw_tensor.h"
 #include "generators/edit.h"
+#include "generators/tensor_features.h"
 #include "ops/call.h"
 
 namespace tilefuzz {
@@ -25,7 +26,7 @@ std::vector<Operand> OperandsOf(Case& c) {
     for (size_t i = 0; i < step.inputs.size(); ++i) {
       Input* tensor = c.FindTensor(step.inputs[i]);
       if (tensor == nullptr) continue;
-      operands.push_back({*tensor, FindOp(step.op)->input(i), i == 0 ? "" : Cat("in", i, ".")});
+      operands.push_back({*tensor, FindOp(step.op)->input(i), InputPrefix(i)});
     }
   }
   return operands;

@@ -7,6 +7,7 @@
 #include "core/tile.h"
 #include "generators/draw_tensor.h"
 #include "generators/edit.h"
+#include "generators/tensor_features.h"
 #include "generators/vary.h"
 #include "ops/draw_shapes.h"
 
@@ -14,8 +15,6 @@ namespace tilefuzz {
 namespace {
 
 constexpr int64_t kFreePaddedElements = 48 * kTileElements;
-
-std::string PrefixOf(size_t input) { return input == 0 ? "" : Cat("in", input, "."); }
 
 // Grows one dim until the shape has about that many elements.
 void Stretch(Draw& draw, Shape& shape, int64_t elements) {
@@ -34,7 +33,7 @@ int64_t SamePaddedSize(Draw& draw, int64_t size) {
 TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t input,
                                   const Shape& shape) {
   const InputSpec& role = op.input(input);
-  const std::string prefix = PrefixOf(input);
+  const std::string prefix = InputPrefix(input);
   const TensorSpec* previous = nullptr;
   for (size_t i = 0; i < input; ++i) previous = call.Has(i) ? &call.input(i) : previous;
 

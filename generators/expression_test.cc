@@ -105,6 +105,7 @@ TEST(Features, OfAStep) {
 }
 
 TEST(Features, OfArguments) {
+  ExpectClauses(CaseOf(R"("shape": [])", R"("op": "sum", "inputs": ["x"])"), "!dim_padded");
   const std::string_view x = R"("shape": [2, 41, 70])";
   ExpectClauses(CaseOf(x, R"("op": "sum", "inputs": ["x"], "args": {"dim": [-1, 0]})"),
                 R"(args.dim == [2, 0] && args.dim[0] == 2 && 0 in args.dim && !(1 in args.dim)
@@ -120,6 +121,39 @@ TEST(Features, OfArguments) {
   ExpectClauses(CaseOf(x, R"("op": "pad", "inputs": ["x"],
                              "args": {"padding": [[0, 0], [1, 2], [3, 4]]})"),
                 "args.padding[-2] == 3 && len(args.padding) == 6 && args.value == 0");
+}
+
+TEST(Features, OfPagesAndTheirBytes) {
+  ExpectClauses(CaseOf(R"("shape": [3, 5, 40], "layout": "row_major")",
+                       R"("op": "softmax", "inputs": ["x"], "dtype": "float32")"),
+                R"(pages == 15 && page_bytes == 80 && out.page_bytes == 4096 && l1_bytes == 0
+      && tiled_bytes == 6 * 2048 && dim_bytes == 2 * 2048 && !has(shard_pages))");
+  ExpectClauses(Sharded(R"("shape": [4, 64, 32])",
+                        R"("strategy": "nd", "shard_shape": [3, 32, 32], "grid": [[0, 0, 1, 0]])"),
+                "pages == 8 && shard_rank == 3 && shard_pages == 3 && l1_bytes == 2 * 3 * 2048");
+}
+
+TEST(Features, OfValues) {
+  Case c =
+      CaseOf(R"("shape": [5], "data": {"kind": "values", "values": [0, "nan", 2, "-inf", 1]})");
+  ExpectClauses(
+      c, "zeros == 1 && non_finite == 2 && negatives == 1 && out.zeros == 2 && out.negatives == 0");
+  c.shapes_only = true;
+  ExpectClauses(c, "zeros == 0 && non_finite == 0 && !has(in1.zeros)");
+}
+
+TEST(Features, OfAWindow) {
+  const auto pool = [](std::string_view args) {
+    return CaseOf(R"("shape": [1, 1, 20, 8])", Cat(R"("op": "max_pool2d", "inputs": ["x"],
+                  "args": {"input_size": [1, 4, 5], )",
+                                                   args, "}"));
+  };
+  ExpectClauses(pool(R"("kernel": 2)"), "image_h == 4 && image_w == 5 && !partial_window");
+  ExpectClauses(pool(R"("kernel": 2, "ceil_mode": true)"), "partial_window && !pointwise");
+  ExpectClauses(pool(R"("kernel": [2, 5], "ceil_mode": true)"), "!partial_window");
+  ExpectClauses(pool(R"("kernel": 1)"), "pointwise");
+  ExpectClauses(pool(R"("kernel": 1, "stride": 2)"), "!pointwise");
+  ExpectClauses(CaseOf(R"("shape": [1, 4, 5, 8])"), "!has(image_h) && !has(pointwise)");
 }
 
 TEST(Features, OfAnEarlierStepsOutput) {

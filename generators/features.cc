@@ -1,14 +1,14 @@
 #include "generators/features.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "core/placement_rules.h"
 #include "core/sharding.h"
 #include "core/tile.h"
 #include "generators/arg_features.h"
+#include "generators/data_features.h"
 #include "generators/tensor_features.h"
+#include "generators/window_features.h"
 
 namespace tilefuzz {
 namespace {
@@ -68,40 +68,40 @@ MaybeValue Expands(const StepView& step) {
   }));
 }
 
-// How large the recipe lets a value be, roughly.
-double Magnitude(const Input& x) {
-  const Data& data = x.data;
-  const double most = IsInteger(x.spec.dtype) ? static_cast<double>(HighestInteger(x.spec.dtype))
-                                              : std::numeric_limits<float>::max();
-  double largest = std::abs(data.value);
-  for (const double value : data.values) largest = std::max(largest, std::abs(value));
-  if (data.kind == DataKind::kUniform) largest = std::max(std::abs(data.low), std::abs(data.high));
-  if (data.kind == DataKind::kIndex) largest = static_cast<double>(x.spec.shape.elements());
-  if (data.kind == DataKind::kNormal) largest = 4;
-  return std::min(std::ceil(data.kind == DataKind::kSpecial ? most : largest),
-                  std::min(most, 1e15));
+// Null for a chip from a file, which is not known here.
+const Chip* ChipOf(const StepView& step) {
+  const auto chip = std::ranges::find(BuiltInChips(), step.c.chip, &Chip::name);
+  return chip == BuiltInChips().end() ? nullptr : &*chip;
 }
 
-MaybeValue LargestValue(const StepView& step) {
-  double largest = 0;
-  for (const Input& x : step.c.tensors) largest = std::max(largest, Magnitude(x));
-  return largest;
+MaybeValue L1Bytes(const StepView& step) {
+  const Chip* chip = ChipOf(step);
+  if (chip == nullptr || !step.traced.inferred.ok()) return std::nullopt;
+  std::vector<std::optional<TensorSpec>> tensors = step.traced.call.inputs;
+  tensors.emplace_back(step.traced.inferred->output);
+  int64_t bytes = 0;
+  for (const std::optional<TensorSpec>& tensor : tensors) {
+    if (!tensor || tensor->memory.buffer != Buffer::kL1) continue;
+    const absl::StatusOr<TensorSpec> placed = ResolvePlacement(*tensor, *chip);
+    if (!placed.ok()) return std::nullopt;
+    bytes += BytesPerBank(*placed, *chip);
+  }
+  return ValueOf(bytes);
 }
 
-// The cores of a chip from a file are not known here, and so are taken to exist.
-bool IsPlaced(TensorSpec spec, std::string_view chip_name) {
+// With no chip, every core is taken to exist.
+bool IsPlaced(TensorSpec spec, const Chip* chip) {
   const absl::StatusOr<MemoryConfig> memory = ResolveShardShape(spec.memory, spec.shape);
   if (!memory.ok()) return false;
   spec.memory = *memory;
-  const auto chip = std::ranges::find(BuiltInChips(), chip_name, &Chip::name);
-  if (chip != BuiltInChips().end()) return CheckPlacement(spec, *chip).ok();
+  if (chip != nullptr) return CheckPlacement(spec, *chip).ok();
   return CheckFormat(spec).ok() && CheckShardShape(spec).ok() && CheckShardCount(spec).ok();
 }
 
 MaybeValue IsValid(const StepView& step) {
   const TracedStep& traced = step.traced;
   const auto is_placed = [&](const std::optional<TensorSpec>& spec) {
-    return !spec || IsPlaced(*spec, step.c.chip);
+    return !spec || IsPlaced(*spec, ChipOf(step));
   };
   return ValueOf(traced.inferred.ok() && CheckHostInputs(*traced.op, traced.call).ok() &&
                  std::ranges::all_of(traced.call.inputs, is_placed) &&
@@ -109,15 +109,16 @@ MaybeValue IsValid(const StepView& step) {
 }
 
 // Of the first input, along the dims that `dim` names. With no `dim`, an op takes them all.
-MaybeValue DimSize(const StepView& step, bool padded) {
+// `measure` gives what an h or a w counts as.
+MaybeValue DimSize(const StepView& step, int64_t (*measure)(int64_t) = nullptr) {
   const Call& call = step.traced.call;
   const auto& args = step.traced.op->args;
   const auto arg = std::ranges::find(args, std::string_view("dim"), &ArgSpec::name);
   if (arg == args.end() || arg->kind == ArgKind::kNewAxis) return std::nullopt;
   const int rank = std::max(call.shape(0).rank(), 1);
   Dims sizes = call.shape(0).dims().Lifted(rank);
-  for (int i = std::max(rank - 2, 0); i < rank && padded; ++i) {
-    sizes[i] = RoundUp(sizes[i], kTileSide);
+  for (int i = std::max(rank - 2, 0); i < rank && measure != nullptr; ++i) {
+    sizes[i] = measure(sizes[i]);
   }
   static const Feature* const dim = FindFeature("args.dim");
   const MaybeList axes = dim->list(step);
@@ -128,6 +129,18 @@ MaybeValue DimSize(const StepView& step, bool padded) {
     size *= static_cast<double>(sizes[static_cast<int64_t>(axis)]);
   }
   return size;
+}
+
+MaybeValue DimPadded(const StepView& step) {
+  if (step.traced.call.shape(0).rank() == 0) return ValueOf(false);
+  return ValueOf(DimSize(step, [](int64_t size) { return RoundUp(size, kTileSide); }) !=
+                 DimSize(step));
+}
+
+MaybeValue DimBytes(const StepView& step) {
+  const MaybeValue tiles = DimSize(step, TilesFor);
+  if (!tiles) return std::nullopt;
+  return std::get<double>(*tiles) * static_cast<double>(TileBytes(step.traced.call.input(0).dtype));
 }
 
 std::vector<Feature> StepFeatures() {
@@ -159,15 +172,18 @@ std::vector<Feature> StepFeatures() {
        [](const StepView& s) { return ValueOf(!InputsAgree(s, &TensorSpec::shape)); }},
       {"uses_l1", "Whether an input is in L1, or the step asks for its output there", condition,
        UsesL1},
+      {"l1_bytes", "The bytes that those tensors take in each L1 bank", whole, L1Bytes},
       {"expands", "Whether the output has more elements than some input", condition, Expands},
       {"keeps_memory", "Whether the step asks for no memory, or for its first input's", condition,
        KeepsMemory},
       {"largest_value", "About the largest magnitude in the case's data, up to 1e15", whole,
        LargestValue},
       {"dim_size", "The product of the first input's sizes along args.dim", whole,
-       [](const StepView& s) { return DimSize(s, false); }},
+       [](const StepView& s) { return DimSize(s); }},
       {"dim_padded", "Whether args.dim has h or w, and that is no multiple of 32", condition,
-       [](const StepView& s) { return ValueOf(DimSize(s, true) != DimSize(s, false)); }},
+       DimPadded},
+      {"dim_bytes", "The bytes in the tiles that one line along args.dim passes through", whole,
+       DimBytes},
       {"valid", "Whether the call and the placement of its tensors are valid", condition, IsValid},
       {"steps", "How many steps the case has", whole,
        [](const StepView& s) { return ValueOf(s.c.steps.size()); }},
@@ -189,6 +205,7 @@ void AddAll(std::vector<Feature>& features, std::vector<Feature> more,
 std::vector<Feature> FeaturesWithoutPrefix() {
   std::vector<Feature> features = InputFeatures(0);
   AddAll(features, StepFeatures());
+  AddAll(features, WindowFeatures());
   AddAll(features, ArgFeatures());
   return features;
 }

@@ -50,11 +50,9 @@ std::optional<Case> Mend(Draw& draw, Case c, const Expression& where, const Chip
   double progress = Progress(where, c);
   for (int change = 0; change < kChangesToMend; ++change) {
     Case changed = Changed(draw, c, numbers, chip);
+    if (EffortOf(changed) > max_elements) continue;
     const double now = Progress(where, changed);
-    if (now < progress || EffortOf(changed) > max_elements || HasEmptyTensor(changed) ||
-        !Validity(changed, chip).ok()) {
-      continue;
-    }
+    if (now < progress || HasEmptyTensor(changed) || !Validity(changed, chip).ok()) continue;
     if (now == 1) return changed;
     c = std::move(changed);
     progress = now;

@@ -5,6 +5,7 @@
 #include "core/placement_rules.h"
 #include "core/sharding.h"
 #include "core/tile.h"
+#include "generators/data_features.h"
 
 namespace tilefuzz {
 namespace {
@@ -17,18 +18,25 @@ struct Known {
   std::optional<Layout> layout;
   const MemoryConfig* memory = nullptr;
   const Input* supplied = nullptr;
+  const StepView* step = nullptr;
+  std::optional<size_t> input;  // Which of the step's it is.
 };
 
 Known KnownOfInput(const StepView& step, size_t input) {
   if (!step.traced.call.Has(input)) return {};
   const TensorSpec& spec = step.traced.call.input(input);
-  return {&spec, spec.dtype, spec.layout, &spec.memory,
-          step.c.FindTensor(step.c.steps[step.index].inputs[input])};
+  return {&spec,
+          spec.dtype,
+          spec.layout,
+          &spec.memory,
+          step.c.FindTensor(step.c.steps[step.index].inputs[input]),
+          &step,
+          input};
 }
 
 Known KnownOfOutput(const StepView& step) {
   const Call& call = step.traced.call;
-  Known known = {.dtype = call.dtype};
+  Known known = {.dtype = call.dtype, .step = &step};
   if (step.traced.inferred.ok()) known.spec = &step.traced.inferred->output;
   if (call.args.Has("layout")) known.layout = FromName<Layout>(call.args.Word("layout"));
   if (call.memory) known.memory = &*call.memory;
@@ -69,10 +77,14 @@ Reader OfShape(MaybeValue (*read)(const Shape&)) {
   return [read](const Known& t) { return t.spec != nullptr ? read(t.spec->shape) : std::nullopt; };
 }
 
+// Of an output, it takes the reference's dtype and layout where the step asks for none.
+Reader OfSpec(MaybeValue (*read)(const TensorSpec&)) {
+  return
+      [read](const Known& t) { return t.spec != nullptr ? read(Resolved(*t.spec)) : std::nullopt; };
+}
+
 Reader OfPaddedSpec(MaybeValue (*read)(const TensorSpec&)) {
-  return [read](const Known& t) {
-    return t.spec != nullptr && t.layout ? read(Resolved(*t.spec)) : std::nullopt;
-  };
+  return [of_spec = OfSpec(read)](const Known& t) { return t.layout ? of_spec(t) : std::nullopt; };
 }
 
 Reader OfDType(MaybeValue (*read)(DType)) {
@@ -100,6 +112,13 @@ Reader OfSupplied(MaybeValue (*read)(const Input&)) {
       [read](const Known& t) { return t.supplied != nullptr ? read(*t.supplied) : std::nullopt; };
 }
 
+Reader OfValues(ValueClass counted) {
+  return [counted](const Known& t) -> MaybeValue {
+    if (t.spec == nullptr) return std::nullopt;
+    return t.input ? CountInInput(*t.step, *t.input, counted) : CountInOutput(*t.step, counted);
+  };
+}
+
 MaybeValue Extent(const Grid& grid, int CoreRange::*first, int CoreRange::*last) {
   return ValueOf(std::ranges::max(grid, {}, last).*last - std::ranges::min(grid, {}, first).*first +
                  1);
@@ -107,6 +126,11 @@ MaybeValue Extent(const Grid& grid, int CoreRange::*first, int CoreRange::*last)
 
 MaybeValue Tiles(const TensorSpec& spec) {
   return spec.tiled() ? ValueOf(PageGridOf(spec).pages()) : std::nullopt;
+}
+
+MaybeValue TiledBytes(const TensorSpec& spec) {
+  const PageGrid tiles = PageGridOf({spec.shape, spec.dtype});
+  return ValueOf(SaturatingProduct(tiles.pages(), tiles.page_bytes));
 }
 
 MaybeValue Uneven(const TensorSpec& spec) {
@@ -127,14 +151,6 @@ MaybeValue TileAligned(const Shape& shape) {
 MaybeValue DirtyPadding(const Input& input) {
   return ValueOf(input.padding != 0 &&
                  PaddedShapeOf(Resolved(input.spec)).elements() > input.spec.shape.elements());
-}
-
-// Whether the recipe gives only values of that sign.
-bool OneSigned(const Data& data, double sign) {
-  const auto has_sign = [&](double value) { return value * sign > 0; };
-  if (data.kind == DataKind::kUniform) return has_sign(data.low) && has_sign(data.high);
-  if (data.kind == DataKind::kValues) return std::ranges::all_of(data.values, has_sign);
-  return data.kind == DataKind::kConstant && has_sign(data.value);
 }
 
 MaybeValue ShardsAlong(const TensorSpec& spec, int position) {
@@ -193,6 +209,17 @@ std::vector<Row> FormatRows() {
       {"padded_w", "w in the padded shape", kWhole,
        OfPaddedSpec([](const TensorSpec& s) { return FromEnd(PaddedShapeOf(s).dims(), 1); })},
       {"tiles", "The number of tiles; missing if row-major", kWhole, OfPaddedSpec(Tiles)},
+      {"tiled_bytes", "The bytes that it takes as tiles, whatever its layout", kWhole,
+       OfSpec(TiledBytes)},
+      {"pages", "The number of pages: tiles, rows, or shard-wide pieces of rows", kWhole,
+       OfSpec([](const TensorSpec& s) { return ValueOf(PageGridOf(s).pages()); })},
+      {"page_bytes", "The bytes in one page", kWhole,
+       OfSpec([](const TensorSpec& s) { return ValueOf(PageGridOf(s).page_bytes); })},
+  };
+}
+
+std::vector<Row> DataRows() {
+  return {
       {"padding",
        "What the padding holds, if the case supplies the tensor",
        {ValueKind::kReal},
@@ -205,6 +232,9 @@ std::vector<Row> FormatRows() {
        OfSupplied([](const Input& input) { return ValueOf(OneSigned(input.data, 1)); })},
       {"all_negative", "Whether the case supplies data that can only be below 0", kCondition,
        OfSupplied([](const Input& input) { return ValueOf(OneSigned(input.data, -1)); })},
+      {"zeros", "How many of its values are 0", kWhole, OfValues(ValueClass::kZero)},
+      {"negatives", "How many are below 0", kWhole, OfValues(ValueClass::kNegative)},
+      {"non_finite", "How many are inf or NaN", kWhole, OfValues(ValueClass::kNonFinite)},
   };
 }
 
@@ -229,6 +259,10 @@ std::vector<Row> PlacementRows() {
        [](const Known& t) { return ShardSide(t, 1); }},
       {"shard_row_bytes", "The bytes in shard_w elements", kWhole,
        [](const Known& t) { return InBytes(ShardSide(t, 1), t); }},
+      {"shard_rank", "The number of dims in the shard shape", kWhole,
+       OfShards([](const TensorSpec& s) { return ValueOf(s.memory.shard_shape.size()); })},
+      {"shard_pages", "The number of pages in a whole shard", kWhole,
+       OfShards([](const TensorSpec& s) { return ValueOf(ShardCutOf(s).pages_per_shard()); })},
       {"shards", "The number of shards", kWhole,
        OfShards([](const TensorSpec& s) { return ValueOf(ShardCutOf(s).shard_count()); })},
       {"shards_down", "How many shards the height is cut into", kWhole,
@@ -250,7 +284,7 @@ std::vector<Feature> FeaturesOf(const std::function<Known(const StepView&)>& kno
   };
   std::vector<Feature> features = {
       {"shape", "The logical dims, as in shape[0] or shape[-1]", {ValueKind::kList}, {}, dims}};
-  for (const std::vector<Row>& rows : {ShapeRows(), FormatRows(), PlacementRows()}) {
+  for (const std::vector<Row>& rows : {ShapeRows(), FormatRows(), DataRows(), PlacementRows()}) {
     for (const Row& row : rows) {
       features.push_back({std::string(row.name), std::string(row.summary), row.type,
                           [known, read = row.read](const StepView& s) { return read(known(s)); }});
@@ -266,6 +300,8 @@ std::vector<Feature> InputFeatures(size_t input) {
 }
 
 std::vector<Feature> OutputFeatures() { return FeaturesOf(KnownOfOutput); }
+
+std::string InputPrefix(size_t input) { return input == 0 ? "" : Cat("in", input, "."); }
 
 MemoryConfig WithShardShape(const MemoryConfig& memory, const Shape& shape) {
   return HasCores(memory) ? ResolveShardShape(memory, shape).value_or(memory) : memory;

@@ -6,6 +6,7 @@
 #include "core/tile.h"
 #include "generators/draw_tensor.h"
 #include "generators/edit.h"
+#include "generators/tensor_features.h"
 #include "ops/call.h"
 
 namespace tilefuzz {
@@ -22,7 +23,7 @@ std::string PrefixOf(const Case& c, const Input& tensor) {
   const std::vector<std::string>& inputs = c.steps.back().inputs;
   const auto input = std::ranges::find(inputs, tensor.name);
   if (input == inputs.end()) return Cat(tensor.name, ".");
-  return input == inputs.begin() ? "" : Cat("in", input - inputs.begin(), ".");
+  return InputPrefix(input - inputs.begin());
 }
 
 void AddTensorKnobs(std::vector<Knob>& knobs, const Case& c, size_t t) {
