@@ -3,11 +3,14 @@ tilefuzz_library(sweeps
           confirm.cc
           coverage.cc
           diff.cc
+          explain/choice.cc
           explain/clauses.cc
           explain/experiments.cc
           explain/explain.cc
           explain/learner.cc
+          explain/mirrors.cc
           explain/nearest.cc
+          explain/notebook.cc
           explain/rule.cc
           explain/table.cc
           explain/terms.cc

@@ -77,6 +77,8 @@ BUGS = {
     "volume": ("relu", "x.values.size > 3000", WRONG, "elements > 3000"),
     "residue": ("relu", "x.w % 32 == 17", WRONG, "w % 32 == 17"),
     "odd_modulus": ("relu", "x.w % 7 == 3 and x.rank > 2", WRONG, "rank > 2 && w % 7 == 3"),
+    "large_modulus": ("relu", "x.w % 17 == 5", WRONG, "w % 17 == 5"),
+    "difference": ("relu", "x.rank > 1 and x.h - x.w > 10", WRONG, "h - w > 10"),
     "unaligned": (
         "relu",
         "x.layout == 'tile' and x.rank > 1 and x.h % 32",

@@ -54,8 +54,23 @@ def test_finds_the_condition_of_a_bug(tilefuzz, bug):
 def test_a_bug_that_data_can_hide_gets_an_approximate_rule(tilefuzz):
     target = on_target("relu", "x.w > 64", LOSES_LAST_COLUMN)
     found = explain(tilefuzz, save(relu_case([9, 70])), *target, "--budget", 1000)
-    assert {"w > 64", "!all_negative"} <= set(clauses(found["condition"]))
+    assert found["condition"] == "op == relu && w > 64 && !all_negative"
     assert found["approximate"]
+
+
+def test_only_a_large_budget_goes_into_what_hides_a_bug(tilefuzz):
+    words = [FAULTS / "mean-divides-by-padded.json", "--inject", "mean-divides-by-padded"]
+    brief = explain(tilefuzz, *words, "--budget", 1000)
+    assert brief["condition"] == "op == mean && dim_padded"
+    precise = explain(tilefuzz, *words, "--budget", 3500)
+    assert {"dim_padded", "op == mean"} < set(clauses(precise["condition"]))
+    assert precise["inside"]["failed"] >= 0.95 * precise["inside"]["cases"] > 100
+
+
+def test_a_rare_branch_is_found_as_the_mirror_of_another(tilefuzz):
+    target = on_target("relu", "x.w == 333 or x.h == 333")
+    found = explain(tilefuzz, save(relu_case([333])), *target, "--budget", 600)
+    assert found["condition"] == "op == relu && (w == 333 || h == 333)"
 
 
 def test_each_branch_has_its_smallest_case(tilefuzz):

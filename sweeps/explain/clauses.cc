@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 #include <set>
 
 #include "core/tile.h"
@@ -11,12 +12,12 @@ namespace tilefuzz {
 namespace {
 
 constexpr std::array kModuli = {2, 3, 4, 8, 16, 32, 64};
-constexpr std::array kModuliOfSides = {2,  3,  4,  5,  6,  7,  8,  9,  10,  11,
-                                       12, 13, 16, 24, 32, 48, 64, 96, 128, 256};
+constexpr std::array kModuliOfSides = {2,  3,  4,  5,  6,  7,  8,  9,  10,  11, 12,
+                                       13, 16, 20, 24, 32, 48, 64, 96, 128, 256};
 constexpr int kQuantiles = 6;
 constexpr int kMostWordsToName = 3;
 // Relations between terms that are both obscure fit by chance more often than by right.
-constexpr double kMostCostOfPair = 2.76;
+constexpr double kMostCostOfPair = 2.86;
 
 // How often each left side occurs in some rows.
 using Histogram = std::map<double, int>;
@@ -35,14 +36,39 @@ Histogram Residues(const Histogram& histogram, int modulus) {
   return residues;
 }
 
+// The modulus under which the values crowd into one residue the most, if that is hardly chance.
+std::optional<int> TellingModulus(const Histogram& histogram) {
+  constexpr int kLargestModulus = 130;
+  constexpr int kFewestValues = 4;
+  const auto values = static_cast<double>(histogram.size());
+  std::optional<int> telling;
+  double most_surprise = 8;
+  for (int modulus = 2; modulus <= kLargestModulus; ++modulus) {
+    std::array<int, kLargestModulus> counts = {};
+    for (const auto& [value, count] : histogram)
+      ++counts[std::abs(static_cast<int64_t>(value) % modulus)];
+    const double crowd = std::ranges::max(counts);
+    const double by_chance = values / modulus;
+    const double surprise =
+        crowd * std::log(crowd / by_chance) - (crowd - by_chance) - std::log(modulus);
+    if (crowd >= kFewestValues && surprise > most_surprise)
+      std::tie(telling, most_surprise) = std::pair(modulus, surprise);
+  }
+  return telling;
+}
+
 // The number from `low` to `high` with the most trailing zeros: in binary, or if that gives few, in
-// decimal.
+// decimal. Of several powers of two, it is the middle one.
 int64_t Roundest(int64_t low, int64_t high) {
   if (low <= 0) return std::min<int64_t>(high, 0);
-  for (const int64_t unit :
-       {1 << 30, 1 << 24, 1 << 20, 1 << 18, 65536, 32768, 16384, 8192, 4096, 2048, 1024, 512,
-        256,     128,     1000,    64,      32,    100,   16,    8,    10,   4,    2}) {
-    if (high / unit * unit >= low) return high / unit * unit;
+  const int first = std::bit_width(static_cast<uint64_t>(low - 1));
+  const int last = std::bit_width(static_cast<uint64_t>(high)) - 1;
+  if (first <= last) return int64_t{1} << (first + last + 1) / 2;
+  for (int64_t unit = int64_t{1} << last; unit > 128; unit /= 2) {
+    if (RoundDown(high, unit) >= low) return RoundDown(high, unit);
+  }
+  for (const int64_t unit : {128, 1000, 64, 32, 100, 16, 8, 10, 4, 2}) {
+    if (RoundDown(high, unit) >= low) return RoundDown(high, unit);
   }
   return low;
 }
@@ -62,7 +88,7 @@ class Collector {
       } else if (terms_[term].kind() == ValueKind::kWord) {
         OfferWords(term);
       } else {
-        OfferNumbers(term);
+        if (!terms_[term].only_in_relations) OfferNumbers(term);
         if (terms_[term].unit == Unit::kNone) continue;
         for (const int other : comparable) OfferRelations(other, term);
         comparable.push_back(term);
@@ -136,15 +162,24 @@ class Collector {
       if (std::isfinite(value)) Offer({term, Relation::kEqual, value});
     }
     for (const double value : Commonest(passing_, 2)) {
-      if (std::isfinite(value)) Offer({term, Relation::kNotEqual, value});
+      if (!std::isfinite(value)) continue;
+      // A padding of NaN looks missing here, yet it does differ from every number.
+      Offer(terms_[term].kind() == ValueKind::kReal
+                ? Clause{.term = term, .constant = value, .negated = true}
+                : Clause{term, Relation::kNotEqual, value});
     }
     OfferThresholds({term}, failing_, passing_, kQuantiles);
     const Unit unit = terms_[term].unit;
     if (unit == Unit::kNone || unit == Unit::kDims) return;
+    for (const Histogram* histogram : {&failing_, &passing_}) {
+      if (const std::optional<int> modulus = TellingModulus(*histogram))
+        OfferResidues(term, *modulus);
+    }
     if (unit == Unit::kVolume) OfferResidues(term, kTileElements);
     for (const int modulus :
-         terms_[term].is_side ? std::span<const int>(kModuliOfSides) : kModuli) {
-      if (modulus <= failing_.rbegin()->first || terms_[term].is_side) OfferResidues(term, modulus);
+         terms_[term].is_side() ? std::span<const int>(kModuliOfSides) : kModuli) {
+      if (modulus <= failing_.rbegin()->first || terms_[term].is_side())
+        OfferResidues(term, modulus);
     }
   }
 
@@ -176,7 +211,7 @@ class Collector {
 
   void OfferResidues(int term, int modulus) {
     Clause clause = {.term = term, .modulus = modulus};
-    if (terms_[term].is_side && std::has_single_bit(static_cast<unsigned>(modulus))) {
+    if (terms_[term].is_side() && std::has_single_bit(static_cast<unsigned>(modulus))) {
       OfferAndNegate(clause);
     } else {
       Offer(clause);
@@ -185,7 +220,7 @@ class Collector {
     Offer(clause);
     const Histogram failing = Residues(failing_, modulus);
     const Histogram passing = Residues(passing_, modulus);
-    const bool is_side = terms_[term].is_side;
+    const bool is_side = terms_[term].is_side();
     for (const double residue : Commonest(failing, is_side ? 3 : 1)) {
       Offer({term, Relation::kEqual, residue, modulus});
     }
@@ -202,14 +237,14 @@ class Collector {
   void OfferRelations(int term, int other) {
     const Term& a = terms_[term];
     const Term& b = terms_[other];
-    if (a.unit != b.unit || a.cost + b.cost > kMostCostOfPair) return;
+    if (a.unit != b.unit || a.cost + CostOfPairing(a, b) > kMostCostOfPair) return;
     for (const Relation relation :
          {Relation::kEqual, Relation::kNotEqual, Relation::kLess, Relation::kLessOrEqual,
           Relation::kGreater, Relation::kGreaterOrEqual}) {
       Offer({.term = term, .relation = relation, .other = other});
     }
     for (const Relation relation : {Relation::kEqual, Relation::kNotEqual}) {
-      if (a.unit == Unit::kDims) break;
+      if (a.unit == Unit::kDims || a.unit == Unit::kLanes) break;
       Offer({.term = term, .relation = relation, .divisor = other});
       Offer({.term = other, .relation = relation, .divisor = term});
     }
@@ -227,6 +262,24 @@ class Collector {
 }  // namespace
 
 std::vector<Candidate> CandidateClauses(Table& table) { return Collector(table).Collect(); }
+
+Conjunction Envelope(Table& table) {
+  constexpr size_t kMostClauses = 4;
+  constexpr double kMostCost = 2;
+  std::vector<Candidate> candidates = CandidateClauses(table);
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    return candidate.cost > kMostCost || (table.failed() - candidate.rows).Count() > 0;
+  });
+  Conjunction envelope;
+  while (!candidates.empty() && envelope.size() < kMostClauses) {
+    const RowSet inside = table.Where(envelope) & table.unbiased();
+    const Candidate& tightest = *std::ranges::min_element(
+        candidates, {}, [&](const Candidate& c) { return c.rows.CountShared(inside); });
+    if (ShareOutside(tightest.rows, inside) < 0.2) break;
+    envelope.push_back(tightest.clause);
+  }
+  return envelope;
+}
 
 Clause ThresholdBetween(Clause like, double below, double above, const Term& term) {
   const bool keeps_low =
@@ -246,6 +299,17 @@ Clause ThresholdBetween(Clause like, double below, double above, const Term& ter
     like.relation = is_above ? Relation::kGreaterOrEqual : Relation::kGreater;
   }
   return like;
+}
+
+std::vector<Clause> RounderThresholds(const Clause& clause) {
+  constexpr double kSmall = 128;
+  std::vector<Clause> rounder;
+  if (!clause.is_threshold() || clause.constant <= kSmall) return rounder;
+  for (int bits = 0; bits < 4; ++bits) {
+    const double unit = std::ldexp(1, std::ilogb(clause.constant) - bits);
+    rounder.emplace_back(clause).constant = std::round(clause.constant / unit) * unit;
+  }
+  return rounder;
 }
 
 }  // namespace tilefuzz

@@ -6,13 +6,14 @@
 #include "generators/shrink_tree.h"
 #include "sweeps/explain/experiments.h"
 #include "sweeps/explain/nearest.h"
+#include "sweeps/explain/notebook.h"
 #include "sweeps/shrink.h"
 
 namespace tilefuzz {
 namespace {
 
 // Neither a run's seed nor that of the experiments.
-constexpr uint64_t kEvidenceSeed = (uint64_t{1} << 60) + 1;
+constexpr uint64_t kEvidenceSeed = kExperimentSeed - 1;
 // Enough for a rule so rare that each of its cases must be mended into it.
 constexpr int64_t kAttemptsPerCase = 600;
 constexpr int kAttemptsAtOneCase = 10'000;
@@ -148,9 +149,9 @@ int ExplainBudget(const TargetInfo& target, const Verdict& verdict) {
 
 int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict) {
   const int budget = ExplainBudget(target, verdict);
-  // Planning huge calls is slow, and where memory runs out no short rule is exact.
-  if (budget < kUsualBudget || verdict.property == Property::kFits) return budget;
-  return budget * (target.isolated ? 3 : 6);
+  if (budget < kUsualBudget) return budget;
+  // Planning huge calls is slow.
+  return budget * (target.isolated || verdict.property == Property::kFits ? 3 : 6);
 }
 
 Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings) {

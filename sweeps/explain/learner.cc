@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <set>
 
 #include "sweeps/explain/clauses.h"
 
@@ -15,6 +16,9 @@ constexpr size_t kBeamWidth = 4;
 constexpr double kMostWeightOfUnbiased = 6;
 // What a plain clause must gain however few rows there are.
 constexpr double kLeastPrice = 0.5;
+// Past about half a second of search, no fresh start is tried. It is counted in rows so that the
+// rule does not depend on the machine.
+constexpr int64_t kMostRowsCounted = 12'000'000'000;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The weights of some rows.
@@ -45,8 +49,8 @@ Rule WithoutBranch(Rule rule, size_t branch) {
 
 class Learner {
  public:
-  Learner(Table& table, const Weights& weights)
-      : table_(table), candidates_(CandidateClauses(table)), weight_of_pass_(weights.pass) {
+  Learner(Table& table, std::span<const Candidate> candidates, const Weights& weights)
+      : table_(table), candidates_(candidates), weight_of_pass_(weights.pass) {
     // Most rows were aimed at the rule so far. The others show what it misses, and so count more.
     const double failed = table.failed().Count();
     const double unbiased = table.failed().CountShared(table.unbiased());
@@ -59,11 +63,12 @@ class Learner {
   Rule Fit(const Rule& previous) {
     Rule best = Extend(Polish(previous.empty() ? Rule{{}} : previous), 1);
     for (const double strictness : {1, 4}) {
+      if (is_tired()) break;
       KeepBetter(best,
                  Extend(Polish({Grow({}, RowSet(table_.rows(), true), kBeamWidth, strictness)}),
                         strictness));
     }
-    for (size_t b = 0; b < best.size() && best.size() > 1; ++b) {
+    for (size_t b = 0; b < best.size() && best.size() > 1 && !is_tired(); ++b) {
       KeepBetter(best, Polish(WithNewBranch(WithoutBranch(best, b), 1)));
     }
     std::ranges::stable_partition(
@@ -71,7 +76,24 @@ class Learner {
     return best;
   }
 
+  Rule Rounded(Rule rule) {
+    std::set<Clause> clauses;
+    for (const Conjunction& branch : rule) clauses.insert(branch.begin(), branch.end());
+    for (const Clause& clause : clauses) {
+      for (const Clause& rounder : RounderThresholds(clause)) {
+        Rule moved = rule;
+        for (Conjunction& branch : moved) std::ranges::replace(branch, clause, rounder);
+        if (Merit(moved) < Merit(rule) - price_ / 2) continue;
+        rule = std::move(moved);
+        break;
+      }
+    }
+    return rule;
+  }
+
  private:
+  bool is_tired() const { return rows_counted_ > kMostRowsCounted; }
+
   Context ContextOf(const RowSet& rows) const {
     const RowSet failed = rows & table_.failed();
     return {failed, failed & table_.unbiased(), rows - failed, (rows - failed) & table_.unbiased()};
@@ -127,7 +149,8 @@ class Learner {
 
   // The few candidates that score best on the context, which keep row 0 if that is in it.
   template <typename Score>
-  std::vector<Clause> BestClauses(const RowSet& rows, size_t count, Score score) const {
+  std::vector<Clause> BestClauses(const RowSet& rows, size_t count, Score score) {
+    rows_counted_ += static_cast<int64_t>(candidates_.size() * table_.rows());
     const Context context = ContextOf(rows);
     std::multimap<double, const Candidate*, std::greater<>> best;
     const auto loses = [&](double value) {
@@ -283,8 +306,9 @@ class Learner {
   }
 
   Table& table_;
-  std::vector<Candidate> candidates_;
+  std::span<const Candidate> candidates_;
   std::map<RowSet, std::vector<Clause>> most_gainful_;
+  int64_t rows_counted_ = 0;
   double weight_of_pass_;
   double extra_for_unbiased_ = 0;
   double price_ = 0;  // Of a clause of cost 1.
@@ -293,7 +317,18 @@ class Learner {
 }  // namespace
 
 Rule FitRule(Table& table, const Rule& previous, const Weights& weights) {
-  return Learner(table, weights).Fit(previous);
+  return Learner(table, CandidateClauses(table), weights).Fit(previous);
+}
+
+std::vector<Rule> FitRoundRules(Table& table, Rule previous, std::span<const Weights> weights) {
+  const std::vector<Candidate> candidates = CandidateClauses(table);
+  std::vector<Rule> rules;
+  for (const Weights& each : weights) {
+    Learner learner(table, candidates, each);
+    previous = learner.Fit(previous);
+    rules.push_back(learner.Rounded(previous));
+  }
+  return rules;
 }
 
 }  // namespace tilefuzz

@@ -15,4 +15,8 @@ struct Weights {
 // The rule always holds for row 0, and its first branch does. `previous` may be empty.
 Rule FitRule(Table& table, const Rule& previous, const Weights& weights);
 
+// For a table that no rule fits exactly: a rule for each of the weights, fitted from the one
+// before. A threshold whose place makes little difference is moved to a round number.
+std::vector<Rule> FitRoundRules(Table& table, Rule previous, std::span<const Weights> weights);
+
 }  // namespace tilefuzz

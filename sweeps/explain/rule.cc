@@ -44,9 +44,11 @@ int WordsToName(const Clause& clause, const Term& term) {
 }
 
 double CostOfNumbers(const Clause& clause, std::span<const Term> terms) {
-  if (clause.other != kNoTerm) return terms[clause.other].cost - 0.55;
-  if (clause.divisor != kNoTerm) return terms[clause.divisor].cost - 0.2;
+  const Term& term = terms[clause.term];
+  if (clause.other != kNoTerm) return CostOfPairing(term, terms[clause.other]) - 0.55;
+  if (clause.divisor != kNoTerm) return CostOfPairing(term, terms[clause.divisor]) - 0.2;
   if (clause.modulus == 0) {
+    if (term.kind() == ValueKind::kWhole && clause.constant < 0) return 0.2;
     if (clause.is_threshold()) return 0.05;
     return clause.relation == Relation::kNotEqual ? 0.15 + (clause.constant > 1 ? 0.3 : 0) : 0.04;
   }
@@ -85,7 +87,8 @@ std::string TextOfWords(const Clause& clause, const Term& term) {
 std::string TextOfNumbers(const Clause& clause, std::span<const Term> terms) {
   constexpr std::array kSigns = {" == ", " != ", " < ", " <= ", " > ", " >= "};
   std::string text = terms[clause.term].expression.text();
-  if (clause.modulus != 0) text += Cat(" % ", clause.modulus);
+  const bool is_sum = text.find(" + ") != std::string::npos && !text.starts_with('(');
+  if (clause.modulus != 0) text = Cat(is_sum ? Cat("(", text, ")") : text, " % ", clause.modulus);
   if (clause.divisor != kNoTerm) {
     const std::string& divisor = terms[clause.divisor].expression.text();
     text +=
@@ -98,9 +101,12 @@ std::string TextOfNumbers(const Clause& clause, std::span<const Term> terms) {
              : Cat(text, clause.constant);
 }
 
+bool Has(const Conjunction& branch, const Clause& clause) {
+  return std::ranges::count(branch, clause) > 0;
+}
+
 bool IsInEveryBranch(const Rule& rule, const Clause& clause) {
-  return std::ranges::all_of(
-      rule, [&](const Conjunction& branch) { return std::ranges::count(branch, clause) > 0; });
+  return std::ranges::all_of(rule, [&](const Conjunction& branch) { return Has(branch, clause); });
 }
 
 // Words come before numbers, and each term's lower bound before its upper.
@@ -111,6 +117,30 @@ std::vector<std::string> TextsOf(Conjunction clauses, std::span<const Term> term
   });
   std::vector<std::string> texts;
   for (const Clause& clause : clauses) texts.push_back(TextOf(clause, terms));
+  return texts;
+}
+
+// What all branches share, and then the either-or of the rest. Within that, branches with a clause
+// in common are joined in the same way.
+std::vector<std::string> FactoredTexts(Rule rule, std::span<const Term> terms) {
+  const Conjunction shared = SharedClauses(rule);
+  std::vector<std::string> texts = TextsOf(shared, terms);
+  for (Conjunction& branch : rule) {
+    std::erase_if(branch, [&](const Clause& clause) { return Has(shared, clause); });
+    if (branch.empty()) return texts;
+  }
+  std::vector<std::string> sides;
+  while (!rule.empty()) {
+    const Clause common = std::ranges::max(rule.front(), {}, [&](const Clause& clause) {
+      return std::ranges::count_if(rule, [&](const Conjunction& b) { return Has(b, clause); });
+    });
+    const auto others =
+        std::ranges::stable_partition(rule, [&](const Conjunction& b) { return Has(b, common); });
+    const std::vector<std::string> side = FactoredTexts({rule.begin(), others.begin()}, terms);
+    sides.push_back(side.size() == 1 ? side[0] : Cat("(", Join(side, " && "), ")"));
+    rule.erase(rule.begin(), others.begin());
+  }
+  texts.push_back(Cat("(", Join(sides, " || "), ")"));
   return texts;
 }
 
@@ -145,7 +175,7 @@ double CostOf(const Rule& rule, std::span<const Term> terms) {
   Conjunction seen;
   for (const Conjunction& branch : rule) {
     for (const Clause& clause : branch) {
-      if (std::ranges::count(seen, clause) == 0) {
+      if (!Has(seen, clause)) {
         seen.push_back(clause);
         cost += CostOf(clause, terms);
       } else if (!IsInEveryBranch(rule, clause)) {
@@ -167,18 +197,8 @@ std::string TextOf(const Clause& clause, std::span<const Term> terms) {
 }
 
 std::string TextOf(const Rule& rule, std::string_view op, std::span<const Term> terms) {
-  const auto is_shared = [&](const Clause& clause) { return IsInEveryBranch(rule, clause); };
-  std::vector<std::string> clauses = TextsOf(SharedClauses(rule), terms);
+  std::vector<std::string> clauses = FactoredTexts(rule, terms);
   clauses.insert(clauses.begin(), Cat("op == ", op));
-
-  std::vector<std::string> branches;
-  for (Conjunction branch : rule) {
-    std::erase_if(branch, is_shared);
-    if (branch.empty()) return Join(clauses, " && ");
-    const std::string text = Join(TextsOf(branch, terms), " && ");
-    branches.push_back(branch.size() == 1 ? text : Cat("(", text, ")"));
-  }
-  clauses.push_back(Cat("(", Join(branches, " || "), ")"));
   return Join(clauses, " && ");
 }
 

@@ -1,5 +1,6 @@
 #include "sweeps/explain/table.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/vectorized.h"
@@ -47,10 +48,20 @@ std::vector<size_t> RowSet::List() const {
   return rows;
 }
 
+double ShareOutside(const RowSet& set, const RowSet& of) {
+  return (of - set).Count() / std::max<double>(of.Count(), 1);
+}
+
 void Table::Add(const StepView& step, bool failed, bool unbiased) {
   for (const Term& term : terms_) values_.push_back(ReadTerm(term, step));
   failed_.Append(failed);
   unbiased_.Append(unbiased);
+}
+
+RowSet Table::RowsFrom(size_t first) const {
+  RowSet later(first, false);
+  while (later.rows() < rows()) later.Append(true);
+  return later;
 }
 
 const RowSet& Table::Where(const Clause& clause) {

@@ -36,6 +36,9 @@ class RowSet {
   size_t rows_ = 0;
 };
 
+// Of the rows in `of`, the share that is not in `set`. 0 if there are none.
+double ShareOutside(const RowSet& set, const RowSet& of);
+
 // Row 0 is the case that is being explained.
 class Table {
  public:
@@ -51,6 +54,7 @@ class Table {
   }
   const RowSet& failed() const { return failed_; }
   const RowSet& unbiased() const { return unbiased_; }
+  RowSet RowsFrom(size_t first) const;
 
   // Is remembered, so that asking again costs only the rows added since.
   const RowSet& Where(const Clause& clause);

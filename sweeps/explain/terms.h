@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "generators/expression.h"
@@ -9,17 +10,24 @@
 namespace tilefuzz {
 
 // Only terms of one unit are compared with each other.
-enum class Unit : uint8_t { kNone, kLength, kVolume, kBytes, kCores, kDims };
+enum class Unit : uint8_t { kNone, kLength, kVolume, kBytes, kCores, kDims, kSum, kLanes };
 
 struct Term {
   Expression expression;
   // Of a clause about it; 1 for `w` or `layout`. Of two rules that fit, the cheaper is printed.
   double cost = 1;
   Unit unit = Unit::kNone;
-  bool is_side = false;  // An h or a w, of which any residue may matter.
+  std::string tensor;   // "in1." of `in1.w`,
+  std::string feature;  // and its "w".
+  bool only_in_relations = false;
 
+  // Any residue of these may matter.
+  bool is_side() const { return feature == "h" || feature == "w"; }
   ValueKind kind() const { return expression.type().kind; }
 };
+
+// What a second term adds to a clause. `w != in1.w` and `h != w` are plainer than `h != in1.w`.
+double CostOfPairing(const Term& term, const Term& other);
 
 std::vector<Term> TermsFor(const OpSpec& op);
 

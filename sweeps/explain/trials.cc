@@ -19,6 +19,11 @@ bool IsBeforeTheOp(const Verdict& verdict) {
   return verdict.stage == "upload" || verdict.stage == "placement";
 }
 
+// Unlike a signature, it does not say who is to blame.
+std::string ComplaintOf(const Verdict& verdict) {
+  return Cat(*verdict.property, " ", WithoutNumbers(verdict.message));
+}
+
 uint64_t KeyOf(const Case& c) { return StableHash(Cat(c, c.shapes_only ? "shapes only" : "")); }
 
 CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
@@ -37,6 +42,7 @@ Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& 
       drawing_(drawing),
       options_(lab.options),
       mix_(MixLike(UpToStep(failure.c, failure.verdict.step), drawing)),
+      complaints_({ComplaintOf(failure.verdict)}),
       budget_(budget) {
   options_.try_from_dram = false;
   drawing_.ops = {std::string(op_.name)};
@@ -55,10 +61,7 @@ Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& 
 bool Trials::IsSameBug(const Verdict& verdict) const {
   const Verdict& first = failure_.verdict;
   if (std::ranges::count(adopted_, Signature(verdict)) > 0) return true;
-  if (verdict.property == first.property &&
-      WithoutNumbers(verdict.message) == WithoutNumbers(first.message)) {
-    return true;
-  }
+  if (complaints_.contains(ComplaintOf(verdict))) return true;
   if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
   // The model's checks stop one mistake at whichever of them it meets first.
   if (lab_.target.info().is_model) return true;
@@ -87,7 +90,9 @@ Result Trials::Run(const Case& c) {
   ++spent_;
   const Verdict verdict = Check(c, lab_.target, options_);
   target_lost_ = verdict.target_lost;
-  return results_[key] = Judge(c, verdict);
+  const Result result = Judge(c, verdict);
+  if (result.showing == Showing::kBug) complaints_.insert(ComplaintOf(verdict));
+  return results_[key] = result;
 }
 
 bool Trials::WasRun(const Case& c) const { return results_.contains(KeyOf(c)); }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -68,6 +69,7 @@ class Trials {
   GeneratorSettings drawing_;
   CheckOptions options_;
   CaseMix mix_;
+  std::set<std::string> complaints_;  // Of the failures that counted as this bug.
   std::vector<std::string> adopted_;
   std::unordered_map<uint64_t, Result> results_;
   int64_t budget_;
