@@ -8,6 +8,8 @@ namespace tilefuzz {
 namespace {
 
 constexpr Weights kBrief = {.pass = 0.5, .clause = 0.015};
+// With fewer, even a true clause rests on a case or two.
+constexpr size_t kFewestRowsToPrune = 200;
 
 // As multiples of the weights with which the rule was fitted. Each fit starts from the one before:
 // down from the fitted rule to the brief one, and up again, which often ends somewhere better.
@@ -41,7 +43,14 @@ double WorthOf(const Contender& contender, Table& table) {
 }  // namespace
 
 Rule BriefRule(Table& table, const Rule& fitted) {
-  return FitRoundRules(table, fitted, {&kBrief, 1}).front();
+  if (table.rows() < kFewestRowsToPrune) return fitted;
+  Rule brief = FitRoundRules(table, fitted, {&kBrief, 1}).front();
+  // A branch that lies mostly outside is no patch on the brief rule, but a rarer mistake.
+  for (const Conjunction& branch : fitted) {
+    if (ShareOutside(table.Where(brief), table.Where(branch) & table.failed()) > 0.5)
+      brief.push_back(branch);
+  }
+  return brief;
 }
 
 Rule ChooseRule(Notebook& notebook, const Rule& fitted, const Weights& weights, int64_t cases) {
@@ -59,10 +68,8 @@ Rule ChooseRule(Notebook& notebook, const Rule& fitted, const Weights& weights, 
   }
   for (Contender& contender : contenders)
     contender.passes = notebook.DrawInside(contender.rule, cases / std::ssize(ladder));
-  return std::ranges::max(
-             contenders, {},
-             [&](const Contender& contender) { return WorthOf(contender, notebook.table()); })
-      .rule;
+  const auto worth = [&](const Contender& each) { return WorthOf(each, notebook.table()); };
+  return std::ranges::max(contenders, {}, worth).rule;
 }
 
 }  // namespace tilefuzz

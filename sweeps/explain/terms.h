@@ -10,6 +10,7 @@
 namespace tilefuzz {
 
 // Only terms of one unit are compared with each other.
+// kSum is of h and w, and kLanes a place in a tile.
 enum class Unit : uint8_t { kNone, kLength, kVolume, kBytes, kCores, kDims, kSum, kLanes };
 
 struct Term {
