@@ -190,8 +190,7 @@ int64_t RankOf(const OpSpec& op) {
   const std::span<const OpSpec> ops = AllOps();
   const int64_t family = std::ranges::find(ops, op.family, &OpSpec::family) - ops.begin();
   const bool needs_list = std::ranges::any_of(op.args, [](const ArgSpec& arg) {
-    return !arg.fallback &&
-           (arg.kind == ArgKind::kList ? arg.length == 0 : arg.kind > ArgKind::kNewAxis);
+    return !arg.fallback && (arg.kind == ArgKind::kList || arg.kind > ArgKind::kNewAxis);
   });
   return (2 * family + (needs_list ? 1 : 0)) * std::ssize(ops) + (&op - ops.data());
 }

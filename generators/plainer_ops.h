@@ -11,8 +11,7 @@
 
 namespace tilefuzz {
 
-// Lower is plainer: the order of `list ops`, but in each family those that need a list of any
-// length come last.
+// Lower is plainer: the order of `list ops`, but in each family those that need a list come last.
 int64_t RankOf(const OpSpec& op);
 // A cast to the dtype that a tensor has is a roundabout way to do something else, and comes last.
 int64_t RankOf(const TracedStep& step);

@@ -18,8 +18,7 @@ namespace {
 constexpr int kWorkerBudgetDivisor = 4;
 
 // A plainer op shows a misplaced element only if the elements differ, and dirty padding most
-// surely if that is NaN. A sibling may show a stray zero only if they are negative, and a lost
-// last element only if that is the largest.
+// surely if that is NaN. A sibling may show a stray zero only if they are negative.
 std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
   std::vector<Case> cases = {c};
   if (CulpritOf(failure.verdict) != Culprit::kKernel) return cases;
@@ -28,9 +27,7 @@ std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
     tensor.padding = std::nan("");
   }
   if (FindOp(c.steps.back().op)->family != FindOp(FailingOp(failure))->family) return cases;
-  for (const Data& data : {UniformData(-9, -1), Data{.kind = DataKind::kIndex}}) {
-    for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = data;
-  }
+  for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = UniformData(-9, -1);
   return cases;
 }
 
