@@ -42,9 +42,14 @@ Explanation ReadExplanation(const Field& field) {
 
 std::string DescribeEvidence(const Explanation& explanation) {
   const Explanation::Evidence& evidence = explanation.evidence;
-  return Cat(explanation.approximate ? "The rule is only approximate. " : "", "Of fresh cases, ",
-             evidence.inside_failed, " of ", evidence.inside, " inside it failed, and ",
-             evidence.outside_passed, " of ", evidence.outside, " outside it passed",
+  const bool all_agree =
+      evidence.inside_failed == evidence.inside && evidence.outside_passed == evidence.outside;
+  const std::string doubt =
+      Cat("The rule is only approximate",
+          all_agree ? ": an earlier case went against it, or too few were tried" : "", ". ");
+  return Cat(explanation.approximate ? doubt : "", "Of fresh cases, ", evidence.inside_failed,
+             " of ", evidence.inside, " inside it failed, and ", evidence.outside_passed, " of ",
+             evidence.outside, " outside it passed",
              evidence.range.empty() ? "" : Cat(", over ", evidence.range), ".");
 }
 
