@@ -145,6 +145,22 @@ class Builder {
   std::vector<std::string> keys_;
 };
 
+std::string StepTo(std::string_view key) { return Cat('.', key); }
+std::string StepTo(size_t index) { return Cat('[', index, ']'); }
+
+// Nothing if `to` is not inside `from`.
+std::optional<std::string> PathBetween(const Json& from, const Json* to) {
+  if (&from == to) return "";
+  if (!from.is_structured()) return std::nullopt;
+  size_t index = 0;
+  for (auto inner = from.begin(); inner != from.end(); ++inner, ++index) {
+    if (const std::optional<std::string> rest = PathBetween(*inner, to)) {
+      return (from.is_array() ? StepTo(index) : StepTo(inner.key())) + *rest;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string Excerpt(const Json& value) {
   constexpr size_t kLongest = 40;
   const std::string text = ToJsonLine(value);
@@ -183,16 +199,10 @@ const Json& Field::json() const {
   return *value_;
 }
 
-Field Field::Inner(const Json* value, std::initializer_list<std::string_view> steps) const {
-  size_t size = path_.size();
-  for (const std::string_view step : steps) size += step.size();
-  Field inner(value);
-  inner.path_.resize(size);
-  char* end = std::ranges::copy(path_, inner.path_.data()).out;
-  for (const std::string_view step : steps) {
-    for (const char c : step) *end++ = c;
-  }
-  return inner;
+template <typename Step>
+Field Field::Inner(const Json* value, Step step) const {
+  if (value != nullptr && value_ == nearest_) return {value, root_, value};
+  return {value, root_, nearest_, beyond_ + StepTo(step)};
 }
 
 const Json* Field::Find(std::string_view key) const {
@@ -202,9 +212,7 @@ const Json* Field::Find(std::string_view key) const {
   return found == members.end() ? nullptr : &found->second;
 }
 
-Field Field::operator[](std::string_view key) const {
-  return Inner(Find(key), {path_.empty() ? "" : ".", key});
-}
+Field Field::operator[](std::string_view key) const { return Inner(Find(key), key); }
 
 bool Field::Has(std::string_view key) const {
   const Json* const member = Find(key);
@@ -219,8 +227,8 @@ std::vector<Field> Field::Items(size_t least, size_t most) const {
   if (size > most) Fail(Cat("has ", size, " entries, which is over the limit of ", most));
   std::vector<Field> items;
   items.reserve(size);
-  for (size_t i = 0; i < size; ++i) {
-    items.push_back(Inner(&(*value_)[i], {"[", std::to_string(i), "]"}));
+  for (const Json& item : value_->get_ref<const Json::array_t&>()) {
+    items.push_back(Inner(&item, items.size()));
   }
   return items;
 }
@@ -230,7 +238,7 @@ std::vector<std::pair<std::string, Field>> Field::Members() const {
   std::vector<std::pair<std::string, Field>> members;
   members.reserve(value_->size());
   for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
-    members.emplace_back(key, (*this)[key]);
+    members.emplace_back(key, Inner(&value, std::string_view(key)));
   }
   return members;
 }
@@ -249,11 +257,11 @@ int64_t Field::Integer(int64_t low, int64_t high) const {
   if (!json().is_number()) FailType("a whole number");
   // A long double holds every 64-bit integer, so the range is checked before any conversion.
   const auto number = value_->get<long double>();
-  if (number != std::trunc(number)) FailType("a whole number");
+  if (value_->is_number_float() && number != std::trunc(number)) FailType("a whole number");
   if (number < low || number > high) {
     Fail(Cat(Excerpt(*value_), " is outside the range ", low, " to ", high));
   }
-  return static_cast<int64_t>(number);
+  return value_->get<int64_t>();
 }
 
 double Field::Number() const {
@@ -265,14 +273,18 @@ double Field::Number() const {
 }
 
 size_t Field::OneOf(std::span<const std::string_view> names) const {
-  const std::string lower = absl::AsciiStrToLower(String());
+  const std::string given = String();
+  if (const auto found = std::ranges::find(names, given); found != names.end()) {
+    return found - names.begin();
+  }
+  const std::string lower = absl::AsciiStrToLower(given);
   // TTNN puts a module or a type before a word: ttnn.bfloat16, Layout.TILE, BufferType::L1.
   const std::string word = lower.substr(lower.find_last_of(".:") + 1);
   for (const char* suffix : {"", "_layout", "_sharded"}) {
     const auto found = std::ranges::find(names, std::string(absl::StripSuffix(word, suffix)));
     if (found != names.end()) return found - names.begin();
   }
-  Fail(NotOneOf(String(), names));
+  Fail(NotOneOf(given, names));
 }
 
 std::vector<std::string> Field::Strings() const {
@@ -301,7 +313,9 @@ void Field::CheckFormat(int newest) const {
 }
 
 void Field::Fail(std::string_view problem) const {
-  throw BadField(path_.empty() ? std::string(problem) : Cat(path(), ": ", problem));
+  std::string path = PathBetween(*root_, nearest_).value_or("") + beyond_;
+  if (path.starts_with('.')) path.erase(0, 1);
+  throw BadField(path.empty() ? std::string(problem) : Cat(path, ": ", problem));
 }
 
 void Field::FailType(std::string_view wanted) const {

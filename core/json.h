@@ -14,7 +14,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "core/status.h"
 
 namespace tilefuzz {
@@ -25,8 +24,7 @@ using Json = nlohmann::ordered_json;
 // method asks for, the method throws, and ReadJson turns that into a Status that names the place.
 class Field {
  public:
-  explicit Field(const Json* value, std::string_view path = "")
-      : value_(value), path_(path.begin(), path.end()) {}
+  explicit Field(const Json* root) : Field(root, root, root) {}
 
   bool present() const;
   bool is_bool() const;
@@ -36,9 +34,11 @@ class Field {
   const Json& json() const;
 
   // The same place, with `fallback` in it if it is absent.
-  Field Or(const Json& fallback) const { return present() ? *this : Field(&fallback, path()); }
+  Field Or(const Json& fallback) const {
+    return present() ? *this : Field(&fallback, root_, nearest_, beyond_);
+  }
   Field operator[](std::string_view key) const;
-  // Whether that member is present. It saves naming a place that is not there.
+  // Whether that member is present.
   bool Has(std::string_view key) const;
   std::vector<Field> Items(size_t least = 0,
                            size_t most = std::numeric_limits<size_t>::max()) const;
@@ -82,15 +82,22 @@ class Field {
   }
 
  private:
+  Field(const Json* value, const Json* root, const Json* nearest, std::string beyond = {})
+      : value_(value), root_(root), nearest_(nearest), beyond_(std::move(beyond)) {}
+
   [[noreturn]] void FailType(std::string_view wanted) const;
 
   const Json* Find(std::string_view key) const;
-  std::string_view path() const { return {path_.data(), path_.size()}; }
-  // The place whose path is this one's and then `steps`.
-  Field Inner(const Json* value, std::initializer_list<std::string_view> steps) const;
+  // The member or item that `step`, a key or an index, leads to.
+  template <typename Step>
+  Field Inner(const Json* value, Step step) const;
 
   const Json* value_;
-  absl::InlinedVector<char, 48> path_;  // A case has dozens of fields, so it stays off the heap.
+  // Only an error needs the place's name, so it is worked out then: the way from the root to the
+  // nearest value that the document has, and the rest of the way from there.
+  const Json* root_;
+  const Json* nearest_;
+  std::string beyond_;
 };
 
 // Parses `text`, which may have comments and a byte-order mark but no key twice, and calls `read`.

@@ -94,7 +94,7 @@ MemoryConfig ReadMemoryConfig(const Field& field) {
       field.Has("orientation") ? field["orientation"].Enum<Orientation>() : memory.orientation;
   if (!memory.sharded()) {
     for (const char* key : {"grid", "shard_shape", "shard_from"}) {
-      if (field[key].present()) field[key].Fail("needs a strategy: height, width, block or nd");
+      if (field.Has(key)) field[key].Fail("needs a strategy: height, width, block or nd");
     }
     return memory;
   }

@@ -59,8 +59,7 @@ Args ReadArgs(const Field& step, const OpSpec& op) {
   given.AllowKeys(names);
   Args args;
   for (const ArgSpec& arg : op.args) {
-    const Field field = given[arg.name];
-    if (field.present() || !arg.fallback) args.Set(arg.name, ReadArg(field, arg));
+    if (given.Has(arg.name) || !arg.fallback) args.Set(arg.name, ReadArg(given[arg.name], arg));
   }
   FillFixedDefaults(op, args);
   return args;
