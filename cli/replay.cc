@@ -81,9 +81,6 @@ class Replayer {
     ASSIGN_OR_RETURN(Case c, text.Parse());
     const absl::StatusOr<Chip> chip = LoadChip(options_.chip.empty() ? c.chip : options_.chip);
     if (!chip.ok()) return Within(Cat(text.Origin(), ": chip"), chip.status());
-    const absl::Status limits =
-        CheckLimits(c, options_.shapes_only || !target.info().computes_values);
-    if (!limits.ok()) return Within(text.Origin(), limits);
     CheckOptions check = check_;
     check.chip = &*chip;
     absl::Status dumped;
@@ -95,6 +92,11 @@ class Replayer {
     }
     Verdict verdict = Check(c, target, check);
     RETURN_IF_ERROR(dumped);
+    if (verdict.outcome == Outcome::kError) {
+      // A case past a limit is bad input, and no fault of the target.
+      const bool shapes_only = options_.shapes_only || !target.info().computes_values;
+      RETURN_IF_ERROR(Within(text.Origin(), CheckLimits(c, shapes_only)));
+    }
     const KnownIssue* const known = FindKnownIssue(known_, c, verdict);
     return Replayed{std::move(c), std::move(verdict), known};
   }

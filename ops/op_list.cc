@@ -1,5 +1,5 @@
 // Gathers the specs of the families that ops/CMakeLists.txt lists.
-#include <algorithm>
+#include <unordered_map>
 
 #include "ops/op_spec.h"
 
@@ -27,8 +27,13 @@ std::span<const OpSpec> AllOps() {
 }
 
 const OpSpec* FindOp(std::string_view name) {
-  const auto found = std::ranges::find(AllOps(), name, &OpSpec::name);
-  return found == AllOps().end() ? nullptr : &*found;
+  static const auto by_name = [] {
+    std::unordered_map<std::string_view, const OpSpec*> ops;
+    for (const OpSpec& op : AllOps()) ops[op.name] = &op;
+    return ops;
+  }();
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? nullptr : found->second;
 }
 
 std::vector<std::string_view> OpNames() {
