@@ -1,6 +1,7 @@
 // A checked view of device memory.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -37,13 +38,38 @@ class Bytes {
 
   // A core's own loads and stores, which need no alignment.
   void CopyFrom(Bytes source) const {
-    if (source.size_ > 0) std::memmove(First(source.size_).data_, source.data_, source.size_);
+    const int64_t size = source.size_;
+    std::byte* const to = First(size).data_;
+    // A row is often a few elements, for which a call would cost more than the copy.
+    if (size > 32) {
+      std::memmove(to, source.data_, size);
+    } else if (size >= 16) {
+      CopyEnds<16>(source, to);
+    } else if (size >= 8) {
+      CopyEnds<8>(source, to);
+    } else if (size >= 4) {
+      CopyEnds<4>(source, to);
+    } else if (size >= 2) {
+      CopyEnds<2>(source, to);
+    } else if (size == 1) {
+      *to = *source.data_;
+    }
   }
   void Fill(int byte) const {
     if (size_ > 0) std::memset(data_, byte, size_);
   }
 
  private:
+  // The two ends cover it all.
+  template <size_t kBytes>
+  static void CopyEnds(Bytes source, std::byte* to) {
+    std::array<std::byte, kBytes> head, tail;
+    std::memcpy(&head, source.data_, kBytes);
+    std::memcpy(&tail, source.data_ + source.size_ - kBytes, kBytes);
+    std::memcpy(to, &head, kBytes);
+    std::memcpy(to + source.size_ - kBytes, &tail, kBytes);
+  }
+
   std::byte* data_ = nullptr;
   int64_t size_ = 0;
 };

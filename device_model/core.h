@@ -9,6 +9,7 @@
 #include "device_model/circular_buffer.h"
 #include "device_model/faults.h"
 #include "device_model/kernel.h"
+#include "device_model/strided.h"
 #include "device_model/tensor.h"
 
 namespace tilefuzz {
@@ -84,6 +85,9 @@ class Core {
   // multiple of the remote memory's alignment.
   void Read(OperandId id, int64_t page, Bytes local, int64_t offset = 0);
   void Write(OperandId id, int64_t page, Bytes local, int64_t offset = 0);
+  // The same for a page for each run.
+  void Read(OperandId id, Strided pages, Runs local, int64_t offset);
+  void Write(OperandId id, Strided pages, Runs local, int64_t offset);
 
   // The bytes at `offset` in this core's own shard of an L1 operand, with no transfer.
   Bytes ReadLocal(OperandId id, int64_t offset, int64_t size);
@@ -91,18 +95,21 @@ class Core {
 
  private:
   const BoundOperand& Operand(OperandId id) const { return operands_[static_cast<size_t>(id)]; }
-  void CountStep() {
-    if (--steps_left_ < 0) ReportEndlessKernel();
+  void CountSteps(int64_t steps) {
+    steps_left_ -= steps;
+    if (steps_left_ < 0) ReportEndlessKernel();
   }
   CircularBuffer& Step(BufferId id) {
-    CountStep();
+    CountSteps(1);
     const auto index = static_cast<size_t>(id);
     if (index >= buffers_.size()) throw std::out_of_range("a kernel names no circular buffer");
     return buffers_[index];
   }
   [[noreturn]] static void ReportEndlessKernel();
-  Allocation& Memory(OperandId id, bool writing);
-  PageLocation Remote(OperandId id, int64_t page, Bytes local, int64_t offset) const;
+  Allocation& Memory(OperandId id, bool writing, int64_t transfers = 1);
+  // Both give the operand's page map.
+  const PageMap& CheckTransfer(OperandId id, int64_t page, Bytes local, int64_t offset) const;
+  const PageMap& CheckTransfers(OperandId id, Strided pages, Runs local, int64_t offset) const;
   PageLocation Local(OperandId id, int64_t offset) const;
 
   int l1_bank_;
@@ -117,15 +124,35 @@ class Core {
 // A row-major op makes a transfer for each row, so these are inline.
 
 inline void Core::Read(OperandId id, int64_t page, Bytes local, int64_t offset) {
-  local.CopyFrom(Memory(id, false).ForReading(Remote(id, page, local, offset), local.size()));
+  Allocation& memory = Memory(id, false);
+  const PageMap& map = CheckTransfer(id, page, local, offset);
+  local.CopyFrom(memory.ForReading(map.Locate(page) + offset, local.size()));
 }
 
 inline void Core::Write(OperandId id, int64_t page, Bytes local, int64_t offset) {
-  Memory(id, true).ForWriting(Remote(id, page, local, offset), local.size()).CopyFrom(local);
+  Allocation& memory = Memory(id, true);
+  const PageMap& map = CheckTransfer(id, page, local, offset);
+  memory.ForWriting(map.Locate(page) + offset, local.size()).CopyFrom(local);
 }
 
-inline Allocation& Core::Memory(OperandId id, bool writing) {
-  CountStep();
+inline void Core::Read(OperandId id, Strided pages, Runs local, int64_t offset) {
+  Allocation& memory = Memory(id, false, local.count());
+  const PageMap& map = CheckTransfers(id, pages, local, offset);
+  for (int64_t i = 0; i < local.count(); ++i) {
+    local[i].CopyFrom(memory.ForReading(map.Locate(pages[i]) + offset, local.size()));
+  }
+}
+
+inline void Core::Write(OperandId id, Strided pages, Runs local, int64_t offset) {
+  Allocation& memory = Memory(id, true, local.count());
+  const PageMap& map = CheckTransfers(id, pages, local, offset);
+  for (int64_t i = 0; i < local.count(); ++i) {
+    memory.ForWriting(map.Locate(pages[i]) + offset, local.size()).CopyFrom(local[i]);
+  }
+}
+
+inline Allocation& Core::Memory(OperandId id, bool writing, int64_t transfers) {
+  CountSteps(transfers);
   const BoundOperand& operand = Operand(id);
   if (operand.allocation == nullptr)
     ReportViolation("a kernel touches memory that is not allocated");
@@ -134,7 +161,8 @@ inline Allocation& Core::Memory(OperandId id, bool writing) {
   return *operand.allocation;
 }
 
-inline PageLocation Core::Remote(OperandId id, int64_t page, Bytes local, int64_t offset) const {
+inline const PageMap& Core::CheckTransfer(OperandId id, int64_t page, Bytes local,
+                                          int64_t offset) const {
   const PageMap& map = *Operand(id).map;
   if (page < 0 || page >= map.grid().pages()) {
     ReportViolation("a transfer names page ", page, " of a tensor of ", map.grid().pages());
@@ -149,9 +177,18 @@ inline PageLocation Core::Remote(OperandId id, int64_t page, Bytes local, int64_
                     " and ", offset % map.alignment(), " bytes past a multiple of ",
                     map.alignment());
   }
-  PageLocation location = map.Locate(page);
-  location.offset += offset;
-  return location;
+  return map;
+}
+
+// The last shows whether all are inside the tensor, and the second whether all are aligned.
+inline const PageMap& Core::CheckTransfers(OperandId id, Strided pages, Runs local,
+                                           int64_t offset) const {
+  const PageMap& map = CheckTransfer(id, pages[0], local[0], offset);
+  if (const int64_t last = local.count() - 1; last > 0) {
+    CheckTransfer(id, pages[1], local[1], offset);
+    CheckTransfer(id, pages[last], local[last], offset);
+  }
+  return map;
 }
 
 }  // namespace tilefuzz

@@ -4,6 +4,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "core/data.h"
@@ -140,6 +142,34 @@ TEST_F(Sanitizer, AlignsTransfersAsTheRemoteMemoryDemands) {
   EXPECT_NO_THROW(Running([](Core& c) { c.Write(kOut, 0, c.Scratch(kQueue).First(2), 16); })());
   EXPECT_THAT(Running([](Core& c) { c.Write(kOut, 0, c.Scratch(kQueue).First(2), 8); }),
               Violates("misaligned"));
+}
+
+// Reads 32 bytes of each of `kCount` pages, to places that lie `kPitch` apart.
+template <Strided kPages, int64_t kCount, int64_t kPitch = 32>
+void ReadStrided(Core& core) {
+  core.Read(kIn, kPages, Runs(core.Scratch(kQueue), {0, kPitch}, kCount, 32), 0);
+}
+
+TEST_F(Sanitizer, ChecksEveryTransferOfAStridedOne) {
+  EXPECT_NO_THROW(Running(ReadStrided<Strided{0, 2}, 3>)());
+  EXPECT_THAT(Running(ReadStrided<Strided{0, 2}, 4>), Violates("names page 6"));
+  EXPECT_THAT(Running(ReadStrided<Strided{1, -1}, 3>), Violates("names page -1"));
+  EXPECT_THAT(Running(ReadStrided<Strided{}, 3, 48>), Violates("misaligned"));
+  EXPECT_THAT(Running(ReadStrided<Strided{}, 3, kPageBytes>), Violates("at offset 4096"));
+  EXPECT_THAT(Running(ReadStrided<Strided{}, 0>), Violates("asks for 0 transfers"));
+}
+
+TEST(Bytes, CopiesAnySizeEvenOntoItself) {
+  for (int64_t size = 0; size <= 40; ++size) {
+    for (const int64_t to : {0, 3, 5, 50}) {
+      std::array<std::byte, 100> memory;
+      for (size_t i = 0; i < memory.size(); ++i) memory[i] = static_cast<std::byte>(i);
+      std::array<std::byte, 100> expected = memory;
+      std::copy_n(&memory[4], size, &expected[to]);
+      Bytes(&memory[to], size).CopyFrom({&memory[4], size});
+      ASSERT_EQ(memory, expected) << size << " bytes to " << to;
+    }
+  }
 }
 
 TEST_F(Sanitizer, ChecksLocalAccess) {

@@ -60,7 +60,7 @@ void ReadTiles(const Tensor& tensor, HostTensor& host) {
 }
 
 // Rows are often too short for a vector loop, so all are packed in one run and then dealt to pages.
-void WriteRows(const Tensor& tensor, const HostTensor& host, double padding) {
+[[gnu::flatten]] void WriteRows(const Tensor& tensor, const HostTensor& host, double padding) {
   const DType dtype = tensor.dtype();
   const int64_t count = tensor.shape().elements();
   const int64_t bytes = ElementBytes(dtype);
@@ -81,7 +81,7 @@ void WriteRows(const Tensor& tensor, const HostTensor& host, double padding) {
   });
 }
 
-void ReadRows(const Tensor& tensor, HostTensor& host) {
+[[gnu::flatten]] void ReadRows(const Tensor& tensor, HostTensor& host) {
   const DType dtype = tensor.dtype();
   const int64_t count = std::ssize(host.values);
   const int64_t bytes = ElementBytes(dtype);

@@ -14,6 +14,8 @@ struct PageLocation {
   // For a page whose shard has no core, which only an invalid spec has.
   static constexpr int kNoBank = -1;
 
+  PageLocation operator+(int64_t bytes) const { return {bank, offset + bytes}; }
+
   int bank = 0;        // In L1, the bank of core (x, y) is y * columns + x.
   int64_t offset = 0;  // From the buffer's address.
 };

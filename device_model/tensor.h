@@ -42,12 +42,14 @@ class Allocation {
 
   bool Holds(PageLocation location, int64_t size) const {
     return static_cast<size_t>(location.bank) < slot_of_bank_.size() &&
-           slot_of_bank_[location.bank] != kNoSlot && location.offset >= 0 &&
+           slot_of_bank_[location.bank] != kNoSlot && location.offset >= 0 && size >= 0 &&
            size <= bytes_per_bank_ - location.offset;
   }
+  // For bytes that it holds.
   Bytes At(PageLocation location, int64_t size) const {
-    return storage_.bytes().Sub(slot_of_bank_[location.bank] * bytes_per_bank_ + location.offset,
-                                size);
+    return {
+        storage_.bytes().data() + slot_of_bank_[location.bank] * bytes_per_bank_ + location.offset,
+        size};
   }
   void MarkWritten(PageLocation location, int64_t size) {
     const int64_t stride = map_->stride();

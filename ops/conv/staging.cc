@@ -36,13 +36,17 @@ Kernel FillHalo(Core& core, const HaloArgs& args) {
       std::min(args.shard_channels, geometry.input_channels - channel) * args.element_bytes;
   const Bytes rows = core.WriteLocal(args.halo, 0, (end - begin) * args.row_stride);
   Position at = geometry.PositionOf(begin);
-  for (int64_t index = begin; index < end; ++index, ++at.x) {
+  for (int64_t index = begin, count = 0; index < end; index += count, at.x += count) {
     if (at.x == geometry.across.padded()) at = geometry.PositionOf(index);
-    const Bytes row = rows.Sub((index - begin) * args.row_stride, bytes);
+    const Strided starts = {(index - begin) * args.row_stride, args.row_stride};
     if (const std::optional<int64_t> pixel = geometry.InputPixel(at)) {
-      ReadRow(core, args.pixels, *pixel, channel * args.element_bytes, row);
+      // The rest of this row of the image.
+      count = std::min(end - index, geometry.across.padding + geometry.across.size - at.x);
+      ReadRows(core, args.pixels, {*pixel}, channel * args.element_bytes,
+               Runs(rows, starts, count, bytes));
     } else {
-      row.Fill(0);
+      count = 1;
+      rows.Sub(starts.first, bytes).Fill(0);
     }
   }
   co_return;

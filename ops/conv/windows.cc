@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "device_model/work_split.h"
 #include "ops/kernels/rows.h"
 #include "ops/matmul/blocks.h"
@@ -101,7 +102,11 @@ class WindowReader {
                const OutputTile& tile)
       : core_(core), args_(args), tile_(tile) {
     const Geometry& geometry = args.geometry;
-    for (int64_t i = 0; i < tile.pixels; ++i) windows_[i] = geometry.WindowOf(tile.first_pixel + i);
+    for (int64_t i = 0; i < tile.pixels; i += stretches_.back().count) {
+      const int64_t pixel = tile.first_pixel + i;
+      const int64_t rest_of_row = geometry.across.outputs - pixel % geometry.across.outputs;
+      stretches_.push_back({geometry.WindowOf(pixel), i, std::min(rest_of_row, tile.pixels - i)});
+    }
     if (args.source == Source::kInput) return;
     halo_start_ =
         geometry.IndexOf(geometry.WindowOf(args.first_pixel + block.first_row * kTileSide));
@@ -119,34 +124,47 @@ class WindowReader {
     const int64_t runs = step.depth == group_inputs ? 1 : tile_.groups;
     const int64_t run_bytes = tile_.groups / runs * step.depth * element_bytes;
     const Position tap = args_.geometry.TapOffset(step.tap);
-    for (int64_t i = 0; i < tile_.pixels; ++i) {
-      const Position at = {windows_[i].image, windows_[i].y + tap.y, windows_[i].x + tap.x};
+    const int64_t pitch = args_.steps.pitch * element_bytes;
+    for (const auto& [window, first, count] : stretches_) {
+      const Position at = {window.image, window.y + tap.y, window.x + tap.x};
       for (int64_t run = 0; run < runs; ++run) {
         const int64_t channel = (tile_.first_group + run) * group_inputs + step.first_channel;
         Fetch(at, channel * element_bytes,
-              page.Sub(i * args_.steps.pitch * element_bytes + run * run_bytes, run_bytes));
+              Runs(page, {first * pitch + run * run_bytes, pitch}, count, run_bytes));
       }
     }
   }
 
  private:
-  void Fetch(const Position& at, int64_t offset, Bytes to) const {
+  // The tile's pixels that lie in one row of an image. Their windows are a stride apart.
+  struct Stretch {
+    Position first_window;
+    int64_t first;
+    int64_t count;
+  };
+
+  void Fetch(Position at, int64_t offset, Runs to) const {
     const RowPort port = args_.activations.port;
+    const int64_t stride = args_.geometry.across.stride;
     if (args_.source == Source::kInput) {
-      const std::optional<int64_t> pixel = args_.geometry.InputPixel(at);
-      return pixel ? ReadRow(core_, port, *pixel, offset, to) : to.Fill(0);
+      for (int64_t i = 0; i < to.count(); ++i, at.x += stride) {
+        const std::optional<int64_t> pixel = args_.geometry.InputPixel(at);
+        pixel ? ReadRow(core_, port, *pixel, offset, to[i]) : to[i].Fill(0);
+      }
+      return;
     }
     const int64_t row = args_.geometry.IndexOf(at) - halo_start_;
     if (args_.source == Source::kOwnHalo) {
-      return to.CopyFrom(own_halo_.Sub(row * args_.halo_stride + offset, to.size()));
+      const Strided starts = {row * args_.halo_stride + offset, stride * args_.halo_stride};
+      return to.CopyFrom(Runs(own_halo_, starts, to.count(), to.size()));
     }
-    ReadRow(core_, port, halo_first_row_ + row, offset, to);
+    ReadRows(core_, port, {halo_first_row_ + row, stride}, offset, to);
   }
 
   Core& core_;
   const ConvolveArgs& args_;
   OutputTile tile_;
-  std::array<Position, kTileSide> windows_{};
+  absl::InlinedVector<Stretch, kTileSide> stretches_;
   int64_t halo_start_ = 0;
   int64_t halo_first_row_ = 0;
   Bytes own_halo_;
@@ -156,12 +174,10 @@ class WindowReader {
 [[gnu::flatten]] void ReadColumns(Core& core, const RowInput& input, const OutputTile& tile,
                                   int64_t first_row, int64_t rows, Bytes page) {
   const int64_t bytes = ElementBytes(input.dtype);
-  const int64_t offset = tile.first_channel * bytes;
-  for (int64_t row = 0; row < rows; ++row) {
-    // The host put these in DRAM, a row to a page, so a tile's columns are aligned and in one page.
-    core.Read(input.port.operand, first_row + row,
-              page.Sub(row * kTileSide * bytes, tile.channels * bytes), offset);
-  }
+  // The host put these in DRAM, a row to a page, so a tile's columns are aligned and in one page.
+  core.Read(input.port.operand, Strided{first_row},
+            Runs(page, {0, kTileSide * bytes}, rows, tile.channels * bytes),
+            tile.first_channel * bytes);
   core.Push(input.buffer);
 }
 

@@ -1,5 +1,7 @@
 #include "ops/kernels/rows.h"
 
+#include <optional>
+
 namespace tilefuzz {
 namespace {
 
@@ -9,33 +11,34 @@ BufferId AddStaging(Program& program) {
   return program.AddCircularBuffer(kStagingBytes + kLargestAlignment, 1);
 }
 
-// Cuts the run at the ends of pages, and calls move(page, offset, part, detour). `detour` is empty
-// if the part can go directly; otherwise it is as large as the part, and aligned like its far end.
+// Cuts the runs at the ends of pages, and calls move(pages, offset, parts, detours). There are no
+// detours if the parts can go directly; otherwise each is aligned like its part's far end.
 template <typename Move>
-void ForEachPart(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local, Move move) {
+void ForEachPart(Core& core, RowPort port, Strided rows, int64_t offset, Runs local, Move move) {
   const PageGrid& grid = core.page_grid(port.operand);
   if (offset < 0 || local.size() > grid.pages_wide * grid.page_bytes - offset) {
     ReportViolation("a transfer of ", local.size(), " bytes at offset ", offset,
                     " overruns a row of ", grid.pages_wide * grid.page_bytes);
   }
   const int64_t mask = core.alignment(port.operand) - 1;
-  const auto is_aligned = [mask](const std::byte* near, int64_t far) {
-    return ((reinterpret_cast<intptr_t>(near) - far) & mask) == 0;
-  };
-  if (grid.pages_wide == 1 && local.size() > 0 && is_aligned(local.data(), offset)) {
-    return move(row, offset, local, Bytes());
-  }
-  for (int64_t done = 0; done < local.size();) {
+  for (int64_t done = 0, size = 0; done < local.size(); done += size) {
     const int64_t column = grid.pages_wide == 1 ? 0 : (offset + done) / grid.page_bytes;
     const int64_t inside = offset + done - column * grid.page_bytes;
-    int64_t size = std::min(local.size() - done, grid.page_bytes - inside);
-    Bytes detour;
-    if (!is_aligned(local.data() + done, inside)) {
-      size = std::min(size, kStagingBytes);
-      detour = core.Scratch(port.staging).Sub(inside & mask, size);
+    const Strided pages = {rows.first * grid.pages_wide + column, rows.step * grid.pages_wide};
+    const int64_t skew = reinterpret_cast<intptr_t>(local[0].data()) + done - inside;
+    size = std::min(local.size() - done, grid.page_bytes - inside);
+    if (((skew | local.pitch()) & mask) == 0) {
+      move(pages, inside, local.PartOfEach(done, size), std::optional<Runs>());
+      continue;
     }
-    move(row * grid.pages_wide + column, inside, local.Sub(done, size), detour);
-    done += size;
+    size = std::min(size, kStagingBytes);
+    const Strided staged = {inside & mask, (size + mask) & ~mask};
+    const int64_t at_once = local.count() == 1 ? 1 : kStagingBytes / staged.step;
+    for (int64_t i = 0; i < local.count(); i += at_once) {
+      const int64_t count = std::min(at_once, local.count() - i);
+      move(pages.From(i), inside, local.PartOfEach(done, size).Some(i, count),
+           std::optional(Runs(core.Scratch(port.staging), staged, count, size)));
+    }
   }
 }
 
@@ -55,20 +58,29 @@ RowPort AddRowOutput(Program& program, const Tensor& tensor) {
   return {program.AddOutput(tensor), AddStaging(program)};
 }
 
-[[gnu::flatten]] void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
-  ForEachPart(core, port, row, offset, local,
-              [&](int64_t page, int64_t at, Bytes part, Bytes detour) {
-                core.Read(port.operand, page, detour.size() > 0 ? detour : part, at);
-                part.CopyFrom(detour);
+[[gnu::flatten]] void ReadRows(Core& core, RowPort port, Strided rows, int64_t offset, Runs local) {
+  ForEachPart(core, port, rows, offset, local,
+              [&](Strided pages, int64_t at, Runs parts, std::optional<Runs> detours) {
+                core.Read(port.operand, pages, detours.value_or(parts), at);
+                if (detours) parts.CopyFrom(*detours);
               });
 }
 
-[[gnu::flatten]] void WriteRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
-  ForEachPart(core, port, row, offset, local,
-              [&](int64_t page, int64_t at, Bytes part, Bytes detour) {
-                if (detour.size() > 0) detour.CopyFrom(part);
-                core.Write(port.operand, page, detour.size() > 0 ? detour : part, at);
+[[gnu::flatten]] void WriteRows(Core& core, RowPort port, Strided rows, int64_t offset,
+                                Runs local) {
+  ForEachPart(core, port, rows, offset, local,
+              [&](Strided pages, int64_t at, Runs parts, std::optional<Runs> detours) {
+                if (detours) detours->CopyFrom(parts);
+                core.Write(port.operand, pages, detours.value_or(parts), at);
               });
+}
+
+[[gnu::flatten]] void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
+  ReadRows(core, port, {row}, offset, Runs(local));
+}
+
+[[gnu::flatten]] void WriteRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local) {
+  WriteRows(core, port, {row}, offset, Runs(local));
 }
 
 RowStream AddChunkInput(Program& program, const Tensor& tensor) {

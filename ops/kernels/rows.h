@@ -22,6 +22,9 @@ RowPort AddRowOutput(Program& program, const Tensor& tensor);
 // Moves all of `local`, from byte `offset` of the row. Rows are counted over all planes.
 void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local);
 void WriteRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local);
+// The same for a row for each run.
+void ReadRows(Core& core, RowPort port, Strided rows, int64_t offset, Runs local);
+void WriteRows(Core& core, RowPort port, Strided rows, int64_t offset, Runs local);
 
 // Rows cut into chunks of bounded size, so that no buffer grows with the width. A unit of work is
 // one chunk.

@@ -57,10 +57,8 @@ Kernel ReadRowsOfBlocks(Core& core, const Blocks& args) {
   for (const int64_t unit : core.work()) {
     const Blocks::Block block = args[unit];
     const Bytes page = co_await core.Reserve(args.row_buffer);
-    for (int64_t row = 0; row < block.rows; ++row) {
-      ReadRow(core, args.rows, block.first_row + row, block.first_column * element_bytes,
-              page.Sub(row * args.row_bytes(), block.columns * element_bytes));
-    }
+    ReadRows(core, args.rows, {block.first_row}, block.first_column * element_bytes,
+             Runs(page, {0, args.row_bytes()}, block.rows, block.columns * element_bytes));
     core.Push(args.row_buffer);
   }
 }
@@ -126,10 +124,8 @@ Kernel WriteRowsOfBlocks(Core& core, const Blocks& args) {
                                 ? block.tiles * kTileSide - crop
                                 : block.columns;
     const Bytes page = co_await core.Wait(args.row_buffer);
-    for (int64_t row = 0; row < block.rows; ++row) {
-      WriteRow(core, args.rows, block.first_row + row, block.first_column * element_bytes,
-               page.Sub(row * args.row_bytes(), columns * element_bytes));
-    }
+    WriteRows(core, args.rows, {block.first_row}, block.first_column * element_bytes,
+              Runs(page, {0, args.row_bytes()}, block.rows, columns * element_bytes));
     core.Pop(args.row_buffer);
   }
 }
