@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <string_view>
 
@@ -19,18 +20,35 @@ InstructionSet WidestInstructionSet();
 // Starts as the widest. Tests and benchmarks lower it, while no other thread runs.
 extern InstructionSet instruction_set;
 
-#ifdef __x86_64__
+// A loop that keeps sums in registers takes this as its argument, and sizes its blocks by it.
+template <int kBytes>
+struct VectorWidth {};
+
+// As many elements as one register holds. Arithmetic goes element by element.
+template <typename T, int kBytes>
+using Vector [[gnu::vector_size(kBytes)]] = T;
 
 // The copy puts what the loop captured into registers, where no store can alias it.
+template <int kBytes, typename Loop>
+auto RunAtWidth(const Loop& loop) {
+  if constexpr (std::invocable<Loop>) {
+    return Loop(loop)();
+  } else {
+    return Loop(loop)(VectorWidth<kBytes>());
+  }
+}
+
+#ifdef __x86_64__
+
 template <typename Loop>
 [[gnu::target("avx2"), gnu::flatten]] auto WithAvx2(const Loop& loop) {
-  return Loop(loop)();
+  return RunAtWidth<32>(loop);
 }
 
 template <typename Loop>
 [[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto WithAvx512(
     const Loop& loop) {
-  return Loop(loop)();
+  return RunAtWidth<64>(loop);
 }
 
 #endif
@@ -42,7 +60,7 @@ auto Vectorized(const Loop& loop) {
   if (instruction_set == InstructionSet::kAvx512) return WithAvx512(loop);
   if (instruction_set == InstructionSet::kAvx2) return WithAvx2(loop);
 #endif
-  return Loop(loop)();
+  return RunAtWidth<16>(loop);
 }
 
 // Calls body(i) for each i below `count`.

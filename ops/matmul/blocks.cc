@@ -2,30 +2,33 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace tilefuzz::matmul {
 namespace {
 
-// Local rows and unrolled loops keep the sums in vector registers. Several rows keep the adders
-// busy.
-template <int kRows>
+// The sums stay in registers while K is walked.
+template <int kRows, int kBytes>
 void MultiplyAddRows(const float* left, int64_t left_pitch, std::span<const float> right,
                      float* sums) {
-  std::array<float, kRows * kTileSide> lanes;
+  constexpr int64_t kLanes = kBytes / sizeof(float);
+  constexpr int64_t kVectors = kTileSide / kLanes;
+  std::array<Vector<float, kBytes>, kRows * kVectors> totals;
 #pragma GCC unroll 8
-  for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = sums[i];
+  for (size_t i = 0; i < totals.size(); ++i) std::memcpy(&totals[i], sums + i * kLanes, kBytes);
   for (int64_t k = 0; k < std::ssize(right) / kTileSide; ++k) {
-#pragma GCC unroll 4
-    for (int64_t row = 0; row < kRows; ++row) {
-      const float factor = left[row * left_pitch + k];
 #pragma GCC unroll 8
-      for (int64_t i = 0; i < kTileSide; ++i) {
-        lanes[row * kTileSide + i] += factor * right[k * kTileSide + i];
+    for (int64_t i = 0; i < kVectors; ++i) {
+      Vector<float, kBytes> factors;
+      std::memcpy(&factors, &right[k * kTileSide + i * kLanes], kBytes);
+#pragma GCC unroll 4
+      for (int64_t row = 0; row < kRows; ++row) {
+        totals[row * kVectors + i] += left[row * left_pitch + k] * factors;
       }
     }
   }
 #pragma GCC unroll 8
-  for (size_t i = 0; i < lanes.size(); ++i) sums[i] = lanes[i];
+  for (size_t i = 0; i < totals.size(); ++i) std::memcpy(sums + i * kLanes, &totals[i], kBytes);
 }
 
 }  // namespace
@@ -52,14 +55,16 @@ Kernel WriteBlocks(Core& core, const OutputBlocks& blocks) {
 
 void MultiplyAdd(std::span<const float> left, int64_t left_pitch, int64_t rows,
                  std::span<const float> right, Tile<float>& sums) {
-  Vectorized([=, &sums] {
-    constexpr int kRows = 4;
+  Vectorized([=, &sums]<int kBytes>(VectorWidth<kBytes>) {
+    constexpr int kRows = kBytes / 16;  // Their sums fill eight registers.
     int64_t row = 0;
     for (; row + kRows <= rows; row += kRows) {
-      MultiplyAddRows<kRows>(&left[row * left_pitch], left_pitch, right, &sums[row * kTileSide]);
+      MultiplyAddRows<kRows, kBytes>(&left[row * left_pitch], left_pitch, right,
+                                     &sums[row * kTileSide]);
     }
     for (; row < rows; ++row) {
-      MultiplyAddRows<1>(&left[row * left_pitch], left_pitch, right, &sums[row * kTileSide]);
+      MultiplyAddRows<1, kBytes>(&left[row * left_pitch], left_pitch, right,
+                                 &sums[row * kTileSide]);
     }
   });
 }

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <limits>
+
 #include "ops/matmul/test_tensors.h"
 #include "properties/testing.h"
 
@@ -49,6 +51,18 @@ TEST(Matmul, ShortBlocksAndPaddingAddNothing) {
 
 TEST(Matmul, AnEmptyInnerDimGivesZeros) {
   EXPECT_THAT(OutputOnModel(Matmul(Ones("[2, 0]"), Ones("[0, 1]"))).values, ElementsAre(0, 0));
+}
+
+TEST(Matmul, AnInfinityStaysInItsRow) {
+  EXPECT_THAT(OutputOnModel(Matmul(Values("[2, 1]", R"(["inf", 3])"), Ones("[1, 1]"))).values,
+              ElementsAre(std::numeric_limits<double>::infinity(), 3));
+}
+
+// In float32 each 1 is lost, from the sum and from its bound alike.
+TEST(Matmul, WholeNumbersPastFloat32NeedNotSumExactly) {
+  constexpr std::string_view kTerms =
+      R"({"shape": [3], "dtype": "float32", "data": {"kind": "values", "values": [16777216, 1, 1]}})";
+  EXPECT_THAT(OutputOnModel(Matmul(kTerms, Ones("[3]"))).values, ElementsAre(16777216));
 }
 
 TEST(Matmul, RefusesWhatTorchRefuses) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace tilefuzz::matmul {
@@ -12,99 +13,120 @@ using Values = std::span<const double>;
 using Row = ProductSums::Row;
 using Matrix = ProductSums::Matrix;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 // The three loops of a product are cut up so that a strip of the matrix stays in the cache, and the
 // sums of a few rows stay in vector registers.
-constexpr int kStripHeight = 128;
-constexpr int kWideStrip = 16;
-constexpr int kNarrowStrip = 8;
-constexpr int kRows = 4;
+constexpr int64_t kStripHeight = 128;
+constexpr size_t kRows = 4;
 
-// Of the matrix, filled up with zeros to `kWidth`.
-template <int kWidth>
-struct Strip {
-  alignas(64) std::array<std::array<double, kWidth>, kStripHeight> values;
-  int64_t height;
-  int64_t width;
+// The top left corner of a matrix, filled up with zeros to `kVectors` whole vectors.
+template <typename T, int kBytes, int kVectors>
+class Strip {
+ public:
+  static constexpr int kLanes = kBytes / sizeof(T);
+  static constexpr int kWidth = kLanes * kVectors;
+
+  Strip(const T* values, int64_t pitch, int64_t height, int64_t width)
+      : height_(std::min(height, kStripHeight)),
+        width_(static_cast<int>(std::min<int64_t>(width, kWidth))) {
+    for (int64_t k = 0; k < height_; ++k) {
+      for (int i = 0; i < kWidth; ++i) values_[k][i] = i < width_ ? values[k * pitch + i] : 0;
+    }
+  }
+
+  // For the first `kRows` rows, or as many as there are.
+  void AddProducts(const T* left, std::span<const Row> rows, T* sums) const {
+    std::array<const T*, kRows> factors;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < kRows; ++row) {
+      factors[row] = left + rows[std::min(row, rows.size() - 1)].factors;
+    }
+    std::array<Totals, kRows> totals{};
+    for (int64_t k = 0; k < height_; ++k) {
+#pragma GCC unroll 2
+      for (int i = 0; i < kVectors; ++i) {
+        Vector<T, kBytes> values;
+        std::memcpy(&values, &values_[k][i * kLanes], kBytes);
+#pragma GCC unroll 4
+        for (size_t row = 0; row < kRows; ++row) totals[row][i] += factors[row][k] * values;
+      }
+    }
+#pragma GCC unroll 4
+    for (size_t row = 0; row < kRows; ++row) {
+      if (row < rows.size()) Add(totals[row], sums + rows[row].sums);
+    }
+  }
+
+ private:
+  using Totals = std::array<Vector<T, kBytes>, kVectors>;
+
+  // It writes whole vectors, and adds zeros beyond the strip.
+  void Add(const Totals& totals, T* sums) const {
+#pragma GCC unroll 2
+    for (int i = 0; i < kVectors; ++i) {
+      Vector<T, kBytes> sum, column;
+      for (int lane = 0; lane < kLanes; ++lane) column[lane] = static_cast<T>(i * kLanes + lane);
+      std::memcpy(&sum, sums + i * kLanes, kBytes);
+      sum += column < static_cast<T>(width_) ? totals[i] : 0;
+      std::memcpy(sums + i * kLanes, &sum, kBytes);
+    }
+  }
+
+  alignas(kBytes) std::array<std::array<T, kWidth>, kStripHeight> values_;
+  int64_t height_;
+  int width_;
 };
 
-template <int kWidth>
-void AddFirst(const double* __restrict terms, int64_t count, double* __restrict sums) {
-  for (int64_t i = 0; i < kWidth; ++i) {
-    const double sum = (i < count ? sums[i] : 0) + terms[i];
-    if (i < count) sums[i] = sum;
-  }
-}
-
-template <int kWidth>
-void AddRowsTimesStrip(const double* left, std::span<const Row> rows, const Strip<kWidth>& strip,
-                       double* sums) {
-  std::array<const double*, kRows> factors;
-  std::array<std::array<double, kWidth>, kRows> totals;
-#pragma GCC unroll 4
-  for (size_t row = 0; row < kRows; ++row) {
-    factors[row] = left + rows[std::min(row, rows.size() - 1)].factors;
-    for (int i = 0; i < kWidth; ++i) totals[row][i] = factors[row][0] * strip.values[0][i];
-  }
-  for (int64_t k = 1; k < strip.height; ++k) {
-#pragma GCC unroll 4
-    for (int row = 0; row < kRows; ++row) {
-#pragma GCC unroll 7
-      for (int i = 0; i < kWidth; ++i) totals[row][i] += factors[row][k] * strip.values[k][i];
-    }
-  }
-#pragma GCC unroll 4
-  for (size_t row = 0; row < kRows; ++row) {
-    if (row == rows.size()) break;
-    AddFirst<kWidth>(totals[row].data(), strip.width, sums + rows[row].sums);
-  }
-}
-
-// For the matrix's columns from `column` on, up to `kWidth` of them.
-template <int kWidth>
-void AddColumns(const double* left, std::span<const Row> rows, const double* right,
-                const Matrix& matrix, int64_t column, double* sums) {
-  Strip<kWidth> strip;
-  strip.width = std::min<int64_t>(kWidth, matrix.width - column);
+// For as many of the matrix's columns, from `column` on, as such a strip has.
+template <typename Columns, typename T>
+void AddColumns(const T* left, std::span<const Row> rows, const T* right, const Matrix& matrix,
+                int64_t column, T* sums) {
   for (int64_t top = 0; top < matrix.height; top += kStripHeight) {
-    strip.height = std::min<int64_t>(kStripHeight, matrix.height - top);
-    for (int64_t k = 0; k < strip.height; ++k) {
-      const double* const from = right + matrix.first + (top + k) * matrix.pitch + column;
-      for (int64_t i = 0; i < kWidth; ++i) strip.values[k][i] = i < strip.width ? from[i] : 0;
-    }
+    const Columns strip(right + matrix.first + top * matrix.pitch + column, matrix.pitch,
+                        matrix.height - top, matrix.width - column);
     for (size_t row = 0; row < rows.size(); row += kRows) {
-      AddRowsTimesStrip(left + matrix.first_factor + top, rows.subspan(row), strip,
+      strip.AddProducts(left + matrix.first_factor + top, rows.subspan(row),
                         sums + matrix.first_sum + column);
     }
   }
 }
 
-void AddProduct(const double* left, std::span<const Row> rows, const double* right,
-                const Matrix& matrix, double* sums) {
-  Vectorized([=] {
+template <typename T>
+void AddProduct(const T* left, std::span<const Row> rows, const T* right, const Matrix& matrix,
+                T* sums) {
+  Vectorized([=]<int kBytes>(VectorWidth<kBytes>) {
+    using Narrow = Strip<T, kBytes, 1>;
+    using Wide = Strip<T, kBytes, 2>;
     int64_t column = 0;
-    for (; column + kNarrowStrip < matrix.width; column += kWideStrip) {
-      AddColumns<kWideStrip>(left, rows, right, matrix, column, sums);
+    for (; column + Narrow::kWidth < matrix.width; column += Wide::kWidth) {
+      AddColumns<Wide>(left, rows, right, matrix, column, sums);
     }
-    if (column < matrix.width) AddColumns<kNarrowStrip>(left, rows, right, matrix, column, sums);
+    if (column < matrix.width) AddColumns<Narrow>(left, rows, right, matrix, column, sums);
   });
 }
 
-HostValues FiniteMagnitudes(Values values) {
-  HostValues magnitudes(values.size());
+// After the last sum, for the rest of its vector.
+constexpr int64_t kSpareSums = 16;
+
+Magnitudes FiniteMagnitudes(Values values) {
+  Magnitudes magnitudes(values.size());
   VectorizedFor(std::ssize(values), [values, to = magnitudes.data()](int64_t i) {
-    to[i] = FiniteMagnitude(values[i]);
+    to[i] = static_cast<float>(FiniteMagnitude(values[i]));
   });
   return magnitudes;
 }
 
-void ExpectSums(const SumBound& bound, Values sums, Values magnitudes, Values bias, int64_t first,
-                Expected& expected) {
+// A sum of whole numbers that has reached 2^24 in float32 may really have passed it.
+double AtMost(double magnitudes) { return magnitudes < 0x1p24 ? magnitudes : magnitudes + 1; }
+
+template <typename T>
+void ExpectSums(const SumBound& bound, Values sums, std::span<const T> magnitudes, Values bias,
+                int64_t first, Expected& expected) {
   const auto expect = [&](auto bias_of) {
     VectorizedFor(std::ssize(sums), [=, &expected](int64_t i) {
       const double value = sums[i] + bias_of(i);
-      const double radius = bound.Radius(magnitudes[i] + FiniteMagnitude(bias_of(i)));
+      const double radius = bound.Radius(AtMost(magnitudes[i]) + FiniteMagnitude(bias_of(i)));
       // Finite terms that overflow can turn an infinite sum into NaN, but nothing rescues a NaN.
       const double unless_nan = std::isnan(value) ? value : 0;
       expected.Near(first + i, radius == kInfinity ? unless_nan : value, radius);
@@ -123,8 +145,8 @@ ProductSums::ProductSums(const ReferenceInputs& in, Values right, int64_t count,
       right_(right),
       left_magnitudes_(FiniteMagnitudes(left_)),
       right_magnitudes_(FiniteMagnitudes(right_)),
-      sums_(count),
-      magnitudes_(count) {}
+      sums_(count + kSpareSums),
+      magnitudes_(count + kSpareSums) {}
 
 void ProductSums::Clear() {
   std::ranges::fill(sums_, 0);
@@ -140,13 +162,14 @@ void ProductSums::Add(std::span<const Row> rows, const Matrix& matrix) {
 void ProductSums::Doubt(int64_t sum) { magnitudes_[sum] = kInfinity; }
 
 void ProductSums::Expect(Values bias, int64_t first, int64_t count, Expected& expected) const {
-  ExpectSums(bound_, Values(sums_).first(count), magnitudes_, bias, first, expected);
+  ExpectSums(bound_, Values(sums_).first(count), std::span(magnitudes_), bias, first, expected);
 }
 
 void ProductSums::ExpectBroadcast(const Shape& shape, const Shape& output, Values bias,
                                   Expected& expected) const {
-  ExpectSums(bound_, Expanded(sums_, shape, output).values(),
-             Expanded(magnitudes_, shape, output).values(), bias, 0, expected);
+  const HostValues magnitudes(magnitudes_.begin(), magnitudes_.end() - kSpareSums);
+  ExpectSums(bound_, Expanded(Values(sums_).first(magnitudes.size()), shape, output).values(),
+             Expanded(magnitudes, shape, output).values(), bias, 0, expected);
 }
 
 }  // namespace tilefuzz::matmul

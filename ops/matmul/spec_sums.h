@@ -11,6 +11,9 @@
 
 namespace tilefuzz::matmul {
 
+// They only scale an error bound, so float32 has digits to spare.
+using Magnitudes = std::vector<float, UnsetAllocator<float>>;
+
 class ProductSums {
  public:
   // Where a row of factors starts in the first input, and where its row of sums does.
@@ -52,10 +55,10 @@ class ProductSums {
   SumBound bound_;
   std::span<const double> left_;
   std::span<const double> right_;
-  HostValues left_magnitudes_;  // 0 for inf and NaN.
-  HostValues right_magnitudes_;
+  Magnitudes left_magnitudes_;  // 0 for inf and NaN.
+  Magnitudes right_magnitudes_;
   std::vector<double> sums_;
-  std::vector<double> magnitudes_;  // Of the finite terms.
+  std::vector<float> magnitudes_;  // Of the finite terms.
 };
 
 }  // namespace tilefuzz::matmul
