@@ -5,9 +5,8 @@
 namespace tilefuzz {
 
 void Expected::CopyOf(std::span<const double> values) {
-  if (size_ != std::ssize(values)) *this = Expected(std::ssize(values));
-  std::ranges::copy(values, low_.get());
-  std::ranges::copy(values, high_.get());
+  low_.resize(values.size());
+  std::copy_n(values.data(), values.size(), ExactValues().data());
 }
 
 Expanded::Expanded(std::span<const double> values, const Shape& shape, const Shape& broadcast)

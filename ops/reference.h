@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <memory>
 #include <span>
 #include <vector>
 
+#include "core/host_tensor.h"
 #include "core/precision.h"
 #include "core/vectorized.h"
 #include "ops/op_spec.h"
@@ -29,10 +29,7 @@ struct ReferenceInputs {
 class Expected {
  public:
   // A reference must set every element.
-  explicit Expected(int64_t elements)
-      : size_(elements),
-        low_(std::make_unique_for_overwrite<double[]>(elements)),
-        high_(std::make_unique_for_overwrite<double[]>(elements)) {}
+  explicit Expected(int64_t elements) : low_(elements), high_(elements) {}
 
   // NaN demands NaN.
   void Exactly(int64_t i, double value) { Between(i, value, value); }
@@ -47,13 +44,23 @@ class Expected {
     Between(i, is_bounded ? value - reach : -kInfinity, is_bounded ? value + reach : kInfinity);
   }
   // Anything is right, NaN too: an intermediate could overflow, or the row is ill-conditioned.
-  void Undetermined(int64_t i) { Between(i, -kInfinity, kInfinity); }
+  void Undetermined(int64_t i) {
+    if (high_.empty()) high_ = low_;
+    Between(i, -kInfinity, kInfinity);
+  }
+
+  // For a reference that only moves and selects: each element is exactly what it writes here, which
+  // takes half the memory. After that it may only make elements undetermined.
+  std::span<double> ExactValues() {
+    high_ = HostValues();
+    return low_;
+  }
   void CopyOf(std::span<const double> values);
 
-  int64_t size() const { return size_; }
+  int64_t size() const { return std::ssize(low_); }
   double low(int64_t i) const { return low_[i]; }
-  double high(int64_t i) const { return high_[i]; }
-  bool undetermined(int64_t i) const { return low_[i] == -kInfinity && high_[i] == kInfinity; }
+  double high(int64_t i) const { return (high_.empty() ? low_ : high_)[i]; }
+  bool undetermined(int64_t i) const { return low(i) == -kInfinity && high(i) == kInfinity; }
 
   // For an op with several right answers that are no interval, such as argmax.
   std::function<bool(int64_t i, double actual)> also_accepts;
@@ -61,9 +68,8 @@ class Expected {
  private:
   static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-  int64_t size_;
-  std::unique_ptr<double[]> low_;
-  std::unique_ptr<double[]> high_;
+  HostValues low_;
+  HostValues high_;  // Empty if it would equal `low_`.
 };
 
 // A tensor's values as if it were broadcast to a larger shape. They must outlive this.

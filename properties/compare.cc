@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 
 #include "core/number_format.h"
 #include "core/vectorized.h"
@@ -109,9 +108,11 @@ void CompareElements(const Expected& expected, std::span<const double> actual,
         look);
   };
   if (!IsInteger(tolerance.dtype)) {
-    const auto screen_floats = [&](auto round) { screen({-0x1p100, 0x1p100}, round); };
-    return tolerance.exact ? screen_floats(std::identity())
-                           : WithRounding(tolerance.dtype, screen_floats);
+    const auto is_the_only_value = [=, &expected](int64_t i) {
+      return AllOf(expected.low(i) == actual[i], expected.high(i) == actual[i]);
+    };
+    if (tolerance.exact) return ForEachSuspect(expected.size(), is_the_only_value, look);
+    return WithRounding(tolerance.dtype, [&](auto round) { screen({-0x1p100, 0x1p100}, round); });
   }
   // Slack can push an integer's interval out of the dtype's range, where it is not judged.
   if (tolerance.slack.relative > 0 || tolerance.slack.absolute > 0) {

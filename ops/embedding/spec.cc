@@ -34,15 +34,19 @@ absl::StatusOr<Output> InferEmbedding(const Call& call) {
 void LookUp(const ReferenceInputs& in, Expected& expected) {
   const Shape& table = in.call.shape(kTable);
   const int64_t width = table[1];
-  int64_t first = 0;
-  for (const double index : in.values[kIndices]) {
-    if (index >= 0 && index < static_cast<double>(table[0])) {
-      const auto row = in.values[kTable].subspan(static_cast<int64_t>(index) * width);
-      VectorizedFor(width, [=, &expected](int64_t i) { expected.Exactly(first + i, row[i]); });
+  const std::span<const double> indices = in.values[kIndices];
+  const std::span<double> rows = expected.ExactValues();
+  std::vector<int64_t> outside;
+  for (int64_t i = 0; i < std::ssize(indices); ++i) {
+    if (indices[i] >= 0 && indices[i] < static_cast<double>(table[0])) {
+      const auto row = static_cast<int64_t>(indices[i]);
+      std::copy_n(in.values[kTable].data() + row * width, width, rows.data() + i * width);
     } else {
-      for (int64_t i = 0; i < width; ++i) expected.Undetermined(first + i);
+      outside.push_back(i);
     }
-    first += width;
+  }
+  for (const int64_t i : outside) {
+    for (int64_t column = 0; column < width; ++column) expected.Undetermined(i * width + column);
   }
 }
 

@@ -23,9 +23,8 @@ OpSpec Exact(std::string_view name, std::string_view summary, Selection function
           .reference = [function](const ReferenceInputs& in, Expected& expected) {
             const DType dtype = in.call.input(0).dtype;
             const auto expect = [&](auto wrap) {
-              VectorizedFor(expected.size(), [=, &expected, x = in.values[0]](int64_t i) {
-                expected.Exactly(i, wrap(function(x[i])));
-              });
+              VectorizedFor(expected.size(), [=, x = in.values[0], y = expected.ExactValues()](
+                                                 int64_t i) { y[i] = wrap(function(x[i])); });
             };
             IsInteger(dtype) ? WithRounding(dtype, expect) : expect(std::identity());
           }};
