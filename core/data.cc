@@ -18,9 +18,9 @@ constexpr uint32_t Mix(uint32_t x) {
   return x ^ (x >> 16);
 }
 
-// Exactly bits / 2^32, by way of the signed conversion that every vector unit has.
+// Exactly bits / 2^32, with no conversion: from 2^20 on, doubles lie 2^-32 apart.
 double FractionOf(uint32_t bits) {
-  return static_cast<int32_t>(bits ^ 0x80000000U) * 0x1p-32 + 0.5;
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(0x1p20) | bits) - 0x1p20;
 }
 
 // A counter hash: any element's bits can be had without those before it.
@@ -67,13 +67,26 @@ std::array<double, 8> SpecialValues(DType dtype) {
           0x1p-126, kInfinity, -kInfinity,       std::numeric_limits<double>::quiet_NaN()};
 }
 
-// Element i is finish(draw(i)), rounded as the dtype would round it by itself. Two short loops over
-// a run that stays in the cache are quicker than one, whose chain of dependent instructions is too
+constexpr int kRun = 1024;
+
+// Rounds to float32, and then to bfloat16 if that is the dtype.
+template <typename ValueAt>
+void StoreFloats(DType dtype, int count, ValueAt value_at, double* to) {
+  alignas(64) std::array<float, kRun> run;
+  VectorizedFor(count, [=, &run](int64_t i) { run[i] = static_cast<float>(value_at(i)); });
+  if (dtype == DType::kBfloat16) {
+    VectorizedFor(count, [&run](int64_t i) { run[i] = RoundToBfloat16(run[i]); });
+  }
+  VectorizedFor(count, [to, &run](int64_t i) { to[i] = run[i]; });
+}
+
+// Element i is finish(draw(i)), rounded as the dtype would round it by itself. Short loops over a
+// run that stays in the cache are quicker than one, whose chain of dependent instructions is too
 // long to overlap.
 template <typename Drawing, typename Finish = std::identity>
 void Fill(DType dtype, HostValues& values, Drawing draw, Finish finish = {}) {
-  constexpr int kRun = 1024;
   alignas(64) std::array<decltype(draw(0)), kRun> run;
+  const auto value_at = [finish, &run](int64_t i) { return finish(run[i]); };
   const auto size = static_cast<int>(values.size());
   for (int first = 0; first < size; first += kRun) {
     const int count = std::min(kRun, size - first);
@@ -81,8 +94,13 @@ void Fill(DType dtype, HostValues& values, Drawing draw, Finish finish = {}) {
     Vectorized([=, &run] {
       for (int i = 0; i < count; ++i) run[i] = draw(first + i);
     });
-    WithRounding(dtype, [=, &run, to = &values[first]](auto round) {
-      VectorizedFor(count, [=, &run](int64_t i) { to[i] = round(finish(run[i])); });
+    double* const to = &values[first];
+    if (!IsInteger(dtype)) {
+      StoreFloats(dtype, count, value_at, to);
+      continue;
+    }
+    WithRounding(dtype, [=](auto round) {
+      VectorizedFor(count, [=](int64_t i) { to[i] = round(value_at(i)); });
     });
   }
 }

@@ -10,11 +10,14 @@
 
 namespace tilefuzz {
 
-// To nearest, ties to even. Denormals, -0 and NaN survive.
-inline float RoundToBfloat16(float value) {
+// To nearest, ties to even. Denormals, -0 and NaN survive. The low half is left over.
+inline uint32_t Bfloat16InHighHalf(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
-  const uint32_t rounded = bits + 0x7fff + ((bits >> 16) & 1);
-  return std::bit_cast<float>((value != value ? bits | 0x400000 : rounded) & 0xffff0000);
+  return value != value ? bits | 0x400000 : bits + 0x7fff + ((bits >> 16) & 1);
+}
+
+inline float RoundToBfloat16(float value) {
+  return std::bit_cast<float>(Bfloat16InHighHalf(value) & 0xffff0000);
 }
 
 // The other conversion that TTNN has, used when a tensor is built from a list of floats.
@@ -22,7 +25,9 @@ inline uint16_t TruncateToBfloat16(float value) {
   return static_cast<uint16_t>(std::bit_cast<uint32_t>(value) >> 16);
 }
 
-inline uint16_t ToBfloat16(float value) { return TruncateToBfloat16(RoundToBfloat16(value)); }
+inline uint16_t ToBfloat16(float value) {
+  return static_cast<uint16_t>(Bfloat16InHighHalf(value) >> 16);
+}
 inline float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
 // Cuts toward zero. What no int64_t holds, NaN included, becomes 0.

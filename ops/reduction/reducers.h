@@ -66,6 +66,7 @@ class Fold {
   }
 
   Tile<T>& results() { return totals_.tile(); }
+  int64_t lanes() const { return totals_.lanes(); }
 
  private:
   static constexpr T kIdentity = Identity<T, Combine>();
@@ -95,7 +96,8 @@ class Mean : public Sum<float> {
 
   void EndSweep(int sweep) {
     Fold::EndSweep(sweep);
-    MapLanes(results(), [divisor = divisor_](float total) { return total / divisor; });
+    std::span<float> totals(results().data(), lanes());
+    MapLanes(totals, [divisor = divisor_](float total) { return total / divisor; });
   }
 
  private:

@@ -18,29 +18,31 @@ std::vector<int64_t> Extended(const std::vector<int64_t>& positions, int64_t siz
   return extended;
 }
 
-// The sum of term(x) over the line, in eight running sums so that the loop vectorises.
-template <typename Term>
-double Total(Line line, Term term) {
+// The sums of two terms over the line, each in eight running sums so that the loop vectorises.
+template <typename First, typename Second>
+std::array<double, 2> Totals(Line line, First first, Second second) {
   constexpr size_t kSums = 8;
-  if (line.size() < 2 * kSums)
-    return std::transform_reduce(line.begin(), line.end(), 0.0, std::plus(), term);
   return Vectorized([=] {
-    std::array<double, kSums> sums{};
-    size_t first = 0;
-    for (; first + sums.size() <= line.size(); first += sums.size()) {
-      for (size_t i = 0; i < sums.size(); ++i) sums[i] += term(line[first + i]);
+    std::array<double, kSums> firsts{}, seconds{};
+    size_t done = 0;
+    for (; done + kSums <= line.size(); done += kSums) {
+      for (size_t i = 0; i < kSums; ++i) firsts[i] += first(line[done + i]);
+      for (size_t i = 0; i < kSums; ++i) seconds[i] += second(line[done + i]);
     }
-    double total = std::reduce(sums.begin(), sums.end());
-    for (const double x : line.subspan(first)) total += term(x);
-    return total;
+    std::array totals = {std::reduce(firsts.begin(), firsts.end()),
+                         std::reduce(seconds.begin(), seconds.end())};
+    for (const double x : line.subspan(done))
+      totals = {totals[0] + first(x), totals[1] + second(x)};
+    return totals;
   });
 }
 
 Estimate BoundedSum(Line line, const Precision& precision, bool whole) {
-  const double sum = Total(line, std::identity());
+  const auto [sum, magnitudes] =
+      Totals(line, std::identity(), [](double x) { return FiniteMagnitude(x); });
   if (std::isnan(sum)) return {sum};
-  const double radius = SumBound(precision, std::ssize(line), SumBound::Terms::kValues, whole)
-                            .Radius(Total(line, [](double x) { return FiniteMagnitude(x); }));
+  const double radius =
+      SumBound(precision, std::ssize(line), SumBound::Terms::kValues, whole).Radius(magnitudes);
   // An overflow could also meet an infinity of the other sign.
   return std::isfinite(radius) ? Estimate{sum, radius} : Estimate::Unknown();
 }
@@ -107,8 +109,9 @@ Estimate ProductOf(Line line, const Precision& precision) {
 Estimate MeanSquareOf(Line line, const Estimate& center, int64_t divisor,
                       const Precision& precision) {
   const double mean = center.value;
-  const double squares = Total(line, [mean](double x) { return (x - mean) * (x - mean); });
-  const double distances = Total(line, [mean](double x) { return std::abs(x - mean); });
+  const auto [squares, distances] = Totals(
+      line, [mean](double x) { return (x - mean) * (x - mean); },
+      [mean](double x) { return std::abs(x - mean); });
   if (divisor <= 0 || std::isnan(squares)) return {std::numeric_limits<double>::quiet_NaN()};
   if (!std::isfinite(center.radius)) return Estimate::Unknown();
   if (std::isinf(squares)) return {squares};
