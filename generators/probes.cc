@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/tile.h"
 #include "generators/edit.h"
@@ -97,32 +98,37 @@ constexpr std::array kChanges = {InDram,
                                  Resize<-2, OneMore>,
                                  Resize<-2, TilesMore>};
 
-std::optional<Case> Changed(const Case& c, void (*change)(Case&), const Chip& chip) {
-  Case changed = c;
-  change(changed);
+using Change = void (*)(Case&);
+
+// For each change, its first repair that differs from the case and is as valid, if there is one.
+std::vector<std::optional<Case>> Changed(const Case& c, std::span<const Change> changes,
+                                         const Chip& chip) {
   const bool is_valid = Validity(c, chip).ok();
-  for (Case& repaired : Repairs(changed, c)) {
-    if (Validity(repaired, chip).ok() == is_valid && ToString(repaired) != ToString(c)) {
-      return std::move(repaired);
-    }
+  const std::string text = ToString(c);
+  std::vector<std::optional<Case>> results(changes.size());
+  for (size_t i = 0; i < changes.size(); ++i) {
+    Case changed = c;
+    changes[i](changed);
+    std::vector<Case> repairs = Repairs(changed, c);
+    const auto found = std::ranges::find_if(repairs, [&](const Case& repaired) {
+      return Validity(repaired, chip).ok() == is_valid && ToString(repaired) != text;
+    });
+    if (found != repairs.end()) results[i] = std::move(*found);
   }
-  return std::nullopt;
+  return results;
 }
 
 }  // namespace
 
 std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
-  std::vector<std::optional<Case>> probes;
-  probes.reserve(kChanges.size());
-  for (const auto change : kChanges) probes.push_back(Changed(c, change, chip));
-  return probes;
+  return Changed(c, kChanges, chip);
 }
 
 std::vector<Case> Detours(const Case& c, const Chip& chip) {
+  constexpr std::array kDetours = {OtherLayout, TilesForRows, OtherDType, InTilesOfOtherDType};
   std::vector<Case> detours;
-  for (const auto change : {OtherLayout, TilesForRows, OtherDType, InTilesOfOtherDType}) {
-    if (std::optional<Case> detour = Changed(c, change, chip))
-      detours.push_back(*std::move(detour));
+  for (std::optional<Case>& detour : Changed(c, kDetours, chip)) {
+    if (detour) detours.push_back(*std::move(detour));
   }
   return detours;
 }
