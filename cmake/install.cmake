@@ -34,5 +34,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 # That finds what the program needs. The rest is for Python targets, and for linking the library.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "python3 (>= 3.10), python3-numpy, libabsl-dev, librapidcheck-dev, libtbb-dev, libxxhash-dev, pkg-config")
+    "python3 (>= 3.10), python3-numpy, libabsl-dev, libpugixml-dev, librapidcheck-dev, libtbb-dev, libxxhash-dev, pkg-config")
 include(CPack)

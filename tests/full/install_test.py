@@ -142,6 +142,10 @@ def test_the_deb_holds_the_same_and_names_what_it_needs(made, prefix, tmp_path):
     depends = re.findall(r"(?:^|, )([^\s,]+)", run("dpkg-deb", "--field", deb, "Depends"))
     assert {"libc6", "libtbb12", "libxxhash0", "python3-numpy", "libabsl-dev"} <= set(depends)
     run("dpkg-query", "--status", *depends)
+    # Whatever the installed CMake package looks for must come with the .deb.
+    config = (ROOT / "cmake/tilefuzz-config.cmake").read_text()
+    for name in set(re.findall(r"find_dependency\((\w+)\)", config)) - {"PkgConfig"}:
+        assert f"lib{name.lower()}-dev" in depends
     assert "No findings" in run(tmp_path / "usr/bin/tilefuzz", "run", "--cases", 50, cwd=tmp_path)
 
 
