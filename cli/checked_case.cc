@@ -28,7 +28,9 @@ absl::StatusOr<CheckedCase> CheckedCase::Start(CaseOnChip given, const Options& 
   checked.chip_ = std::make_unique<Chip>(std::move(given.chip));
   checked.check_ = {checked.chip_.get(), checked.pool_->domain(), properties, options.shapes_only};
   Verdict verdict = Check(given.c, checked.pool_->first(), checked.check_);
-  if (verdict.outcome == Outcome::kError) return absl::UnavailableError(verdict.FullMessage());
+  if (verdict.outcome == Outcome::kError) {
+    return absl::UnavailableError(Cat(options.paths[0], ": ", verdict.FullMessage()));
+  }
   checked.failure_ = {std::move(given.c), std::move(verdict)};
   return checked;
 }

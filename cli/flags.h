@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "cli/options.h"
 #include "core/limits.h"
@@ -127,6 +128,10 @@ class Command {
     Parsed("--seed", "N", "The seed, `random` or `date` (default: 1)",
            [&options = options_](const std::string& text) {
              options.seed_source = FromName<SeedSource>(text);
+             if (!options.seed_source && absl::ascii_isalpha(text[0])) {
+               throw CLI::ValidationError("--seed", Cat("it takes a number, and ",
+                                                        NotOneOf(text, EnumNames(SeedSource()))));
+             }
              options.seed = options.seed_source ? SeedFrom(*options.seed_source)
                                                 : ParseCount("--seed", text, 0, kSeedLimit - 1);
            });

@@ -165,6 +165,9 @@ ExitStatus GiveUp(const absl::Status& cause, CaseFiles& files) {
 }  // namespace
 
 absl::StatusOr<ExitStatus> Replay(const Options& options) {
+  if (options.shapes_only && !options.dump.empty()) {
+    return Invalid("--dump: with --shapes-only there are no values to write");
+  }
   ASSIGN_OR_RETURN(const PropertySet properties, PropertiesNamed(options.properties));
   ASSIGN_OR_RETURN(std::vector<KnownIssue> known, WantedIssues(options));
   if (!options.chip.empty()) RETURN_IF_ERROR(Within("--chip", LoadChip(options.chip).status()));

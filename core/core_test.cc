@@ -18,8 +18,10 @@
 namespace tilefuzz {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 class Files : public testing::Test {
  protected:
@@ -103,6 +105,10 @@ TEST(Json, ChecksNumbersBeforeConvertingThem) {
 
 TEST(Json, RefusesBrokenDocuments) {
   EXPECT_EQ(ReadN(R"({"a": {"n": 1, "n": 2}})"), "a.n: is given twice");
+  EXPECT_EQ(ReadN(R"({"a": [[], [1, {"n": 1, "n": 2}]]})"), "a[1][1].n: is given twice");
+  EXPECT_THAT(ReadN(R"({"n": 1,})"), AllOf(StartsWith("not valid"), HasSubstr("no comma before")));
+  EXPECT_THAT(ReadN(R"({"n": [1,]})"), AllOf(StartsWith("n: "), HasSubstr("no comma before")));
+  EXPECT_THAT(ReadN(Cat(R"({"n": 1})", '\0', R"({"n": 2})")), HasSubstr("NUL byte"));
   EXPECT_EQ(ReadN("[]"), "[] is not an object");
   EXPECT_THAT(ReadN(std::string(100'000, '[')), HasSubstr("nesting is over the limit of 32"));
   EXPECT_THAT(ReadN("{\"n\":\n 1,,}"), HasSubstr("line 2"));
@@ -131,6 +137,13 @@ TEST(Text, SuggestsOnlyNearWords) {
   EXPECT_EQ(NotOneOf("Tiles", EnumNames(Layout())),
             R"("Tiles" is not one of tile, row_major. Did you mean "tile"?)");
   EXPECT_EQ(NotOneOf("sparse", EnumNames(Layout())), R"("sparse" is not one of tile, row_major)");
+}
+
+TEST(Text, SuggestsWhatAWordIsShortForOrStartsWith) {
+  constexpr std::array<std::string_view, 4> kKnown = {"sum", "subtract", "exp", "height"};
+  EXPECT_THAT(NotOneOf("sub", kKnown), HasSubstr(R"(mean "subtract")"));
+  EXPECT_THAT(NotOneOf("ttnn.epx", kKnown), HasSubstr(R"(mean "exp")"));
+  EXPECT_THAT(NotOneOf("HEIGHT_SHARDD", kKnown), HasSubstr(R"(mean "height")"));
 }
 
 TEST(Text, KeepsFreeTextHarmless) {

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
+#include "core/spelling.h"
 
 namespace tilefuzz {
 namespace {
@@ -23,7 +24,18 @@ class BadField : public std::runtime_error {
 std::string Describe(const Json::exception& error) {
   constexpr size_t kLongestMessage = 300;
   const std::string_view message = error.what();
-  return Cat("not valid UTF-8 JSON: ", message.substr(message.find("] ") + 2, kLongestMessage));
+  const bool follows_comma = message.ends_with("unexpected '}'; expected string literal") ||
+                             message.ends_with("unexpected ']'; expected '[', '{', or a literal");
+  return Cat("not valid UTF-8 JSON: ", message.substr(message.find("] ") + 2, kLongestMessage),
+             follows_comma ? ". JSON allows no comma before a closing bracket" : "");
+}
+
+std::string StepTo(std::string_view key) { return Cat('.', key); }
+std::string StepTo(size_t index) { return Cat('[', index, ']'); }
+
+[[noreturn]] void FailAt(std::string_view steps, std::string_view problem) {
+  if (steps.starts_with('.')) steps.remove_prefix(1);
+  throw BadField(Cat(steps, steps.empty() ? "" : ": ", problem));
 }
 
 // The library frees a document without recursion, which is slow. Nesting is bounded here.
@@ -63,8 +75,8 @@ class Builder {
   bool number_float(double value, const std::string& /*text*/) { return Add(value); }
   bool string(const std::string& value) { return Add(value); }
   bool binary(const Json::binary_t& value) { return Add(value); }
-  bool start_array(size_t /*size*/) { return Open(); }
-  bool start_object(size_t /*size*/) { return Open(); }
+  bool start_array(size_t /*size*/) { return Open(/*is_list=*/true); }
+  bool start_object(size_t /*size*/) { return Open(/*is_list=*/false); }
 
   bool key(const std::string& name) {
     const auto first = keys_.begin() + open_.back().first_key;
@@ -82,7 +94,7 @@ class Builder {
   }
 
   bool end_object() {
-    const auto [first_value, first_key] = open_.back();
+    const auto [first_value, first_key, is_list] = open_.back();
     Json::object_t members;
     members.reserve(values_.size() - first_value);
     for (int64_t i = 0; first_key + i < std::ssize(keys_); ++i) {
@@ -102,6 +114,7 @@ class Builder {
   struct Start {
     int64_t first_value;
     int64_t first_key;
+    bool is_list;
   };
 
   template <typename Value>
@@ -111,9 +124,9 @@ class Builder {
     return true;
   }
 
-  bool Open() {
+  bool Open(bool is_list) {
     CheckNesting();
-    open_.push_back({std::ssize(values_), std::ssize(keys_)});
+    open_.push_back({std::ssize(values_), std::ssize(keys_), is_list});
     return true;
   }
 
@@ -126,27 +139,26 @@ class Builder {
   }
 
   void CheckNesting() const {
-    if (open_.size() > kMaxNesting)
-      throw BadField(Cat("nesting is over the limit of ", kMaxNesting));
+    if (open_.size() > kMaxNesting) Fail(Cat("nesting is over the limit of ", kMaxNesting));
   }
 
-  // The message starts with the keys that lead to where the parser is.
+  // The message starts with the path to where the parser is.
   [[noreturn]] void Fail(std::string_view problem) const {
-    std::vector<std::string_view> path;
+    std::string steps;
     for (size_t i = 0; i < open_.size(); ++i) {
-      const int64_t end = i + 1 < open_.size() ? open_[i + 1].first_key : std::ssize(keys_);
-      if (end > open_[i].first_key) path.emplace_back(keys_[end - 1]);
+      const bool is_innermost = i + 1 == open_.size();
+      const Start end = is_innermost ? Start{std::ssize(values_), std::ssize(keys_)} : open_[i + 1];
+      const int64_t finished = end.first_value - open_[i].first_value;
+      if (open_[i].is_list && !is_innermost) steps += StepTo(finished);
+      if (end.first_key - open_[i].first_key > finished) steps += StepTo(keys_[end.first_key - 1]);
     }
-    throw BadField(Cat(Join(path, "."), path.empty() ? "" : ": ", problem));
+    FailAt(steps, problem);
   }
 
   std::vector<Start> open_;
   std::vector<Json> values_;
   std::vector<std::string> keys_;
 };
-
-std::string StepTo(std::string_view key) { return Cat('.', key); }
-std::string StepTo(size_t index) { return Cat('[', index, ']'); }
 
 // Nothing if `to` is not inside `from`.
 std::optional<std::string> PathBetween(const Json& from, const Json* to) {
@@ -159,6 +171,16 @@ std::optional<std::string> PathBetween(const Json& from, const Json* to) {
     }
   }
   return std::nullopt;
+}
+
+// Some keys say which others belong, so they are missed before a misspelling of them is refused.
+std::string MisspeltAs(const Json& object, std::string_view steps) {
+  const std::string_view key = steps.substr(1);
+  if (!object.is_object() || key.find('.') != std::string_view::npos) return "";
+  for (const auto& [given, value] : object.get_ref<const Json::object_t&>()) {
+    if (NearestWord(given, {&key, 1})) return Cat("; \"", given, "\" may be meant for it");
+  }
+  return "";
 }
 
 std::string Excerpt(const Json& value) {
@@ -195,7 +217,7 @@ bool Field::is_list() const { return present() && value_->is_array(); }
 bool Field::is_object() const { return present() && value_->is_object(); }
 
 const Json& Field::json() const {
-  if (value_ == nullptr) Fail("is missing");
+  if (value_ == nullptr) Fail(Cat("is missing", MisspeltAs(*nearest_, beyond_)));
   return *value_;
 }
 
@@ -273,6 +295,9 @@ double Field::Number() const {
 }
 
 size_t Field::OneOf(std::span<const std::string_view> names) const {
+  if (value_ == nullptr) {
+    Fail(Cat("is missing, and needs one of ", Join(names), MisspeltAs(*nearest_, beyond_)));
+  }
   const std::string given = String();
   if (const auto found = std::ranges::find(names, given); found != names.end()) {
     return found - names.begin();
@@ -313,9 +338,7 @@ void Field::CheckFormat(int newest) const {
 }
 
 void Field::Fail(std::string_view problem) const {
-  std::string path = PathBetween(*root_, nearest_).value_or("") + beyond_;
-  if (path.starts_with('.')) path.erase(0, 1);
-  throw BadField(path.empty() ? std::string(problem) : Cat(path, ": ", problem));
+  FailAt(PathBetween(*root_, nearest_).value_or("") + beyond_, problem);
 }
 
 void Field::FailType(std::string_view wanted) const {
@@ -323,6 +346,10 @@ void Field::FailType(std::string_view wanted) const {
 }
 
 absl::Status VisitJson(std::string_view text, const std::function<void(const Field&)>& read) {
+  // The parser would take it for the end of the text.
+  if (text.find('\0') != std::string_view::npos) {
+    return Invalid("not valid UTF-8 JSON: it has a NUL byte, as text saved as UTF-16 has");
+  }
   try {
     Builder builder;
     Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,

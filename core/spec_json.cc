@@ -18,7 +18,8 @@ CoreRange ReadCoreRange(const Field& field) {
   };
   const CoreRange range = {at(0), at(1), at(2), at(3)};
   if (range.x1 < range.x0 || range.y1 < range.y0) {
-    field.Fail("ends before it starts; a rectangle is [x0, y0, x1, y1]");
+    field.Fail(
+        Cat(ToJsonLine(field.json()), " ends before it starts; a rectangle is [x0, y0, x1, y1]"));
   }
   return range;
 }
@@ -103,7 +104,7 @@ MemoryConfig ReadMemoryConfig(const Field& field) {
     memory.grid.push_back(ReadCoreRange(range));
   }
   if (field.Has("shard_shape") == field.Has("shard_from")) {
-    field.Fail("a sharded memory needs one of shard_shape and shard_from");
+    field.Fail("a sharded memory needs one of shard_shape and shard_from, and not both");
   }
   if (field.Has("shard_from")) {
     memory.shard_from = field["shard_from"].Enum<ShardFrom>();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -14,7 +15,7 @@ namespace {
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> before(b.size() + 1), last(b.size() + 1), row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  const auto same = [&](size_t i, size_t j) { return absl::ascii_tolower(a[i - 1]) == b[j - 1]; };
+  const auto same = [&](size_t i, size_t j) { return a[i - 1] == b[j - 1]; };
   for (size_t i = 1; i <= a.size(); ++i) {
     before.swap(last);
     last.swap(row);
@@ -30,12 +31,28 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string DidYouMean(std::string_view word, std::span<const std::string_view> known) {
-  const auto distance = [&](std::string_view name) { return EditDistance(word, name); };
-  const auto nearest = std::ranges::min_element(known, {}, distance);
+std::optional<std::string_view> NearestWord(std::string_view word,
+                                            std::span<const std::string_view> known) {
+  constexpr size_t kShortestStart = 3;
+  const std::string lower = absl::AsciiStrToLower(std::string(word));
   const size_t tolerance = std::max<size_t>(1, (word.size() + 2) / 3);
-  if (nearest == known.end() || distance(*nearest) > tolerance) return "";
-  return Cat(". Did you mean \"", *nearest, "\"?");
+  enum class Kinship : uint8_t { kShortFor, kSlip, kStartsWith, kNone };
+  const auto distance = [&](std::string_view name) -> std::pair<Kinship, size_t> {
+    const size_t edits = EditDistance(lower, name);
+    if (word.size() >= kShortestStart && name.starts_with(lower))
+      return {Kinship::kShortFor, edits};
+    if (edits <= tolerance) return {Kinship::kSlip, edits};
+    const bool starts_with = name.size() > kShortestStart && lower.starts_with(name);
+    return {starts_with ? Kinship::kStartsWith : Kinship::kNone, edits};
+  };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  if (nearest == known.end() || distance(*nearest).first == Kinship::kNone) return std::nullopt;
+  return *nearest;
+}
+
+std::string DidYouMean(std::string_view word, std::span<const std::string_view> known) {
+  const std::optional<std::string_view> nearest = NearestWord(word, known);
+  return nearest ? Cat(". Did you mean \"", *nearest, "\"?") : "";
 }
 
 }  // namespace tilefuzz

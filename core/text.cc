@@ -41,7 +41,11 @@ std::string WithCommas(int64_t value) {
 
 std::string NotOneOf(std::string_view word, std::span<const std::string_view> allowed) {
   word = word.substr(0, kLongestEchoedWord);
-  return Cat('"', word, "\" is not one of ", Join(allowed), DidYouMean(word, allowed));
+  std::string suggestion = DidYouMean(word, allowed);
+  // Without a module or a type before it, as in ttnn.exp.
+  if (suggestion.empty())
+    suggestion = DidYouMean(word.substr(word.find_last_of(".:") + 1), allowed);
+  return Cat('"', word, "\" is not one of ", Join(allowed), suggestion);
 }
 
 std::string SafeFileName(std::string_view name) {

@@ -16,9 +16,10 @@ void Allocation::Materialize() {
   const std::vector<int>& banks = map_->banks();
   const int64_t stride = std::max<int64_t>(map_->stride(), 1);
   if (SaturatingProduct(bytes_per_bank_, std::ssize(banks)) > kMostModelledBytes) {
-    throw DeviceError(DeviceError::Kind::kTooLargeToModel,
-                      Cat("a tensor's shards take over the limit of ", kMostModelledBytes >> 30,
-                          " GiB with values; try --shapes-only"));
+    throw DeviceError(
+        DeviceError::Kind::kTooLargeToModel,
+        Cat("with its padding, a tensor or the op's copy of one takes over the limit of ",
+            kMostModelledBytes >> 30, " GiB on the model; try --shapes-only"));
   }
   storage_ = Storage(bytes_per_bank_ * std::ssize(banks) + stride);
   if (map_->buffer() != Buffer::kHost) map_->Tabulate();

@@ -71,8 +71,8 @@ class CaseReader {
 
   Case Read() && {
     root_.CheckFormat(kCaseFormat);
-    root_.AllowKeys(
-        {"format", "name", "source", "chip", "tensors", "steps", "shapes_only", "expect", "found"});
+    root_.AllowKeys({"$schema", "format", "name", "source", "chip", "tensors", "steps",
+                     "shapes_only", "expect", "found"});
     if (root_.Has("name")) case_.name = root_["name"].String();
     if (root_.Has("source")) case_.source = root_["source"].String();
     if (root_.Has("chip")) ReadChipName(root_["chip"]);
@@ -128,11 +128,14 @@ class CaseReader {
     if (!field.present() && role.optional) return "";
     std::string name = field.String();
     if (!IsDefined(name)) {
+      // It was taken for a note, so this says what it lacks as a tensor.
+      if (root_["tensors"].Has(name)) ReadTensor(name, root_["tensors"][name]);
       std::vector<std::string_view> defined;
       defined.reserve(case_.tensors.size() + case_.steps.size());
       for (const Input& tensor : case_.tensors) defined.push_back(tensor.name);
       for (const Step& step : case_.steps) defined.push_back(step.output);
-      field.Fail(Cat("no such tensor: ", NotOneOf(name, defined)));
+      field.Fail(
+          Cat("no such tensor: ", defined.empty() ? "the case has none" : NotOneOf(name, defined)));
     }
     Input* tensor = case_.FindTensor(name);
     if (tensor != nullptr && role.is_parameter && !IsRead(name)) {

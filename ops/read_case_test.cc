@@ -52,7 +52,7 @@ TEST(ReadCase, NamesTheFieldOfABadSize) {
        "tensors.x.shape: [1000000000, 1000000000, 1000000000] is over"},
       {"[2, 32]", "[1,1,1,1,1,1,1,1,1]", "tensors.x.shape: has 9 entries"},
       {"[2, 32]", "64", "tensors.x.shape: 64 is not a list"},
-      {"[0, 0, 3, 0]", "[3, 0, 0, 0]", "tensors.x.memory.grid[0]: ends before it starts"},
+      {"[0, 0, 3, 0]", "[3, 0, 0, 0]", "tensors.x.memory.grid[0]: [3,0,0,0] ends before it starts"},
       {"[0, 0, 3, 0]", "[0, 0, 3]", "tensors.x.memory.grid[0]: has 3 entries, and needs 4"},
       {"740991", "740992", "tensors.x.data.seed: 9007199254740992 is outside"},
       {"[1]", "[1e10]", "steps[1].args.dim[0]: "},
@@ -77,6 +77,8 @@ TEST(ReadCase, NamesTheFieldOfAnUnknownWordOrKey) {
 TEST(ReadCase, NamesTheFieldThatIsMissingOrAtOddsWithAnother) {
   ExpectErrors({
       {R"("format": 1,)", "", "format: is missing"},
+      {"\"format\"", "\"fromat\"", "format: is missing; \"fromat\" may be meant"},
+      {"\"kind\"", "\"knd\"", "tensors.x.data.kind: is missing, and needs one of uniform, "},
       {R"("format": 1,)", R"("format": 2, "new": 0,)", "format: 2 is newer than 1"},
       {"true", "1", "steps[1].args.keepdim: 1 is not true or false"},
       {R"(, "output": "y")", "", "steps[1].output: is missing"},
@@ -94,6 +96,12 @@ TEST(ReadCase, NamesTheFieldThatIsMissingOrAtOddsWithAnother) {
   });
 }
 
+TEST(ReadCase, NamesATypoInATensorThatLooksLikeANote) {
+  EXPECT_THAT(Saved(R"({"format": 1, "tensors": {"x_1": {"shap": [1]}},
+                        "steps": [{"op": "exp", "inputs": ["x_1"], "output": "y"}]})"),
+              StartsWith("tensors.x_1.shap: unknown key"));
+}
+
 TEST(ReadCase, RefusesEveryTruncation) {
   const std::string_view text = kCase;
   for (size_t size = 0; size < text.size(); ++size) {
@@ -107,16 +115,17 @@ TEST(ReadCase, TakesTheSpellingsThatUsersBring) {
   const std::string expected = Saved(kCase);
   ASSERT_THAT(expected, StartsWith("{"));
   EXPECT_EQ(Saved(Cat("\xef\xbb\xbf", kCase)), expected);
-  for (const auto& [from, to] :
-       std::vector<std::array<std::string, 2>>{{"\n", "\r\n"},
-                                               {"\n", " // why\n /* and how */"},
-                                               {"[2, 32]", "[2, 32.0]"},
-                                               {"\"tile\"", "\"TILE\""},
-                                               {"\"tile\"", "\"ttnn.TILE_LAYOUT\""},
-                                               {"\"tile\"", "null"},
-                                               {"bfloat16", "ttnn.bfloat16"},
-                                               {"[1]", "1"},
-                                               {"\"op\"", "\"x_note\": [], \"op\""}}) {
+  for (const auto& [from, to] : std::vector<std::array<std::string, 2>>{
+           {"\n", "\r\n"},
+           {"\n", " // why\n /* and how */"},
+           {"[2, 32]", "[2, 32.0]"},
+           {"\"tile\"", "\"TILE\""},
+           {"\"tile\"", "\"ttnn.TILE_LAYOUT\""},
+           {"\"tile\"", "null"},
+           {"bfloat16", "ttnn.bfloat16"},
+           {"[1]", "1"},
+           {"\"format\"", "\"$schema\": \"case.schema.json\", \"format\""},
+           {"\"op\"", "\"x_note\": [], \"op\""}}) {
     EXPECT_EQ(Saved(Changed(from, to)), expected) << to;
   }
 }

@@ -69,7 +69,8 @@ class SettingsReader {
 };
 
 std::chrono::milliseconds ReadDuration(const Field& field) {
-  return field.Checked(ParseDuration(field.is_string() ? field.String() : Cat(field.Number())));
+  return field.Checked(
+      ParseDuration(field.is_string() ? field.String() : ToJsonLine(field.json())));
 }
 
 // The names as they are spelled in `allowed`.

@@ -7,6 +7,8 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "core/file.h"
+#include "device_model/faults.h"
+#include "targets/worker_target.h"
 
 namespace tilefuzz {
 namespace {
@@ -15,11 +17,29 @@ constexpr int kSweepFormat = 1;
 constexpr size_t kMostSuites = 1000;
 constexpr std::chrono::seconds kDefaultTime(10);
 
+// These are checked again once the flags are in, but only here can the error name the field.
+void CheckNames(const Field& settings) {
+  if (const std::string chip = settings["chip"].StringOr("");
+      !chip.empty() && !chip.ends_with(".json")) {
+    settings["chip"].Checked(LoadChip(chip));
+  }
+  if (const TargetChoice target = {settings["target"].StringOr("model")}; !target.is_model()) {
+    const absl::Status status = CheckTargetName(target.name);
+    if (!status.ok()) settings["target"].Fail(MessageOf(status));
+  }
+  settings["inject"].Checked(Faults::FromNames(settings["inject"].Strings()));
+}
+
+void CheckSourceOfCases(const Field& settings, const Suite& suite) {
+  if (suite.corpus.empty() || suite.around.empty()) return;
+  settings[settings.Has("around") ? "around" : "corpus"].Fail(
+      "a suite that replays a corpus draws no cases around others");
+}
+
 Suite ReadSuite(const Field& field, const std::filesystem::path& folder, Suite suite) {
   ReadSuiteSettings(field, folder, {}, suite);
-  if (!suite.corpus.empty() && !suite.around.empty()) {
-    field["around"].Fail("a suite that replays a corpus draws no cases");
-  }
+  CheckNames(field);
+  CheckSourceOfCases(field, suite);
   return suite;
 }
 
@@ -43,6 +63,7 @@ absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::p
     root.CheckFormat(kSweepFormat);
     Suite defaults;
     ReadSuiteSettings(root, folder, {"$schema", "format", "seed", "suites"}, defaults);
+    CheckNames(root);
     Sweep sweep = {.budget = std::exchange(defaults.budget, {}), .suites = {defaults}};
     if (const Field seed = root["seed"]; seed.is_string()) {
       sweep.seed_source = seed.Enum<SeedSource>();
@@ -50,7 +71,10 @@ absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::p
     } else if (seed.present()) {
       sweep.seed = seed.Integer(0, kSeedLimit - 1);
     }
-    if (!root["suites"].present()) return sweep;
+    if (!root["suites"].present()) {
+      CheckSourceOfCases(root, defaults);
+      return sweep;
+    }
     sweep.suites.clear();
     for (const Field& field : root["suites"].Items(1, kMostSuites)) {
       defaults.name = Cat("suite-", sweep.suites.size() + 1);

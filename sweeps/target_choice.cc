@@ -7,7 +7,7 @@ namespace tilefuzz {
 
 absl::Status CheckTargetChoice(const TargetChoice& choice) {
   if (choice.is_model()) return Within("--inject", Faults::FromNames(choice.faults).status());
-  RETURN_IF_ERROR(CheckTargetName(choice.name));
+  RETURN_IF_ERROR(Within("--target", CheckTargetName(choice.name)));
   if (!choice.faults.empty()) return Invalid("--inject: only the model has faults to switch on");
   return absl::OkStatus();
 }

@@ -209,7 +209,7 @@ absl::Status CheckTargetName(const std::string& target) {
   std::vector<std::string_view> names = {"model"};
   names.insert(names.end(), kBuiltIn.begin(), kBuiltIn.end());
   names.emplace_back("FILE.py");
-  return Invalid("--target: ", NotOneOf(target, names));
+  return Invalid(NotOneOf(target, names));
 }
 
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
