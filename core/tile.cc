@@ -22,6 +22,8 @@ template <typename To, typename From>
 To ConvertElement(From value) {
   if constexpr (std::same_as<From, Bfloat16>) {
     return ConvertElement<To>(FromBfloat16(value.bits));
+  } else if constexpr (std::same_as<To, Bfloat16> && std::same_as<From, double>) {
+    return {TruncateToBfloat16(static_cast<float>(value))};  // The host has rounded it.
   } else if constexpr (std::same_as<To, Bfloat16>) {
     return {ToBfloat16(static_cast<float>(value))};
   } else if constexpr (std::integral<To> && std::floating_point<From>) {
@@ -241,6 +243,27 @@ void UnpackRows(DType dtype, const std::byte* bytes, int64_t pitch_bytes, Tile<T
     VectorizedFor(kTileSide, [=](int64_t row) {
       Load<Stored>(bytes + row * pitch_bytes, kTileSide, values + row * kTileSide);
     });
+  });
+}
+
+void CopyRowsToTile(DType dtype, const std::byte* rows, int64_t pitch_bytes, std::byte* tile) {
+  WithStoredType(dtype, [=]<typename Stored>(Stored) {
+    constexpr int64_t kBytes = ElementFormat<Stored>::kRowBytes;
+    ForEachFaceRow({kTileSide, kTileSide, pitch_bytes / int64_t{sizeof(Stored)}},
+                   [=](int64_t n, int64_t start, int) {
+                     std::memcpy(tile + n * kBytes, rows + start * sizeof(Stored), kBytes);
+                   });
+  });
+}
+
+void CopyTileToRows(DType dtype, const std::byte* tile, int64_t count, int64_t pitch_bytes,
+                    std::byte* rows) {
+  WithStoredType(dtype, [=]<typename Stored>(Stored) {
+    constexpr int64_t kBytes = ElementFormat<Stored>::kRowBytes;
+    ForEachFaceRow({count, kTileSide, pitch_bytes / int64_t{sizeof(Stored)}},
+                   [=](int64_t n, int64_t start, int) {
+                     std::memcpy(rows + start * sizeof(Stored), tile + n * kBytes, kBytes);
+                   });
   });
 }
 

@@ -45,7 +45,8 @@ struct Patch {
   int64_t pitch;  // From one row to the next, in elements.
 };
 
-// The rest of the tile is `padding`, or 0 where it shares an exponent with the patch.
+// The rest of the tile is `padding`, or 0 where it shares an exponent with the patch. Doubles are
+// the host's values, which it has quantised: they are not rounded to bfloat16 again.
 void PackPatch(DType dtype, const double* values, Patch patch, double padding, std::byte* bytes);
 void UnpackPatch(DType dtype, const std::byte* bytes, Patch patch, double* values);
 
@@ -61,5 +62,10 @@ void PackRows(DType dtype, const Tile<T>& tile, int64_t rows, int64_t pitch_byte
               std::byte* bytes);
 template <Lane T>
 void UnpackRows(DType dtype, const std::byte* bytes, int64_t pitch_bytes, Tile<T>& tile);
+
+// Between such rows and a packed tile of the same dtype, with no conversion.
+void CopyRowsToTile(DType dtype, const std::byte* rows, int64_t pitch_bytes, std::byte* tile);
+void CopyTileToRows(DType dtype, const std::byte* tile, int64_t count, int64_t pitch_bytes,
+                    std::byte* rows);
 
 }  // namespace tilefuzz

@@ -240,11 +240,11 @@ void CheckRoundTrip(const Field& row, DType dtype) {
   for (const uint32_t bits : ReadBlock(row["in"]))
     host.values.push_back(std::bit_cast<float>(bits));
   const Block recorded = WithOneNan(ReadBlock(row[NameOf(dtype)]));
+  Quantize(dtype, host);
+  EXPECT_EQ(WithOneNan(BitsOf(host.values)), recorded);
   Device device(DefaultChip());
   EXPECT_EQ(WithOneNan(BitsOf(Download(Upload(device, {host.shape, dtype}, host)).values)),
             recorded);
-  Quantize(dtype, host);
-  EXPECT_EQ(WithOneNan(BitsOf(host.values)), recorded);
 }
 
 TEST(Golden, NumberFormats) {

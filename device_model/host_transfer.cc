@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/number_format.h"
 #include "core/tile.h"
 
 namespace tilefuzz {
@@ -102,7 +103,7 @@ void ReadTiles(const Tensor& tensor, HostTensor& host) {
 Tensor Upload(Device& device, const TensorSpec& spec, const HostTensor& values, double padding) {
   Tensor tensor = device.Allocate(spec);
   if (device.shapes_only() || spec.shape.elements() == 0) return tensor;
-  (spec.tiled() ? WriteTiles : WriteRows)(tensor, values, padding);
+  (spec.tiled() ? WriteTiles : WriteRows)(tensor, values, RoundTo(spec.dtype, padding));
   return tensor;
 }
 

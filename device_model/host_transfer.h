@@ -6,8 +6,9 @@
 
 namespace tilefuzz {
 
-// Allocates a tensor and packs `values` into it. The padding gets `padding`, except where it shares
-// a block float's exponent with data. On a shapes-only device `values` is not looked at.
+// Allocates a tensor and packs `values`, which are quantised, into it. The padding gets `padding`,
+// except where it shares a block float's exponent with data. On a shapes-only device `values` is
+// not looked at.
 Tensor Upload(Device& device, const TensorSpec& spec, const HostTensor& values, double padding = 0);
 
 // The logical values. Not for a shapes-only device.

@@ -70,9 +70,15 @@ Kernel TilizeBlocks(Core& core, const Blocks& args) {
     const Blocks::Block block = args[unit];
     const Bytes page = co_await core.Wait(args.row_buffer);
     for (int64_t t = 0; t < block.tiles; ++t) {
-      UnpackRows(args.row_dtype, args.RowsOfTile(page, t, kTileSide), args.row_bytes(), tile);
+      const std::byte* const rows = args.RowsOfTile(page, t, kTileSide);
       const Bytes packed = co_await core.Reserve(args.tiles.buffer);
-      Pack(args.tile_dtype, tile, TileGrid::LanesIn(block.columns, t), packed);
+      if (args.row_dtype == args.tile_dtype) {
+        CopyRowsToTile(args.row_dtype, rows, args.row_bytes(),
+                       packed.First(TileBytes(args.tile_dtype)).data());
+      } else {
+        UnpackRows(args.row_dtype, rows, args.row_bytes(), tile);
+        Pack(args.tile_dtype, tile, TileGrid::LanesIn(block.columns, t), packed);
+      }
       core.Push(args.tiles.buffer);
     }
     core.Pop(args.row_buffer);
@@ -106,10 +112,16 @@ Kernel UntilizeBlocks(Core& core, const Blocks& args) {
     const Blocks::Block block = args[unit];
     const Bytes page = co_await core.Reserve(args.row_buffer);
     for (int64_t t = 0; t < block.tiles; ++t) {
-      Unpack(args.tile_dtype, co_await core.Wait(args.tiles.buffer), tile);
+      const Bytes packed = co_await core.Wait(args.tiles.buffer);
+      std::byte* const rows = args.RowsOfTile(page, t, block.rows);
+      if (args.row_dtype == args.tile_dtype) {
+        CopyTileToRows(args.row_dtype, packed.First(TileBytes(args.tile_dtype)).data(), block.rows,
+                       args.row_bytes(), rows);
+      } else {
+        Unpack(args.tile_dtype, packed, tile);
+        PackRows(args.row_dtype, tile, block.rows, args.row_bytes(), rows);
+      }
       core.Pop(args.tiles.buffer);
-      PackRows(args.row_dtype, tile, block.rows, args.row_bytes(),
-               args.RowsOfTile(page, t, block.rows));
     }
     core.Push(args.row_buffer);
   }
