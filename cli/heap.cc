@@ -10,11 +10,28 @@
 #include <new>
 #include <utility>
 
+namespace {
+
+constexpr size_t kHugePageBytes = 2 << 20;
+
+// Faulting in a large tensor 4 KiB at a time costs more than filling it. This is only a hint.
+void AskForHugePages(void* memory, size_t bytes) {
+  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
 namespace tilefuzz::cli {
 
 void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // Once freed, this is the room that the heap grows into, and the hint stays with it.
+  constexpr size_t kRoomBytes = 30 << 20;
+  void* const room = std::malloc(kRoomBytes);
+  AskForHugePages(room, kRoomBytes);
+  std::free(room);
 }
 
 }  // namespace tilefuzz::cli
@@ -38,14 +55,6 @@ struct FreeList {
 thread_local std::array<FreeList, kSizes> free_lists;
 
 constexpr size_t StepsIn(size_t bytes) { return bytes / kSizeStep + 1; }
-
-constexpr size_t kHugePageBytes = 2 << 20;
-
-// Faulting in a large tensor 4 KiB at a time costs more than filling it. This is only a hint.
-void AskForHugePages(void* memory, size_t bytes) {
-  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) == nullptr) return;
-  madvise(memory, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
-}
 
 void* Allocate(size_t bytes) {
   void* const memory = std::malloc(bytes);
