@@ -3,6 +3,9 @@
 The peer is a script that takes `--cases N --seed N --write DIR`. It prints its own rates as
 {"relu": {"random": 4500}, ...}, and saves the cases that it ran as DIR/<op>.jsonl. Those same cases
 are then replayed. The two take turns, so that both meet the same load on the machine.
+
+The peer's clock starts after its imports and a warm-up, while ours includes start-up. So the ratio
+grows a little with `--cases`, and nears that of a long run.
 """
 
 import argparse
@@ -33,7 +36,7 @@ def main() -> None:
     parser.add_argument("peer", type=Path, help="the peer's script")
     parser.add_argument("--python", default=sys.executable, help="one that can run the peer")
     parser.add_argument("--binary", type=Path, default=BINARY)
-    parser.add_argument("--cases", type=int, default=2000, help="for each op, in each round")
+    parser.add_argument("--cases", type=int, default=10_000, help="for each op, in each round")
     parser.add_argument("--rounds", type=int, default=3, help="the median is reported")
     args = parser.parse_args()
 
