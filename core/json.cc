@@ -178,6 +178,7 @@ std::string MisspeltAs(const Json& object, std::string_view steps) {
   const std::string_view key = steps.substr(1);
   if (!object.is_object() || key.find('.') != std::string_view::npos) return "";
   for (const auto& [given, value] : object.get_ref<const Json::object_t&>()) {
+    if (given.size() > 2 * key.size()) continue;  // No slip, and it may be megabytes long.
     if (NearestWord(given, {&key, 1})) return Cat("; \"", given, "\" may be meant for it");
   }
   return "";

@@ -102,6 +102,10 @@ TEST(ReadCase, NamesATypoInATensorThatLooksLikeANote) {
               StartsWith("tensors.x_1.shap: unknown key"));
 }
 
+TEST(ReadCase, DoesNotEchoALongKeyAsAMisspelling) {
+  EXPECT_EQ(Saved(Cat("{\"format", std::string(1000, 't'), "\": 1}")), "format: is missing");
+}
+
 TEST(ReadCase, RefusesEveryTruncation) {
   const std::string_view text = kCase;
   for (size_t size = 0; size < text.size(); ++size) {
