@@ -28,12 +28,29 @@ bool HoldsCases(const fs::path& path) {
          path.filename() != "state.json";
 }
 
+absl::string_view Stripped(const std::string& line) {
+  return absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
+}
+
 bool IsBlankOrComment(const std::string& line) {
-  const absl::string_view text =
-      absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
+  const absl::string_view text = Stripped(line);
   const bool is_block_comment = absl::StartsWith(text, "/*") && text.find("*/") == text.size() - 2;
   return text.empty() || is_block_comment || absl::StartsWith(text, "//") ||
          absl::StartsWith(text, "#");
+}
+
+// What is wrong with a whole .jsonl file, if this line shows it. Reading on would only give an
+// error for every line.
+std::optional<std::string> WhyNotToReadOn(const std::string& line, int64_t number) {
+  if (std::ssize(line) > kMaxDocumentBytes) {
+    return Cat("is over the limit of ", kMaxDocumentBytes >> 20, " MiB");
+  }
+  if (number > 1) return std::nullopt;
+  if (line.find('\0') != std::string::npos) return "has a NUL byte, as text saved as UTF-16 has";
+  if (Stripped(line) == "{" || Stripped(line).substr(0, 1) == "[") {
+    return "a .jsonl file has a whole case on each line, and no list around them";
+  }
+  return std::nullopt;
 }
 
 // Like std::getline, but stops once the line is over the limit.
@@ -92,10 +109,9 @@ std::optional<CaseText> CaseFiles::NextLine() {
   if (!lines_.is_open()) return std::nullopt;
   for (std::string text; ReadLine(lines_, text); text.clear()) {
     CaseText next = {lines_path_, ++line_, std::string()};
-    if (std::ssize(text) > kMaxDocumentBytes) {
+    if (const std::optional<std::string> why = WhyNotToReadOn(text, line_)) {
       lines_.close();
-      next.text = Invalid(next.Origin(), ": is over the limit of ", kMaxDocumentBytes >> 20,
-                          " MiB; the rest of the file is not read");
+      next.text = Invalid(next.Origin(), ": ", *why, "; the rest of the file is not read");
       return next;
     }
     if (IsBlankOrComment(text)) continue;

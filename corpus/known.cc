@@ -10,6 +10,7 @@
 #include "core/json.h"
 #include "corpus/case_files.h"
 #include "ops/read_case.h"
+#include "targets/target_names.h"
 
 namespace tilefuzz {
 namespace {
@@ -26,6 +27,13 @@ constexpr std::pair<std::string_view, std::string_view> kTtnnCases[] = {
 
 using CaseLoader = std::function<absl::StatusOr<Case>(const std::string& path)>;
 
+// A name that no target can have would switch the entry off without a word.
+std::string ReadTarget(const Field& field) {
+  const std::string name = field.String();
+  if (const absl::Status named = CheckTargetName(name); !named.ok()) field.Fail(MessageOf(named));
+  return std::filesystem::path(name).filename();
+}
+
 KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
   entry.AllowKeys(
       {"id", "summary", "link", "condition", "property", "message", "target", "version", "case"});
@@ -35,11 +43,13 @@ KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
                       .message = entry["message"].StringOr(""),
                       .summary = entry["summary"].StringOr(""),
                       .link = entry["link"].StringOr(""),
-                      .targets = entry["target"].Strings(),
                       .version = entry["version"].StringOr("")};
   if (issue.id.empty()) entry["id"].Fail("is empty");
   for (const Field& property : entry["property"].OneOrMore()) {
     issue.properties.push_back(property.Enum<Property>());
+  }
+  if (const Field targets = entry["target"]; targets.present()) {
+    for (const Field& target : targets.OneOrMore()) issue.targets.push_back(ReadTarget(target));
   }
   if (const Field c = entry["case"]; c.present()) {
     issue.c = c.is_string() ? c.Checked(load_case(c.String())) : ReadCase(c);

@@ -189,6 +189,7 @@ TEST(Expression, ErrorsGiveTheColumnAndAdvice) {
            {"shape[0.5] == 1", "not a whole number"},
            {"has(3)", "not a feature"},
            {"w = 3", R"(column 3: unexpected "="; write ==)"},
+           {"w ≥ 3", R"(column 3: unexpected "\xe2", which is not ASCII)"},
            {"op == 'sum'", "words take no quotes"},
            {"w == 3x", R"(cannot read "3x" as a number)"},
            {"w == 1 and h == 1", R"(column 8: expected an operator such as && or ==, found "and")"},

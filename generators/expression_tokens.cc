@@ -33,6 +33,7 @@ std::string_view AdviceFor(char c) {
   if (c == '&') return "; write &&";
   if (c == '|') return "; write ||";
   if (c == '"' || c == '\'') return "; words take no quotes";
+  if (!absl::ascii_isascii(c)) return ", which is not ASCII; retype a pasted sign, space or quote";
   return "";
 }
 

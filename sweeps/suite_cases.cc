@@ -7,6 +7,8 @@
 #include "core/hash.h"
 #include "core/spec_json.h"
 #include "corpus/case_files.h"
+#include "properties/check.h"
+#include "targets/target_names.h"
 
 namespace tilefuzz {
 namespace {
@@ -47,7 +49,7 @@ absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
   }
   if (!suite.chip.empty()) {
     absl::StatusOr<Chip> chip = LoadChip(suite.chip);
-    RETURN_IF_ERROR(Within("--chip", chip.status()));
+    RETURN_IF_ERROR(Within("chip", chip.status()));
     drawing.chip = *std::move(chip);
     drawing.chip_reference = suite.chip;
   }
@@ -107,20 +109,19 @@ absl::Status LoadKnown(const Suite& suite, SuiteInputs& inputs) {
 
 }  // namespace
 
+// A file may be named by a flag or by a sweep, so its error starts with the word that both use.
 absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
   RETURN_IF_ERROR(PropertiesNamed(suite.properties).status());
   RETURN_IF_ERROR(CheckTargetChoice(suite.target));
   SuiteInputs inputs;
   RETURN_IF_ERROR(LoadDrawing(suite, inputs));
   if (suite.chip.ends_with(".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
-  if (!suite.corpus.empty()) RETURN_IF_ERROR(LoadCorpus(suite, inputs));
-  if (!suite.around.empty()) {
-    RETURN_IF_ERROR(Within("--around", LoadAround(suite, inputs)));
+  if (!suite.corpus.empty()) RETURN_IF_ERROR(Within("corpus", LoadCorpus(suite, inputs)));
+  if (!suite.around.empty()) RETURN_IF_ERROR(Within("around", LoadAround(suite, inputs)));
+  RETURN_IF_ERROR(Within("known", LoadKnown(suite, inputs)));
+  if (IsPythonFile(suite.target.name)) {
+    RETURN_IF_ERROR(Within("target", HashFile("target", suite.target.name, inputs)));
   }
-  RETURN_IF_ERROR(LoadKnown(suite, inputs));
-  // A file that is missing is for the worker to complain of.
-  if (suite.target.name.ends_with(".py"))
-    HashFile("target", suite.target.name, inputs).IgnoreError();
   return inputs;
 }
 
@@ -143,6 +144,9 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
 absl::StatusOr<std::unique_ptr<SuiteCases>> SuiteCases::Make(const Suite& suite, SuiteInputs inputs,
                                                              uint64_t seed,
                                                              const TargetPool& pool) {
+  for (const Case& c : inputs.saved) {
+    RETURN_IF_ERROR(Within(Cat("corpus: ", c.name), CheckLimits(c, !pool.info().computes_values)));
+  }
   // Saved cases may meet a condition that no drawn one does.
   if (!suite.corpus.empty()) inputs.drawing.where.reset();
   ASSIGN_OR_RETURN(Generator generator, GeneratorFor(inputs.drawing, pool));

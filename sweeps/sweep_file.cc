@@ -8,7 +8,7 @@
 #include "absl/time/time.h"
 #include "core/file.h"
 #include "device_model/faults.h"
-#include "targets/worker_target.h"
+#include "targets/target_names.h"
 
 namespace tilefuzz {
 namespace {
@@ -23,10 +23,8 @@ void CheckNames(const Field& settings) {
       !chip.empty() && !chip.ends_with(".json")) {
     settings["chip"].Checked(LoadChip(chip));
   }
-  if (const TargetChoice target = {settings["target"].StringOr("model")}; !target.is_model()) {
-    const absl::Status status = CheckTargetName(target.name);
-    if (!status.ok()) settings["target"].Fail(MessageOf(status));
-  }
+  const absl::Status named = CheckTargetName(settings["target"].StringOr("model"));
+  if (!named.ok()) settings["target"].Fail(MessageOf(named));
   settings["inject"].Checked(Faults::FromNames(settings["inject"].Strings()));
 }
 

@@ -1,6 +1,7 @@
 #include "sweeps/target_choice.h"
 
 #include "targets/model_target.h"
+#include "targets/target_names.h"
 #include "targets/worker_target.h"
 
 namespace tilefuzz {

@@ -1,12 +1,12 @@
 #include "targets/worker_target.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
 
 #include "core/file.h"
+#include "targets/target_names.h"
 #include "targets/worker_messages.h"
 #include "targets/worker_supervisor.h"
 
@@ -16,8 +16,6 @@ namespace {
 using Kind = Problem::Kind;
 using std::chrono::milliseconds;
 
-constexpr std::array<std::string_view, 4> kBuiltIn = {"torch", "ttnn", "ttnn-dry", "ttnn-sim"};
-
 constexpr milliseconds kDefaultTimeout = std::chrono::seconds(30);
 constexpr milliseconds kDefaultSlowTimeout = std::chrono::minutes(5);
 // Importing, opening a device and resetting it may take this many timeouts, and at least a minute.
@@ -25,8 +23,6 @@ constexpr int kTimeoutsToStart = 10;
 constexpr milliseconds kLeastTimeToStart = std::chrono::minutes(1);
 constexpr int kRestartTries = 3;
 constexpr milliseconds kPauseBetweenTries{250};
-
-bool IsBuiltIn(std::string_view target) { return std::ranges::count(kBuiltIn, target) != 0; }
 
 // The interpreter that `tilefuzz setup-ttnn` installs.
 std::filesystem::path RigPython() {
@@ -39,7 +35,7 @@ std::filesystem::path RigPython() {
 
 std::string PythonFor(const WorkerOptions& options) {
   if (!options.python.empty()) return options.python;
-  const bool suits_rig = IsBuiltIn(options.target) && options.target != "ttnn";
+  const bool suits_rig = !IsPythonFile(options.target) && options.target != "ttnn";
   std::error_code ignored;
   return suits_rig && std::filesystem::exists(RigPython(), ignored) ? RigPython() : "python3";
 }
@@ -204,17 +200,9 @@ class WorkerTarget final : public Target {
 
 }  // namespace
 
-absl::Status CheckTargetName(const std::string& target) {
-  if (target.ends_with(".py") || IsBuiltIn(target)) return absl::OkStatus();
-  std::vector<std::string_view> names = {"model"};
-  names.insert(names.end(), kBuiltIn.begin(), kBuiltIn.end());
-  names.emplace_back("FILE.py");
-  return Invalid(NotOneOf(target, names));
-}
-
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
   RETURN_IF_ERROR(CheckTargetName(options.target));
-  if (!IsBuiltIn(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
+  if (IsPythonFile(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
   auto target = std::make_unique<WorkerTarget>(options);
   RETURN_IF_ERROR(Within(options.target, target->Start()));
   return target;

@@ -18,9 +18,6 @@ struct WorkerOptions {
   std::string reset_command;  // Run by the shell after a crash or a hang, before the restart.
 };
 
-// It must be a .py file, or the name of a target that comes with tilefuzz.
-absl::Status CheckTargetName(const std::string& target);
-
 // Gives Unavailable, with what to install or repair, if the target does not start.
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options);
 

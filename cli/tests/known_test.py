@@ -91,6 +91,18 @@ def test_an_entry_speaks_only_of_its_target_version_and_message(tilefuzz):
     assert "known.json: issues[0].condition: column 7" in bad.stderr
 
 
+def test_a_misspelt_target_is_refused(tilefuzz):
+    flags = known({"condition": "true", "target": ["ttnn", "ttnn_dry"]})
+    message = tilefuzz("run", *flags, status=2).stderr
+    assert 'known.json: issues[0].target[1]: "ttnn_dry" is not one of' in message
+    assert 'Did you mean "ttnn-dry"?' in message
+
+
+def test_an_entry_may_name_a_python_target_by_its_path(tilefuzz):
+    flags = known({"condition": "op == neg", "target": "src/kernels.py"})
+    assert statuses(tilefuzz, *target(WIDE), *flags) == [("neg", "known")]
+
+
 def test_several_sources_add_up_and_a_flag_replaces_those_of_a_sweep(tilefuzz):
     Path("in").mkdir()
     for op in ["var", "argmax"]:

@@ -100,7 +100,11 @@ def test_the_program_and_the_schema_refuse_a_bad_file(tilefuzz, sweep, message):
         ({"around": "b.json", "suites": [{"corpus": "a.json"}]}, "suites[0].corpus: a suite"),
         ({"suites": [{}, {"where": "w >"}]}, "suites[1].where: column"),
         ({"suites": [{"name": "a"}, {"name": "a"}]}, "the name of an earlier suite"),
-        ({"suites": [{}, {"known": "absent.json"}]}, "absent.json: No such file"),
+        *[
+            ({"suites": [{}, {key: "absent.json"}]}, f"suite-2: {key}: absent.json: No such file")
+            for key in ["known", "corpus", "around", "chip"]
+        ],
+        ({"suites": [{}, {"target": "absent.py"}]}, "suite-2: target: absent.py: No such file"),
         (RELU, "this is a case"),
     ],
 )

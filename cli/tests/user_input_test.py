@@ -171,6 +171,21 @@ def test_a_long_name_is_cut_between_characters(tilefuzz):
     assert [folder.name.split("-")[0] for folder in Path("dump").iterdir()] == ["形" * 33]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_lines_in_a_wide_encoding_get_one_message(tilefuzz, encoding):
+    path = Path(save(*[relu(constant(1))] * 3))
+    path.write_text(path.read_text(), encoding=encoding)
+    assert tilefuzz("replay", path, status=2).stderr.count("UTF-16") == 1
+
+
+@pytest.mark.parametrize("document", [relu(constant(1)), [relu(constant(1))] * 3])
+def test_an_indented_document_named_as_lines_gets_one_message(tilefuzz, document):
+    Path("cases.jsonl").write_text(json.dumps(document, indent=2))
+    stderr = tilefuzz("replay", "cases.jsonl", status=2).stderr
+    assert "cases.jsonl:1: a .jsonl file has a whole case on each line" in stderr
+    assert "1 not replayed" in stderr
+
+
 def test_the_last_line_counts_what_was_not_replayed(tilefuzz):
     done = tilefuzz("replay", save(relu(constant(1)), {"format": 2}), status=2)
     assert done.stderr.endswith("1 of 1 cases as expected on model; 1 not replayed\n")
