@@ -75,7 +75,7 @@ def test_a_limit_on_values_suggests_shapes_only(tilefuzz, command, limit, one):
 
 
 def test_a_case_past_a_limit_is_bad_input_in_a_corpus_too(tilefuzz):
-    write("past.json", {**case([2**27 + 1]), "shapes_only": False})
+    write("past.json", {**case([2**14, 2**13 + 1]), "shapes_only": False})
     write("sweep.json", {"format": 1, "corpus": "past.json"})
     done = tilefuzz("run", "sweep.json", status=2)
     assert names(done, 2**27)
