@@ -58,8 +58,8 @@ class Benchmarks:
 
     def shapes_only(self) -> None:
         cases = 100_000
-        rate = cases / self._run(cases, 1, "--shapes-only").cpu_seconds
-        print(f"Shapes only: {rate:,.0f} cases a CPU second")
+        rates = [cases / self._run(cases, 1, "--shapes-only").cpu_seconds for _ in range(5)]
+        print(f"Shapes only: {min(rates):,.0f} to {max(rates):,.0f} cases a CPU second, in 5 runs")
 
     def long_file(self) -> None:
         """Comes early, since a child's peak memory counts from that of this process."""

@@ -5,6 +5,17 @@
 #include "core/text.h"
 
 namespace tilefuzz {
+namespace {
+
+// Among so few, comparing lengths is quicker than the map's search, which orders the names.
+const ArgValue* Find(const Args::Map& args, std::string_view name) {
+  for (const auto& [key, value] : args) {
+    if (key == name) return &value;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 std::string ToString(const ArgValue& value) {
   return std::visit(
@@ -24,14 +35,14 @@ std::string ToString(const ArgValue& value) {
 }
 
 bool Args::Has(std::string_view name) const {
-  const auto found = map_.find(name);
-  return found != map_.end() && !std::holds_alternative<std::monostate>(found->second);
+  const ArgValue* const value = Find(map_, name);
+  return value != nullptr && !std::holds_alternative<std::monostate>(*value);
 }
 
 const ArgValue& Args::Value(std::string_view name) const {
-  const auto found = map_.find(name);
-  if (found == map_.end()) throw std::out_of_range(Cat("no argument named ", name));
-  return found->second;
+  const ArgValue* const value = Find(map_, name);
+  if (value == nullptr) throw std::out_of_range(Cat("no argument named ", name));
+  return *value;
 }
 
 void Args::Set(std::string_view name, ArgValue value) {

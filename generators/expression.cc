@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "core/limits.h"
@@ -14,12 +15,20 @@ namespace {
 using Node = Expression::Node;
 
 // Unlike ==, takes nan for nan, so that `padding == nan` can be asked.
+bool Same(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }
+
 bool Same(const FeatureValue& a, const FeatureValue& b) {
-  const auto is_nan = [](const double* number) { return number != nullptr && std::isnan(*number); };
-  return a == b || (is_nan(std::get_if<double>(&a)) && is_nan(std::get_if<double>(&b)));
+  const double* const x = std::get_if<double>(&a);
+  const double* const y = std::get_if<double>(&b);
+  return x != nullptr && y != nullptr ? Same(*x, *y) : a == b;
 }
 
-MaybeValue Calculate(const Node& node, double a, double b) {
+std::optional<double> NumberIn(const FeatureValue& value) {
+  const double* const number = std::get_if<double>(&value);
+  return number != nullptr ? std::optional(*number) : std::nullopt;
+}
+
+std::optional<double> Calculate(const Node& node, double a, double b) {
   switch (node.operation) {
     case Operation::kAdd:
       return a + b;
@@ -27,14 +36,6 @@ MaybeValue Calculate(const Node& node, double a, double b) {
       return a - b;
     case Operation::kMultiply:
       return a * b;
-    case Operation::kLess:
-      return ValueOf(a < b);
-    case Operation::kLessOrEqual:
-      return ValueOf(a <= b);
-    case Operation::kGreater:
-      return ValueOf(a > b);
-    case Operation::kGreaterOrEqual:
-      return ValueOf(a >= b);
     default:
       if (b == 0) return std::nullopt;
       if (node.operation == Operation::kRemainder) return std::fmod(a, b);
@@ -43,44 +44,66 @@ MaybeValue Calculate(const Node& node, double a, double b) {
 }
 
 // Reads features from a step or, for a pin, gives them all the one value that is being tried.
+// Coverage asks dozens of conditions of every call, so only words are handled as a FeatureValue.
 class Evaluator {
  public:
   explicit Evaluator(const StepView& step) : step_(&step) {}
   explicit Evaluator(const MaybeValue& pinned) : pinned_(pinned) {}
 
-  bool Holds(const Node& node) const { return Value(node) == ValueOf(true); }
-
-  MaybeValue Value(const Node& node) const {
+  bool Holds(const Node& node) const {
     const auto holds = [this](const Node& operand) { return Holds(operand); };
     switch (node.operation) {
-      case Operation::kConstant:
-        return node.constant;
-      case Operation::kFeature:
-      case Operation::kIndex:
-      case Operation::kLen:
-        return step_ == nullptr ? pinned_ : Read(node);
       case Operation::kHas:
-        return ValueOf(Exists(node.operands[0]));
+        return Exists(node.operands[0]);
       case Operation::kNot:
-        return ValueOf(!Holds(node.operands[0]));
+        return !Holds(node.operands[0]);
       case Operation::kAnd:
-        return ValueOf(std::ranges::all_of(node.operands, holds));
+        return std::ranges::all_of(node.operands, holds);
       case Operation::kOr:
-        return ValueOf(std::ranges::any_of(node.operands, holds));
+        return std::ranges::any_of(node.operands, holds);
       case Operation::kIn:
-        return ValueOf(Contains(node.operands[1], node.operands[0]));
+        return Contains(node.operands[1], node.operands[0]);
       case Operation::kEqual:
       case Operation::kNotEqual:
-        return ValueOf(Equal(node.operands[0], node.operands[1]) ==
-                       (node.operation == Operation::kEqual));
+        return Equal(node.operands[0], node.operands[1]) == (node.operation == Operation::kEqual);
+      case Operation::kLess:
+        return Compare(node, std::less());
+      case Operation::kLessOrEqual:
+        return Compare(node, std::less_equal());
+      case Operation::kGreater:
+        return Compare(node, std::greater());
+      case Operation::kGreaterOrEqual:
+        return Compare(node, std::greater_equal());
       default:
-        return Arithmetic(node);
+        return Number(node) == 1.0;
     }
   }
 
+  MaybeValue Value(const Node& node) const {
+    if (node.operation == Operation::kConstant) return node.constant;
+    if (IsRead(node)) return Read(node);
+    return Compute(node);
+  }
+
  private:
+  static bool IsRead(const Node& node) {
+    return node.operation == Operation::kFeature || node.operation == Operation::kIndex ||
+           node.operation == Operation::kLen;
+  }
+
+  [[gnu::always_inline]] std::optional<double> Number(const Node& node) const {
+    if (node.operation == Operation::kConstant) return NumberIn(node.constant);
+    if (!IsRead(node)) return Compute(node);
+    const MaybeValue value = Read(node);
+    return value ? NumberIn(*value) : std::nullopt;
+  }
+
   MaybeValue Read(const Node& node) const {
-    if (node.operation == Operation::kFeature) return node.feature->value(*step_);
+    if (step_ == nullptr) return pinned_;
+    return node.operation == Operation::kFeature ? node.feature->value(*step_) : ReadList(node);
+  }
+
+  MaybeValue ReadList(const Node& node) const {
     const MaybeList list = List(node.operands[0]);
     if (!list) return std::nullopt;
     const auto size = static_cast<double>(list->size());
@@ -88,12 +111,6 @@ class Evaluator {
     const std::optional<double> index = Number(node.operands[1]);
     if (!index || !(*index >= -size && *index < size)) return std::nullopt;
     return (*list)[static_cast<size_t>(*index < 0 ? *index + size : *index)];
-  }
-
-  std::optional<double> Number(const Node& node) const {
-    const MaybeValue value = Value(node);
-    const double* number = value ? std::get_if<double>(&*value) : nullptr;
-    return number != nullptr ? std::optional(*number) : std::nullopt;
   }
 
   MaybeList List(const Node& node) const {
@@ -112,12 +129,19 @@ class Evaluator {
     return (node.is_list() && List(node)) || (node.type.kind != ValueKind::kList && Value(node));
   }
 
-  MaybeValue Arithmetic(const Node& node) const {
+  std::optional<double> Compute(const Node& node) const {
+    if (node.type.kind == ValueKind::kCondition) return Holds(node) ? 1 : 0;
     const std::optional<double> a = Number(node.operands[0]);
-    if (node.operation == Operation::kNegate) return a ? MaybeValue(-*a) : std::nullopt;
+    if (!a) return std::nullopt;
+    if (node.operation == Operation::kNegate) return -*a;
     const std::optional<double> b = Number(node.operands[1]);
-    if (a && b) return Calculate(node, *a, *b);
-    return node.type.kind == ValueKind::kCondition ? ValueOf(false) : std::nullopt;
+    return b ? Calculate(node, *a, *b) : std::nullopt;
+  }
+
+  template <typename Order>
+  bool Compare(const Node& node, Order order) const {
+    const std::optional<double> a = Number(node.operands[0]), b = Number(node.operands[1]);
+    return a && b && order(*a, *b);
   }
 
   // Neither true nor false if a side is missing.
@@ -127,8 +151,13 @@ class Evaluator {
       const MaybeList right = List(b);
       return left && right ? std::optional(*left == *right) : std::nullopt;
     }
-    const MaybeValue left = Value(a);
-    const MaybeValue right = Value(b);
+    return a.type.kind == ValueKind::kWord ? Equal(a, Value(a), b, Value(b))
+                                           : Equal(a, Number(a), b, Number(b));
+  }
+
+  template <typename T>
+  std::optional<bool> Equal(const Node& a, const std::optional<T>& left, const Node& b,
+                            const std::optional<T>& right) const {
     if (left && right) return Same(*left, *right);
     // A stride of [1, 2] is no one number, yet it is there, and differs from 1.
     return (left || Exists(a)) && (right || Exists(b)) ? std::optional(false) : std::nullopt;

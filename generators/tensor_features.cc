@@ -17,7 +17,6 @@ struct Known {
   std::optional<DType> dtype;
   std::optional<Layout> layout;
   const MemoryConfig* memory = nullptr;
-  const Input* supplied = nullptr;
   const StepView* step = nullptr;
   std::optional<size_t> input;  // Which of the step's it is.
 };
@@ -25,13 +24,7 @@ struct Known {
 Known KnownOfInput(const StepView& step, size_t input) {
   if (!step.traced.call.Has(input)) return {};
   const TensorSpec& spec = step.traced.call.input(input);
-  return {&spec,
-          spec.dtype,
-          spec.layout,
-          &spec.memory,
-          step.c.FindTensor(step.c.steps[step.index].inputs[input]),
-          &step,
-          input};
+  return {&spec, spec.dtype, spec.layout, &spec.memory, &step, input};
 }
 
 Known KnownOfOutput(const StepView& step) {
@@ -108,8 +101,12 @@ Reader OfShards(MaybeValue (*read)(const TensorSpec&)) {
 }
 
 Reader OfSupplied(MaybeValue (*read)(const Input&)) {
-  return
-      [read](const Known& t) { return t.supplied != nullptr ? read(*t.supplied) : std::nullopt; };
+  return [read](const Known& t) -> MaybeValue {
+    if (!t.input) return std::nullopt;
+    const Case& c = t.step->c;
+    const Input* const supplied = c.FindTensor(c.steps[t.step->index].inputs[*t.input]);
+    return supplied != nullptr ? read(*supplied) : std::nullopt;
+  };
 }
 
 Reader OfValues(ValueClass counted) {
