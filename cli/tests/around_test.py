@@ -84,7 +84,7 @@ def test_a_large_call_runs_without_values_or_scaled_down(around):
     [
         (["--op", "exp"], "none of the 3 cases"),
         (["--where", "rank == 5"], "meets `rank == 5`"),
-        (["--around", "missing.json"], "around: missing.json"),
+        (["--around", "missing.json"], "tilefuzz: around: missing.json"),
     ],
 )
 def test_asking_for_what_is_not_there_is_bad_usage(tilefuzz, flags, cause):
