@@ -10,7 +10,6 @@ import ttnn
 from tilefuzz.target import Json
 from tilefuzz.ttnn import op_names, tensors
 from tilefuzz.ttnn.refusals import Refusal
-from tilefuzz.ttnn.releases import installed_release
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,7 @@ def make_call(step: Json, inputs: list[Any], device: Any) -> Call:
     op = step["op"]
     output = {}
     if "dtype" in step:
-        is_new_pool = op in op_names.POOLS and installed_release().pools_take_dtype
-        if op not in op_names.TAKE_DTYPE and not is_new_pool:
+        if op not in op_names.TAKE_DTYPE:
             raise Refusal(f"ttnn.{op} has no dtype parameter")
         output["dtype"] = tensors.DTYPES[step["dtype"]]
     if "memory" in step:

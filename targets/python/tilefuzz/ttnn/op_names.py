@@ -10,10 +10,11 @@ NORMS = ("layer_norm", "rms_norm")
 CONVS = ("conv2d", "conv1d")
 POOLS = ("max_pool2d", "avg_pool2d")
 
-#: Those that can be asked for an output dtype in every release.
+#: Those that can be asked for an output dtype.
 TAKE_DTYPE = (
     *BINARY,
     *CONVS,
+    *POOLS,
     *("typecast", "matmul", "linear", "global_avg_pool2d", "embedding"),
     *("to_layout", "to_memory_config"),
 )

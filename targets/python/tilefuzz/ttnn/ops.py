@@ -15,7 +15,7 @@ from tilefuzz.ttnn.refusals import Refusal
 def _binary(call: Call) -> Any:
     if call.optional_input(1) is not None:
         return call.run(*call.inputs)
-    # Recent releases pick an overload by the scalar's Python type.
+    # TTNN picks an overload by the scalar's Python type.
     scalar = float(call.args["scalar"])
     is_whole = tensors.is_integer(call.x) and scalar.is_integer()
     return call.run(call.x, int(scalar) if is_whole else scalar)
@@ -101,7 +101,6 @@ OPS: dict[str, Callable[[Call], Any]] = {
     "global_avg_pool2d": windowed_ops.global_pool,
     "prod": _prod,
     "argmax": lambda call: call.run(call.x, dim=call.args.get("dim"), keepdim=call.args["keepdim"]),
-    # Otherwise 0.59.0 does not subtract the maximum as torch does, and overflows by design.
     "softmax": lambda call: call.run(call.x, dim=call.args["dim"], numeric_stable=True),
     "linear": lambda call: call.run(*call.inputs[:2], bias=call.optional_input(2)),
     "upsample": lambda call: call.run(call.x, call.unsigned("scale")),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from typing import Any
 
@@ -12,7 +11,6 @@ from tilefuzz.errors import InternalError
 from tilefuzz.ttnn import tensors
 from tilefuzz.ttnn.call import Call
 from tilefuzz.ttnn.refusals import Refusal, classified, limit_host_work
-from tilefuzz.ttnn.releases import installed_release
 
 # TTNN lists every padded pixel on the host, and spreads a grouped weight over all channels there.
 _MOST_PIXELS = 1 << 22
@@ -40,10 +38,7 @@ def conv(call: Call) -> Any:
     config = ttnn.Conv2dConfig()
     if call.args["shard_layout"] != "auto":
         config.shard_layout = tensors.STRATEGIES[call.args["shard_layout"]]
-    output = dict(call.output)
-    if "dtype" in output and installed_release().conv_dtype_in_config:
-        config.dtype = output.pop("dtype")
-    return dataclasses.replace(call, output=output).run(
+    return call.run(
         input_tensor=call.x,
         weight_tensor=weight,
         bias_tensor=None if bias is None else _reshape(bias, [1, 1, 1, *bias.shape], "bias"),
