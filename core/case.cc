@@ -37,6 +37,7 @@ std::string ToString(const Step& step) {
 
 std::string ToString(const Case& c) {
   std::string text;
+  if (c.stale_memory && !c.shapes_only) text = Cat("free memory: all ", *c.stale_memory, "\n");
   for (const Input& tensor : c.tensors) {
     TensorSpec spec = tensor.spec;
     spec.memory = ResolveShardShape(spec.memory, spec.shape).value_or(spec.memory);

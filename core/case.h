@@ -51,6 +51,9 @@ struct Case {
   std::vector<Input> tensors;
   std::vector<Step> steps;
   bool shapes_only = false;
+  // What free DRAM and L1 hold when the case begins, as a bfloat16 in every two bytes. If absent,
+  // what they hold on a fresh device.
+  std::optional<double> stale_memory;
   Expectation expect;
   // A JSON object of the members that mean nothing to a replay: "found", and those named "x_...".
   std::string notes;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
+#include "absl/strings/numbers.h"
 #include "core/file.h"
 #include "core/json.h"
 
@@ -63,6 +65,32 @@ Chip ReadChip(const Field& root) {
   return chip;
 }
 
+std::string NameWithGrid(std::string_view name, int columns, int rows) {
+  return Cat(name, "_", columns, "x", rows);
+}
+
+// The chip that `name` stands for, if that is the name of `chip` followed by a grid.
+std::optional<Chip> WithGridOfName(Chip chip, std::string_view name) {
+  const std::string grid(name.substr(name.rfind('_') + 1));
+  const size_t x = grid.find('x');
+  const auto read = [](const std::string& digits, int& side) {
+    return absl::SimpleAtoi(digits, &side) && side >= 1 && side <= kLargestGridSide;
+  };
+  int columns = 0;
+  int rows = 0;
+  if (!read(grid.substr(0, x), columns) || !read(grid.substr(x + 1), rows) ||
+      name != NameWithGrid(chip.name, columns, rows)) {
+    return std::nullopt;
+  }
+  chip.name = name;
+  if (columns == chip.columns && rows == chip.rows) return chip;
+  chip.columns = columns;
+  chip.rows = rows;
+  chip.l1.banks = chip.cores();
+  chip.l1_bank_order = CoresInOrder({chip.BankGrid(Buffer::kL1)}, Orientation::kRowMajor);
+  return chip;
+}
+
 }  // namespace
 
 std::span<const Chip> BuiltInChips() {
@@ -92,7 +120,29 @@ absl::StatusOr<Chip> LoadChip(std::string_view name_or_path) {
     if (chip.name == name_or_path) return chip;
     names.push_back(chip.name);
   }
+  for (const Chip& chip : BuiltInChips()) {
+    if (std::optional<Chip> other = WithGridOfName(chip, name_or_path)) return *std::move(other);
+  }
   return Invalid(NotOneOf(name_or_path, names));
+}
+
+std::string ChipNameOf(const DeviceFacts& device) {
+  std::string name;
+  for (const Chip& chip : BuiltInChips()) {
+    if (!chip.name.starts_with(Cat(device.architecture, "_")) ||
+        chip.dram.banks != device.dram_banks) {
+      continue;
+    }
+    if (chip.columns == device.columns && chip.rows == device.rows) return chip.name;
+    if (name.empty()) name = NameWithGrid(chip.name, device.columns, device.rows);
+  }
+  return name;
+}
+
+std::string ChipMeantBy(std::string_view name, int format) {
+  if (format == 1 && name == "blackhole_p150") return NameWithGrid(name, 13, 10);
+  if (format == 1 && name == "wormhole_n300") return NameWithGrid(name, 8, 7);
+  return std::string(name);
 }
 
 }  // namespace tilefuzz

@@ -46,7 +46,23 @@ inline constexpr std::string_view kDefaultChip = "wormhole_n150";
 std::span<const Chip> BuiltInChips();
 const Chip& DefaultChip();
 
-// A built-in chip by its name, or the chip that a .json file describes.
+// A built-in chip by its name, such a chip with another grid ("blackhole_p150_13x10"), or the chip
+// that a .json file describes.
 absl::StatusOr<Chip> LoadChip(std::string_view name_or_path);
+
+// What a target can tell of its device.
+struct DeviceFacts {
+  std::string architecture;  // With which the names of its chips start: "wormhole".
+  int columns = 0;
+  int rows = 0;
+  int dram_banks = 0;
+};
+
+// The name under which LoadChip has such a device. Empty if only a chip file can describe it.
+std::string ChipNameOf(const DeviceFacts& device);
+
+// Format 1 of cases, sweeps and run states gave two chips' names to other grids than they have now.
+// This is the present name of the chip that a file of that format means.
+std::string ChipMeantBy(std::string_view name, int format);
 
 }  // namespace tilefuzz

@@ -79,8 +79,8 @@ TEST(Chips, HaveTheirPublishedSizes) {
                 chip.dram.banks, chip.dram.alignment, chip.granularity};
   };
   EXPECT_EQ(facts("wormhole_n150"), (Dims{8, 8, 1'401'888, 12, 32, 32}));
-  EXPECT_EQ(facts("wormhole_n300"), (Dims{8, 7, 1'401'888, 12, 32, 32}));
-  EXPECT_EQ(facts("blackhole_p150"), (Dims{13, 10, 1'474'560, 8, 64, 64}));
+  EXPECT_EQ(facts("wormhole_n300"), (Dims{8, 8, 1'401'888, 12, 32, 32}));
+  EXPECT_EQ(facts("blackhole_p150"), (Dims{11, 10, 1'474'560, 8, 64, 64}));
   EXPECT_THAT(MessageOf(LoadChip("blackhole_p15").status()),
               HasSubstr("Did you mean \"blackhole_p150\"?"));
 }

@@ -330,12 +330,13 @@ void Field::AllowKeys(std::span<const std::string_view> keys) const {
   }
 }
 
-void Field::CheckFormat(int newest) const {
+int Field::CheckFormat(int newest) const {
   const Field format = (*this)["format"];
   const int64_t version = format.Integer(1, std::numeric_limits<int>::max());
   if (version > newest) {
     format.Fail(Cat(version, " is newer than ", newest, ", which this release reads; upgrade it"));
   }
+  return static_cast<int>(version);
 }
 
 void Field::Fail(std::string_view problem) const {

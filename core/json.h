@@ -71,8 +71,8 @@ class Field {
   void AllowKeys(std::initializer_list<std::string_view> keys) const {
     AllowKeys(std::span(keys.begin(), keys.size()));
   }
-  // The object's "format" is a version that this release reads.
-  void CheckFormat(int newest) const;
+  // The object's "format" is a version that this release reads. Returns it.
+  int CheckFormat(int newest) const;
   [[noreturn]] void Fail(std::string_view problem) const;
   // For what was made from this field's value. An error becomes this field's.
   template <typename T>

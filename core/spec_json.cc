@@ -183,7 +183,8 @@ Json ToJson(const Step& step) {
 }
 
 Json ToJson(const Case& c) {
-  Json json = {{"format", kCaseFormat}};
+  const bool fits_format_1 = !c.stale_memory && ChipMeantBy(c.chip, 1) == c.chip;
+  Json json = {{"format", fits_format_1 ? 1 : kCaseFormat}};
   if (!c.name.empty()) json["name"] = c.name;
   if (!c.source.empty()) json["source"] = c.source;
   json["chip"] = c.chip;
@@ -191,6 +192,7 @@ Json ToJson(const Case& c) {
   for (const Input& tensor : c.tensors) json["tensors"][tensor.name] = ToJson(tensor);
   for (const Step& step : c.steps) json["steps"].push_back(ToJson(step));
   json["shapes_only"] = c.shapes_only;
+  if (c.stale_memory) json["stale_memory"] = NumberToJson(*c.stale_memory);
   if (Json expect = ExpectationToJson(c.expect); !expect.empty())
     json["expect"] = std::move(expect);
   if (!c.notes.empty()) json.update(Json::parse(c.notes));

@@ -21,6 +21,7 @@ Json ToJson(const Input& tensor);
 Json ToJson(const Step& step);
 Json ToJson(const Case& c);
 
-inline constexpr int kCaseFormat = 1;
+// The newest. A case is written in the oldest format that can say it.
+inline constexpr int kCaseFormat = 2;
 
 }  // namespace tilefuzz

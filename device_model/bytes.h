@@ -14,6 +14,7 @@ namespace tilefuzz {
 
 // What fresh memory holds: NaN in every float format, and all ones in every integer.
 inline constexpr int kPoison = 0xff;
+inline constexpr uint16_t kPoisonPair = kPoison << 8 | kPoison;
 
 // Modelled memory starts at a multiple of this, so a pointer is as aligned as the address it
 // models.
@@ -58,6 +59,12 @@ class Bytes {
   void Fill(int byte) const {
     if (size_ > 0) std::memset(data_, byte, size_);
   }
+  // With these two bytes over and over, the low one first.
+  void FillPairs(uint16_t pair) const {
+    Fill(pair & 0xff);
+    if (pair >> 8 == (pair & 0xff)) return;
+    for (int64_t i = 1; i < size_; i += 2) data_[i] = static_cast<std::byte>(pair >> 8);
+  }
 
  private:
   // The two ends cover it all.
@@ -74,15 +81,16 @@ class Bytes {
   int64_t size_ = 0;
 };
 
-// Owns modelled memory. It starts out poisoned.
+// Owns modelled memory. It starts out filled with `stale`.
 class Storage {
  public:
   Storage() = default;
-  explicit Storage(int64_t size) : memory_(new std::byte[size + kLargestAlignment]) {
+  explicit Storage(int64_t size, uint16_t stale = kPoisonPair)
+      : memory_(new std::byte[size + kLargestAlignment]) {
     void* start = memory_.get();
     size_t room = size + kLargestAlignment;
     bytes_ = {static_cast<std::byte*>(std::align(kLargestAlignment, size, start, room)), size};
-    bytes_.Fill(kPoison);
+    bytes_.FillPairs(stale);
   }
 
   Bytes bytes() const { return bytes_; }

@@ -61,7 +61,8 @@ Tensor Device::Allocate(const TensorSpec& spec) {
     std::erase(live_, allocation);
     delete allocation;
   };
-  std::shared_ptr<Allocation> allocation(new Allocation(std::move(map), *address, bytes), release);
+  std::shared_ptr<Allocation> allocation(
+      new Allocation(std::move(map), *address, bytes, options_.stale), release);
   live_.push_back(allocation.get());
   // The oracle bounds only the outputs that it can infer, and a fault may plan a larger one.
   if (!shapes_only() && spec.shape.elements() > kMaxElementsWithValues) {
@@ -134,7 +135,7 @@ std::vector<BoundOperand> Device::Bind(const CompiledProgram& compiled, const Pr
 // Cores meet only between programs, so they can run one after another in the same memory.
 void Device::RunOnCores(const CompiledProgram& compiled, std::span<const BoundOperand> operands,
                         std::span<const CoreWork> work, int64_t buffer_bytes) const {
-  const Storage l1(buffer_bytes);
+  const Storage l1(buffer_bytes, options_.stale);
   std::vector<CircularBuffer> empty_buffers;
   empty_buffers.reserve(compiled.buffers.size());
   int64_t offset = 0;
@@ -150,7 +151,7 @@ void Device::RunOnCores(const CompiledProgram& compiled, std::span<const BoundOp
     const auto [x, y] = share.core;
     Require(x >= 0 && x < chip_.columns && y >= 0 && y < chip_.rows, "there is no core ",
             share.core);
-    if (&share != work.data()) l1.bytes().Fill(kPoison);
+    if (&share != work.data()) l1.bytes().FillPairs(options_.stale);
     buffers = empty_buffers;
     Core core(y * chip_.columns + x, share.work, operands, buffers, faults(), step_budget);
     kernels.clear();

@@ -18,6 +18,7 @@ struct DeviceOptions {
   Faults faults;
   bool shapes_only = false;  // Validate, plan and allocate, but move no data.
   bool program_cache = true;
+  uint16_t stale = kPoisonPair;  // What every two bytes of free DRAM and L1 hold.
 };
 
 struct LaunchRecord {
@@ -41,7 +42,7 @@ class Device {
 
   // Refuses an invalid spec.
   void Validate(const TensorSpec& spec) const;
-  // Validates, and throws kOutOfL1 or kOutOfDram if there is no gap for it. The memory is poisoned.
+  // Validates, and throws kOutOfL1 or kOutOfDram if there is no gap for it.
   Tensor Allocate(const TensorSpec& spec);
 
   // Circular buffers are stacked from the bottom of L1 and unknown to the allocator. This is the

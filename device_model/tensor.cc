@@ -21,7 +21,7 @@ void Allocation::Materialize() {
         Cat("with its padding, a tensor or the op's copy of one takes over the limit of ",
             kMostModelledBytes >> 30, " GiB on the model; try --shapes-only"));
   }
-  storage_ = Storage(bytes_per_bank_ * std::ssize(banks) + stride);
+  storage_ = Storage(bytes_per_bank_ * std::ssize(banks) + stride, stale_);
   if (map_->buffer() != Buffer::kHost) map_->Tabulate();
   pages_per_bank_ = CeilDiv(bytes_per_bank_, stride);
   written_.resize(pages_per_bank_ * std::ssize(banks));

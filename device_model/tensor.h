@@ -16,8 +16,9 @@ namespace tilefuzz {
 // a shapes-only case costs nothing.
 class Allocation {
  public:
-  Allocation(std::shared_ptr<const PageMap> map, int64_t address, int64_t bytes_per_bank)
-      : map_(std::move(map)), address_(address), bytes_per_bank_(bytes_per_bank) {}
+  Allocation(std::shared_ptr<const PageMap> map, int64_t address, int64_t bytes_per_bank,
+             uint16_t stale = kPoisonPair)
+      : map_(std::move(map)), address_(address), bytes_per_bank_(bytes_per_bank), stale_(stale) {}
 
   const std::shared_ptr<const PageMap>& map() const { return map_; }
   int64_t address() const { return address_; }
@@ -69,6 +70,7 @@ class Allocation {
   std::shared_ptr<const PageMap> map_;
   int64_t address_;
   int64_t bytes_per_bank_;
+  uint16_t stale_;  // What every two bytes hold until they are written.
   int64_t pages_per_bank_ = 0;
   Storage storage_;
   std::vector<int> slot_of_bank_;

@@ -97,7 +97,7 @@ Seeds RunStateSeeds() {
   seeds.push_back(SavedText(state));
 
   sample.diagnosis.reset();
-  suite.tally.errors["gone"] = {1, 2, "gone"};
+  suite.tally.errors.Add({1, 2, "gone"});
   suite.misses = {{3, "saved", "expected pass"}};
   suite.fixed = {{"old", "https://example.com/1", failure}};
   seeds.push_back(SavedText(state));

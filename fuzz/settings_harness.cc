@@ -23,8 +23,10 @@ void RequirePinsAdmit(const std::vector<Pin>& pins, const StepView& step) {
 void RequireSavesTheSame(const Suite& suite) {
   const std::string saved = SavedText(suite);
   Suite again;
-  Require(VisitJson(saved, [&](const Field& root) { ReadSuiteSettings(root, "", {}, again); }),
-          "saved settings load");
+  Require(
+      VisitJson(saved,
+                [&](const Field& root) { ReadSuiteSettings(root, /*format=*/2, "", {}, again); }),
+      "saved settings load");
   Require(SavedText(again) == saved, "saved settings load as the same settings");
 }
 

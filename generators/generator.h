@@ -31,6 +31,7 @@ struct GeneratorSettings {
   bool special_values = true;
   bool invalid_placements = true;
   bool huge_shapes = true;
+  bool stale_memory = false;
 
   std::optional<CaseMix> mix;  // If absent, what suits `where`.
   int attempts = 100'000;      // At one case, before `where` counts as out of reach.

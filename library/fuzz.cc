@@ -40,6 +40,7 @@ Result ResultOf(const tilefuzz::RunState& run, const tilefuzz::TargetInfo& targe
   const tilefuzz::Tally tally = run.Total();
   const std::vector<tilefuzz::Finding> findings = FindingsOf(run);
   Result result = {.ok = !FailsTheGate(run) && tally.really_checked > 0 &&
+                         !tally.passed_only_unjudged() &&
                          tally.count(tilefuzz::Outcome::kError) == 0,
                    .cases = tally.cases};
   for (const tilefuzz::Finding& finding : findings) {

@@ -70,13 +70,17 @@ class CaseReader {
   explicit CaseReader(const Field& root) : root_(root) {}
 
   Case Read() && {
-    root_.CheckFormat(kCaseFormat);
+    const int format = root_.CheckFormat(kCaseFormat);
     root_.AllowKeys({"$schema", "format", "name", "source", "chip", "tensors", "steps",
-                     "shapes_only", "expect", "found"});
+                     "shapes_only", "stale_memory", "expect", "found"});
     if (root_.Has("name")) case_.name = root_["name"].String();
     if (root_.Has("source")) case_.source = root_["source"].String();
-    if (root_.Has("chip")) ReadChipName(root_["chip"]);
+    if (root_.Has("chip")) ReadChipName(root_["chip"], format);
     if (root_.Has("shapes_only")) case_.shapes_only = root_["shapes_only"].Bool();
+    if (root_.Has("stale_memory")) {
+      if (format < 2) root_["stale_memory"].Fail("needs \"format\": 2");
+      case_.stale_memory = root_["stale_memory"].Number();
+    }
     for (const auto& [name, field] : root_["tensors"].Members()) {
       if (name.empty()) field.Fail("a tensor needs a name");
       // Under "tensors" such a key may just as well be a tensor's name.
@@ -91,8 +95,8 @@ class CaseReader {
   }
 
  private:
-  void ReadChipName(const Field& field) {
-    case_.chip = field.String();
+  void ReadChipName(const Field& field, int format) {
+    case_.chip = ChipMeantBy(field.String(), format);
     if (case_.chip.ends_with(".json")) return;
     if (const auto chip = LoadChip(case_.chip); !chip.ok()) field.Fail(MessageOf(chip.status()));
   }

@@ -79,7 +79,7 @@ TEST(ReadCase, NamesTheFieldThatIsMissingOrAtOddsWithAnother) {
       {R"("format": 1,)", "", "format: is missing"},
       {"\"format\"", "\"fromat\"", "format: is missing; \"fromat\" may be meant"},
       {"\"kind\"", "\"knd\"", "tensors.x.data.kind: is missing, and needs one of uniform, "},
-      {R"("format": 1,)", R"("format": 2, "new": 0,)", "format: 2 is newer than 1"},
+      {R"("format": 1,)", R"("format": 3, "new": 0,)", "format: 3 is newer than 2"},
       {"true", "1", "steps[1].args.keepdim: 1 is not true or false"},
       {R"(, "output": "y")", "", "steps[1].output: is missing"},
       {"\"exp\"", "\"typecast\"", "steps[0].dtype: is missing"},
@@ -151,7 +151,7 @@ TEST(ReadCase, FillsInTheDefaults) {
 }
 
 TEST(ReadCase, WritingWhatWasReadLosesNothing) {
-  const Json full = Json::parse(R"({"format": 1, "name": "a \"b\"\n\u00e9", "source": "s",
+  const Json full = Json::parse(R"({"format": 2, "name": "a \"b\"\n\u00e9", "source": "s",
     "chip": "blackhole_p150",
     "tensors": {
       "x_1": {"shape": [5], "dtype": "float32", "layout": "row_major",
@@ -163,7 +163,8 @@ TEST(ReadCase, WritingWhatWasReadLosesNothing) {
             "data": {"kind": "uniform", "low": -3, "high": 4, "whole": true, "seed": 9007199254740991}}},
     "steps": [{"op": "layer_norm", "inputs": ["x_1", null, "b"], "args": {"epsilon": 1e-05},
                "dtype": "float32", "memory": {"buffer": "l1", "strategy": "interleaved"}, "output": "y"}],
-    "shapes_only": true, "expect": {"outcome": "refused", "shape": [], "padded_shape": [32, 32]},
+    "shapes_only": true, "stale_memory": "-inf",
+    "expect": {"outcome": "refused", "shape": [], "padded_shape": [32, 32]},
     "found": {"anything": [1]}, "x_owner": "me"})");
   const std::string text = ToJsonDocument(full);
   EXPECT_EQ(Saved(text), text);

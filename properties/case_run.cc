@@ -15,7 +15,9 @@ CaseRun::CaseRun(const Case& c, Target& target, const CheckOptions& options, Jud
       info_(target.info()),
       options_(options),
       judge_(judge),
-      case_options_{.chip = options.chip, .shapes_only = c.shapes_only || options.shapes_only},
+      case_options_{.chip = options.chip,
+                    .shapes_only = c.shapes_only || options.shapes_only,
+                    .stale_memory = c.stale_memory},
       has_values_(!case_options_.shapes_only && info_.computes_values) {
   transcript_.reserve(c.tensors.size() + c.steps.size());
 }
@@ -102,7 +104,7 @@ bool CaseRun::RunStep(int index) {
   verdict.output.reset();
   Step step = case_.steps[index];
   if (std::ranges::find(info_.ops, step.op) == info_.ops.end()) {
-    verdict.beyond_target = true;
+    verdict.beyond_target = verdict.lacks_op = true;
     return judge_.End(Outcome::kRefused, Cat(info_.name, " has no op named ", step.op));
   }
   TracedStep traced = TraceStep(step);

@@ -151,8 +151,7 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, Held& outp
   }
   Comparison comparison =
       Compare(expected, output.values, ToleranceFor(traced, output.spec.dtype, info_.precision));
-  judge_.verdict().judged_elements += elements;
-  judge_.verdict().undetermined_elements += std::ssize(comparison.undetermined);
+  judge_.verdict().CountCompared(elements, std::ssize(comparison.undetermined));
   output.undetermined = std::move(comparison.undetermined);
   return comparison.wrong.empty() ||
          judge_.Fail(Property::kValues,

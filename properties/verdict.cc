@@ -30,6 +30,12 @@ std::vector<std::string_view> PropertySet::Names() const {
   return names;
 }
 
+void Verdict::CountCompared(int64_t elements, int64_t undetermined) {
+  compared.push_back({step, elements, undetermined});
+  judged_elements += elements;
+  undetermined_elements += undetermined;
+}
+
 bool Verdict::really_checked() const {
   if (outcome == Outcome::kRefused) return checked.Has(Property::kRefusesInvalid);
   return (outcome == Outcome::kPass || failed()) && !checked.empty();
@@ -70,7 +76,11 @@ std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdi
   const Expectation& expect = c.expect;
   if (verdict.failed()) return Cat(*verdict.property, " broke");
   if (verdict.outcome == Outcome::kError) return "the case could not be checked";
-  if (verdict.beyond_target) return std::nullopt;
+  if (verdict.lacks_op && expect.outcome) return Cat("not checked: ", verdict.message);
+  if (verdict.beyond_target) {
+    if (expect.outcome != Outcome::kPass || verdict.outcome == Outcome::kPass) return std::nullopt;
+    return Cat("expected pass, got ", verdict.outcome, " (outside the target's domain)");
+  }
   if (expect.outcome && *expect.outcome != verdict.outcome) {
     return Cat("expected ", *expect.outcome, ", got ", verdict.outcome);
   }

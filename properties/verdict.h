@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/case.h"
 #include "properties/wrong_map.h"
@@ -65,6 +66,13 @@ class PropertySet {
   uint32_t bits_ = 0;
 };
 
+// The elements of one step's output that were compared with the reference.
+struct ComparedOutput {
+  int step = 0;
+  int64_t elements = 0;
+  int64_t undetermined = 0;  // Those of them that could not be judged.
+};
+
 struct Verdict {
   Outcome outcome = Outcome::kPass;
   std::optional<Property> property;  // That broke.
@@ -78,19 +86,34 @@ struct Verdict {
 
   PropertySet checked;
   std::optional<Description> output;  // Of the step at which the case ended.
-  // The case asks what this target does not claim to do, so `expect` does not speak of it.
+  // The case asks what this target does not claim to do, so its outcome is not the target's fault.
   bool beyond_target = false;
+  bool lacks_op = false;  // That is why.
   bool target_lost = false;
 
+  std::vector<ComparedOutput> compared;
+  // The sums over `compared`.
   int64_t judged_elements = 0;  // The undetermined ones included.
   int64_t undetermined_elements = 0;
   Activity activity;
 
+  // Notes the comparison of the current step's output.
+  void CountCompared(int64_t elements, int64_t undetermined);
+
   bool failed() const { return outcome == Outcome::kFail; }
+  bool judged_values() const { return judged_elements > undetermined_elements; }
+  // It passed and had output elements to compare, but not one of them could be judged.
+  bool passed_unjudged() const {
+    return outcome == Outcome::kPass && judged_elements > 0 && !judged_values();
+  }
   // Whether it says anything about the target's ops.
   bool really_checked() const;
   std::string FullMessage() const;
 };
+
+// Why a replay or a suite is inconclusive if some cases passed unjudged, and none with values.
+inline constexpr std::string_view kNoValueJudged =
+    "no value was checked: of the cases that passed, not one element could be judged";
 
 // The property, the stage, and the message without its numbers. Empty unless the case failed.
 std::string Signature(const Verdict& verdict);
@@ -99,7 +122,8 @@ std::string WithoutNumbers(std::string_view message);
 // "mean-values-3f9a1c": the same for every failure of one signature, in every run.
 std::string FindingId(const Verdict& verdict);
 
-// How the verdict misses the case's expectation, if it does.
+// How the verdict misses the case's expectation, if it does. The target's domain excuses no case
+// that expects to pass.
 std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdict);
 
 }  // namespace tilefuzz

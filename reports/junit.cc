@@ -93,7 +93,7 @@ void AddMisses(Node suite, std::span<const Miss> misses) {
   for (const Miss& miss : misses) {
     if (miss.outcome == Outcome::kFail) continue;
     AddProblem(AddCase(suite, "saved", Clipped(miss.name, kMostBytesOfLine)),
-               miss.outcome == Outcome::kError ? "error" : "failure", "expectation",
+               miss.was_checked() ? "failure" : "error", "expectation",
                Clipped(miss.reason, kMostBytesOfBlock));
   }
 }

@@ -85,6 +85,7 @@ std::string TargetOf(const SuiteState& suite) {
   std::string text = suite.target.empty() ? "a target that never started" : Line(suite.target);
   if (!suite.target_version.empty()) text += Cat(" ", Line(suite.target_version));
   if (!settings.chip.empty()) text += Cat(", ", Line(settings.chip));
+  if (!suite.device_chip.empty()) text += Cat(", ", Line(suite.device_chip));
   if (!settings.target.faults.empty())
     text += Cat(", injected: ", Line(Join(settings.target.faults)));
   return text;

@@ -21,6 +21,8 @@ tilefuzz_library(sweeps
           known_findings.cc
           live_suite.cc
           merge.cc
+          message_counts.cc
+          op_values.cc
           ration.cc
           root.cc
           run_folder.cc

@@ -22,9 +22,12 @@ Footprint::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with
   } else if (ended_here && verdict.outcome != Outcome::kPass) {
     entry.fate = Fate::kRefused;
   } else {
-    const bool has_values = with_values && step.traced.call.shape(0).elements() > 0;
+    const bool unjudged = std::ranges::any_of(verdict.compared, [&](const ComparedOutput& output) {
+      return output.step == static_cast<int>(step.index) && output.undetermined == output.elements;
+    });
+    const bool has_values = with_values && !unjudged && step.traced.call.shape(0).elements() > 0;
     entry.fate = has_values ? Fate::kPassed : Fate::kPlanned;
-    entry.checked = !verdict.checked.empty();
+    entry.checked = !unjudged && !verdict.checked.empty();
   }
   return entry;
 }

@@ -46,6 +46,7 @@ absl::Status CheckSameRun(const RunState& a, const RunState& b) {
     }
     if (x.target.empty() || y.target.empty()) continue;
     RETURN_IF_ERROR(Same(Cat(suite, "the target's version"), x.target_version, y.target_version));
+    RETURN_IF_ERROR(Same(Cat(suite, "the device's chip"), x.device_chip, y.device_chip));
   }
   return absl::OkStatus();
 }
@@ -69,6 +70,7 @@ void MergeSuites(SuiteState& into, SuiteState other) {
   if (into.target.empty()) {
     into.target = other.target;
     into.target_version = other.target_version;
+    into.device_chip = other.device_chip;
     into.ops = other.ops;
   }
   into.next_index = std::min(into.next_index, other.next_index);
@@ -111,6 +113,7 @@ bool TriedCase(const RunState& run, size_t suite, const RunState& other, size_t 
     Json json = IdentityOf(x);
     for (const char* key : {"name", "inject", "known"}) json.erase(key);
     json["target"] = x.target;
+    json["device_chip"] = x.device_chip;
     return json;
   };
   const SuiteState& ours = run.suites[suite];

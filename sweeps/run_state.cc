@@ -8,8 +8,6 @@
 namespace tilefuzz {
 namespace {
 
-bool WasNotChecked(const Miss& miss) { return miss.outcome == Outcome::kError; }
-
 bool OnSameTarget(const SuiteState& a, const SuiteState& b) {
   return a.target == b.target && a.target_version == b.target_version &&
          a.settings.target.faults == b.settings.target.faults;
@@ -106,7 +104,7 @@ std::vector<Finding> FindingsOf(const RunState& state) {
 
 bool FailsTheGate(const RunState& state) {
   return std::ranges::any_of(state.suites, [](const SuiteState& suite) {
-    return !std::ranges::all_of(suite.misses, WasNotChecked) ||
+    return std::ranges::any_of(suite.misses, &Miss::was_checked) ||
            !std::ranges::all_of(suite.symptoms, &Symptom::known);
   });
 }
@@ -118,7 +116,11 @@ absl::Status CheckSomethingWasChecked(const RunState& state) {
     if (suite.finished && suite.tally.cases > 0 && suite.tally.really_checked == 0) {
       return absl::UnavailableError(Cat(suite.settings.name, ": no case was really checked"));
     }
-    if (const auto miss = std::ranges::find_if(suite.misses, WasNotChecked);
+    if (suite.finished && suite.tally.passed_only_unjudged()) {
+      const absl::Status status = absl::UnavailableError(std::string(kNoValueJudged));
+      return state.suites.size() > 1 ? Within(suite.settings.name, status) : status;
+    }
+    if (const auto miss = std::ranges::find(suite.misses, false, &Miss::was_checked);
         miss != suite.misses.end()) {
       return absl::UnavailableError(Cat("the saved case ", miss->name, " could not be checked"));
     }

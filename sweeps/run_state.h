@@ -22,6 +22,10 @@ struct Miss {
   std::string name;
   std::string reason;
   Outcome outcome = Outcome::kPass;
+  bool lacks_op = false;
+
+  // If not, nothing is known of whether the target would meet the expectation.
+  bool was_checked() const { return outcome != Outcome::kError && !lacks_op; }
 };
 
 // A known issue whose case no longer fails.
@@ -41,6 +45,7 @@ struct SuiteState {
   // As the target says of itself. Empty until it has started.
   std::string target;
   std::string target_version;
+  std::string device_chip;  // Only if the cases were drawn for it in place of the default.
   std::vector<std::string> ops;
 
   int64_t next_index = 0;
@@ -70,8 +75,9 @@ std::vector<Finding> FindingsOf(const RunState& state);
 // Whether there is a new finding, or a saved case that was checked and missed its expectation.
 bool FailsTheGate(const RunState& state);
 
-// Unavailable if the run, or one of its suites, really checked nothing, or if a saved case ended in
-// `error`. A suite may have had no case at all, as when a shard gets none of a corpus.
+// Unavailable if the run, or one of its suites, really checked nothing or could judge no value, or
+// if a saved case could not be checked. A suite may have had no case at all, as when a shard gets
+// none of a corpus.
 absl::Status CheckSomethingWasChecked(const RunState& state);
 
 // The command that replays a finding, whose run is in `folder`.

@@ -6,13 +6,14 @@
 namespace tilefuzz {
 namespace {
 
-constexpr int kStateFormat = 1;
+constexpr int kStateFormat = 2;
 
 Json ToJson(const SuiteState& suite) {
   Json json = {{"settings", ToJson(suite.settings)},
                {"hashes", suite.hashes},
                {"target", suite.target},
                {"target_version", suite.target_version},
+               {"device_chip", suite.device_chip},
                {"ops", suite.ops},
                {"next_index", suite.next_index},
                {"finished", suite.finished},
@@ -25,7 +26,8 @@ Json ToJson(const SuiteState& suite) {
     json["misses"].push_back({{"index", miss.index},
                               {"case", miss.name},
                               {"reason", miss.reason},
-                              {"outcome", NameOf(miss.outcome)}});
+                              {"outcome", NameOf(miss.outcome)},
+                              {"lacks_op", miss.lacks_op}});
   }
   for (const FixedIssue& issue : suite.fixed) {
     json["fixed"].push_back({{"id", issue.id}, {"link", issue.link}, {"was", ToJson(issue.was)}});
@@ -33,13 +35,14 @@ Json ToJson(const SuiteState& suite) {
   return json;
 }
 
-SuiteState ReadSuiteState(const Field& field) {
+SuiteState ReadSuiteState(const Field& field, int format) {
   SuiteState suite = {.target = field["target"].String(),
                       .target_version = field["target_version"].String(),
+                      .device_chip = field["device_chip"].StringOr(""),
                       .next_index = field["next_index"].Count(),
                       .finished = field["finished"].Bool(),
                       .tally = ReadTally(field["tally"])};
-  ReadSuiteSettings(field["settings"], "", {}, suite.settings);
+  ReadSuiteSettings(field["settings"], format, "", {}, suite.settings);
   if (!suite.settings.budget.given()) field["settings"].Fail("has neither cases nor time");
   for (const auto& [setting, hash] : field["hashes"].Members()) {
     suite.hashes[setting] = hash.String();
@@ -52,7 +55,8 @@ SuiteState ReadSuiteState(const Field& field) {
   for (const Field& miss : field["misses"].Items()) {
     const Field outcome = miss["outcome"];
     suite.misses.push_back({miss["index"].Count(), miss["case"].String(), miss["reason"].String(),
-                            outcome.present() ? outcome.Enum<Outcome>() : Outcome::kPass});
+                            outcome.present() ? outcome.Enum<Outcome>() : Outcome::kPass,
+                            miss.Has("lacks_op") && miss["lacks_op"].Bool()});
   }
   for (const Field& issue : field["fixed"].Items()) {
     suite.fixed.push_back(
@@ -73,7 +77,7 @@ Json ToJson(const RunState& state) {
 
 absl::StatusOr<RunState> ParseRunState(std::string_view text) {
   return ReadJson(text, [](const Field& root) {
-    root.CheckFormat(kStateFormat);
+    const int format = root.CheckFormat(kStateFormat);
     RunState state = {.release = root["release"].String(),
                       .program = root["program"].String(),
                       .seed = static_cast<uint64_t>(root["seed"].Integer(0, kSeedLimit - 1)),
@@ -83,7 +87,7 @@ absl::StatusOr<RunState> ParseRunState(std::string_view text) {
       state.shards.insert(static_cast<int>(k.Integer(1, state.shard_count)));
     }
     for (const Field& suite : root["suites"].Items(1)) {
-      state.suites.push_back(ReadSuiteState(suite));
+      state.suites.push_back(ReadSuiteState(suite, format));
     }
     return state;
   });

@@ -31,6 +31,12 @@ absl::Status RunSuite(const LiveSuite& suite, int shard_count, SuiteState& state
     return Invalid("the run began on ", state.target, " ", state.target_version,
                    ", and cannot go on with ", target.version);
   }
+  const std::string chip = suite.cases->DeviceChip();
+  if (!state.target.empty() && state.device_chip != chip) {
+    return Invalid("the run began on another chip, and cannot go on with ",
+                   suite.cases->drawing().chip_reference);
+  }
+  state.device_chip = chip;
   state.target = target.name;
   state.target_version = target.version;
   state.ops = suite.cases->drawing().ops;

@@ -124,7 +124,7 @@ void Fold(CaseResult result, bool is_saved, SuiteState& state) {
   state.tally.coverage.Add(result.footprint);
   if (is_saved && result.known == nullptr && state.misses.size() < SuiteState::kMostMisses) {
     const std::optional<std::string> reason = MissedExpectation(c, verdict);
-    if (reason) state.misses.push_back({index, c.name, *reason, verdict.outcome});
+    if (reason) state.misses.push_back({index, c.name, *reason, verdict.outcome, verdict.lacks_op});
   }
   if (verdict.failed()) AddFailure(std::move(result), state.symptoms);
 }

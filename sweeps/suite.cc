@@ -117,7 +117,7 @@ absl::StatusOr<Shard> ParseShard(const std::string& text) {
   return shard;
 }
 
-void ReadSuiteSettings(const Field& object, const fs::path& folder,
+void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
                        std::initializer_list<std::string_view> more_keys, Suite& suite) {
   constexpr auto kProperties = EnumNames(Property());
   SettingsReader reader(object, folder);
@@ -134,6 +134,7 @@ void ReadSuiteSettings(const Field& object, const fs::path& folder,
   reader.Set("shapes_only", suite.shapes_only, &Field::Bool);
   reader.Set("steering", suite.steering, &Field::Bool);
   reader.NameOrPath("chip", suite.chip, ".json");
+  suite.chip = ChipMeantBy(suite.chip, format);
   reader.NameOrPath("target", suite.target.name, ".py");
   reader.Set("inject", suite.target.faults, &Field::Strings);
   reader.NameOrPath("python", suite.target.python, "");

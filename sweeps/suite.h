@@ -64,8 +64,8 @@ absl::StatusOr<std::chrono::milliseconds> ParseDuration(const std::string& text)
 absl::StatusOr<Shard> ParseShard(const std::string& text);
 
 // Replaces the settings that the object names, and checks that it has no other keys than those and
-// `more_keys`. Paths are relative to `folder`.
-void ReadSuiteSettings(const Field& object, const std::filesystem::path& folder,
+// `more_keys`. `format` is that of the file, and paths are relative to `folder`.
+void ReadSuiteSettings(const Field& object, int format, const std::filesystem::path& folder,
                        std::initializer_list<std::string_view> more_keys, Suite& suite);
 Json ToJson(const Suite& suite);
 

@@ -114,6 +114,7 @@ absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
   RETURN_IF_ERROR(PropertiesNamed(suite.properties).status());
   RETURN_IF_ERROR(CheckTargetChoice(suite.target));
   SuiteInputs inputs;
+  inputs.names_chip = !suite.chip.empty() || !suite.corpus.empty() || !suite.around.empty();
   RETURN_IF_ERROR(LoadDrawing(suite, inputs));
   if (suite.chip.ends_with(".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
   if (!suite.corpus.empty()) RETURN_IF_ERROR(Within("corpus", LoadCorpus(suite, inputs)));
@@ -136,8 +137,9 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
   settings.domain = pool.domain();
   settings.special_values = target.precision.special_values;
   settings.invalid_placements = target.validates_placement;
-  // Any other target would really compute on them.
-  settings.huge_shapes = target.is_model || !target.computes_values;
+  settings.huge_shapes = target.takes_large_shapes || !target.computes_values;
+  // The model's free memory is poisoned in every case, which shows more.
+  settings.stale_memory = target.fills_free_memory && target.computes_values && !target.is_model;
   return Generator::Make(std::move(settings));
 }
 
@@ -146,6 +148,11 @@ absl::StatusOr<std::unique_ptr<SuiteCases>> SuiteCases::Make(const Suite& suite,
                                                              const TargetPool& pool) {
   for (const Case& c : inputs.saved) {
     RETURN_IF_ERROR(Within(Cat("corpus: ", c.name), CheckLimits(c, !pool.info().computes_values)));
+  }
+  if (const std::string& chip = pool.info().chip; !inputs.names_chip && !chip.empty()) {
+    ASSIGN_OR_RETURN(inputs.drawing.chip, LoadChip(chip));
+    inputs.drawing.chip_reference = chip;
+    inputs.chips[chip] = inputs.drawing.chip;
   }
   // Saved cases may meet a condition that no drawn one does.
   if (!suite.corpus.empty()) inputs.drawing.where.reset();
@@ -158,6 +165,11 @@ SuiteCases::SuiteCases(const Suite& suite, SuiteInputs inputs, Generator generat
       inputs_(std::move(inputs)),
       generator_(std::move(generator)),
       stream_(generator_, seed, suite.steering) {}
+
+std::string SuiteCases::DeviceChip() const {
+  const std::string& chip = drawing().chip_reference;
+  return inputs_.names_chip || chip == kDefaultChip ? "" : chip;
+}
 
 absl::StatusOr<Case> SuiteCases::At(int64_t index) const {
   if (!are_saved_) return stream_.At(index);

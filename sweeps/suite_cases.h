@@ -16,6 +16,8 @@ namespace tilefuzz {
 // What a suite asks for, with its files read. It needs no target.
 struct SuiteInputs {
   GeneratorSettings drawing;
+  // The suite or its saved cases do. If not, cases are drawn for the chip that the device is.
+  bool names_chip = false;
   std::vector<Case> saved;  // Those of the corpus that meet `ops` and `where`.
   std::map<std::string, Chip> chips;
   std::vector<KnownIssue> known;  // Of any target.
@@ -40,6 +42,8 @@ class SuiteCases {
   bool are_saved() const { return are_saved_; }
   // `c` is one of these cases, or was made from one.
   const Chip& ChipOf(const Case& c) const { return inputs_.chips.at(c.chip); }
+  // Empty unless the cases are drawn for the target's own chip, and that is not the default.
+  std::string DeviceChip() const;
   const GeneratorSettings& drawing() const { return generator_.settings(); }
 
  private:

@@ -13,7 +13,7 @@
 namespace tilefuzz {
 namespace {
 
-constexpr int kSweepFormat = 1;
+constexpr int kSweepFormat = 2;
 constexpr size_t kMostSuites = 1000;
 constexpr std::chrono::seconds kDefaultTime(10);
 
@@ -34,8 +34,8 @@ void CheckSourceOfCases(const Field& settings, const Suite& suite) {
       "a suite that replays a corpus draws no cases around others");
 }
 
-Suite ReadSuite(const Field& field, const std::filesystem::path& folder, Suite suite) {
-  ReadSuiteSettings(field, folder, {}, suite);
+Suite ReadSuite(const Field& field, int format, const std::filesystem::path& folder, Suite suite) {
+  ReadSuiteSettings(field, format, folder, {}, suite);
   CheckNames(field);
   CheckSourceOfCases(field, suite);
   return suite;
@@ -58,9 +58,9 @@ uint64_t SeedFrom(SeedSource source) {
 absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder) {
   return ReadJson(text, [&](const Field& root) {
     if (root["steps"].present()) root.Fail("this is a case, not a sweep; `replay` checks cases");
-    root.CheckFormat(kSweepFormat);
+    const int format = root.CheckFormat(kSweepFormat);
     Suite defaults;
-    ReadSuiteSettings(root, folder, {"$schema", "format", "seed", "suites"}, defaults);
+    ReadSuiteSettings(root, format, folder, {"$schema", "format", "seed", "suites"}, defaults);
     CheckNames(root);
     Sweep sweep = {.budget = std::exchange(defaults.budget, {}), .suites = {defaults}};
     if (const Field seed = root["seed"]; seed.is_string()) {
@@ -76,7 +76,7 @@ absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::p
     sweep.suites.clear();
     for (const Field& field : root["suites"].Items(1, kMostSuites)) {
       defaults.name = Cat("suite-", sweep.suites.size() + 1);
-      Suite suite = ReadSuite(field, folder, defaults);
+      Suite suite = ReadSuite(field, format, folder, defaults);
       if (std::ranges::count(sweep.suites, suite.name, &Suite::name) > 0) {
         field["name"].Fail(Cat('"', suite.name, "\" is the name of an earlier suite"));
       }

@@ -31,16 +31,6 @@ void CountHardCase(const Case& c, const Verdict& verdict, HardCases& hard) {
       c.steps, [&](const Step& step) { return c.FindTensor(step.inputs[0]) == nullptr; });
 }
 
-void AddErrors(std::map<std::string, Tally::Errors>& kinds, const Tally::Errors& more) {
-  const std::string kind = WithoutNumbers(more.message);
-  if (kinds.size() >= Tally::kMostKindsOfError && !kinds.contains(kind)) return;
-  Tally::Errors& errors = kinds[kind];
-  int64_t count = errors.count;
-  AddTo(count, more.count);
-  if (errors.count == 0 || more.first_case < errors.first_case) errors = more;
-  errors.count = count;
-}
-
 }  // namespace
 
 void Tally::Add(int64_t index, const Case& c, const Verdict& verdict, bool with_values) {
@@ -50,8 +40,10 @@ void Tally::Add(int64_t index, const Case& c, const Verdict& verdict, bool with_
   AddTo(judged_elements, verdict.judged_elements);
   AddTo(undetermined_elements, verdict.undetermined_elements);
   for (const std::string& program : verdict.activity.programs) ++variants[program];
-  if (verdict.outcome == Outcome::kPass && with_values) CountHardCase(c, verdict, hard);
-  if (verdict.outcome == Outcome::kError) AddErrors(errors, {1, index, verdict.message});
+  if (verdict.outcome == Outcome::kPass && verdict.judged_values()) CountHardCase(c, verdict, hard);
+  passed_unjudged += verdict.passed_unjudged() ? 1 : 0;
+  if (with_values) AddCase(values_by_op, index, c, verdict);
+  if (verdict.outcome == Outcome::kError) errors.Add({1, index, verdict.message});
 }
 
 void Tally::Merge(const Tally& other) {
@@ -65,7 +57,9 @@ void Tally::Merge(const Tally& other) {
   AddTo(judged_elements, other.judged_elements);
   AddTo(undetermined_elements, other.undetermined_elements);
   for (const auto& [program, count] : other.variants) AddTo(variants[program], count);
-  for (const auto& [kind, more] : other.errors) AddErrors(errors, more);
+  AddTo(passed_unjudged, other.passed_unjudged);
+  tilefuzz::Merge(values_by_op, other.values_by_op);
+  errors.Merge(other.errors);
 }
 
 Json CountsToJson(const Tally& tally) {
@@ -75,14 +69,12 @@ Json CountsToJson(const Tally& tally) {
   }
   json["really_checked"] = tally.really_checked;
   json["skipped"] = tally.skipped;
-  json["errors"] = Json::array();
-  for (const auto& [kind, errors] : tally.errors) {
-    json["errors"].push_back(
-        {{"message", errors.message}, {"count", errors.count}, {"first_case", errors.first_case}});
-  }
+  json["errors"] = ToJson(tally.errors);
   for (const auto& [key, count] : kHardCounts) json["passed_with_values"][key] = tally.hard.*count;
   json["elements"] = {{"judged", tally.judged_elements},
                       {"undetermined", tally.undetermined_elements}};
+  json["passed_unjudged"] = tally.passed_unjudged;
+  json["values_by_op"] = ToJson(tally.values_by_op);
   json["variants"] = tally.variants;
   return json;
 }
@@ -112,10 +104,10 @@ Tally ReadTally(const Field& field) {
   for (const auto& [program, count] : field["variants"].Members()) {
     tally.variants[program] = count.Count();
   }
-  for (const Field& errors : field["errors"].Items()) {
-    AddErrors(tally.errors,
-              {errors["count"].Count(), errors["first_case"].Count(), errors["message"].String()});
-  }
+  tally.errors = ReadMessageCounts(field["errors"]);
+  // Format 1 has neither.
+  if (field.Has("passed_unjudged")) tally.passed_unjudged = field["passed_unjudged"].Count();
+  if (field.Has("values_by_op")) tally.values_by_op = ReadValuesByOp(field["values_by_op"]);
   return tally;
 }
 

@@ -9,6 +9,8 @@
 #include "core/json.h"
 #include "properties/verdict.h"
 #include "sweeps/coverage.h"
+#include "sweeps/message_counts.h"
+#include "sweeps/op_values.h"
 
 namespace tilefuzz {
 
@@ -22,18 +24,10 @@ struct HardCases {
 };
 
 struct Tally {
-  // A target that puts something new into each message must not fill the memory or the disk.
-  static constexpr size_t kMostKindsOfError = 20;
-
-  struct Errors {
-    int64_t count = 0;
-    int64_t first_case = 0;
-    std::string message;
-  };
-
   void Add(int64_t index, const Case& c, const Verdict& verdict, bool with_values);
   void Merge(const Tally& other);
   int64_t count(Outcome outcome) const { return outcomes[static_cast<size_t>(outcome)]; }
+  bool passed_only_unjudged() const { return passed_unjudged > 0 && hard.passed_with_values == 0; }
 
   int64_t cases = 0;
   int64_t really_checked = 0;
@@ -41,11 +35,13 @@ struct Tally {
   double seconds = 0;   // Of the search.
   std::array<int64_t, EnumNames(Outcome()).size()> outcomes{};
   HardCases hard;
+  int64_t passed_unjudged = 0;  // See Verdict.
   Coverage coverage;
   int64_t judged_elements = 0;
   int64_t undetermined_elements = 0;
+  ValuesByOp values_by_op;
   std::map<std::string, int64_t> variants;  // The cases in which each program ran.
-  std::map<std::string, Errors> errors;     // By their message without its numbers.
+  MessageCounts errors;
 };
 
 // All but the coverage, as summary.json has it.

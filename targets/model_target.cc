@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "core/number_format.h"
 #include "core/version.h"
 #include "device_model/host_transfer.h"
 #include "ops/device_op.h"
@@ -54,8 +55,9 @@ class ModelTarget : public Target {
 
   std::optional<Problem> BeginCase(const CaseOptions& options) override {
     tensors_.clear();
-    device_.emplace(*options.chip,
-                    DeviceOptions{faults_, options.shapes_only, options.program_cache});
+    DeviceOptions device = {faults_, options.shapes_only, options.program_cache};
+    if (options.stale_memory) device.stale = ToBfloat16(static_cast<float>(*options.stale_memory));
+    device_.emplace(*options.chip, device);
     return std::nullopt;
   }
 
@@ -109,6 +111,8 @@ class ModelTarget : public Target {
                       .validates_placement = true,
                       .fills_padding = true,
                       .has_program_cache = true,
+                      .fills_free_memory = true,
+                      .takes_large_shapes = true,
                       .is_model = true};
   Faults faults_;
   std::optional<Device> device_;

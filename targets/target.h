@@ -27,12 +27,17 @@ struct TargetInfo {
   // For each op that has limits, an expression: the valid calls that must not be refused.
   std::map<std::string, std::string, std::less<>> domain;
   Precision precision;
+  // The chip that its device is, for which cases are drawn unless the user names one. May be empty.
+  std::string chip;
 
   bool computes_values = true;
   // It refuses invalid shard specs, row-major block floats and misplaced host inputs.
   bool validates_placement = false;
   bool fills_padding = false;      // Upload obeys Input::padding.
   bool has_program_cache = false;  // BeginCase obeys CaseOptions::program_cache.
+  bool fills_free_memory = false;  // BeginCase obeys CaseOptions::stale_memory.
+  // A shapes-only case costs little however large its tensors are, so large ones are drawn.
+  bool takes_large_shapes = false;
   // It runs in a process of its own. A failure is confirmed in a fresh one before it is believed.
   bool isolated = false;
   // It detects hangs and bad accesses by itself, and promises to make do with 3/4 of L1.
@@ -98,7 +103,8 @@ struct Description {
 struct CaseOptions {
   const Chip* chip = nullptr;  // Lives until the next case begins.
   bool shapes_only = false;
-  bool program_cache = true;  // It is cold when a case begins, and warm across its steps.
+  bool program_cache = true;           // It is cold when a case begins, and warm across its steps.
+  std::optional<double> stale_memory;  // As in a Case.
 };
 
 // What ran since the case began, as far as the target can see.

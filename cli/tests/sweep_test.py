@@ -78,7 +78,7 @@ def test_a_saved_case_that_misses_its_expectation_fails_the_run(tilefuzz):
         ({"time": "soon"}, 'time: "soon" is not a time'),
         ({"time": True}, 'time: "true" is not a time'),
         ({"seed": "today"}, "seed: .* random, date"),
-        ({"format": 2}, "format: 2 is newer"),
+        ({"format": 3}, "format: 3 is newer"),
     ],
 )
 def test_the_program_and_the_schema_refuse_a_bad_file(tilefuzz, sweep, message):

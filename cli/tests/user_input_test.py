@@ -187,11 +187,11 @@ def test_an_indented_document_named_as_lines_gets_one_message(tilefuzz, document
 
 
 def test_the_last_line_counts_what_was_not_replayed(tilefuzz):
-    done = tilefuzz("replay", save(relu(constant(1)), {"format": 2}), status=2)
+    done = tilefuzz("replay", save(relu(constant(1)), {"format": 3}), status=2)
     assert done.stderr.endswith("1 of 1 cases as expected on model; 1 not replayed\n")
 
 
-@pytest.mark.parametrize(("one", "status"), [(relu(constant(1)), 3), ({"format": 2}, 2)])
+@pytest.mark.parametrize(("one", "status"), [(relu(constant(1)), 3), ({"format": 3}, 2)])
 def test_a_bad_file_outranks_a_target_that_does_not_start(tilefuzz, one, status):
     done = tilefuzz("replay", save(one), *python_target("import no_such_module"), status=status)
     assert "no_such_module" in done.stderr

@@ -83,13 +83,14 @@ Case AsRead(const Case& drafted) {
   return *std::move(c);
 }
 
-// A trace from a larger machine may name cores that only a larger chip has.
+// A trace from a larger machine may name cores that only a larger chip has, or that a p150 had
+// before its firmware disabled two columns.
 absl::Status PutOnChip(Case& c, Draft& draft) {
   absl::Status status = Validity(c, *LoadChip(c.chip));
-  for (const Chip& chip : BuiltInChips()) {
-    if (status.ok() || !Validity(c, chip).ok()) continue;
-    c.chip = chip.name;
-    draft.Depart(Cat("on ", chip.name, ", which has its cores"));
+  for (const char* larger : {"blackhole_p150", "blackhole_p150_13x10"}) {
+    if (status.ok() || !Validity(c, *LoadChip(larger)).ok()) continue;
+    c.chip = larger;
+    draft.Depart(Cat("on ", larger, ", which has its cores"));
     return absl::OkStatus();
   }
   return status;
