@@ -39,7 +39,9 @@ Json AllFaults() {
 
 Json Chips() {
   Json rows;
-  for (const Chip& chip : BuiltInChips()) {
+  std::vector<Chip> chips(BuiltInChips().begin(), BuiltInChips().end());
+  chips.push_back(LoadChip("blackhole_p150_13x10").value());  // As it is with older firmware.
+  for (const Chip& chip : chips) {
     rows.push_back(
         {{"name", chip.name},
          {"summary",

@@ -29,6 +29,7 @@ void DeclareFuzzing(CLI::App& app, Options& options) {
 
   Command replay(app, "replay", "Check saved cases", options, Replay);
   replay.CaseFiles("PATH");
+  replay.Names("--op", options.ops, "Only the cases that call no other ops than these");
   replay.Text("--dump", options.dump, "DIR", "Write each tensor as DIR/<case>/<tensor>.npy");
   replay.MaxElements("Never limits a replay");
   replay.Known();

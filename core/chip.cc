@@ -18,9 +18,10 @@ constexpr int64_t kLargestL1Bytes = int64_t{1} << 26;
 constexpr int64_t kLargestDramBankBytes = int64_t{1} << 40;
 
 Memory ReadMemory(const Field& field, int banks, int64_t most_bytes) {
+  const int64_t bank_bytes = field["bank_bytes"].Integer(kSmallestL1Bytes, most_bytes);
   const Memory memory = {.banks = banks,
-                         .bank_bytes = field["bank_bytes"].Integer(kSmallestL1Bytes, most_bytes),
-                         .first_address = field["first_address"].Integer(0, kSmallestL1Bytes / 4),
+                         .bank_bytes = bank_bytes,
+                         .first_address = field["first_address"].Integer(0, bank_bytes / 4),
                          .alignment = field["alignment"].Integer(4, 64)};
   if (!std::has_single_bit(static_cast<uint64_t>(memory.alignment))) {
     field["alignment"].Fail(Cat(memory.alignment, " is not a power of two"));

@@ -78,11 +78,31 @@ TEST(Chips, HaveTheirPublishedSizes) {
     return Dims{chip.columns,    chip.rows,           chip.l1.usable_bytes(),
                 chip.dram.banks, chip.dram.alignment, chip.granularity};
   };
-  EXPECT_EQ(facts("wormhole_n150"), (Dims{8, 8, 1'401'888, 12, 32, 32}));
-  EXPECT_EQ(facts("wormhole_n300"), (Dims{8, 8, 1'401'888, 12, 32, 32}));
-  EXPECT_EQ(facts("blackhole_p150"), (Dims{11, 10, 1'474'560, 8, 64, 64}));
+  EXPECT_EQ(facts("wormhole_n150"), (Dims{8, 8, 1'393'312, 12, 32, 32}));
+  EXPECT_EQ(facts("wormhole_n300"), (Dims{8, 8, 1'393'312, 12, 32, 32}));
+  EXPECT_EQ(facts("blackhole_p150"), (Dims{11, 10, 1'461'120, 8, 64, 64}));
   EXPECT_THAT(MessageOf(LoadChip("blackhole_p15").status()),
               HasSubstr("Did you mean \"blackhole_p150\"?"));
+}
+
+TEST(Chips, TakeAnotherGridByTheirName) {
+  const Chip chip = LoadChip("blackhole_p150_13x10").value();
+  EXPECT_EQ((Dims{chip.columns, chip.rows, chip.l1.banks, std::ssize(chip.l1_bank_order)}),
+            (Dims{13, 10, 130, 130}));
+  EXPECT_EQ(chip.dram.banks, 8);
+  EXPECT_EQ(LoadChip("wormhole_n150_8x8")->l1_bank_order, DefaultChip().l1_bank_order);
+  for (const char* grid : {"_0x8", "_65x8", "_8", "_8x", "_08x8", "_8x8x8", "_8x8_8x8", "8x8"}) {
+    EXPECT_FALSE(LoadChip(Cat("wormhole_n150", grid)).ok()) << grid;
+  }
+}
+
+TEST(Chips, AreNamedForADevice) {
+  EXPECT_EQ(ChipNameOf({"wormhole", 8, 8, 12}), "wormhole_n150");
+  EXPECT_EQ(ChipNameOf({"wormhole", 8, 9, 12}), "wormhole_n150_8x9");
+  EXPECT_EQ(ChipNameOf({"blackhole", 11, 10, 8}), "blackhole_p150");
+  EXPECT_EQ(ChipNameOf({"blackhole", 13, 10, 8}), "blackhole_p150_13x10");
+  EXPECT_EQ(ChipNameOf({"blackhole", 11, 10, 5}), "");
+  EXPECT_EQ(ChipNameOf({"quasar", 8, 8, 12}), "");
 }
 
 // The number under "n", or the error.

@@ -13,8 +13,11 @@ namespace {
 // What the case does, without what it is called, what is expected of it and where it came from.
 std::string Substance(Case c) {
   std::ranges::sort(c.tensors, {}, &Input::name);
-  return ToJsonLine(ToJson(
-      Case{.chip = c.chip, .tensors = c.tensors, .steps = c.steps, .shapes_only = c.shapes_only}));
+  return ToJsonLine(ToJson(Case{.chip = c.chip,
+                                .tensors = c.tensors,
+                                .steps = c.steps,
+                                .shapes_only = c.shapes_only,
+                                .stale_memory = c.stale_memory}));
 }
 
 }  // namespace

@@ -246,8 +246,8 @@ auto Reserving(Device& device, int64_t bytes, int buffers = 1) {
 
 TEST(L1, CircularBuffersMayFillItExactly) {
   Device device(DefaultChip(), {.shapes_only = true});
-  EXPECT_NO_THROW(Reserving(device, 1'401'888)());
-  EXPECT_THAT(Reserving(device, 1'401'889),
+  EXPECT_NO_THROW(Reserving(device, 1'393'312)());
+  EXPECT_THAT(Reserving(device, 1'393'313),
               Raises(Kind::kOutOfL1, "do not fit", "beyond its size"));
   EXPECT_NO_THROW(Reserving(device, 32, 32)());
   EXPECT_THAT(Reserving(device, 32, 33), Raises(Kind::kRefused, "more than 32"));
@@ -256,7 +256,7 @@ TEST(L1, CircularBuffersMayFillItExactly) {
 TEST(L1, CircularBuffersClashWithATensorOnAnotherCore) {
   Device device(DefaultChip());
   const int64_t room = device.RoomForCircularBuffers(100 * kPageBytes);
-  EXPECT_EQ(room, 1'401'888 - 100 * kPageBytes);
+  EXPECT_EQ(room, 1'393'312 - 100 * kPageBytes);
   {
     const Tensor far = device.Allocate(Tiles(100, OnCore(7, 7, 100)));
     EXPECT_NO_THROW(Reserving(device, room)());
@@ -274,17 +274,23 @@ TEST(Allocation, SaysWhichMemoryIsFull) {
               Raises(Kind::kOutOfDram, "12 dram banks"));
 }
 
+TEST(Allocation, HoldsTheStaleValueInPlaceOfPoison) {
+  Device device(DefaultChip(), {.stale = 0x447a});  // 1000 as a bfloat16.
+  EXPECT_THAT(Download(device.Allocate(Tiles(2))).values, Each(1000));
+}
+
 TEST(Allocation, LivesAsLongAsItsLastView) {
   Device device(DefaultChip());
+  const int64_t first = DefaultChip().dram.first_address;
   std::optional<Tensor> view = View(device.Allocate(Tiles(2)), {2, 32, 32});
-  EXPECT_EQ(device.Allocate(Tiles(1)).allocation->address(), 32 + kPageBytes);
+  EXPECT_EQ(device.Allocate(Tiles(1)).allocation->address(), first + kPageBytes);
   EXPECT_THAT(
       [&] {
         View(*view, {2, 30, 32}, {2, 30, 32});
       },
       Raises(Kind::kRefused, "padded shape"));
   view.reset();
-  EXPECT_EQ(device.Allocate(Tiles(1)).allocation->address(), 32);
+  EXPECT_EQ(device.Allocate(Tiles(1)).allocation->address(), first);
 }
 
 TEST(Upload, KeepsPaddingOutOfABlockFloatsExponent) {

@@ -18,6 +18,17 @@ namespace {
 
 using ::testing::HasSubstr;
 
+// With the first addresses of the release that was recorded.
+const Chip& RecordedChip() {
+  static const Chip recorded = [] {
+    Chip chip = DefaultChip();
+    chip.l1.first_address = 97248;
+    chip.dram.first_address = 32;
+    return chip;
+  }();
+  return recorded;
+}
+
 // Returns how many rows there were.
 int ForEachRow(std::string_view name, const std::function<void(const Field&)>& check) {
   const std::string path = Cat("device_model/golden/", name, ".jsonl");
@@ -54,7 +65,7 @@ Bytes Page(const Tensor& tensor, int64_t page) {
 TEST(Golden, PaddedShapes) {
   const auto check = [](const Field& row) {
     for (const Buffer buffer : {Buffer::kDram, Buffer::kL1}) {
-      Device device(DefaultChip());
+      Device device(RecordedChip());
       const TensorSpec spec = {
           ReadShape(row["shape"]), DType::kBfloat16, row["layout"].Enum<Layout>(), {buffer}};
       const Tensor tensor = Upload(device, spec, Counting(spec.shape, spec.dtype));
@@ -110,7 +121,7 @@ void CheckAllocation(const TensorSpec& spec, const Field& recorded) {
   const bool is_valid = recorded["ok"].Bool() || recorded["reason"].String() == "out_of_memory";
   const absl::Status oracle = CheckPlacement(spec, DefaultChip());
   EXPECT_EQ(oracle.ok(), is_valid);
-  Device device(DefaultChip());
+  Device device(RecordedChip());
   if (!recorded["ok"].Bool()) {
     const auto names_reason = HasSubstr(MessageFor(recorded["reason"]));
     EXPECT_THAT([&] { device.Allocate(spec); }, testing::ThrowsMessage<DeviceError>(names_reason));
@@ -157,7 +168,7 @@ TEST(Golden, ShardConfigs) {
 }
 
 void CheckStoredOrder(const Field& row, const std::vector<int64_t>& order) {
-  Device device(DefaultChip());
+  Device device(RecordedChip());
   const TensorSpec spec = {ReadShape(row["shape"]), DType::kInt32};
   const Tensor tensor = Upload(device, spec, Counting(spec.shape, spec.dtype), /*padding=*/-1);
   EXPECT_EQ(tensor.padded_shape().dims(), ReadSizes(row["padded"]));
@@ -242,7 +253,7 @@ void CheckRoundTrip(const Field& row, DType dtype) {
   const Block recorded = WithOneNan(ReadBlock(row[NameOf(dtype)]));
   Quantize(dtype, host);
   EXPECT_EQ(WithOneNan(BitsOf(host.values)), recorded);
-  Device device(DefaultChip());
+  Device device(RecordedChip());
   EXPECT_EQ(WithOneNan(BitsOf(Download(Upload(device, {host.shape, dtype}, host)).values)),
             recorded);
 }
@@ -281,7 +292,7 @@ TensorSpec ReadPlacedSpec(const Field& row) {
 
 TEST(Golden, PagePlacement) {
   const auto check = [](const Field& row) {
-    Device device(DefaultChip());
+    Device device(RecordedChip());
     const TensorSpec spec = ReadPlacedSpec(row);
     const HostTensor values = Counting(spec.shape, spec.dtype);
     const Tensor tensor = Upload(device, spec, values);
@@ -307,7 +318,7 @@ TEST(Golden, PagePlacement) {
 // L1_SMALL was the top of each L1, and taken away from ordinary L1.
 Chip ChipForTrace(std::string_view buffer) {
   constexpr int64_t kL1SmallBytes = 32768;
-  Chip chip = DefaultChip();
+  Chip chip = RecordedChip();
   (buffer == "l1_small" ? chip.l1.first_address : chip.l1.bank_bytes) =
       chip.l1.bank_bytes - kL1SmallBytes;
   return chip;

@@ -57,8 +57,7 @@ void RequireModelIsRight(const Case& c, const Chip& chip) {
 void UseCase(const Case& c) {
   RequireSavesTheSame(c);
   ReadEveryFeature(c);
-  const auto named = std::ranges::find(BuiltInChips(), c.chip, &Chip::name);
-  const Chip& chip = named == BuiltInChips().end() ? DefaultChip() : *named;
+  const Chip chip = c.chip.ends_with(".json") ? DefaultChip() : LoadChip(c.chip).value();
   for (const Input& tensor : c.tensors) DrawTensor(tensor.spec, chip);
   if (!CheckLimits(c, /*shapes_only=*/true).ok()) return;
   RequireModelIsRight(c, chip);

@@ -6,6 +6,7 @@
 #include "core/tile.h"
 #include "generators/around_changes.h"
 #include "generators/edit.h"
+#include "generators/stale_memory.h"
 
 namespace tilefuzz {
 namespace {
@@ -124,6 +125,7 @@ std::optional<Case> Around::DrawCase(Draw& draw, const Aim& aim) const {
   Case c = *aim.call;
   if (aim.scaled_down) ScaleDown(c, settings_.max_elements);
   DrawChanges(draw, c, settings_.chip, settings_.special_values);
+  if (settings_.stale_memory && !c.stale_memory) c.stale_memory = DrawStaleMemory(draw);
   if (!WithinLimits(c) || !Validity(c, settings_.chip).ok() ||
       (settings_.where && !settings_.where->HoldsAtEnd(c)) ||
       (aim.in_domain && !InDomain(settings_.domain, c))) {
@@ -139,6 +141,7 @@ std::optional<Case> Around::DrawCase(Draw& draw, const Aim& aim) const {
   }
   c.source = SourceOf(*aim.call, changes);
   c.shapes_only = settings_.shapes_only || !allows_values;
+  if (c.shapes_only) c.stale_memory.reset();
   return c;
 }
 

@@ -29,6 +29,13 @@ ValueType ChipNames() {
   return type;
 }
 
+// "blackhole_p150_13x10" is a blackhole_p150.
+MaybeValue ChipName(const StepView& step) {
+  const std::string_view name = step.c.chip;
+  return MaybeValue(name.ends_with(".json") ? name
+                                            : name.substr(0, name.find('_', name.find('_') + 1)));
+}
+
 template <typename Part>
 bool InputsAgree(const StepView& step, Part part) {
   const Call& call = step.traced.call;
@@ -70,8 +77,11 @@ MaybeValue Expands(const StepView& step) {
 
 // Null for a chip from a file, which is not known here.
 const Chip* ChipOf(const StepView& step) {
-  const auto chip = std::ranges::find(BuiltInChips(), step.c.chip, &Chip::name);
-  return chip == BuiltInChips().end() ? nullptr : &*chip;
+  if (step.c.chip.ends_with(".json")) return nullptr;
+  // Nearly every case is for the same chip as the one before.
+  thread_local absl::StatusOr<Chip> chip;
+  if (!chip.ok() || chip->name != step.c.chip) chip = LoadChip(step.c.chip);
+  return chip.ok() ? &*chip : nullptr;
 }
 
 MaybeValue L1Bytes(const StepView& step) {
@@ -187,10 +197,11 @@ std::vector<Feature> StepFeatures() {
       {"valid", "Whether the call and the placement of its tensors are valid", condition, IsValid},
       {"steps", "How many steps the case has", whole,
        [](const StepView& s) { return ValueOf(s.c.steps.size()); }},
-      {"chip", "The case's chip", ChipNames(),
-       [](const StepView& s) { return MaybeValue(std::string_view(s.c.chip)); }},
+      {"chip", "The case's chip, whatever its grid", ChipNames(), ChipName},
       {"shapes_only", "Whether the case moves no data", condition,
        [](const StepView& s) { return ValueOf(s.c.shapes_only); }},
+      {"stale_memory", "Whether the case says what free memory holds", condition,
+       [](const StepView& s) { return ValueOf(s.c.stale_memory.has_value()); }},
   };
 }
 

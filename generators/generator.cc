@@ -7,6 +7,7 @@
 #include "generators/case_builder.h"
 #include "generators/mend.h"
 #include "generators/nearly_valid.h"
+#include "generators/stale_memory.h"
 
 namespace tilefuzz {
 namespace {
@@ -62,6 +63,7 @@ struct Generator::Aim {
   bool invalid;
   bool huge;
   bool in_domain;
+  std::optional<double> stale_memory;
 };
 
 absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
@@ -150,6 +152,7 @@ Generator::Aim Generator::DrawAim(Draw& draw) const {
   aim.huge = settings_.huge_shapes &&
              draw.Percent(std::max(settings_.shapes_only ? 40 : 0, mix_.huge_percent));
   aim.in_domain = draw.Percent(mix_.in_domain_percent);
+  if (settings_.stale_memory) aim.stale_memory = DrawStaleMemory(draw);
   return aim;
 }
 
@@ -177,6 +180,7 @@ std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
   if (!mix_.empty_tensors && HasEmptyTensor(c)) return std::nullopt;
   c.chip = settings_.chip_reference;
   c.shapes_only = settings_.shapes_only || aim.huge;
+  if (!c.shapes_only) c.stale_memory = aim.stale_memory;
   if (!settings_.domain.unlimited() &&
       InDomain(settings_.domain, c) != (aim.in_domain || aim.invalid))
     return std::nullopt;

@@ -94,6 +94,7 @@ int64_t DataCost(const Input& tensor) {
 
 Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
   int64_t elements = 0, dims = 0, placement = 0, ops = 0, formats = 0, args = 0, data = 0;
+  if (c.stale_memory) data += 1 + NumberCost(*c.stale_memory);
   for (const Input& tensor : c.tensors) {
     elements += Volume(tensor.spec.shape);
     dims += 1000 + DimsCost(tensor.spec.shape);
@@ -146,12 +147,18 @@ bool IsMalformed(const Case& c) {
 
 std::vector<Case> PlainerOps(const Case& c) { return CallsOfPlainerOps(c, OpNames()); }
 
-// Those that gain most come first.
+std::vector<Case> FreshMemory(const Case& c) {
+  std::vector<Case> candidates;
+  if (c.stale_memory) candidates.emplace_back(c).stale_memory.reset();
+  return candidates;
+}
+
+// Those that gain most come first, but for one that is a single try: a slow target has few.
 constexpr std::array kPasses = {
-    DropSteps,          DropInputs,    PlainerPlacements, ShrinkAllDims, DropAndMergeDims,
-    ShrinkDims,         SmallerShards, PlainerArguments,  PlainerOps,    PlainerFormats,
-    PlainerData,        ScanDims,      Transpose,         TradeSizes,    OneLongDim,
-    CallsOnTinyTensors, EarlierLetters};
+    FreshMemory,      DropSteps,          DropInputs,    PlainerPlacements, ShrinkAllDims,
+    DropAndMergeDims, ShrinkDims,         SmallerShards, PlainerArguments,  PlainerOps,
+    PlainerFormats,   PlainerData,        ScanDims,      Transpose,         TradeSizes,
+    OneLongDim,       CallsOnTinyTensors, EarlierLetters};
 
 bool SameShapesAndLayouts(const Case& a, const Case& b) {
   return std::ranges::equal(a.tensors, b.tensors, [](const Input& x, const Input& y) {

@@ -76,7 +76,8 @@ std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdi
   const Expectation& expect = c.expect;
   if (verdict.failed()) return Cat(*verdict.property, " broke");
   if (verdict.outcome == Outcome::kError) return "the case could not be checked";
-  if (verdict.lacks_op && expect.outcome) return Cat("not checked: ", verdict.message);
+  if (verdict.lacks_op && expect.outcome)
+    return "the target lacks an op, so the case could not be checked";
   if (verdict.beyond_target) {
     if (expect.outcome != Outcome::kPass || verdict.outcome == Outcome::kPass) return std::nullopt;
     return Cat("expected pass, got ", verdict.outcome, " (outside the target's domain)");

@@ -1,7 +1,7 @@
 tilefuzz_library(reports
   SOURCES bug_report.cc found.cc html.cc html_view.cc junit.cc legible.cc markdown.cc npy.cc
           rule_table.cc run_markdown.cc run_report.cc score_table.cc tensor_ascii.cc tensor_svg.cc
-          terminal.cc wording.cc
+          terminal.cc value_table.cc wording.cc
           pytest/calls.cc pytest/file.cc pytest/ops.cc pytest/syntax.cc pytest/tensors.cc
           pytest/tolerance.cc pytest/values.cc
   PUBLIC tilefuzz::sweeps

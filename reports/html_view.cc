@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "generators/tensor_features.h"
 #include "reports/tensor_svg.h"
+#include "reports/value_table.h"
 
 namespace tilefuzz {
 namespace {
@@ -161,6 +162,20 @@ Json MatrixRow(const Coverage& coverage, const std::string& op) {
           {"cells", std::move(cells)}};
 }
 
+Json ValuesView(const TargetCoverage& coverage) {
+  const std::vector<ValueRow> rows = ValueRowsOf(coverage);
+  if (rows.empty()) return false;
+  const auto view = [](const ValueRow& row) {
+    return Json{{"op", row.op},
+                {"passed", WithCommas(row.passed)},
+                {"not_judged", row.NotJudged()},
+                {"stopped_by", row.WhyNonePassed()}};
+  };
+  return {{"op_count", rows.size()},
+          {"passed_count", std::ssize(rows) - std::ranges::count(rows, 0, &ValueRow::passed)},
+          {"list", Each(rows, view)}};
+}
+
 Json CoverageView(const TargetCoverage& coverage) {
   std::vector<std::string> ops = coverage.ops;
   std::ranges::stable_partition(ops, [&](const std::string& op) {
@@ -179,6 +194,7 @@ Json CoverageView(const TargetCoverage& coverage) {
       {"target", coverage.target},
       {"matrix",
        Each(ops, [&](const std::string& op) { return MatrixRow(coverage.tally.coverage, op); })},
+      {"values", ValuesView(coverage)},
       {"pairs", DescribePairs(coverage)},
       {"pairs_checked", pairs.checked},
       {"pairs_in_all", pairs.checked + std::ssize(pairs.never_reached)},

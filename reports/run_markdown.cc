@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/markdown.h"
+#include "reports/value_table.h"
 #include "reports/wording.h"
 
 namespace tilefuzz {
@@ -92,6 +93,16 @@ std::string CoverageSection(const TargetCoverage& coverage) {
              idle.empty() ? "" : Cat("; these never did: ", MarkdownText(Join(idle))), ".\n");
 }
 
+std::string ValuesSection(const TargetCoverage& coverage) {
+  Rows rows = {{"Op", "Calls passed with values", "Elements not judged", "Stopped by"}};
+  for (const ValueRow& row : ValueRowsOf(coverage)) {
+    rows.push_back({Code(row.op), WithCommas(row.passed), MarkdownText(row.NotJudged()),
+                    MarkdownText(row.WhyNonePassed())});
+  }
+  if (rows.size() == 1) return "";
+  return Cat("## Values on ", MarkdownCode(coverage.target), "\n\n", Table(std::move(rows)));
+}
+
 std::vector<std::string> SectionsOf(const RunReport& run) {
   std::vector<std::string> sections = {
       Cat("# tilefuzz: ", MarkdownText(HeadlineOf(run)), "\n"),
@@ -104,8 +115,9 @@ std::vector<std::string> SectionsOf(const RunReport& run) {
        run.findings.first(std::min(run.findings.size(), kMostFindingsInFull))) {
     if (finding.status == FindingStatus::kNew) sections.push_back(FindingSection(run, finding));
   }
-  for (const TargetCoverage& coverage : CoverageByTarget(run.state))
-    sections.push_back(CoverageSection(coverage));
+  for (const TargetCoverage& coverage : CoverageByTarget(run.state)) {
+    sections.insert(sections.end(), {CoverageSection(coverage), ValuesSection(coverage)});
+  }
   return sections;
 }
 

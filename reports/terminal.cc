@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "reports/value_table.h"
 #include "reports/wording.h"
 
 namespace tilefuzz {
@@ -18,6 +19,28 @@ std::string DescribeMisses(const RunState& state) {
     for (const Miss& miss : suite.misses) text += Cat(DescribeMiss(miss), "\n");
   }
   return text;
+}
+
+// The reports have every op. Here are those that the run says least about.
+std::string DescribeValues(const TargetCoverage& coverage, std::string_view where) {
+  constexpr double kLeastShareTold = 0.01;
+  std::vector<std::string> unjudged;
+  std::vector<std::string> untried;
+  std::string stopped;
+  for (const ValueRow& row : ValueRowsOf(coverage)) {
+    if (row.share_not_judged >= kLeastShareTold)
+      unjudged.push_back(Cat(row.op, " ", row.NotJudged()));
+    if (!row.stopped_by.empty()) {
+      stopped += Indented(Cat(row.op, ": ", row.stopped_by));
+    } else if (row.passed == 0) {
+      untried.push_back(row.op);
+    }
+  }
+  std::string text;
+  if (!unjudged.empty()) text += Cat("Elements not judged", where, ": ", Join(unjudged), "\n");
+  if (!untried.empty()) text += Cat("Never tried with values", where, ": ", Join(untried), "\n");
+  if (!stopped.empty()) text += Cat("Never passed with values", where, ":\n", stopped);
+  return Printable(text);
 }
 
 }  // namespace
@@ -78,6 +101,10 @@ std::string DescribeRun(const RunState& state, std::span<const Finding> findings
     text +=
         Cat("Of ", Counted(tally.judged_elements, "output element"), ", ",
             Share(tally.undetermined_elements, tally.judged_elements, 2), " were undetermined\n");
+  }
+  const std::vector<TargetCoverage> targets = CoverageByTarget(state);
+  for (const TargetCoverage& coverage : targets) {
+    text += DescribeValues(coverage, targets.size() > 1 ? Cat(" on ", coverage.target) : "");
   }
   for (const auto& [kind, errors] : tally.errors) {
     text += Cat(Counted(errors.count, "error"), ", first at case ", errors.first_case, ": ",

@@ -65,7 +65,8 @@ void AddSuites(const RunState& state, Json& json) {
                               {"faults", suite.settings.target.faults},
                               {"cases", counts["cases"]},
                               {"seconds", counts["seconds"]},
-                              {"outcomes", counts["outcomes"]}});
+                              {"outcomes", counts["outcomes"]},
+                              {"values_by_op", counts["values_by_op"]}});
     for (const Miss& miss : suite.misses) {
       json["missed"].push_back({{"case", miss.name}, {"reason", miss.reason}});
     }

@@ -67,15 +67,29 @@ double ReadError(const Field& field) {
   return error;
 }
 
+std::string ReadChipOfDevice(const Field& device) {
+  constexpr int kLargestCount = 64;
+  if (!device.present()) return "";
+  const std::vector<Field> grid = device["grid"].Items(2, 2);
+  return ChipNameOf({device["architecture"].String(),
+                     static_cast<int>(grid[0].Integer(1, kLargestCount)),
+                     static_cast<int>(grid[1].Integer(1, kLargestCount)),
+                     static_cast<int>(device["dram_banks"].Integer(1, kLargestCount))});
+}
+
 TargetInfo ReadInfo(const Field& field) {
   constexpr int kMostWorkers = 1 << 16;
+  const auto claims = [&](const char* flag) { return field.Has(flag) && field[flag].Bool(); };
   TargetInfo info = {.version = field["version"].String(),
                      .ops = ReadStrings(field["ops"]),
                      .precision = ReadPrecision(field["precision"]),
+                     .chip = ReadChipOfDevice(field["device"]),
                      .computes_values = field["computes_values"].Bool(),
                      .validates_placement = field["validates_placement"].Bool(),
                      .fills_padding = field["fills_padding"].Bool(),
                      .has_program_cache = field["has_program_cache"].Bool(),
+                     .fills_free_memory = claims("fills_free_memory"),
+                     .takes_large_shapes = claims("takes_large_shapes"),
                      .isolated = true,
                      .slow = field["slow"].Bool()};
   for (const auto& [op, expression] : field["domain"].Members()) {
@@ -134,7 +148,11 @@ Message SignalRequest(int signal_number) {
 Message BeginRequest(const CaseOptions& options) {
   return {ToJsonLine({{"request", "begin"},
                       {"chip", options.chip->name},
-                      {"program_cache", options.program_cache}})};
+                      {"grid", {options.chip->columns, options.chip->rows}},
+                      {"dram_banks", options.chip->dram.banks},
+                      {"program_cache", options.program_cache},
+                      {"shapes_only", options.shapes_only},
+                      {"stale_memory", NumberToJson(options.stale_memory.value_or(0))}})};
 }
 
 Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* values) {

@@ -63,7 +63,9 @@ def test_the_examples_of_the_manual_pass(tilefuzz, tmp_path):
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        ("format", 2),
+        ("format", 3),
+        ("stale_memory", 1000),
+        ("chip", "blackhole_p150_0x10"),
         ("title", "unknown"),
         ("chip", "grayskull"),
         ("steps", []),

@@ -129,7 +129,7 @@ def test_a_huge_case_needs_shapes_only(tilefuzz):
 
 def test_chip_overrides_the_cases_own(tilefuzz):
     wide = case(op="relu", shape=[32, 32], expect={"outcome": "pass"})
-    grid = {"buffer": "l1", "strategy": "height", "grid": [[12, 0, 12, 0]], "shard_shape": [32, 32]}
+    grid = {"buffer": "l1", "strategy": "height", "grid": [[10, 0, 10, 0]], "shard_shape": [32, 32]}
     wide["tensors"]["x"]["memory"] = grid
     tilefuzz("replay", save("a.json", wide), status=1)
     tilefuzz("replay", "a.json", "--chip", "blackhole_p150")

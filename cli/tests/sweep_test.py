@@ -32,7 +32,7 @@ def test_suites_share_the_cases_by_weight_and_flags_override_the_file(tilefuzz):
         {"name": "heavy", "ops": "neg", "weight": 3, "where": "rank == 2"},
         {"name": "own", "cases": 7, "chip": "blackhole_p150"},
     ]
-    sweep = write("s.json", {"format": 1, "seed": 9, "cases": 101, "suites": suites})
+    sweep = write("s.json", {"format": 2, "seed": 9, "cases": 101, "suites": suites})
     summary = run(tilefuzz, sweep)
     assert (summary["seed"], [suite["cases"] for suite in summary["suites"]]) == (9, [25, 76, 7])
     cases = [json.loads(line) for line in tilefuzz("generate", sweep).stdout.splitlines()]

@@ -73,6 +73,11 @@ Release ReleaseOf(const Found& found) {
   return is_known && version > std::pair(0, 59) ? Release::kLater : Release::kUpTo059;
 }
 
+Lines FillFreeMemory(const Case& c) {
+  if (!c.stale_memory || c.shapes_only) return {};
+  return {Invoke("fill_free_memory", {"device", Float(*c.stale_memory)})};
+}
+
 // For the properties that run a case again with one thing changed.
 Lines SecondRun(Case c, Property property, const CallSettings& settings, size_t valid_steps,
                 Scope& scope) {
@@ -91,6 +96,7 @@ Lines SecondRun(Case c, Property property, const CallSettings& settings, size_t 
   first.reserve(c.steps.size());
   for (const Step& step : c.steps) first.push_back(scope[step.output].ttnn);
   scope.Forget();
+  lines += FillFreeMemory(c);
   lines += WriteCalls(c, settings, scope).lines;
   for (size_t i = 0; i < first.size(); ++i) {
     lines += {Invoke("torch.testing.assert_close",
@@ -107,7 +113,8 @@ Lines Body(const Case& c, const Found& found, const Chip& chip) {
       found.property == Property::kSpec && found.message.find("asked for") == std::string::npos;
   const CallSettings settings = {chip, ReleaseOf(found), had_invalid_spec};
   const Calls calls = WriteCalls(c, settings, scope);
-  Lines lines = calls.lines;
+  Lines lines = FillFreeMemory(c);
+  lines += calls.lines;
   if (!c.shapes_only) {
     if (found.property == Property::kRoundTrip || found.property == Property::kMemorySafe) {
       lines += {""};

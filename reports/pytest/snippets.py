@@ -13,6 +13,18 @@ def device():
     ttnn.close_device(device)
 
 
+def fill_free_memory(device, value):
+    """As if tensors of this value had just been freed: all of L1, and the start of DRAM."""
+    for buffer in (ttnn.BufferType.L1, ttnn.BufferType.DRAM):
+        view = ttnn.get_memory_view(device, buffer)
+        elements = min(view.largest_contiguous_bytes_free_per_bank, 4 << 20) // 2
+        memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.INTERLEAVED, buffer)
+        values = torch.full((view.num_banks, elements), value, dtype=torch.bfloat16)
+        pages = [ttnn.from_torch(page.contiguous()) for page in values.split(1 << 15, dim=1)]
+        for tensor in [ttnn.to_device(page, device, memory_config=memory) for page in pages]:
+            ttnn.deallocate(tensor)
+
+
 def random_bits(shape, seed, stream=0):
     """32 bits for each element, from a counter hash: the same in every release of torch."""
 

@@ -114,6 +114,7 @@ constexpr auto kOfTheStep = std::to_array<Entry>({
     {"partial_window", 1.1},
     {"valid", 1},
     {"shapes_only", 1.1},
+    {"stale_memory", 1.1},
     {"steps", 1},
 });
 

@@ -59,6 +59,8 @@ class Target:
     fills_padding: bool = False
     #: True if `begin_case` obeys `program_cache`.
     has_program_cache: bool = False
+    #: True if a shapes-only case costs little however large its tensors are. Large ones are drawn.
+    takes_large_shapes: bool = False
     #: True if a case takes about a second, so that cases are run twice only for a sample.
     slow: bool = False
     #: How many workers may run at once: 1 for a card, None for no limit.
@@ -74,6 +76,20 @@ class Target:
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         """Empties the program cache and turns it on or off. The last case's tensors are gone."""
+
+    def describe_device(self) -> Json | None:
+        """Returns `architecture`, `grid` as [columns, rows], and `dram_banks`.
+
+        Cases are then drawn for that chip, and one that is for another ends in `error`.
+        """
+        return None
+
+    def fill_free_memory(self, value: float) -> None:
+        """Leaves `value`, as a bfloat16, in every two bytes that a case could be allocated.
+
+        Called after `begin_case` in a case with values, with its `stale_memory` or else with 0.
+        Cases with `stale_memory` are drawn only for a target that overrides this.
+        """
 
     def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
         """Makes a tensor. `values` is float32, or int64 for integer dtypes, and already quantised.

@@ -8,9 +8,9 @@ import numpy as np
 import numpy.typing as npt
 import ttnn
 
-from tilefuzz.errors import Unavailable, Unsupported
+from tilefuzz.errors import Unavailable
 from tilefuzz.target import Json, Target
-from tilefuzz.ttnn import tensors
+from tilefuzz.ttnn import free_memory, tensors
 from tilefuzz.ttnn.call import make_call
 from tilefuzz.ttnn.domain import DOMAIN
 from tilefuzz.ttnn.ops import OPS
@@ -22,8 +22,6 @@ _L1_SMALL_BYTES = 32768
 # A larger tensor whose values nothing will look at is only allocated.
 _MOST_ELEMENTS_UPLOADED_IN_VAIN = 1 << 16
 _MOST_ELEMENTS_FILLED = 1 << 24
-
-_CHIP_GRIDS = {"wormhole_n150": (8, 8), "wormhole_n300": (8, 7), "blackhole_p150": (13, 10)}
 
 
 def is_shapes_only(values: npt.NDArray[Any]) -> bool:
@@ -38,6 +36,7 @@ class Adapter(Target):
     validates_placement = True
     fills_padding = True
     has_program_cache = True
+    takes_large_shapes = True
     # What ttsim prints when the gap or the fault is its own. Its other categories blame a kernel.
     unsupported_markers: tuple[str, ...] = (
         "ERROR: UnsupportedFunctionality",
@@ -64,19 +63,30 @@ class Adapter(Target):
             raise Unavailable(f"TTNN cannot open device 0: {classify(error)}") from None
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
-        # Which shard specs are valid depends on the grid, so another chip's cases would mislead.
-        grid = self.device.compute_with_storage_grid_size()
-        if _CHIP_GRIDS.get(chip, (grid.x, grid.y)) != (grid.x, grid.y):
-            raise Unsupported(f"the device has {grid.x}x{grid.y} cores, unlike {chip}; see --chip")
         self.device.disable_and_clear_program_cache()
         if program_cache:
             self.device.enable_program_cache()
+
+    def describe_device(self) -> Json:
+        grid = self.device.compute_with_storage_grid_size()
+        return {
+            # From WORMHOLE_B0, for one.
+            "architecture": self.device.arch().name.lower().partition("_")[0],
+            "grid": [grid.x, grid.y],
+            "dram_banks": self.device.dram_grid_size().x,
+        }
+
+    def fill_free_memory(self, value: float) -> None:
+        with classified():
+            free_memory.fill(self.device, value)
 
     def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
         with classified():
             in_vain = is_shapes_only(values) or not self.computes_values
             if in_vain and values.size > _MOST_ELEMENTS_UPLOADED_IN_VAIN:
-                if tensors.can_allocate(spec, self.device):
+                # Integers may be indices, which a kernel would follow to anywhere.
+                needs_zeros = self.computes_values and "int" in spec["dtype"]
+                if tensors.can_allocate(spec, self.device) and not needs_zeros:
                     return tensors.allocate(spec, self.device)
                 limit_host_work(
                     "elements to fill", tensors.padded_size(spec), _MOST_ELEMENTS_FILLED
@@ -101,9 +111,10 @@ class Adapter(Target):
     def check_health(self) -> None:
         values = np.arange(-32, 32, dtype=np.float32).reshape(2, 32)
         spec = {"dtype": "bfloat16", "layout": "tile", "padding": 0, "memory": {"buffer": "dram"}}
-        output = self.call({"op": "relu"}, [self.upload(values, spec)])
-        if self.computes_values and not np.array_equal(self.download(output), values.clip(min=0)):
-            raise Unavailable("the device computes a wrong relu; reset it")
+        # Not relu, which stops Blackhole's ttsim.
+        output = self.call({"op": "neg"}, [self.upload(values, spec)])
+        if self.computes_values and not np.array_equal(self.download(output), -values):
+            raise Unavailable("the device computes a wrong neg; reset it")
 
     def close(self) -> None:
         ttnn.close_device(self.device)

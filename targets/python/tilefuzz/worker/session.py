@@ -26,7 +26,14 @@ _MEANINGFUL = (
     NotATensor,
 )
 _MARKERS = ("unsupported_markers", "hang_markers", "crash_markers")
-_FLAGS = ("computes_values", "validates_placement", "fills_padding", "has_program_cache", "slow")
+_FLAGS = (
+    "computes_values",
+    "validates_placement",
+    "fills_padding",
+    "has_program_cache",
+    "takes_large_shapes",
+    "slow",
+)
 
 
 def serve(target_class: type[Target], cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
@@ -74,6 +81,8 @@ def _greeting(target: Target) -> Json:
             for field in dataclasses.fields(Precision)
         },
         **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
+        "fills_free_memory": type(target).fill_free_memory is not Target.fill_free_memory,
+        "device": target.describe_device(),
         "max_workers": target.max_workers,
         **{name: getattr(target, name) for name in _MARKERS},
         "hang_markers": [memory_cap.MARKER, *target.hang_markers],
@@ -91,8 +100,7 @@ class Session:
         kind = request["request"]
         try:
             if kind == "begin":
-                self.tensors.clear()
-                self.target.begin_case(request["chip"], program_cache=request["program_cache"])
+                self._begin(request)
                 return channel.frame({})
             if kind == "download":
                 values = _as_array(self.target.download(self.tensors[request["handle"]]))
@@ -104,6 +112,19 @@ class Session:
             # Before the first tensor, there is nothing to refuse.
             otherwise = "unsupported" if kind == "begin" else "refused"
             return channel.frame(problems.report(error, otherwise))
+
+    def _begin(self, request: Json) -> None:
+        self.tensors.clear()
+        self.target.begin_case(request["chip"], program_cache=request["program_cache"])
+        # Which shard specs are valid depends on these, so another chip's cases would mislead.
+        device = self.target.describe_device()
+        if device is not None and _banks(device) != _banks(request):
+            raise errors.Unsupported(
+                f"the device has {_banks(device)}, and {request['chip']} has {_banks(request)}; "
+                "see --chip"
+            )
+        if self.target.computes_values and not request["shapes_only"]:
+            self.target.fill_free_memory(float(request["stale_memory"]))
 
     def _upload(self, request: Json, data: bytearray) -> Any:
         spec = request["spec"]
@@ -140,6 +161,11 @@ class Session:
             raise NotATensor(
                 f"the target's {type(tensor).__name__} cannot be described\n{error!r}"
             ).with_traceback(error.__traceback__) from None
+
+
+def _banks(chip: Json) -> str:
+    columns, rows = chip["grid"]
+    return f"{columns}x{rows} cores and {chip['dram_banks']} DRAM banks"
 
 
 def _with_floats(value: Any) -> Any:
