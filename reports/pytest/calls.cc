@@ -8,7 +8,7 @@ namespace tilefuzz::pytest {
 namespace {
 
 constexpr std::string_view kRefusal = "(RuntimeError, IndexError, TypeError, ValueError)";
-constexpr std::string_view kOutOfMemory = R"(RuntimeError, match="Out of Memory|buffers .* L1")";
+constexpr std::string_view kOutOfMemory = R"(RuntimeError, match="Out of Memory|L1")";
 
 Lines Raising(std::string_view exceptions, const Lines& statements) {
   Lines lines = {Cat("with pytest.raises(", exceptions, "):")};
@@ -77,8 +77,7 @@ class CallWriter {
     }
     const Variables& output = scope_[step.output];
     ASSIGN_OR_RETURN(const Placement placement, PlaceOutput(traced, output));
-    ASSIGN_OR_RETURN(const std::string call,
-                     TtnnCall(traced, inputs, placement.config, settings_.release));
+    ASSIGN_OR_RETURN(const std::string call, TtnnCall(traced, inputs, placement.config));
     attempt += placement.statements;
     goes_on_ = valid.ok() && !must_fail;
     attempt += {goes_on_ ? Cat(output.ttnn, " = ", call) : call};

@@ -13,7 +13,6 @@ namespace tilefuzz::pytest {
 
 struct CallSettings {
   const Chip& chip;
-  Release release = Release::kUpTo059;
   bool validates_specs = false;  // Of outputs, beyond what the steps ask for.
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/version.h"
 #include "reports/pytest/calls.h"
@@ -64,15 +63,6 @@ std::string WithSnippets(std::string code) {
   return code;
 }
 
-Release ReleaseOf(const Found& found) {
-  const Lines numbers = absl::StrSplit(found.version, absl::ByAnyChar(". "));
-  std::pair<int, int> version;
-  const bool is_known = found.target.starts_with("ttnn") && numbers.size() >= 2 &&
-                        absl::SimpleAtoi(numbers[0], &version.first) &&
-                        absl::SimpleAtoi(numbers[1], &version.second);
-  return is_known && version > std::pair(0, 59) ? Release::kLater : Release::kUpTo059;
-}
-
 Lines FillFreeMemory(const Case& c) {
   if (!c.stale_memory || c.shapes_only) return {};
   return {Invoke("fill_free_memory", {"device", Float(*c.stale_memory)})};
@@ -111,7 +101,7 @@ Lines Body(const Case& c, const Found& found, const Chip& chip) {
   Scope scope(ReservedNames());
   const bool had_invalid_spec =
       found.property == Property::kSpec && found.message.find("asked for") == std::string::npos;
-  const CallSettings settings = {chip, ReleaseOf(found), had_invalid_spec};
+  const CallSettings settings = {chip, had_invalid_spec};
   const Calls calls = WriteCalls(c, settings, scope);
   Lines lines = FillFreeMemory(c);
   lines += calls.lines;

@@ -28,7 +28,7 @@ absl::Status Binary(const Call& call, Fields& fields) {
   fields["{b}"] = fields["{torch_b}"] = "{1}";
   fields["{like_a}"] = IsInteger(call.input(0).dtype) ? "long" : "double";
   if (call.Has(1) || !call.args.Has("scalar")) return absl::OkStatus();
-  // Recent releases pick an overload by the scalar's Python type.
+  // TTNN picks an overload by the scalar's Python type.
   const double scalar = call.args.Number("scalar");
   fields["{b}"] = IsInteger(call.input(0).dtype) ? Number(scalar) : Float(scalar);
   fields["{torch_b}"] = TorchScalar(call, scalar);
@@ -99,8 +99,7 @@ absl::Status Conv(const Call& call, Fields& fields) {
   fields["{bias}"] = call.Has(2) ? Reshaped(call, 2, call.shape(2).dims().Lifted(4)) : "None";
   const std::optional<Strategy> layout = FromName<Strategy>(call.args.Word("shard_layout"));
   fields["{config}"] =
-      Invoke("ttnn.Conv2dConfig",
-             {fields["{config_dtype}"], layout ? "shard_layout=" + StrategyName(*layout) : ""});
+      Invoke("ttnn.Conv2dConfig", {layout ? "shard_layout=" + StrategyName(*layout) : ""});
   const auto on_device = [&](size_t i) { return call.Has(i) && !call.input(i).memory.on_host(); };
   if (!on_device(1) && !on_device(2)) return absl::OkStatus();
   return Invalid("TTNN takes a conv's weight or bias on the device as already prepared");
@@ -164,13 +163,11 @@ absl::Status Move(const Call& call, Fields& fields) {
 
 enum Trait : uint8_t {
   kTakesDType = 1,
-  kTakesDTypeLater = 2,   // After 0.59.
-  kDTypeWasInConfig = 4,  // Up to 0.59, it is a field of Conv2dConfig.
-  kTakesNoMemory = 8,
-  kStaysOnHost = 16,  // If its input is there.
-  kCrossesToHost = 32,
-  kWraps = 64,     // Its integer results can leave the dtype's range.
-  kAsserts = 128,  // See Reference::is_assertion.
+  kTakesNoMemory = 2,
+  kStaysOnHost = 4,  // If its input is there.
+  kCrossesToHost = 8,
+  kWraps = 16,    // Its integer results can leave the dtype's range.
+  kAsserts = 32,  // See Reference::is_assertion.
 };
 
 struct Row {
@@ -204,7 +201,7 @@ constexpr Row kRows[] = {
     {"prod", kReduce, "{0}.prod({torch_dim}).reshape({out_shape})", 0, Product},
     {"argmax", "{0}, dim={dim}, keepdim={keepdim}", "assert_argmax({actual}, {0}, dim={dim})",
      kAsserts},
-    {"softmax", "{0}, dim={dim}, numeric_stable=True", "torch.softmax({0}, dim={dim})"},
+    {"softmax", "{0}, dim={dim}", "torch.softmax({0}, dim={dim})"},
     {"layer_norm", kNormalize, "F.layer_norm({0}, [{width}], {1}, {2}, eps={epsilon})", 0, Affine},
     {"rms_norm", kNormalize,
      "{0} * torch.rsqrt({0}.square().mean(-1, keepdim=True) + {epsilon}){times_weight}{plus_bias}",
@@ -216,25 +213,25 @@ constexpr Row kRows[] = {
      "input_height={height}, input_width={width}, in_channels={channels}, "
      "out_channels={out_channels}, kernel_size={kernel}, stride={stride}, padding={padding}, "
      "dilation={dilation}, groups={groups}, conv_config={config}",
-     kConvolve, kTakesDType | kDTypeWasInConfig, Conv<4>},
+     kConvolve, kTakesDType, Conv<4>},
     {"conv1d",
      "input_tensor={0}, weight_tensor={1}, bias_tensor={bias}, device=device, batch_size={batch}, "
      "input_length={width}, in_channels={channels}, out_channels={out_channels}, "
      "kernel_size={kernel}, stride={stride}, padding={padding}, dilation={dilation}, "
      "groups={groups}, conv_config={config}",
-     kConvolve, kTakesDType | kDTypeWasInConfig, Conv<3>},
+     kConvolve, kTakesDType, Conv<3>},
     {"max_pool2d",
      "{flat}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, {dilation}, "
      "ceil_mode={ceil_mode}",
      "pixel_rows(F.max_pool2d(channels_first({0}, {images}), {kernel}, {stride}, {padding}, "
      "{dilation}, ceil_mode={ceil_mode}))",
-     kTakesDTypeLater, Pool},
+     kTakesDType, Pool},
     {"avg_pool2d",
      "{flat}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, "
      "ceil_mode={ceil_mode}",
      "pixel_rows(F.avg_pool2d(channels_first({0}, {images}), {kernel}, {stride}, {padding}, "
      "ceil_mode={ceil_mode}))",
-     kTakesDTypeLater, Pool},
+     kTakesDType, Pool},
     {"global_avg_pool2d", "{x}", "{0}.reshape({images}).mean([1, 2], keepdim=True)", kTakesDType,
      GlobalPool},
     {"upsample", "{0}, {scale}", "{0}.repeat_interleave({first}, 1).repeat_interleave({second}, 2)",
@@ -281,11 +278,10 @@ std::string Fill(std::string_view pattern, const Fields& fields, Lines inputs) {
       {{"{0}", inputs[0]}, {"{1}", inputs[1]}, {"{2}", inputs[2]}, {"{all}", all}});
 }
 
-absl::Status CheckRequests(const TracedStep& step, int traits, Release release) {
+absl::Status CheckRequests(const TracedStep& step, int traits) {
   const Call& call = step.call;
   const std::string function = Cat("ttnn.", step.op->name);
-  const int dtype_traits = kTakesDType | (release == Release::kLater ? kTakesDTypeLater : 0);
-  if (call.dtype && (traits & dtype_traits) == 0)
+  if (call.dtype && (traits & kTakesDType) == 0)
     return Invalid(function, " has no dtype parameter");
   if (!call.memory || (traits & kCrossesToHost) != 0) return absl::OkStatus();
   if ((traits & kTakesNoMemory) != 0) return Invalid(function, " has no memory_config parameter");
@@ -297,15 +293,12 @@ absl::Status CheckRequests(const TracedStep& step, int traits, Release release) 
 }  // namespace
 
 absl::StatusOr<std::string> TtnnCall(const TracedStep& step, const Lines& inputs,
-                                     const std::string& memory_config, Release release) {
+                                     const std::string& memory_config) {
   const Row* row = FindRow(step.op->name);
   if (row == nullptr) return Invalid("the exporter does not know ", step.op->name);
-  RETURN_IF_ERROR(CheckRequests(step, row->traits, release));
+  RETURN_IF_ERROR(CheckRequests(step, row->traits));
   Fields fields = CommonFields(step);
-  std::string dtype = step.call.dtype ? "dtype=" + DTypeName(*step.call.dtype) : "";
-  if ((row->traits & kDTypeWasInConfig) != 0 && release == Release::kUpTo059) {
-    fields["{config_dtype}"] = std::exchange(dtype, "");
-  }
+  const std::string dtype = step.call.dtype ? "dtype=" + DTypeName(*step.call.dtype) : "";
   RETURN_IF_ERROR(row->add_fields(step.call, fields));
   Lines arguments = absl::StrSplit(std::string(row->ttnn), ", ");
   for (std::string& argument : arguments) argument = Fill(argument, fields, inputs);

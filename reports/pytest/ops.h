@@ -9,13 +9,10 @@
 
 namespace tilefuzz::pytest {
 
-// Where releases differ, an exported test is written for one of them.
-enum class Release : uint8_t { kUpTo059, kLater };
-
 // `inputs` are expressions, and empty where skipped. `memory_config` is empty unless the step asks
 // for one on the device. An error says why TTNN cannot be asked for this call.
 absl::StatusOr<std::string> TtnnCall(const TracedStep& step, const Lines& inputs,
-                                     const std::string& memory_config, Release release);
+                                     const std::string& memory_config);
 
 struct Reference {
   // The result of a valid call on float64 and int64 inputs, before it is rounded to the output's

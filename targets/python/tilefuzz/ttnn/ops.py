@@ -101,7 +101,7 @@ OPS: dict[str, Callable[[Call], Any]] = {
     "global_avg_pool2d": windowed_ops.global_pool,
     "prod": _prod,
     "argmax": lambda call: call.run(call.x, dim=call.args.get("dim"), keepdim=call.args["keepdim"]),
-    "softmax": lambda call: call.run(call.x, dim=call.args["dim"], numeric_stable=True),
+    "softmax": lambda call: call.run(call.x, dim=call.args["dim"]),
     "linear": lambda call: call.run(*call.inputs[:2], bias=call.optional_input(2)),
     "upsample": lambda call: call.run(call.x, call.unsigned("scale")),
     "embedding": _embedding,
