@@ -50,7 +50,7 @@ Tensor RunConversion(const DeviceCall& call) {
 DeviceFamily Plans() {
   std::vector<std::string> variants = MapVariants("typecast");
   variants.insert(variants.end(), {"tilize", "untilize", "copy.pages", "copy.rows"});
-  return {{{"typecast", RunConversion},
+  return {{{"typecast", RunConversion, HostInputs::kRoundTrip},
            {"reshape", RunReshape, HostInputs::kRoundTrip},
            {"to_layout", RunToLayout, HostInputs::kRoundTrip},
            {"to_memory_config", RunConversion, HostInputs::kRoundTrip}},

@@ -39,6 +39,13 @@ TEST(Typecast, WrapsIntegers) {
   EXPECT_THAT(OutputOnModel(c).values, ElementsAre(255, 0, 44));
 }
 
+TEST(Typecast, LeavesAHostTensorOnTheHost) {
+  const Case c = CaseOf(X("[2]", "[-1.75, 2.5]", R"(, "memory": {"buffer": "host"})"),
+                        On("typecast", R"(, "dtype": "int32")"));
+  EXPECT_THAT(OutputOnModel(c).values, ElementsAre(-1, 2));
+  EXPECT_TRUE(CheckOnModel(c).output->placement->memory.on_host());
+}
+
 TEST(Typecast, RefusesARowMajorBlockFloat) {
   const Case c = CaseOf(R"("x": {"shape": [2, 2], "layout": "row_major"})",
                         On("typecast", R"(, "dtype": "bfloat8_b")"));

@@ -90,7 +90,7 @@ std::vector<OpSpec> Specs() {
   return {
       {.name = "typecast",
        .summary = "x in the step's dtype",
-       .inputs = {{.name = "x"}},
+       .inputs = anywhere,
        .needs_dtype = true,
        .exact = true,
        .infer = InferSame,

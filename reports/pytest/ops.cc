@@ -194,7 +194,7 @@ constexpr Row kRows[] = {
     {"minimum", "{0}, {b}", "torch.clamp({0}, max={torch_b})", kTakesDType | kWraps, Binary},
     {"gt lt eq", "{0}, {b}", "torch.{op}({0}, {torch_b}).{like_a}()", kTakesDType, Binary},
     {"where", "{all}", "torch.where({0} != 0, {1}, {2})"},
-    {"typecast", "{0}", "{0}", kTakesDType},
+    {"typecast", "{0}", "{0}", kTakesDType | kStaysOnHost},
     {"sum mean var std", kReduce, "torch.{op}({0}, dim={dim}, keepdim={keepdim})", kWraps,
      Reduction},
     {"max min", kReduce, "torch.a{op}({0}, dim={dim}, keepdim={keepdim})", 0, Reduction},

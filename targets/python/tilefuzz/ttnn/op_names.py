@@ -21,4 +21,4 @@ TAKE_DTYPE = (
 #: Those that cannot be asked for an output placement.
 TAKE_NO_MEMORY = ("squeeze", "unsqueeze")
 #: Those that leave a host input on the host.
-STAY_ON_HOST = ("reshape", "pad", "to_layout")
+STAY_ON_HOST = ("reshape", "pad", "to_layout", "typecast")
