@@ -160,7 +160,7 @@ TEST(Library, JudgesExceptionsAndMalformedTensors) {
   EXPECT_THAT(replay(Throws(std::runtime_error("no"))), FailsWith("accepts_valid", "refused: no"));
   EXPECT_THAT(replay(Throws(7)), FailsWith("accepts_valid", "no std::exception"));
   EXPECT_THAT(replay(Throws(tilefuzz::OutOfL1("full"))), FailsWith("fits", "full"));
-  EXPECT_THAT(replay(Throws(std::bad_alloc())).report, HasSubstr("1 out_of_memory"));
+  EXPECT_THAT(replay(Throws(std::bad_alloc())), FailsWith("fits", "bad_alloc"));
   EXPECT_THAT(replay(Throws(std::runtime_error("no")), "w > 3").report, HasSubstr("1 refused"));
   EXPECT_THAT(replay(Throws(tilefuzz::InternalError("oops")), "w > 3"),
               FailsWith("accepts_valid", "internal error: oops"));

@@ -8,6 +8,15 @@
 #include "properties/placement.h"
 
 namespace tilefuzz {
+namespace {
+
+std::vector<TensorSpec> SpecsOf(const Transcript& transcript) {
+  std::vector<TensorSpec> specs(transcript.size());
+  std::ranges::transform(transcript, specs.begin(), &Held::spec);
+  return specs;
+}
+
+}  // namespace
 
 CaseRun::CaseRun(const Case& c, Target& target, const CheckOptions& options, Judge& judge)
     : case_(c),
@@ -90,11 +99,6 @@ Standing CaseRun::WithPlacement(Standing standing, const TracedStep& traced, con
   }
   if (judge_.verdict().beyond_target || !IndicesAreInside(traced, step))
     return {Standing::Kind::kUnspecified};
-  if (standing.kind == Standing::Kind::kValid) {
-    std::vector<TensorSpec> alive(transcript_.size());
-    std::ranges::transform(transcript_, alive.begin(), &Held::spec);
-    standing.must_fit = MustFit(traced, alive, info_, *options_.chip);
-  }
   return standing;
 }
 
@@ -130,7 +134,10 @@ bool CaseRun::RunStep(int index) {
     if (!memory.ok()) return judge_.End(Outcome::kRefused, MessageOf(memory.status()));
     step.memory = traced.call.memory = traced.inferred->output.memory = *memory;
   }
-  if (traced.inferred.ok()) standing = WithPlacement(standing, traced, step);
+  if (traced.inferred.ok()) {
+    standing = WithPlacement(standing, traced, step);
+    judge_.Require(WhereCallMustFit(traced, SpecsOf(transcript_), info_, *options_.chip));
+  }
 
   step.args = traced.call.args;
   Answer<Handle> handle = target_.Call(step, handles);
@@ -145,7 +152,8 @@ bool CaseRun::RunStep(int index) {
     if (is_last) verdict.output = target_.Describe(*handle);  // `expect` can still be checked.
     return judge_.End(Outcome::kPass, MessageOf(traced.inferred.status()));
   }
-  if (standing.must_fit && info_.validates_placement) judge_.Checks(Property::kFits);
+  if (standing.is_valid() && judge_.must_fit().l1 && info_.validates_placement)
+    judge_.Checks(Property::kFits);
   judge_.Checks(Property::kAcceptsValid);
 
   Held& output =
@@ -173,6 +181,7 @@ bool CaseRun::Upload(Input input, int step, Standing standing) {
   input.spec.memory = *memory;
   const absl::Status placement = CheckPlacement(input.spec, *options_.chip);
   if (!placement.ok()) standing = Misplaced(placement);
+  judge_.Require(WhereUploadMustFit(input.spec, SpecsOf(transcript_), *options_.chip));
 
   HostTensor values = {input.spec.shape};
   if (has_values_) values = MakeTensor(input.spec.shape, input.spec.dtype, input.data);

@@ -71,9 +71,7 @@ bool Judge::MeetOnDownload(const Problem& problem, Property property) {
 
 bool Judge::MeetRefusal(const Problem& problem, const Standing& standing) {
   Survived();
-  const bool is_valid =
-      standing.kind == Standing::Kind::kValid || standing.kind == Standing::Kind::kOutsideDomain;
-  if (is_valid && problem.kind == Kind::kInternalError) {
+  if (standing.is_valid() && problem.kind == Kind::kInternalError) {
     return Fail(Property::kAcceptsValid,
                 Cat("a valid call met an internal error: ", problem.message), problem.detail,
                 Outcome::kRefused);
@@ -92,11 +90,9 @@ bool Judge::MeetRefusal(const Problem& problem, const Standing& standing) {
 
 bool Judge::MeetOutOfMemory(const Problem& problem, const Standing& standing) {
   Survived();
-  if (standing.kind == Standing::Kind::kValid && standing.must_fit &&
-      problem.kind == Kind::kOutOfL1) {
+  if (standing.is_valid() && (problem.kind == Kind::kOutOfL1 ? must_fit_.l1 : must_fit_.dram)) {
     return Fail(Property::kFits, problem.message, problem.detail, Outcome::kOutOfMemory);
   }
-  verdict_.beyond_target = standing.kind == Standing::Kind::kOutsideDomain;
   return End(Outcome::kOutOfMemory, problem.message, problem.detail);
 }
 

@@ -18,9 +18,16 @@ struct Standing {
     kUnspecified,  // The target may refuse it or carry it out.
   };
 
+  bool is_valid() const { return kind == Kind::kValid || kind == Kind::kOutsideDomain; }
+
   Kind kind = Kind::kValid;
   std::string reason;  // Why it is invalid.
-  bool must_fit = false;
+};
+
+// The memories in which a request plainly fits, so that running out of one is the target's fault.
+struct MustFit {
+  bool l1 = false;
+  bool dram = false;
 };
 
 // The methods that return bool say whether the case goes on.
@@ -35,6 +42,10 @@ class Judge {
 
   // Names who is to blame for what happens next.
   void Blame(std::string_view stage) { stage_ = stage; }
+
+  // Holds for the next upload or call, and for reading back what it made.
+  void Require(MustFit must_fit) { must_fit_ = must_fit; }
+  MustFit must_fit() const { return must_fit_; }
 
   // Ends the case as a failure, or as `otherwise` if nobody asked for the property.
   bool Fail(Property property, std::string message, std::string detail = "",
@@ -54,6 +65,7 @@ class Judge {
   const TargetInfo& target_;
   PropertySet wanted_;
   std::string stage_;
+  MustFit must_fit_;
   Verdict verdict_;
 };
 

@@ -1,6 +1,8 @@
 #include "properties/placement.h"
 
 #include <algorithm>
+#include <cmath>
+#include <vector>
 
 #include "core/placement_rules.h"
 #include "core/sharding.h"
@@ -35,6 +37,61 @@ Complaint NotAsAsked(std::string_view what, const T& wanted, const T& got) {
           Cat("expected ", wanted, ", got ", got)};
 }
 
+// The shares of a bank below which tensors plainly fit. What is left is for an op's own copies and
+// circular buffers, of which the model needs fewer. A Python target's DRAM is the host's memory.
+constexpr int kShareOfL1OnModel = 4;
+constexpr int kShareOfL1 = 16;
+constexpr int kShareOfDram = 64;
+
+// Sizes are doubles here, since a sum of huge shapes' bytes can overflow.
+double BytesInEachBank(std::span<const TensorSpec> tensors, Buffer buffer, const Chip& chip) {
+  double bytes = 0;
+  for (const TensorSpec& spec : tensors) {
+    if (spec.memory.buffer != buffer) continue;
+    if (!CheckPlacement(spec, chip).ok()) return HUGE_VAL;
+    bytes += static_cast<double>(BytesPerBank(spec, chip));
+  }
+  return bytes;
+}
+
+// The most that a copy can take: an op may tile its tensors, and widen them to float32.
+double BytesAsFloatTiles(std::span<const TensorSpec> tensors) {
+  double bytes = 0;
+  for (const TensorSpec& spec : tensors) {
+    const PaddedShape tiled = PaddedShapeOf({spec.shape, DType::kFloat32, Layout::kTile});
+    bytes += static_cast<double>(tiled.elements()) * sizeof(float);
+  }
+  return bytes;
+}
+
+// An op may keep to the cores that hold a tensor's shards.
+int64_t FewestCores(std::span<const TensorSpec> tensors, const Chip& chip) {
+  int64_t cores = chip.cores();
+  for (const TensorSpec& spec : tensors) {
+    if (!spec.memory.sharded()) continue;
+    if (!CheckPlacement(spec, chip).ok()) return 1;
+    cores = std::min<int64_t>({cores, CoreCount(spec.memory.grid), ShardCutOf(spec).shard_count()});
+  }
+  return std::max<int64_t>(cores, 1);
+}
+
+// A request reads and writes `used`, while `held` take up memory. A conv that is told how to shard
+// its input may end up on one core.
+MustFit WhereMustFit(std::span<const TensorSpec> used, std::span<const TensorSpec> held,
+                     bool forces_shards, const Chip& chip) {
+  const double copies = BytesAsFloatTiles(used);
+  const double in_l1 = BytesInEachBank(held, Buffer::kL1, chip);
+  const double in_dram = BytesInEachBank(held, Buffer::kDram, chip);
+  const auto cores = static_cast<double>(forces_shards ? 1 : FewestCores(used, chip));
+  // With all of L1 and no shards to keep to, an op can work in pieces of any size.
+  const bool is_free = in_l1 == 0 && !forces_shards &&
+                       std::ranges::none_of(used, &MemoryConfig::sharded, &TensorSpec::memory);
+  return {.l1 = is_free ||
+                (in_l1 + copies / cores) * kShareOfL1 < static_cast<double>(chip.l1.bank_bytes),
+          .dram = (in_dram + copies / chip.dram.banks) * kShareOfDram <
+                  static_cast<double>(chip.dram.bank_bytes)};
+}
+
 }  // namespace
 
 std::optional<Complaint> CheckOutputSpec(const TracedStep& step, const Shape& shape,
@@ -64,21 +121,30 @@ std::optional<Complaint> CheckOutputSpec(const TracedStep& step, const Shape& sh
   return std::nullopt;
 }
 
-bool MustFit(const TracedStep& step, std::span<const TensorSpec> alive, const TargetInfo& target,
-             const Chip& chip) {
+MustFit WhereCallMustFit(const TracedStep& step, std::span<const TensorSpec> alive,
+                         const TargetInfo& target, const Chip& chip) {
   const Call& call = step.call;
-  if (call.args.Has("shard_layout") && call.args.Word("shard_layout") != "auto") return false;
-  std::vector<TensorSpec> in_l1(alive.begin(), alive.end());
-  if (call.memory) in_l1.push_back(step.inferred->output);
-  std::erase_if(in_l1, [](const TensorSpec& spec) { return spec.memory.buffer != Buffer::kL1; });
-  if (!target.is_model) {
-    return in_l1.empty() && std::ranges::none_of(call.inputs, [](const auto& input) {
-             return input && input->memory.sharded();
-           });
+  std::vector<TensorSpec> used = {step.inferred->output};
+  for (const std::optional<TensorSpec>& input : call.inputs) {
+    if (input) used.push_back(*input);
   }
-  int64_t bytes = 0;
-  for (const TensorSpec& spec : in_l1) bytes += BytesPerBank(spec, chip);
-  return bytes < chip.l1.bank_bytes / 4;
+  std::vector<TensorSpec> held(alive.begin(), alive.end());
+  held.push_back(step.inferred->output);
+  const bool forces_shards =
+      call.args.Has("shard_layout") && call.args.Word("shard_layout") != "auto";
+  MustFit must_fit = WhereMustFit(used, held, forces_shards, chip);
+  if (target.is_model && !forces_shards) {
+    must_fit.l1 = BytesInEachBank(held, Buffer::kL1, chip) * kShareOfL1OnModel <
+                  static_cast<double>(chip.l1.bank_bytes);
+  }
+  return must_fit;
+}
+
+MustFit WhereUploadMustFit(const TensorSpec& tensor, std::span<const TensorSpec> alive,
+                           const Chip& chip) {
+  std::vector<TensorSpec> held(alive.begin(), alive.end());
+  held.push_back(tensor);
+  return WhereMustFit({&tensor, 1}, held, /*forces_shards=*/false, chip);
 }
 
 }  // namespace tilefuzz

@@ -7,6 +7,7 @@
 
 #include "core/chip.h"
 #include "ops/call.h"
+#include "properties/judge.h"
 #include "targets/target.h"
 
 namespace tilefuzz {
@@ -21,8 +22,10 @@ std::optional<Complaint> CheckOutputSpec(const TracedStep& step, const Shape& sh
                                          const Description::Placement& placement,
                                          const TargetInfo& target, const Chip& chip);
 
-// Whether running out of L1 would be the op's fault. `alive` are all of the case's tensors so far.
-bool MustFit(const TracedStep& step, std::span<const TensorSpec> alive, const TargetInfo& target,
-             const Chip& chip);
+// `alive` are all of the case's tensors so far.
+MustFit WhereCallMustFit(const TracedStep& step, std::span<const TensorSpec> alive,
+                         const TargetInfo& target, const Chip& chip);
+MustFit WhereUploadMustFit(const TensorSpec& tensor, std::span<const TensorSpec> alive,
+                           const Chip& chip);
 
 }  // namespace tilefuzz

@@ -123,6 +123,7 @@ TEST_F(Properties, EachProblemBreaksItsOwn) {
   for (const auto& [kind, property] : {std::pair(kCrash, Property::kNoCrash),
                                        {kHang, Property::kTerminates},
                                        {kOutOfL1, Property::kFits},
+                                       {kOutOfDram, Property::kFits},
                                        {kRefused, Property::kAcceptsValid},
                                        {kNotATensor, Property::kShape},
                                        {kMemoryViolation, Property::kMemorySafe}}) {
@@ -131,11 +132,9 @@ TEST_F(Properties, EachProblemBreaksItsOwn) {
   }
   Raise(kUnsupported);
   EXPECT_EQ(OutcomeOf(), Outcome::kError);
-  Raise(kOutOfDram);
-  EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
 }
 
-TEST_F(Properties, OutsideTheDomainOnlyAnInternalErrorIsAFinding) {
+TEST_F(Properties, TheDomainExcusesOnlyARefusal) {
   options_.domain = Domain::Parse({{"relu", "w % 32 == 0"}}).value();
   Raise(Problem::Kind::kRefused);
   EXPECT_EQ(OutcomeOf(), Outcome::kRefused);
@@ -143,6 +142,34 @@ TEST_F(Properties, OutsideTheDomainOnlyAnInternalErrorIsAFinding) {
   EXPECT_EQ(MissedExpectation(case_, Check(case_, target_, options_)), std::nullopt);
   Raise(Problem::Kind::kInternalError);
   EXPECT_EQ(Broken(), Property::kAcceptsValid);
+  for (const Problem::Kind kind : {Problem::Kind::kOutOfL1, Problem::Kind::kOutOfDram}) {
+    Raise(kind);
+    EXPECT_EQ(Broken(), Property::kFits);
+  }
+}
+
+TEST_F(Properties, FitsLetsALargeCallRunOutOfDram) {
+  Raise(Problem::Kind::kOutOfDram);
+  case_.shapes_only = true;
+  case_.tensors[0].spec.shape = {32768, 32768};
+  EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
+  // Few elements, but 4 GiB once each row has its own tile.
+  case_.tensors[0].spec = {{1 << 20, 1, 1}, DType::kBfloat16, Layout::kRowMajor};
+  EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
+}
+
+TEST_F(Properties, FitsCountsOnlyTheCoresThatHoldShards) {
+  Raise(Problem::Kind::kOutOfL1);
+  target_.claims.is_model = false;
+  case_.shapes_only = true;
+  TensorSpec& x = case_.tensors[0].spec;
+  x.shape = {2048, 32};
+  x.memory = {.buffer = Buffer::kL1, .strategy = Strategy::kHeight};
+  x.memory.grid.push_back({0, 0, 7, 7});
+  x.memory.shard_shape = {32, 32};
+  EXPECT_EQ(Broken(), Property::kFits);
+  x.memory.shard_shape = {1024, 32};
+  EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
 }
 
 TEST_F(Properties, FitsHoldsTheModelToAQuarterOfABank) {

@@ -63,6 +63,16 @@ def test_a_gap_in_the_rig_is_an_error_and_no_finding(tmp_path):
     assert process.returncode == 3
 
 
+@pytest.mark.parametrize("method", ["upload", "call", "download"])
+def test_no_memory_for_a_tiny_tensor_is_a_finding(tmp_path, method):
+    flags = relu_target(tmp_path)
+    with open(tmp_path / "relu.py", "a") as target:
+        target.write(f"\n    def {method}(self, *_):\n        raise MemoryError\n")
+    process, (result,) = replay(tmp_path, [1], *flags)
+    assert (result["outcome"], result["property"]) == ("fail", "fits")
+    assert process.returncode == 1
+
+
 WEDGE = "(HERE / 'wedged').touch(); os.abort()"
 
 
