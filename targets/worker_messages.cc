@@ -12,12 +12,12 @@ namespace {
 
 using Kind = Problem::Kind;
 
-constexpr std::array<std::string_view, 7> kProblemNames = {
-    "refused",      "internal_error", "out_of_l1",  "out_of_dram",
-    "not_a_tensor", "unsupported",    "unavailable"};
-constexpr std::array kProblemKinds = {Kind::kRefused,   Kind::kInternalError, Kind::kOutOfL1,
-                                      Kind::kOutOfDram, Kind::kNotATensor,    Kind::kUnsupported,
-                                      Kind::kTargetLost};
+constexpr std::array<std::string_view, 8> kProblemNames = {
+    "refused",      "internal_error", "out_of_l1",   "out_of_dram",
+    "not_a_tensor", "unsupported",    "unavailable", "hang"};
+constexpr std::array kProblemKinds = {Kind::kRefused,    Kind::kInternalError, Kind::kOutOfL1,
+                                      Kind::kOutOfDram,  Kind::kNotATensor,    Kind::kUnsupported,
+                                      Kind::kTargetLost, Kind::kHang};
 static_assert(kProblemNames.size() == kProblemKinds.size());
 
 template <typename Element>

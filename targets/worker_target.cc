@@ -167,12 +167,13 @@ class WorkerTarget final : public Target {
     return problem;
   }
 
-  // A worker that finds its device gone is replaced, and only a failure of that ends the run.
+  // A worker that finds its device gone or hung is replaced, and only a failure of that ends the
+  // run.
   Problem Heed(Problem problem) {
-    if (problem.kind != Kind::kTargetLost) return problem;
+    if (problem.kind != Kind::kTargetLost && problem.kind != Kind::kHang) return problem;
     supervisor_->StopWorker();
     needs_reset_ = true;
-    problem.kind = Kind::kUnsupported;
+    if (problem.kind == Kind::kTargetLost) problem.kind = Kind::kUnsupported;
     return problem;
   }
 

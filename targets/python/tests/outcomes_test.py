@@ -86,6 +86,15 @@ def test_the_reset_command_brings_the_device_back(tmp_path):
     assert process.returncode == 1
 
 
+def test_a_device_that_times_out_hangs_and_is_reset(tmp_path):
+    flags = relu_target(tmp_path, "(HERE / 'wedged').touch(); raise tilefuzz.Hang('timed out')")
+    reset = f"rm '{tmp_path}/wedged'"
+    _, results = replay(tmp_path, [50, 3], *flags, "--reset-command", reset, "--jobs", 1)
+    assert [result["outcome"] for result in results] == ["fail", "pass"]
+    assert results[0]["property"] == "terminates"
+    assert not (tmp_path / "wedged").exists()
+
+
 def test_a_device_that_stays_bad_ends_the_run_with_its_results_saved(tmp_path):
     flags = relu_target(tmp_path, WEDGE, when=f"{WIDE} and x.shape[-1] % 8 == 1")
     process, summary = fuzz(tmp_path, *flags, "--jobs", 1, cases=100_000)

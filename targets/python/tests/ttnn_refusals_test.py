@@ -71,6 +71,18 @@ def test_what_our_set_up_lacks_does_not_blame_the_op(info):
     assert type(error) is tilefuzz.Unsupported
 
 
+@pytest.mark.parametrize(
+    "info",
+    [
+        "TIMEOUT: device timeout in fetch queue wait, potential hang detected",
+        "Device 0: Timeout (5000 ms) waiting for physical cores to finish: (x=1,y=2).",
+    ],
+)
+def test_a_device_timeout_is_a_hang(info):
+    with pytest.raises(tilefuzz.Hang), classified(), classified():
+        raise failed_check("tt_metal/impl/dispatch/system_memory_manager.cpp", info)
+
+
 def test_a_call_that_fits_no_binding_is_our_mistake():
     with pytest.raises(tilefuzz.Unsupported, match="adapter does not fit"), classified():
         raise TypeError("__call__(): incompatible function arguments")

@@ -17,8 +17,12 @@ class InternalError(Exception):
     """The library tripped over itself: on a valid call, a finding even outside the domain."""
 
 
+class Hang(Exception):
+    """The device stopped answering. It breaks `terminates`, and the device is reset."""
+
+
 class Unsupported(Exception):
-    """The rig cannot run this call, which says nothing about the op. The outcome is `error`."""
+    """The test set-up cannot run this call, which says nothing about the op. The outcome is `error`."""
 
 
 class Unavailable(Exception):

@@ -15,7 +15,7 @@ from tilefuzz.ttnn.call import make_call
 from tilefuzz.ttnn.domain import DOMAIN
 from tilefuzz.ttnn.ops import OPS
 from tilefuzz.ttnn.precision import PRECISION
-from tilefuzz.ttnn.refusals import classified, classify, limit_host_work
+from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, classified, classify, limit_host_work
 
 # Convolutions and pools keep their index tables in this part of L1, which by default is empty.
 _L1_SMALL_BYTES = 32768
@@ -54,7 +54,7 @@ class Adapter(Target):
         "ERROR: UnpredictableValueUsed",
         "Assertion `",
     )
-    hang_markers = ("the device hangs",)
+    hang_markers = ("the device hangs", DEVICE_TIMEOUT)
 
     def __init__(self) -> None:
         try:

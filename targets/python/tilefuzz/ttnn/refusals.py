@@ -1,4 +1,4 @@
-"""Sorts what TTNN throws into a refusal, an internal error, a lack of memory or our own gap."""
+"""Sorts what TTNN throws into a refusal, an internal error, a lack of memory, a hang or our gap."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from tilefuzz.errors import InternalError, OutOfMemory, Unsupported
+from tilefuzz.errors import Hang, InternalError, OutOfMemory, Unsupported
 
 
 class Refusal(Exception):
     """TTNN declined the call with a message meant for its user, or has no way to be asked."""
 
+
+#: How TTNN gives up on a device under TT_METAL_OPERATION_TIMEOUT_SECONDS. Thrown in one of its own
+#: threads, it ends the process instead.
+DEVICE_TIMEOUT = "TIMEOUT: device timeout"
 
 _CHECK = re.compile(
     r"(?P<macro>TT_FATAL|TT_THROW|TT_ASSERT) @ (?P<file>\S+):\d+: (?P<condition>.*?)"
@@ -24,6 +28,7 @@ _BACKTRACE = re.compile(r"\n(backtrace:|Location: |Invoked with|\s*1\. ).*", re.
 _FOLDERS = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+")
 _LONGEST_MESSAGE = 400
 
+_HANG = re.compile(rf"{DEVICE_TIMEOUT}|Timeout \(\d+ ms\) waiting for physical cores")
 _CIRCULAR_BUFFERS = re.compile(r"(circular|dataflow) buffers .*(beyond max L1|clash with L1)")
 _MISSING_SOURCE = re.compile(
     r"Kernel file .* doesn't exist|No such file or directory|not in the package"
@@ -55,6 +60,8 @@ def classify(error: Exception) -> Exception:
     message = _FOLDERS.sub("", " ".join((_explanation(check) if check else text).split()))
     message = message[:_LONGEST_MESSAGE] or type(error).__name__
 
+    if _HANG.search(message):
+        return Hang(message)
     if "Out of Memory" in message:
         if "L1_SMALL" in message:
             return Unsupported(f"the adapter reserves too small an L1_SMALL: {message}")
@@ -96,7 +103,7 @@ def classified() -> Iterator[None]:
     """Classifies TTNN's exceptions, and keeps the adapter's own mistakes from passing for them."""
     try:
         yield
-    except (Refusal, InternalError, OutOfMemory, Unsupported):
+    except (Refusal, Hang, InternalError, OutOfMemory, Unsupported):
         raise
     except Exception as error:
         raiser = Path(traceback.extract_tb(error.__traceback__)[-1].filename)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import traceback
 
-from tilefuzz.errors import InternalError, OutOfMemory, Unavailable, Unsupported
+from tilefuzz.errors import Hang, InternalError, OutOfMemory, Unavailable, Unsupported
 from tilefuzz.target import Json
 
 _LONGEST_MESSAGE = 500
@@ -21,6 +21,7 @@ class NotATensor(Exception):
 _KINDS: dict[type[Exception], str] = {
     NotATensor: "not_a_tensor",
     InternalError: "internal_error",
+    Hang: "hang",
     Unsupported: "unsupported",
     Unavailable: "unavailable",
     MemoryError: "out_of_dram",

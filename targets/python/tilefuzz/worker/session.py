@@ -18,6 +18,7 @@ from tilefuzz.worker.problems import NotATensor
 _MOST_ELEMENTS = 1 << 27
 _NOT_FINITE = ("nan", "inf", "-inf")
 _MEANINGFUL = (
+    errors.Hang,
     errors.InternalError,
     errors.OutOfMemory,
     errors.Unavailable,
