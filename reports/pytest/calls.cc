@@ -8,7 +8,8 @@ namespace tilefuzz::pytest {
 namespace {
 
 constexpr std::string_view kRefusal = "(RuntimeError, IndexError, TypeError, ValueError)";
-constexpr std::string_view kOutOfMemory = R"(RuntimeError, match="Out of Memory|L1")";
+constexpr std::string_view kOutOfMemory =
+    R"(RuntimeError, match="Out of Memory|buffers .* L1|L1 (budget|capacity)|Auto slice")";
 
 Lines Raising(std::string_view exceptions, const Lines& statements) {
   Lines lines = {Cat("with pytest.raises(", exceptions, "):")};

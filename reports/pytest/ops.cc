@@ -105,11 +105,7 @@ absl::Status Conv(const Call& call, Fields& fields) {
   return Invalid("TTNN takes a conv's weight or bias on the device as already prepared");
 }
 
-absl::Status Pool(const Call& call, Fields& fields) {
-  ASSIGN_OR_RETURN(const Dims images, Images(call, 4, fields));
-  fields["{flat}"] = Reshaped(call, 0, {1, 1, Shape(images).rows(), images[-1]});
-  return absl::OkStatus();
-}
+absl::Status Pool(const Call& call, Fields& fields) { return Images(call, 4, fields).status(); }
 
 absl::Status GlobalPool(const Call& call, Fields& fields) {
   fields["{x}"] = "{0}";
@@ -221,13 +217,13 @@ constexpr Row kRows[] = {
      "groups={groups}, conv_config={config}",
      kConvolve, kTakesDType, Conv<3>},
     {"max_pool2d",
-     "{flat}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, {dilation}, "
+     "{0}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, {dilation}, "
      "ceil_mode={ceil_mode}",
      "pixel_rows(F.max_pool2d(channels_first({0}, {images}), {kernel}, {stride}, {padding}, "
      "{dilation}, ceil_mode={ceil_mode}))",
      kTakesDType, Pool},
     {"avg_pool2d",
-     "{flat}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, "
+     "{0}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, "
      "ceil_mode={ceil_mode}",
      "pixel_rows(F.avg_pool2d(channels_first({0}, {images}), {kernel}, {stride}, {padding}, "
      "ceil_mode={ceil_mode}))",

@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kMostElementsListed = 16;
 // As in the adapter, for tensors whose values do not matter.
 constexpr int64_t kMostElementsUploadedInVain = 1 << 16;
-constexpr int64_t kMostElementsFilled = 1 << 24;
+constexpr int64_t kMostElementsFilled = 1 << 26;
 
 std::string Upper(std::string_view word) { return absl::AsciiStrToUpper(std::string(word)); }
 

@@ -12,7 +12,7 @@ from tilefuzz.errors import Unavailable
 from tilefuzz.target import Json, Target
 from tilefuzz.ttnn import free_memory, tensors
 from tilefuzz.ttnn.call import make_call
-from tilefuzz.ttnn.domain import DOMAIN
+from tilefuzz.ttnn.domain import read_domain
 from tilefuzz.ttnn.ops import OPS
 from tilefuzz.ttnn.precision import PRECISION
 from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, classified, classify, limit_host_work
@@ -21,7 +21,9 @@ from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, classified, classify, limit_h
 _L1_SMALL_BYTES = 32768
 # A larger tensor whose values nothing will look at is only allocated.
 _MOST_ELEMENTS_UPLOADED_IN_VAIN = 1 << 16
-_MOST_ELEMENTS_FILLED = 1 << 24
+_MOST_ELEMENTS_FILLED = 1 << 26
+
+_DOMAIN = read_domain({op: getattr(ttnn, op).__doc__ for op in OPS})
 
 
 def is_shapes_only(values: npt.NDArray[Any]) -> bool:
@@ -31,7 +33,7 @@ def is_shapes_only(values: npt.NDArray[Any]) -> bool:
 
 class Adapter(Target):
     ops = frozenset(OPS)
-    domain = DOMAIN
+    domain = _DOMAIN.conditions
     precision = PRECISION
     validates_placement = True
     fills_padding = True

@@ -1,170 +1,311 @@
 """The valid calls that TTNN means to support, so that refusing one of them is a finding.
 
-Dtypes, layouts and ranks are those of each op's documentation in 0.59.0. Where that is silent, they
-are what the op's own validation lets through on purpose.
+The installed release's docstrings decide where they speak. What is written out here holds where
+they are silent, and is what the op's own validation lets through on purpose.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
 from tilefuzz.ttnn import op_names
+from tilefuzz.ttnn.conditions import (
+    all_of,
+    any_of,
+    if_given,
+    in_formats,
+    interleaved,
+    one_of,
+    sharded,
+)
+from tilefuzz.ttnn.docstrings import LAYOUTS, Docstring, Format
 
+_BFLOATS = ("bfloat16", "bfloat8_b")
+_FLOATS = (*_BFLOATS, "float32")
+_TILE = ("tile",)
+_ROW_MAJOR = ("row_major",)
+_2D = ("height", "width", "block")
 
-def _all(*clauses: str) -> str:
-    return " && ".join(f"({clause})" for clause in clauses)
-
-
-def _any(*clauses: str) -> str:
-    return " || ".join(f"({clause})" for clause in clauses)
-
-
-def _interleaved(tensor: str = "") -> str:
-    return f"{tensor}buffer != host && {tensor}strategy == interleaved"
-
-
-def _if_given(tensor: str, *clauses: str) -> str:
-    return _any(f"!has({tensor}rank)", _all(*clauses))
-
-
-def _on_host(tensor: str) -> str:
-    return f"{tensor}buffer == host && {tensor}layout == row_major && {tensor}dtype == bfloat16"
-
-
-_FLOATS = "[bfloat16, float32, bfloat8_b]"
-_TILE = "layout == tile"
-_RANK_2_TO_4 = "rank >= 2 && rank <= 4"
+_32_BIT_INTEGER = "dtype in [int32, uint32]"
 _RANK_1_TO_4 = "rank >= 1 && rank <= 4"
 _OWN_DTYPE = "!has(out.dtype)"
 _OWN_MEMORY = "!has(out.buffer)"
-_FLOAT_OUTPUT = _any(_OWN_DTYPE, "out.dtype in [bfloat16, bfloat8_b]")
-_INTERLEAVED_OUTPUT = _any(_OWN_MEMORY, _interleaved("out."))
-_INTERLEAVED = _all(_interleaved(), _INTERLEAVED_OUTPUT)
-_SHARDED_IN_L1 = "buffer == l1 && strategy in [height, width, block] && spare_cores == 0"
-_STAYS_SHARDED = _all(_SHARDED_IN_L1, _OWN_MEMORY)
+_BFLOAT_OUTPUT = any_of(_OWN_DTYPE, one_of("out.dtype", _BFLOATS))
+_INTERLEAVED_OUTPUT = any_of(_OWN_MEMORY, interleaved("out."))
+_INTERLEAVED = all_of(interleaved(), _INTERLEAVED_OUTPUT)
+_SHARDED_IN_L1 = all_of(sharded({"l1": _2D}), "spare_cores == 0")
+_STAYS_SHARDED = all_of(_SHARDED_IN_L1, "layout == tile", _OWN_MEMORY)
 
 
-def _unary(dtypes: str) -> str:
-    placement = _any(_INTERLEAVED, _STAYS_SHARDED)
-    return _all(f"dtype in {dtypes}", _TILE, _RANK_2_TO_4, placement, _OWN_DTYPE)
+class _Promises(Docstring):
+    """A docstring that is expected to name its op's dtypes, and remembers if it did not."""
+
+    lacks_dtypes = False
+
+    def formats_or(self, default: Format, tensor: str = "input") -> list[Format]:
+        if formats := self.formats(tensor):
+            return formats
+        if dtypes := self.dtypes_after("Supported dtypes:"):
+            return [Format(dtypes, default.layouts)]
+        self.lacks_dtypes = True
+        return [default]
+
+    def where(self, pattern: str, clause: str, otherwise: str = "false") -> str:
+        """`clause` if the docstring says so."""
+        return clause if self.says(pattern) else otherwise
 
 
-def _binary(dtypes: str, tensor_only_dtypes: str | None = None) -> str:
-    dtype = f"dtype in {dtypes}"
-    if tensor_only_dtypes is not None:
-        dtype = _any(dtype, f"dtype in {tensor_only_dtypes} && inputs == 2")
-    placement = _any(
-        _all(_INTERLEAVED, _if_given("in1.", _interleaved("in1."))),
-        _all(_STAYS_SHARDED, "inputs == 2 && same_memory && !broadcast"),
-    )
-    return _all(
-        dtype,
-        "same_dtype && same_layout",
-        _TILE,
-        _RANK_2_TO_4,
-        _if_given("in1.", "in1.rank >= 2 && in1.rank <= 4"),
-        placement,
-        _any(_OWN_DTYPE, "dtype in [bfloat16, bfloat8_b] && out.dtype in [bfloat16, bfloat8_b]"),
-    )
-
-
-def _movement(*clauses: str) -> str:
-    return _all(f"dtype in {_FLOATS}", _INTERLEAVED, _OWN_DTYPE, *clauses)
-
-
-def _norm_parameter(tensor: str) -> str:
-    return _if_given(
-        tensor, f"{tensor}layout == tile && {tensor}dtype == bfloat16", _interleaved(tensor)
-    )
-
-
-_REDUCTION = _all(f"dtype in {_FLOATS}", _TILE, _RANK_1_TO_4, _INTERLEAVED, _OWN_DTYPE)
-
-_MATMUL = _all(
-    f"dtype in {_FLOATS} && in1.dtype in {_FLOATS} && same_layout",
-    _TILE,
-    _RANK_2_TO_4,
-    "in1.rank >= 2 && in1.rank <= rank",
-    # The right input's batch is all ones or the left input's; nothing else is broadcast.
-    _any(
-        "in1.batch == 1",
-        "in1.rank == rank && in1.batch == batch && in1.shape[0] == shape[0]",
-    ),
-    _INTERLEAVED,
-    _interleaved("in1."),
-    _FLOAT_OUTPUT,
-)
-
-_CONV = _all(
-    "dtype == bfloat16 && strategy == interleaved",
-    "buffer != host || layout == row_major",
-    _on_host("in1."),
-    _if_given("in2.", _on_host("in2.")),
-    "args.shard_layout in [auto, height]",
-    _INTERLEAVED_OUTPUT,
-    _FLOAT_OUTPUT,
-)
-
-_POOL = _all(
-    "dtype == bfloat16 && layout == row_major",
-    "w == 16 || w % 32 == 0",
-    _interleaved(),
-    _OWN_MEMORY,
-    _OWN_DTYPE,
-)
-
-_BFLOATS = "[bfloat16, bfloat8_b]"
-
-_LIMITS = {
-    **dict.fromkeys(op_names.UNARY, _unary(_BFLOATS)),
-    "sigmoid": _unary("[bfloat16]"),
-    "add": _binary(_BFLOATS, "[int32, uint32, uint16]"),
-    "subtract": _binary(_BFLOATS, "[int32, uint16]"),
-    "multiply": _binary(_BFLOATS, "[uint16]"),
-    "divide": _binary("[bfloat16]"),
-    **dict.fromkeys(("maximum", "minimum"), _binary("[bfloat16, float32, int32]")),
-    **dict.fromkeys(("gt", "lt", "eq"), _binary(_BFLOATS, "[int32]")),
-    "where": _all(
-        f"dtype in {_BFLOATS} && same_dtype && same_layout && !broadcast",
-        _TILE,
-        _RANK_2_TO_4,
-        _INTERLEAVED,
-        _interleaved("in1."),
-        _interleaved("in2."),
+def _unary(doc: _Promises) -> str:
+    return all_of(
+        in_formats(doc.formats_or(Format(_BFLOATS, _TILE))),
+        doc.where("BFLOAT8_B.{0,12} is supported only for approx", "!block_float", "true"),
+        any_of(_INTERLEAVED, _STAYS_SHARDED),
         _OWN_DTYPE,
-    ),
-    "typecast": _all("dtype != uint8 && out.dtype != uint8", _TILE, _RANK_1_TO_4, _INTERLEAVED),
-    **dict.fromkeys(op_names.REDUCTIONS, _REDUCTION),
-    **dict.fromkeys(("var", "std"), _all(_REDUCTION, "elements > out.elements")),
-    "prod": _all(
-        _REDUCTION,
-        "dtype == bfloat16",
-        "len(args.dim) == 1 && rank > 1 || len(args.dim) == rank && !args.keepdim",
-    ),
-    "argmax": _all(
-        "dtype == bfloat16 && layout == row_major",
-        "!has(args.dim) || args.dim == rank - 1",
+    )
+
+
+def _binary(doc: _Promises) -> str:
+    formats = doc.formats_or(Format(_BFLOATS, _TILE))
+
+    def anywhere(tensor: str) -> str:
+        return any_of(interleaved(tensor), sharded({"l1": _2D, "dram": _2D}, tensor))
+
+    placement = doc.where(
+        "interleaved or sharded.*in DRAM or L1. A and B are independent",
+        all_of(
+            anywhere(""), if_given("in1.", anywhere("in1.")), any_of(_OWN_MEMORY, anywhere("out."))
+        ),
+        any_of(
+            all_of(_INTERLEAVED, "same_layout", if_given("in1.", interleaved("in1."))),
+            all_of(_STAYS_SHARDED, "inputs == 2 && same_layout && same_memory && !broadcast"),
+        ),
+    )
+    return all_of(
+        in_formats(formats),
+        if_given("in1.", in_formats(formats, "in1.")),
+        any_of(
+            "same_dtype",
+            doc.where("may mix float-family", "!integer && !in1.integer"),
+            doc.where(
+                "one operand is float-family and the other is INT32 or UINT32",
+                any_of(f"!integer && in1.{_32_BIT_INTEGER}", f"{_32_BIT_INTEGER} && !in1.integer"),
+            ),
+        ),
+        doc.where(
+            r"scalar type is \[-16777216, 16777216\]",
+            "inputs == 2 || args.scalar >= -16777216 && args.scalar <= 16777216",
+            "true",
+        ),
+        "!broadcast || out.rank <= 5",
+        placement,
+        any_of(_OWN_DTYPE, all_of(one_of("dtype", _BFLOATS), one_of("out.dtype", _BFLOATS))),
+    )
+
+
+def _where(doc: _Promises) -> str:
+    return all_of(
+        in_formats(doc.formats_or(Format(_BFLOATS, _TILE))),
+        "same_dtype && same_layout",
+        "!broadcast || out.rank <= 4",
+        _INTERLEAVED,
+        interleaved("in1."),
+        interleaved("in2."),
+        _OWN_DTYPE,
+    )
+
+
+def _typecast(doc: _Promises) -> str:
+    formats = doc.formats_or(Format((*_FLOATS, "bfloat4_b", "int32", "uint32", "uint16"), _TILE))
+    keeps_layout = (
+        all_of(one_of("layout", each.layouts), one_of("out.dtype", each.dtypes)) for each in formats
+    )
+    # A row of a shard has to be aligned in both dtypes.
+    in_shards = all_of(sharded(doc.shardings()), "shard_w % 16 == 0")
+    elsewhere = any_of(in_shards, doc.where("on the host or", "buffer == host"))
+    return all_of(
+        in_formats(formats),
+        any_of(*keeps_layout),
+        any_of(_INTERLEAVED, all_of(elsewhere, _OWN_MEMORY)),
+    )
+
+
+def _reduction(doc: _Promises) -> str:
+    stays_sharded = all_of(
+        sharded(doc.shardings()),
+        doc.where("Not supported:.* sharded ROW_MAJOR", "layout == tile", "true"),
+        doc.where(
+            "Not supported:.* other than -1 / -2",
+            "len(args.dim) == 1 && args.dim[0] >= rank - 2",
+            "true",
+        ),
+        _OWN_MEMORY,
+    )
+    return all_of(
+        in_formats(doc.formats_or(Format(_FLOATS, _TILE))),
+        "rank >= 1",
+        any_of(_INTERLEAVED, stays_sharded),
+        _OWN_DTYPE,
+    )
+
+
+def _variance(doc: _Promises) -> str:
+    return all_of(_reduction(doc), "elements > out.elements")
+
+
+def _prod(doc: _Promises) -> str:
+    one_dim = all_of(
+        "len(args.dim) == 1",
+        doc.where("Dim-based reductions do not support BFLOAT4_B", "dtype != bfloat4_b", "true"),
+    )
+    return all_of(
+        in_formats(doc.formats_or(Format(("bfloat16",), _TILE))),
+        any_of(one_dim, "len(args.dim) == rank && !args.keepdim"),
         _RANK_1_TO_4,
         _INTERLEAVED,
         _OWN_DTYPE,
-    ),
-    "softmax": _all(_REDUCTION, "dtype != float32 || args.dim == rank - 1"),
-    **dict.fromkeys(
-        op_names.NORMS, _all(_REDUCTION, _norm_parameter("in1."), _norm_parameter("in2."))
-    ),
-    "matmul": _MATMUL,
-    "linear": _all(
-        _MATMUL,
-        _if_given("in2.", f"in2.dtype in {_FLOATS} && in2.rank == 1", _interleaved("in2.")),
-    ),
-    **dict.fromkeys(op_names.CONVS, _CONV),
-    "max_pool2d": _all(_POOL, "args.dilation[0] == 1 && args.dilation[1] == 1"),
-    "avg_pool2d": _POOL,
-    "global_avg_pool2d": _all(f"dtype in {_BFLOATS}", _TILE, _INTERLEAVED, _OWN_DTYPE),
-    "upsample": _all("dtype == bfloat16 && layout == row_major", _INTERLEAVED, _OWN_DTYPE),
-    "embedding": _all(
+    )
+
+
+def _argmax(doc: _Promises) -> str:
+    def takes(pattern: str, clause: str) -> str:
+        return all_of(one_of("dtype", doc.dtypes_after(pattern)), clause)
+
+    return all_of(
+        any_of(
+            "dtype == bfloat16 && layout == row_major && (!has(args.dim) || args.dim == rank - 1)",
+            takes(r"\*dim=None\*.*?dtypes:", "!has(args.dim) && layout == row_major"),
+            takes(r"rank-1\*.*?ROW_MAJOR input:", "args.dim == rank - 1 && layout == row_major"),
+            takes(r"rank-1\*.*?TILE input:", "args.dim == rank - 1 && layout == tile"),
+            takes(r"= rank-2\*.*?:", "args.dim == rank - 2"),
+            takes(r"< rank-2\*.*?:", "args.dim < rank - 2"),
+        ),
+        "rank >= 1",
+        _INTERLEAVED,
+        _OWN_DTYPE,
+    )
+
+
+def _softmax(doc: _Promises) -> str:
+    stays_sharded = all_of(sharded(doc.shardings()), _OWN_MEMORY)
+    return all_of(
+        in_formats(doc.formats_or(Format(_FLOATS, _TILE))),
+        "rank >= 1",
+        any_of(_INTERLEAVED, doc.where("must be on-device, interleaved", "false", stays_sharded)),
+        _OWN_DTYPE,
+    )
+
+
+def _norm(doc: _Promises) -> str:
+    # A row-major weight or bias has to be cut into rows of 32, and a case's has rank 1.
+    parameters = doc.formats_or(Format(("bfloat16",), _TILE), "weight")
+    # Its validation wants the shards to fill a rectangle of cores, and be no larger than need be.
+    stays_sharded = all_of(
+        sharded(doc.shardings()),
+        "spare_cores == 0 && cores == grid_w * grid_h",
+        "(shard_w - 32) * shards_across < padded_w",
+        "(shard_h - 32) * shards_down < tiles * 1024 / padded_w",
+        _OWN_MEMORY,
+    )
+    return all_of(
+        in_formats(doc.formats_or(Format(_FLOATS, _TILE))),
+        *(
+            if_given(
+                tensor,
+                in_formats(parameters, tensor),
+                f"{tensor}layout == tile || w == 32",
+                interleaved(tensor),
+            )
+            for tensor in ("in1.", "in2.")
+        ),
+        "rank >= 1",
+        "!(in1.layout != in2.layout)",
+        any_of(_INTERLEAVED, stays_sharded),
+        _OWN_DTYPE,
+    )
+
+
+def _matmul(doc: _Promises) -> str:
+    floats = Format(_FLOATS, _TILE)
+    # Which sharded inputs it takes depends on a program config, and a case has none.
+    return all_of(
+        in_formats(doc.formats_or(floats, "input_tensor_a")),
+        in_formats(doc.formats_or(floats, "input_tensor_b"), "in1."),
+        "rank <= 4 && in1.rank <= 4",
+        any_of(
+            "in1.rank >= 2 && in1.rank <= rank && in1.batch == 1",
+            "rank >= 2 && in1.rank == rank && in1.batch == batch && in1.shape[0] == shape[0]",
+            doc.where("at least 1-dimensional", "rank == 1 && in1.rank <= 2 || in1.rank == 1"),
+            doc.where("first input is reused", "rank >= 3 && in1.rank == rank && batch == 1"),
+        ),
+        _INTERLEAVED,
+        interleaved("in1."),
+        any_of(_OWN_DTYPE, one_of("out.dtype", _FLOATS)),
+    )
+
+
+def _linear(doc: _Promises) -> str:
+    bias = in_formats(doc.formats_or(Format(_FLOATS, _TILE), "bias"), "in2.")
+    is_one_row = "in2.rank == 1 || in2.rank >= 2 && in2.rank <= rank && in2.rows == 1"
+    return all_of(
+        _matmul(doc),
+        if_given("in2.", bias, is_one_row, interleaved("in2.")),
+    )
+
+
+def _conv(doc: _Promises) -> str:
+    def on_host(title: str, tensor: str) -> str:
+        formats = doc.formats_or(Format(("bfloat16",), _ROW_MAJOR), f"{title}_tensor (host)")
+        return if_given(tensor, f"{tensor}buffer == host", in_formats(formats, tensor))
+
+    outputs = doc.formats_or(Format(_BFLOATS, _TILE), "output")
+    return all_of(
+        in_formats(doc.formats_or(Format(("bfloat16",), LAYOUTS))),
+        "strategy == interleaved",
+        on_host("weights", "in1."),
+        on_host("bias", "in2."),
+        "args.shard_layout in [auto, height]",
+        _INTERLEAVED_OUTPUT,
+        any_of(_OWN_DTYPE, *(one_of("out.dtype", each.dtypes) for each in outputs)),
+    )
+
+
+def _pool(_: _Promises) -> str:
+    return all_of("dtype == bfloat16", interleaved(), _OWN_MEMORY, _OWN_DTYPE)
+
+
+def _movement(*clauses: str) -> str:
+    return all_of(
+        any_of(one_of("dtype", _FLOATS), _32_BIT_INTEGER), _INTERLEAVED, _OWN_DTYPE, *clauses
+    )
+
+
+def _slice(_: _Promises) -> str:
+    unit_steps = all_of(*(f"rank <= {dim} || args.step[{dim}] == 1" for dim in range(4)))
+    return _movement(_RANK_1_TO_4, any_of("!block_float", unit_steps))
+
+
+def _pad(doc: _Promises) -> str:
+    only_behind = all_of(*(f"rank <= {dim} || args.padding[{2 * dim}] == 0" for dim in range(8)))
+    on_host = all_of("buffer == host && !block_float && !integer", _OWN_MEMORY, _OWN_DTYPE)
+    return all_of(
+        doc.where("Any rank of tensor is supported", "rank >= 1", _RANK_1_TO_4),
+        any_of(
+            _movement("!block_float", any_of("layout == row_major", only_behind)),
+            doc.where("pad will be performed on host", all_of(on_host, "layout == row_major")),
+        ),
+    )
+
+
+# Those whose docstrings say nothing of dtypes, layouts, ranks or memories.
+_UNDOCUMENTED = {
+    "global_avg_pool2d": all_of(in_formats([Format(_BFLOATS, _TILE)]), _INTERLEAVED, _OWN_DTYPE),
+    "upsample": all_of("dtype == bfloat16 && layout == row_major", _INTERLEAVED, _OWN_DTYPE),
+    "embedding": all_of(
         "dtype == uint32 && layout == row_major && rank in [1, 2]",
         "in1.dtype == bfloat16",
         _INTERLEAVED,
-        _interleaved("in1."),
+        interleaved("in1."),
         _OWN_DTYPE,
     ),
     "reshape": _movement("rank >= 1 && out.rank >= 1"),
@@ -172,46 +313,63 @@ _LIMITS = {
     "permute": _movement("rank >= 1 && rank <= 6"),
     "transpose": _movement("rank >= 2 && rank <= 6"),
     **dict.fromkeys(op_names.TAKE_NO_MEMORY, _movement("rank >= 1", _OWN_MEMORY)),
-    "slice": _movement(
-        _RANK_1_TO_4,
-        _any(
-            "dtype == bfloat16",
-            _all(*(f"rank <= {dim} || args.step[{dim}] == 1" for dim in range(4))),
-        ),
-    ),
-    "pad": _movement(
-        _RANK_1_TO_4,
-        "dtype != bfloat8_b",
-        # A tiled tensor grows only at the end of each dim.
-        _any(
-            "layout == row_major",
-            _all(*(f"rank <= {dim} || args.padding[{2 * dim}] == 0" for dim in range(4))),
-        ),
-    ),
     "concat": _movement(_RANK_1_TO_4, "same_dtype && same_layout && same_memory"),
     "repeat": _movement("rank >= 1 && len(args.repeats) == rank"),
     "to_layout": _movement("rank >= 1"),
-    "to_memory_config": _all(
-        f"dtype in {_FLOATS} && rank >= 1",
+    "to_memory_config": all_of(
+        one_of("dtype", _FLOATS),
+        "rank >= 1",
         _OWN_DTYPE,
-        _any(
+        any_of(
             "strategy == interleaved && out.strategy == interleaved",
-            _all(
-                _TILE,
-                _any(_interleaved(), _SHARDED_IN_L1),
-                _any(
-                    _interleaved("out."),
-                    "out.buffer == l1 && out.strategy in [height, width, block]",
-                ),
+            all_of(
+                "layout == tile",
+                any_of(interleaved(), _SHARDED_IN_L1),
+                any_of(interleaved("out."), sharded({"l1": _2D}, "out.")),
             ),
         ),
     ),
 }
 
-# No op documents what it does with an empty tensor.
-_NOT_EMPTY = _all(
-    "elements > 0 && out.elements > 0",
-    *(_if_given(tensor, f"{tensor}elements > 0") for tensor in ("in1.", "in2.")),
-)
+_DOCUMENTED: dict[str, Callable[[_Promises], str]] = {
+    **dict.fromkeys(op_names.UNARY, _unary),
+    **dict.fromkeys(op_names.BINARY, _binary),
+    **dict.fromkeys(op_names.REDUCTIONS, _reduction),
+    **dict.fromkeys(("var", "std"), _variance),
+    **dict.fromkeys(op_names.NORMS, _norm),
+    **dict.fromkeys(op_names.CONVS, _conv),
+    **dict.fromkeys(op_names.POOLS, _pool),
+    "where": _where,
+    "typecast": _typecast,
+    "prod": _prod,
+    "argmax": _argmax,
+    "softmax": _softmax,
+    "matmul": _matmul,
+    "linear": _linear,
+    "slice": _slice,
+    "pad": _pad,
+}
+# conv1d's docstring says that it is a conv2d of height 1, and leaves the tables to that.
+_DOCUMENTED_BY = {"conv1d": "conv2d"}
 
-DOMAIN = {op: _all(_NOT_EMPTY, limits) for op, limits in _LIMITS.items()}
+# No op documents what it does with an empty tensor.
+_NOT_EMPTY = all_of("!empty && !out.empty", *(f"!in{index}.empty" for index in range(1, 8)))
+
+
+@dataclass(frozen=True)
+class Domain:
+    conditions: dict[str, str]
+    #: The ops whose table of dtypes is missing or not understood. They get the dtypes and layouts
+    #: written out here.
+    unread: list[str]
+
+
+def read_domain(docstrings: Mapping[str, str | None]) -> Domain:
+    """`docstrings` are those of TTNN's functions, by name."""
+    limits, unread = dict(_UNDOCUMENTED), []
+    for op, limits_of in _DOCUMENTED.items():
+        doc = _Promises(docstrings.get(_DOCUMENTED_BY.get(op, op)))
+        limits[op] = limits_of(doc)
+        if doc.lacks_dtypes:
+            unread.append(op)
+    return Domain({op: all_of(_NOT_EMPTY, each) for op, each in limits.items()}, unread)

@@ -29,7 +29,12 @@ _FOLDERS = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+")
 _LONGEST_MESSAGE = 400
 
 _HANG = re.compile(rf"{DEVICE_TIMEOUT}|Timeout \(\d+ ms\) waiting for physical cores")
-_CIRCULAR_BUFFERS = re.compile(r"(circular|dataflow) buffers .*(beyond max L1|clash with L1)")
+# A program's circular buffers do not fit, or an op has worked out that they would not.
+_OUT_OF_L1 = re.compile(
+    r"buffers .*(beyond max L1|clash with L1|L1 span)|L1 (budget|capacity)|Not enough L1"
+    r"|not fit in (\w+ )?L1|Cannot fit .* in L1|exceeds Tensix unreserved L1"
+    r"|DRAM Auto slice could not find|DRAM slicing configuration failed"
+)
 _MISSING_SOURCE = re.compile(
     r"Kernel file .* doesn't exist|No such file or directory|not in the package"
 )
@@ -37,16 +42,24 @@ _MISSING_SOURCE = re.compile(
 # An op builds programs and indexes shapes with values of its own making, so a check that fails in
 # these sources has caught the op and not its caller.
 _INTERNAL_SOURCES = re.compile(
-    r"tt_metal/(impl/(program|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
+    r"tt_metal/(impl/(program|metal2_host_api|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
     r"|common/(shape|work_split))"
 )
-# Checks of an op's plan against itself. In a program factory, so is any check without a message.
+# Checks of what an op has worked out for itself: its buffers, the fields of a program config (the
+# adapter passes none), and the sizes that it hands to another op or to its own device op.
 _SELF_CHECKS = re.compile(
     r"Calculated CB size|exceeds worst-case CB size|MeshBuffer must be large enough"
-    r"|is larger than the per-bank allocation|does not hold \(\w*program_factory"
+    r"|is larger than the per-bank allocation|\b(per_core_[MN]|\w*block_[hw])\b"
+    r"|Output size cannot fit input|K dimension in tiles must match|but shape's volume is not"
+    r"|must be consumed before|Conv2d supports .* but got TensorMemoryLayout::INTERLEAVED"
 )
+# A program factory runs once the op has validated the call. A check that fails there has caught
+# the op, unless it states a rule for the caller.
+_RULE_FOR_CALLER = re.compile(r"\b(support|must|requir|expect|only\b|should)", re.IGNORECASE)
 # Raised in one of those sources, but it tells the caller what to change.
-_SHARDS_NOT_IN_L1 = "Only L1 buffers can have an associated circular buffer"
+_SHARDS_NOT_IN_L1 = re.compile(
+    r"Only L1 buffers can have an associated circular buffer|is not L1-resident"
+)
 # What the C++ standard library throws at the code that misuses it.
 _STANDARD_LIBRARY = re.compile(
     r"::at\b|_M_|bad[ _](optional|variant|alloc|any|function|array)|std::|max_size\(\)"
@@ -66,15 +79,16 @@ def classify(error: Exception) -> Exception:
         if "L1_SMALL" in message:
             return Unsupported(f"the adapter reserves too small an L1_SMALL: {message}")
         return OutOfMemory(message, "dram" if "DRAM" in message else "l1")
-    if _CIRCULAR_BUFFERS.search(message):
+    if _OUT_OF_L1.search(message):
         return OutOfMemory(message, "l1")
     if _MISSING_SOURCE.search(message):
         return Unsupported(f"the TTNN package lacks a file: {message}")
     if check:
-        internal = _SHARDS_NOT_IN_L1 not in message and (
+        internal = not _SHARDS_NOT_IN_L1.search(message) and (
             check["macro"] == "TT_ASSERT"
             or _INTERNAL_SOURCES.search(check["file"])
             or _SELF_CHECKS.search(message)
+            or ("program_factory" in check["file"] and not _RULE_FOR_CALLER.search(message))
         )
     else:
         internal = (

@@ -11,7 +11,7 @@ import numpy.typing as npt
 import torch
 import ttnn
 
-from tilefuzz.errors import InternalError
+from tilefuzz.errors import InternalError, Unsupported
 from tilefuzz.target import Json
 from tilefuzz.ttnn.refusals import Refusal, limit_host_work
 
@@ -20,7 +20,8 @@ _INTEGER_CARRIERS = {"uint32": np.int32, "int32": np.int32, "uint16": np.int16, 
 _BLOCK_FLOATS = ("bfloat8_b", "bfloat4_b")
 _BLOCK = 16
 _TILE = 32
-_MOST_ELEMENTS_RETILED = 1 << 24
+_FACE = 16
+_MOST_ROWS_RETILED = 1 << 24
 
 DTYPES = {
     name: getattr(ttnn, name)
@@ -49,9 +50,11 @@ def is_integer(tensor: Any) -> bool:
 
 
 def limit_retiling(tensor: Any, shape: list[int]) -> None:
-    """A reshape that cuts other tiles is planned on the host, a few million elements a second."""
+    """A reshape that cuts other tiles is planned on the host, for each row of each face."""
     if tensor.layout == ttnn.TILE_LAYOUT and list(tensor.shape)[-2:] != shape[-2:]:
-        limit_host_work("elements to retile", math.prod(tensor.shape), _MOST_ELEMENTS_RETILED)
+        widths = [*list(tensor.shape)[-1:], *(shape[-1:] or [1])]
+        rows = math.prod(tensor.shape) // max(1, min(_FACE, *widths))
+        limit_host_work("rows of faces to retile", rows, _MOST_ROWS_RETILED)
 
 
 def memory_config(memory: Json) -> Any:
@@ -161,7 +164,9 @@ def _describe_memory(config: Any) -> Json:
         return {"buffer": buffer, "strategy": "interleaved"}
     # TTNN fills in both kinds of spec where they are equivalent, and remembers which was given.
     if config.nd_shard_spec is not None and (
-        config.shard_spec is None or json.loads(config.to_json())["created_with_nd_shard_spec"]
+        config.memory_layout not in STRATEGIES.values()
+        or config.shard_spec is None
+        or json.loads(config.to_json())["created_with_nd_shard_spec"]
     ):
         strategy, spec, shard = "nd", config.nd_shard_spec, config.nd_shard_spec.shard_shape
     elif config.shard_spec is not None:
@@ -179,4 +184,7 @@ def _describe_memory(config: Any) -> Json:
 
 
 def _name(table: dict[str, Any], value: Any) -> str:
-    return next(name for name, entry in table.items() if entry == value)
+    for name, entry in table.items():
+        if entry == value:
+            return name
+    raise Unsupported(f"TTNN gave {value}, which is not one of {', '.join(table)}")

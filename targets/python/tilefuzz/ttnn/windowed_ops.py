@@ -12,9 +12,10 @@ from tilefuzz.ttnn import tensors
 from tilefuzz.ttnn.call import Call
 from tilefuzz.ttnn.refusals import Refusal, classified, limit_host_work
 
-# TTNN lists every padded pixel on the host, and spreads a grouped weight over all channels there.
-_MOST_PIXELS = 1 << 22
-_MOST_WEIGHTS = 1 << 25
+# TTNN lists every padded pixel on the host, and spreads a grouped weight over all channels there
+# unless the conv is depthwise, of one dim and without a bias.
+_MOST_PIXELS = 1 << 23
+_MOST_WEIGHTS = 1 << 26
 
 
 def conv(call: Call) -> Any:
@@ -28,7 +29,10 @@ def conv(call: Call) -> Any:
     out_channels, _, *kernel = weight.shape
     _limit_pixels(call, batch, size)
     tensors.limit_retiling(call.x, [batch * math.prod(size), channels])
-    limit_host_work("weights", out_channels * channels * math.prod(kernel), _MOST_WEIGHTS)
+    is_depthwise = call.args["groups"] == channels == out_channels
+    is_1d = call.op == "conv1d" or size[0] == kernel[0] == 1
+    spread_over = 1 if is_depthwise and is_1d and bias is None else channels
+    limit_host_work("weights", out_channels * spread_over * math.prod(kernel), _MOST_WEIGHTS)
     sizes = (
         {"input_height": size[0], "input_width": size[1], "kernel_size": kernel}
         if call.op == "conv2d"
@@ -55,10 +59,9 @@ def conv(call: Call) -> Any:
 def pool(call: Call) -> Any:
     *size, channels = _input_shape(call, 4)
     _limit_pixels(call, size[0], size[1:])
-    flat = _reshape(call.x, [1, 1, math.prod(size), channels], "input")
     names = ["kernel", "stride", "padding", *(["dilation"] if call.op == "max_pool2d" else [])]
     window = map(call.unsigned, names)
-    return call.run(flat, *size, channels, *window, ceil_mode=call.args["ceil_mode"])
+    return call.run(call.x, *size, channels, *window, ceil_mode=call.args["ceil_mode"])
 
 
 def global_pool(call: Call) -> Any:
