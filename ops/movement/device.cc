@@ -183,8 +183,8 @@ Tensor RunPad(const DeviceCall& call) {
 DeviceFamily Plans() {
   return {{{"permute", RunPermute},
            {"transpose", RunTranspose},
-           {"squeeze", RunSqueeze},
-           {"unsqueeze", RunUnsqueeze},
+           {"squeeze", RunSqueeze, HostInputs::kRoundTrip},
+           {"unsqueeze", RunUnsqueeze, HostInputs::kRoundTrip},
            {"expand", RunExpand},
            {"repeat", RunRepeat},
            {"slice", RunSlice},
