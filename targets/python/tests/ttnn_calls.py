@@ -1,4 +1,4 @@
-"""A call of each op, and some placements, that TTNN 0.59.0 gets right."""
+"""A call of each op, and some placements, that TTNN gets right."""
 
 from tilefuzz.ttnn import op_names
 

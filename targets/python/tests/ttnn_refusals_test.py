@@ -39,10 +39,27 @@ def test_a_check_without_a_message_shows_its_condition():
         failed_check("tt_metal/common/shape.cpp", "Can't convert shape rank"),
         failed_check("tt_metal/impl/buffers/circular_buffer_config.cpp", "Cannot set size to 64"),
         failed_check("ttnn/cpp/conv2d_op_sharded_program_factory.cpp", "Error", "w == block"),
+        failed_check("tt_metal/impl/metal2_host_api/work_unit.cpp", "Node 7,7 is out of bounds"),
+        failed_check("ttnn/cpp/concat_program_factory.cpp", "Not enough circular buffer for 17"),
+        failed_check("ttnn/cpp/pad_op.cpp", "Output size cannot fit input with offset"),
+        failed_check("ttnn/cpp/matmul_program_config.cpp", "per_core_M must be greater than 0!"),
     ],
 )
 def test_what_is_no_validation_is_an_internal_error(error):
     assert type(classify(error)) is tilefuzz.InternalError
+
+
+@pytest.mark.parametrize(
+    ("file", "info"),
+    [
+        ("tt_metal/impl/metal2_host_api/dfb.cpp", "DFB 'in0' borrows what is not L1-resident"),
+        ("ttnn/cpp/fill_pad_program_factory.cpp", "N_slices > 1 not yet supported (got 2)"),
+        ("ttnn/cpp/conv2d_op_program_factory_common.cpp", "Unsupported output data type"),
+        ("ttnn/cpp/sharded_to_interleaved_device_operation.cpp", "Input tensor must be in L1"),
+    ],
+)
+def test_a_rule_for_the_caller_is_a_refusal_wherever_it_is_checked(file, info):
+    assert type(classify(failed_check(file, info))) is Refusal
 
 
 @pytest.mark.parametrize(
@@ -52,6 +69,9 @@ def test_what_is_no_validation_is_an_internal_error(error):
         ("Out of Memory: Not enough space to allocate 9 B DRAM buffer across 12 banks", "dram"),
         ("Statically allocated circular buffers on 0-0 grow to 9 B which is beyond max L1", "l1"),
         ("Statically allocated circular buffers in program 3 clash with L1 buffers on 0-0", "l1"),
+        ("ttnn.pad: padded row of 9 B does not fit in the per-core L1 budget (8 B)", "l1"),
+        ("ttnn.concat: required DFB entry size (9 B) exceeds per-core L1 capacity (8 B)", "l1"),
+        ("DRAM Auto slice could not find valid slice configuration.", "l1"),
     ],
 )
 def test_a_lack_of_memory_names_the_memory(info, memory):

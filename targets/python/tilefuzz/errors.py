@@ -22,7 +22,7 @@ class Hang(Exception):
 
 
 class Unsupported(Exception):
-    """The test set-up cannot run this call, which says nothing about the op. The outcome is `error`."""
+    """The set-up cannot run this call, which says nothing about the op. The outcome is `error`."""
 
 
 class Unavailable(Exception):

@@ -63,6 +63,8 @@ class Adapter(Target):
             self.device = ttnn.open_device(device_id=0, l1_small_size=_L1_SMALL_BYTES)
         except (RuntimeError, IndexError) as error:
             raise Unavailable(f"TTNN cannot open device 0: {classify(error)}") from None
+        if _DOMAIN.unread:
+            self.version += f"; no dtypes found in the docstrings of {', '.join(_DOMAIN.unread)}"
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         self.device.disable_and_clear_program_cache()

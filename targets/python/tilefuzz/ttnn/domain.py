@@ -249,7 +249,7 @@ def _linear(doc: _Promises) -> str:
     is_one_row = "in2.rank == 1 || in2.rank >= 2 && in2.rank <= rank && in2.rows == 1"
     return all_of(
         _matmul(doc),
-        if_given("in2.", bias, is_one_row, interleaved("in2.")),
+        if_given("in2.", bias, is_one_row, "in2.w <= in1.w", interleaved("in2.")),
     )
 
 

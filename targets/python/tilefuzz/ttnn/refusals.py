@@ -51,11 +51,12 @@ _SELF_CHECKS = re.compile(
     r"Calculated CB size|exceeds worst-case CB size|MeshBuffer must be large enough"
     r"|is larger than the per-bank allocation|\b(per_core_[MN]|\w*block_[hw])\b"
     r"|Output size cannot fit input|K dimension in tiles must match|but shape's volume is not"
+    r"|first tensor must be equal to the height of the second"
     r"|must be consumed before|Conv2d supports .* but got TensorMemoryLayout::INTERLEAVED"
 )
 # A program factory runs once the op has validated the call. A check that fails there has caught
 # the op, unless it states a rule for the caller.
-_RULE_FOR_CALLER = re.compile(r"\b(support|must|requir|expect|only\b|should)", re.IGNORECASE)
+_RULE_FOR_CALLER = re.compile(r"support|must|requir|expect|only|should", re.IGNORECASE)
 # Raised in one of those sources, but it tells the caller what to change.
 _SHARDS_NOT_IN_L1 = re.compile(
     r"Only L1 buffers can have an associated circular buffer|is not L1-resident"
