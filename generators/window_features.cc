@@ -10,18 +10,6 @@ namespace {
 
 using conv::Slides;
 
-// A pool is told its kernel, and a conv reads it off its weight.
-std::optional<Slides> SlidesOf(const TracedStep& step) {
-  const Call& call = step.call;
-  if (!step.inferred.ok()) return std::nullopt;
-  if (call.args.Has("kernel")) {
-    const pool::Windows windows = pool::WindowsOf(call);
-    return Slides{windows.down, windows.across};
-  }
-  if (!call.args.Has("stride")) return std::nullopt;
-  return conv::SlidesOf(call, call.shape(1).rank() - 2);
-}
-
 auto OfSlides(MaybeValue (*read)(const Slides&)) {
   return [read](const StepView& step) {
     const std::optional<Slides> slides = SlidesOf(step.traced);
@@ -38,6 +26,18 @@ bool Overhangs(const Slide& slide) {
 }
 
 }  // namespace
+
+// A pool is told its kernel, and a conv reads it off its weight.
+std::optional<Slides> SlidesOf(const TracedStep& step) {
+  const Call& call = step.call;
+  if (!step.inferred.ok()) return std::nullopt;
+  if (call.args.Has("kernel")) {
+    const pool::Windows windows = pool::WindowsOf(call);
+    return Slides{windows.down, windows.across};
+  }
+  if (!call.args.Has("stride")) return std::nullopt;
+  return conv::SlidesOf(call, call.shape(1).rank() - 2);
+}
 
 std::vector<Feature> WindowFeatures() {
   const ValueType whole = {ValueKind::kWhole};

@@ -4,9 +4,13 @@
 #include <vector>
 
 #include "generators/features.h"
+#include "ops/conv/spec_window.h"
 
 namespace tilefuzz {
 
 std::vector<Feature> WindowFeatures();
+
+// Nothing unless the step is a valid conv or pool.
+std::optional<conv::Slides> SlidesOf(const TracedStep& step);
 
 }  // namespace tilefuzz

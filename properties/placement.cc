@@ -4,9 +4,11 @@
 #include <cmath>
 #include <vector>
 
+#include "core/arithmetic.h"
 #include "core/placement_rules.h"
 #include "core/sharding.h"
 #include "core/tile.h"
+#include "generators/window_features.h"
 
 namespace tilefuzz {
 namespace {
@@ -64,6 +66,20 @@ double BytesAsFloatTiles(std::span<const TensorSpec> tensors) {
   return bytes;
 }
 
+// A conv or a pool may write out its image with the padding around it.
+double BytesOfPaddedImage(const TracedStep& step) {
+  const std::optional<conv::Slides> slides = SlidesOf(step);
+  if (!slides) return 0;
+  const Shape& image = step.call.shape(0);
+  double bytes = static_cast<double>(image.rows()) *
+                 static_cast<double>(RoundUp(image.width(), kTileSide)) * sizeof(float);
+  for (const Slide& slide : *slides) {
+    bytes *=
+        static_cast<double>(slide.padded()) / static_cast<double>(std::max<int64_t>(slide.size, 1));
+  }
+  return bytes;
+}
+
 // An op may keep to the cores that hold a tensor's shards.
 int64_t FewestCores(std::span<const TensorSpec> tensors, const Chip& chip) {
   int64_t cores = chip.cores();
@@ -75,11 +91,10 @@ int64_t FewestCores(std::span<const TensorSpec> tensors, const Chip& chip) {
   return std::max<int64_t>(cores, 1);
 }
 
-// A request reads and writes `used`, while `held` take up memory. A conv that is told how to shard
-// its input may end up on one core.
-MustFit WhereMustFit(std::span<const TensorSpec> used, std::span<const TensorSpec> held,
-                     bool forces_shards, const Chip& chip) {
-  const double copies = BytesAsFloatTiles(used);
+// A request reads and writes `used`, and may make `copies` bytes of them, while `held` take up
+// memory. A conv that is told how to shard its input may end up on one core.
+MustFit WhereMustFit(std::span<const TensorSpec> used, double copies,
+                     std::span<const TensorSpec> held, bool forces_shards, const Chip& chip) {
   const double in_l1 = BytesInEachBank(held, Buffer::kL1, chip);
   const double in_dram = BytesInEachBank(held, Buffer::kDram, chip);
   const auto cores = static_cast<double>(forces_shards ? 1 : FewestCores(used, chip));
@@ -132,7 +147,8 @@ MustFit WhereCallMustFit(const TracedStep& step, std::span<const TensorSpec> ali
   held.push_back(step.inferred->output);
   const bool forces_shards =
       call.args.Has("shard_layout") && call.args.Word("shard_layout") != "auto";
-  MustFit must_fit = WhereMustFit(used, held, forces_shards, chip);
+  const double copies = BytesAsFloatTiles(used) + BytesOfPaddedImage(step);
+  MustFit must_fit = WhereMustFit(used, copies, held, forces_shards, chip);
   if (target.is_model && !forces_shards) {
     must_fit.l1 = BytesInEachBank(held, Buffer::kL1, chip) * kShareOfL1OnModel <
                   static_cast<double>(chip.l1.bank_bytes);
@@ -144,7 +160,8 @@ MustFit WhereUploadMustFit(const TensorSpec& tensor, std::span<const TensorSpec>
                            const Chip& chip) {
   std::vector<TensorSpec> held(alive.begin(), alive.end());
   held.push_back(tensor);
-  return WhereMustFit({&tensor, 1}, held, /*forces_shards=*/false, chip);
+  const std::span used(&tensor, 1);
+  return WhereMustFit(used, BytesAsFloatTiles(used), held, /*forces_shards=*/false, chip);
 }
 
 }  // namespace tilefuzz

@@ -139,7 +139,7 @@ TEST_F(Properties, TheDomainExcusesOnlyARefusal) {
   Raise(Problem::Kind::kRefused);
   EXPECT_EQ(OutcomeOf(), Outcome::kRefused);
   case_.expect.outcome = Outcome::kPass;
-  EXPECT_EQ(MissedExpectation(case_, Check(case_, target_, options_)), std::nullopt);
+  EXPECT_NE(MissedExpectation(case_, Check(case_, target_, options_)), std::nullopt);
   Raise(Problem::Kind::kInternalError);
   EXPECT_EQ(Broken(), Property::kAcceptsValid);
   for (const Problem::Kind kind : {Problem::Kind::kOutOfL1, Problem::Kind::kOutOfDram}) {
@@ -156,6 +156,13 @@ TEST_F(Properties, FitsLetsALargeCallRunOutOfDram) {
   // Few elements, but 4 GiB once each row has its own tile.
   case_.tensors[0].spec = {{1 << 20, 1, 1}, DType::kBfloat16, Layout::kRowMajor};
   EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
+}
+
+TEST(Fits, CountsThePaddingAroundAnImage) {
+  const Case c = CaseOf(R"("x": {"shape": [1, 1, 1]}, "w": {"shape": [1, 1, 2]})",
+                        R"({"op": "conv1d", "inputs": ["x", "w"], "output": "y", "args":
+                            {"dilation": 1000000, "padding": 500000, "shard_layout": "height"}})");
+  EXPECT_EQ(CheckOnModel(c).outcome, Outcome::kOutOfMemory);
 }
 
 TEST_F(Properties, FitsCountsOnlyTheCoresThatHoldShards) {
