@@ -9,6 +9,7 @@
 #include "cli/options.h"
 #include "core/limits.h"
 #include "properties/memory_budget.h"
+#include "targets/ttnn/installation.h"
 
 namespace tilefuzz::cli {
 
@@ -166,7 +167,9 @@ class Command {
          "model (default), torch, ttnn, ttnn-dry, ttnn-sim or a .py file");
     Names("--inject", options_.faults, "Switch on these faults in the model");
     Text("--python", options_.python, "PATH", "The Python that runs the target");
-    Text("--ttsim", options_.ttsim, "LIBRARY", "The simulator's library, for ttnn-sim");
+    Text("--ttnn", options_.ttnn, "RELEASE",
+         Cat("Which release of `setup-ttnn` to use (default: ", TestedTtnnRelease(), ")"));
+    Text("--ttsim", options_.ttsim, "LIBRARY", "A simulator to use in place of the one set up");
     Duration("--timeout", options_.timeout, "After how long a call into the target is a hang");
     Text("--reset-command", options_.reset_command, "CMD",
          "Run after a crash or a hang, to reset the device");

@@ -118,14 +118,28 @@ void DeclareKeeping(CLI::App& app, Options& options) {
   corpus.Json();
 }
 
+void DeclareSetUp(CLI::App& app, Options& options) {
+  Command ttnn(app, "setup-ttnn", "Install TTNN for --target torch, ttnn-dry and ttnn-sim", options,
+               SetUpTtnn);
+  ttnn.Text("--release", options.release, "RELEASE",
+            Cat("Which one (default: ", TestedTtnnRelease(), ", the one that we test)"));
+  ttnn->add_flag("--newest", options.newest, "The latest on pip's index")->excludes("--release");
+  ttnn.Text("--python", options.python, "PATH", "The Python to install it for (default: search)");
+  ttnn.Text("--torch-index", options.torch_index, "URL",
+            "Where to try first for torch without CUDA, or `none` (default: PyTorch's index)");
+  ttnn.Text("--sfpi", options.sfpi, "DIR",
+            "The kernel compiler, with compiler/ and include/ (default: download it)");
+  ttnn.Repeated("--ttsim", options.simulators, "LIBRARY",
+                "The simulator, once for each chip (default: download them)");
+  ttnn.Text("--mirror", options.mirror, "URL", "Download those from there, and not from GitHub");
+  ttnn->add_flag("--no-simulator", options.no_simulator, "Leave out what only ttnn-sim needs")
+      ->excludes("--sfpi", "--ttsim", "--mirror");
+}
+
 void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
   list.Json();
-
-  Command ttnn(app, "setup-ttnn", "Install TTNN for --target torch, ttnn-dry and ttnn-sim", options,
-               SetUpTtnn);
-  ttnn->add_flag("--newest", options.newest, "The newest release that is known to work, from PyPI");
 
   Command score(app, "score", "Inject each fault in turn, and measure how soon it is found",
                 options, Score);
@@ -191,6 +205,7 @@ std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* 
   DeclareOnOneCase(app, options);
   DeclareOnRuns(app, options);
   DeclareKeeping(app, options);
+  DeclareSetUp(app, options);
   DeclareOnTilefuzz(app, options);
   try {
     Parse(app, argc, argv);

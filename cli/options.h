@@ -57,7 +57,14 @@ struct Options {
   std::string link;  // Of `known add`.
   std::vector<std::string> findings;
   bool no_replay = false;  // Of `diff`.
-  bool newest = false;     // Of `setup-ttnn`.
+
+  std::string release;  // Of `setup-ttnn`.
+  bool newest = false;
+  std::string sfpi;
+  std::vector<std::string> simulators;
+  bool no_simulator = false;
+  std::string mirror;
+  std::string torch_index;
 
   int jobs = 1;
   bool shapes_only = false;
@@ -66,6 +73,7 @@ struct Options {
   std::string target;  // If empty, the model.
   std::vector<std::string> faults;
   std::string python;
+  std::string ttnn;
   std::string ttsim;
   std::optional<std::chrono::milliseconds> timeout;
   std::string reset_command;

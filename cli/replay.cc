@@ -229,6 +229,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   const absl::StatusOr<std::unique_ptr<TargetPool>> started = StartTarget(options, options.jobs);
   if (!started.ok()) return GiveUp(started.status(), files);
   TargetPool& pool = **started;
+  std::cerr << Printable(NoteOnMissingTtnnList(options.known, pool.info()));
   CatchInterrupts();
 
   Replayer replayer(options, pool, properties, IssuesOfTarget(std::move(known), pool.info()));

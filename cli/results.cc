@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/setup.h"
 #include "core/file.h"
@@ -41,6 +42,15 @@ std::string HintAtTtnnIssues(const RunState& state, std::span<const Finding> fin
              " of them; add `--known ", kTtnnIssues, "` to set those aside\n");
 }
 
+std::string NotesOnMissingLists(const RunState& state) {
+  std::set<std::string> notes;
+  for (const SuiteState& suite : state.suites) {
+    notes.insert(NoteOnMissingTtnnList(suite.settings.known,
+                                       {.name = suite.target, .version = suite.target_version}));
+  }
+  return Printable(Join(notes, ""));
+}
+
 void Print(const RunState& state, std::span<const Finding> findings, const RunFolder& folder,
            bool as_json) {
   if (as_json) std::cout << ToJsonDocument(SummaryOf(state, findings));
@@ -54,7 +64,7 @@ void Print(const RunState& state, std::span<const Finding> findings, const RunFo
   out << "\n"
       << DescribeRun(state, findings) << ". The results are in "
       << Printable(folder.path().string()) << "\n"
-      << HintAtTtnnIssues(state, findings);
+      << NotesOnMissingLists(state) << HintAtTtnnIssues(state, findings);
 }
 
 }  // namespace

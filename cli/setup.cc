@@ -56,6 +56,7 @@ void Override(Suite& suite, const Options& options) {
   if (!options.target.empty() && !target.is_model()) target.faults.clear();
   take(target.faults, options.faults);
   take(target.python, options.python);
+  take(target.ttnn, options.ttnn);
   take(target.ttsim, options.ttsim);
   if (options.timeout) target.timeout = options.timeout;
   take(target.reset_command, options.reset_command);

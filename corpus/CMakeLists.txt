@@ -1,9 +1,11 @@
 tilefuzz_library(corpus SOURCES case_files.cc corpus.cc known.cc known_add.cc
                  PUBLIC tilefuzz::properties)
 
-# The program carries TTNN's known issues, and their cases.
+# The program carries TTNN's known issues, a list for each release, and their cases.
 file(GLOB ttnn_cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/cases/ttnn/*.json)
-tilefuzz_embed(${CMAKE_CURRENT_BINARY_DIR}/ttnn_issues.inc known/ttnn-0.59.0.json)
+file(GLOB ttnn_lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/known/ttnn-*.json)
+tilefuzz_embed_with_paths(${CMAKE_CURRENT_BINARY_DIR}/ttnn_issues.inc
+                          ${CMAKE_CURRENT_SOURCE_DIR}/known ${ttnn_lists})
 tilefuzz_embed_with_paths(${CMAKE_CURRENT_BINARY_DIR}/ttnn_cases.inc
                           ${CMAKE_CURRENT_SOURCE_DIR}/known ${ttnn_cases})
 target_include_directories(tilefuzz_corpus PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -17,10 +17,11 @@ namespace {
 
 constexpr size_t kMostEntries = 10'000;
 
-constexpr std::string_view kTtnnIssuesText[] = {
+// By the names of their files.
+constexpr std::pair<std::string_view, std::string_view> kTtnnLists[] = {
 #include "ttnn_issues.inc"
 };
-// By the paths with which that text names them.
+// By the paths with which those lists name them.
 constexpr std::pair<std::string_view, std::string_view> kTtnnCases[] = {
 #include "ttnn_cases.inc"
 };
@@ -77,8 +78,30 @@ absl::StatusOr<Case> LoadTtnnCase(const std::string& path) {
   return Invalid(path, " is not built into the program");
 }
 
+std::string ReleaseOfList(std::string_view file) {
+  return std::filesystem::path(file.substr(file.find('-') + 1)).stem();
+}
+
+// The entries of every list, each of which speaks only of its list's release.
+absl::StatusOr<std::vector<KnownIssue>> LoadTtnnLists() {
+  std::vector<KnownIssue> all;
+  for (const auto& [file, text] : kTtnnLists) {
+    ASSIGN_OR_RETURN(std::vector<KnownIssue> issues, ReadIssues(text, LoadTtnnCase));
+    for (KnownIssue& issue : issues) {
+      issue.version = ReleaseOfList(file);
+      all.push_back(std::move(issue));
+    }
+  }
+  return all;
+}
+
+// "0.5" is not how 0.59.0 begins, though "0.59" is.
+bool BeginsWith(const std::string& version, const std::string& start) {
+  return version.starts_with(start) && !absl::ascii_isdigit(version[start.size()]);
+}
+
 absl::StatusOr<std::vector<KnownIssue>> LoadSource(const std::string& source) {
-  if (source == kTtnnIssues) return ReadIssues(kTtnnIssuesText[0], LoadTtnnCase);
+  if (source == kTtnnIssues) return LoadTtnnLists();
   ASSIGN_OR_RETURN(const std::string text, ReadFile(source));
   auto issues = ParseKnownIssues(text, std::filesystem::path(source).parent_path());
   RETURN_IF_ERROR(Within(source, issues.status()));
@@ -88,10 +111,7 @@ absl::StatusOr<std::vector<KnownIssue>> LoadSource(const std::string& source) {
 }  // namespace
 
 bool KnownIssue::SpeaksOf(const TargetInfo& target) const {
-  const std::string& actual = target.version;
-  // "0.5" is not how 0.59.0 begins, though "0.59" is.
-  const bool same_version = version.empty() || (actual.starts_with(version) &&
-                                                !absl::ascii_isdigit(actual[version.size()]));
+  const bool same_version = version.empty() || BeginsWith(target.version, version);
   return same_version && (targets.empty() || std::ranges::count(targets, target.name) > 0);
 }
 
@@ -113,6 +133,20 @@ absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::vector<std::s
     std::ranges::move(issues, std::back_inserter(all));
   }
   return all;
+}
+
+std::string NoteOnMissingTtnnList(const std::vector<std::string>& sources,
+                                  const TargetInfo& target) {
+  const bool is_ttnn = target.name.starts_with("ttnn") && !IsPythonFile(target.name);
+  if (!is_ttnn || std::ranges::count(sources, kTtnnIssues) == 0) return "";
+  std::vector<std::string> releases;
+  for (const auto& [file, text] : kTtnnLists) {
+    releases.push_back(ReleaseOfList(file));
+    if (BeginsWith(target.version, releases.back())) return "";
+  }
+  return Cat("--known ", kTtnnIssues, " sets nothing aside: tilefuzz has no list for TTNN ",
+             target.version.substr(0, target.version.find(' ')), ", only for ",
+             Join(releases, ", "), "\n");
 }
 
 std::vector<KnownIssue> IssuesOfTarget(std::vector<KnownIssue> issues, const TargetInfo& target) {

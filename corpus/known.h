@@ -16,8 +16,8 @@ namespace tilefuzz {
 
 inline constexpr int kKnownFormat = 1;
 
-// Words that stand in place of a file: for corpus/known/ttnn-0.59.0.json, which the program
-// carries, and for no issues at all.
+// Words that stand in place of a file: for the target's release's corpus/known/ttnn-RELEASE.json,
+// which the program carries, and for no issues at all.
 inline constexpr std::string_view kTtnnIssues = "ttnn";
 inline constexpr std::string_view kNoIssues = "none";
 
@@ -43,6 +43,11 @@ absl::StatusOr<std::vector<KnownIssue>> ParseKnownIssues(std::string_view text,
 
 // Each source is a file, or kTtnnIssues.
 absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::vector<std::string>& sources);
+
+// A line for the user if `sources` ask for kTtnnIssues, and the target is a release of TTNN that
+// has no list. Otherwise empty.
+std::string NoteOnMissingTtnnList(const std::vector<std::string>& sources,
+                                  const TargetInfo& target);
 
 std::vector<KnownIssue> IssuesOfTarget(std::vector<KnownIssue> issues, const TargetInfo& target);
 

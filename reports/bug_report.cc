@@ -69,10 +69,17 @@ std::string Rule(const Found& found) {
              Paragraph("Workaround: ", found.workaround));
 }
 
+// Named even if it is the default, which a later tilefuzz will change. A version starts with it.
+std::string TtnnFlag(const Found& found) {
+  const bool is_cardless = found.target == "ttnn-dry" || found.target == "ttnn-sim";
+  const std::string release = found.version.substr(0, found.version.find(' '));
+  return is_cardless && !release.empty() ? " --ttnn " + ShellQuote(release) : "";
+}
+
 std::string ReplayCommand(const Found& found) {
   const bool is_model = found.target.empty() || found.target == "model";
   return Cat("tilefuzz replay case.json", is_model ? "" : " --target " + ShellQuote(found.target),
-             found.target == "ttnn-sim" ? " --ttsim libttsim_wh.so" : "",
+             TtnnFlag(found),
              found.faults.empty() ? "" : " --inject " + ShellQuote(Join(found.faults, ",")));
 }
 

@@ -10,8 +10,8 @@ namespace {
 // holds, since each machine may keep it somewhere else.
 Json IdentityOf(const SuiteState& suite) {
   Json json = ToJson(suite.settings);
-  for (const char* key :
-       {"python", "ttsim", "timeout", "reset_command", "shrink", "explain", "cases", "time"}) {
+  for (const char* key : {"python", "ttnn", "ttsim", "timeout", "reset_command", "shrink",
+                          "explain", "cases", "time"}) {
     json.erase(key);
   }
   for (const char* key : {"ops", "inject", "properties"}) {

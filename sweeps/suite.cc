@@ -138,6 +138,7 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
   reader.NameOrPath("target", suite.target.name, ".py");
   reader.Set("inject", suite.target.faults, &Field::Strings);
   reader.NameOrPath("python", suite.target.python, "");
+  reader.Set("ttnn", suite.target.ttnn, &Field::String);
   reader.Path("ttsim", suite.target.ttsim);
   reader.Set("timeout", suite.target.timeout, ReadDuration);
   reader.Set("reset_command", suite.target.reset_command, &Field::String);
@@ -168,6 +169,7 @@ Json ToJson(const Suite& suite) {
           {"target", suite.target.name},
           {"inject", suite.target.faults},
           {"python", suite.target.python},
+          {"ttnn", suite.target.ttnn},
           {"ttsim", suite.target.ttsim},
           {"timeout", duration(suite.target.timeout)},
           {"reset_command", suite.target.reset_command},

@@ -9,6 +9,7 @@
 #include "core/file.h"
 #include "device_model/faults.h"
 #include "targets/target_names.h"
+#include "targets/ttnn/installation.h"
 
 namespace tilefuzz {
 namespace {
@@ -25,6 +26,10 @@ void CheckNames(const Field& settings) {
   }
   const absl::Status named = CheckTargetName(settings["target"].StringOr("model"));
   if (!named.ok()) settings["target"].Fail(MessageOf(named));
+  if (const std::string release = settings["ttnn"].StringOr(""); !release.empty()) {
+    const absl::Status spelled = CheckTtnnRelease(release);
+    if (!spelled.ok()) settings["ttnn"].Fail(MessageOf(spelled));
+  }
   settings["inject"].Checked(Faults::FromNames(settings["inject"].Strings()));
 }
 

@@ -2,11 +2,14 @@
 
 #include "targets/model_target.h"
 #include "targets/target_names.h"
+#include "targets/ttnn/cardless_target.h"
+#include "targets/ttnn/installation.h"
 #include "targets/worker_target.h"
 
 namespace tilefuzz {
 
 absl::Status CheckTargetChoice(const TargetChoice& choice) {
+  if (!choice.ttnn.empty()) RETURN_IF_ERROR(Within("--ttnn", CheckTtnnRelease(choice.ttnn)));
   if (choice.is_model()) return Within("--inject", Faults::FromNames(choice.faults).status());
   RETURN_IF_ERROR(Within("--target", CheckTargetName(choice.name)));
   if (!choice.faults.empty()) return Invalid("--inject: only the model has faults to switch on");
@@ -19,10 +22,15 @@ absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const TargetChoice& choi
     const Faults faults = Faults::FromNames(choice.faults).value();
     return TargetPool::Start([&] { return MakeModelTarget(faults); }, jobs);
   }
-  const WorkerOptions worker = {choice.name, choice.python, choice.ttsim,
-                                choice.timeout.value_or(std::chrono::milliseconds(0)),
-                                choice.reset_command};
-  return TargetPool::Start([&] { return StartWorkerTarget(worker); }, jobs);
+  const WorkerOptions worker = {.target = choice.name,
+                                .python = choice.python,
+                                .ttnn = choice.ttnn,
+                                .ttsim = choice.ttsim,
+                                .timeout = choice.timeout.value_or(std::chrono::milliseconds(0)),
+                                .reset_command = choice.reset_command};
+  const bool is_cardless = choice.name == "ttnn-dry" || choice.name == "ttnn-sim";
+  const auto start = is_cardless ? StartCardlessTtnn : StartWorkerTarget;
+  return TargetPool::Start([&] { return start(worker); }, jobs);
 }
 
 std::string FlagsOf(const TargetChoice& choice) {
@@ -33,6 +41,7 @@ std::string FlagsOf(const TargetChoice& choice) {
   add("--target", choice.is_model() ? "" : choice.name);
   add("--inject", Join(choice.faults, ","));
   add("--python", choice.python);
+  add("--ttnn", choice.ttnn);
   add("--ttsim", choice.ttsim);
   add("--timeout", choice.timeout ? Cat(choice.timeout->count(), "ms") : "");
   add("--reset-command", choice.reset_command);

@@ -15,6 +15,7 @@ struct TargetChoice {
   std::string name = "model";  // Or the path of a .py file.
   std::vector<std::string> faults;
   std::string python;
+  std::string ttnn;  // A release.
   std::string ttsim;
   std::optional<std::chrono::milliseconds> timeout;
   std::string reset_command;

@@ -2,16 +2,28 @@
 
 set(python_root ${CMAKE_CURRENT_SOURCE_DIR}/python)
 file(GLOB_RECURSE python_files CONFIGURE_DEPENDS
-     python/tilefuzz/*.py python/tilefuzz/*.json python/tilefuzz/*.yaml
-     python/tilefuzz/*.cc python/tilefuzz/*.h)
+     python/tilefuzz/*.py python/tilefuzz/*.json python/tilefuzz/*.yaml)
 tilefuzz_embed_with_paths(${CMAKE_CURRENT_BINARY_DIR}/python_package.inc ${python_root}
-                          ${python_root}/run_worker.py ${python_files})
+                          ${python_root}/run_worker.py ${python_root}/set_up_ttnn.py
+                          ${python_files})
+
+add_subdirectory(ttnn/watchdog)
+set(embed_bytes ${PROJECT_SOURCE_DIR}/cmake/embed_bytes.cmake)
+set(watchdog_inc ${CMAKE_CURRENT_BINARY_DIR}/ttsim_watchdog.inc)
+add_custom_command(OUTPUT ${watchdog_inc} DEPENDS ttsim_watchdog ${embed_bytes}
+                   COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:ttsim_watchdog>
+                           -DOUTPUT=${watchdog_inc} -P ${embed_bytes})
 
 tilefuzz_library(worker
-  SOURCES worker_channel.cc worker_log.cc worker_messages.cc worker_package.cc worker_supervisor.cc
-          worker_target.cc
+  SOURCES ttnn/cardless_target.cc ttnn/installation.cc worker_channel.cc worker_log.cc
+          worker_messages.cc worker_package.cc worker_supervisor.cc worker_target.cc ${watchdog_inc}
   PUBLIC tilefuzz::core)
 target_include_directories(tilefuzz_worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+file(STRINGS ${python_root}/tilefuzz/ttnn/releases.py tested_ttnn REGEX "^TESTED = ")
+string(REGEX MATCH "\".*\"" tested_ttnn "${tested_ttnn}")
+set_source_files_properties(ttnn/installation.cc PROPERTIES
+                            COMPILE_DEFINITIONS TILEFUZZ_TESTED_TTNN=${tested_ttnn})
 
 if(TILEFUZZ_TESTS)
   function(tilefuzz_has_numpy result python)

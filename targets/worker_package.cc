@@ -11,8 +11,13 @@
 namespace tilefuzz {
 namespace {
 
+constexpr char kWatchdog[] =
+#include "ttsim_watchdog.inc"
+    ;
+
 constexpr std::pair<std::string_view, std::string_view> kFiles[] = {
 #include "python_package.inc"
+    {"tilefuzz/ttnn/cardless/ttsim_watchdog.so", {kWatchdog, sizeof(kWatchdog) - 1}},
 };
 
 }  // namespace

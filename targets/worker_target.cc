@@ -1,12 +1,12 @@
 #include "targets/worker_target.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <thread>
 
 #include "core/file.h"
 #include "targets/target_names.h"
+#include "targets/ttnn/installation.h"
 #include "targets/worker_messages.h"
 #include "targets/worker_supervisor.h"
 
@@ -24,20 +24,18 @@ constexpr milliseconds kLeastTimeToStart = std::chrono::minutes(1);
 constexpr int kRestartTries = 3;
 constexpr milliseconds kPauseBetweenTries{250};
 
-// The interpreter that `tilefuzz setup-ttnn` installs.
-std::filesystem::path RigPython() {
-  const char* const cache = std::getenv("XDG_CACHE_HOME");
-  const char* const home = std::getenv("HOME");
-  const std::filesystem::path folder =
-      cache != nullptr && *cache != 0 ? cache : Cat(home == nullptr ? "" : home, "/.cache");
-  return folder / "tilefuzz/ttnn-0.59.0/env/bin/python";
-}
-
+// If no fitting one is installed, the worker runs in the default one and says what is missing.
 std::string PythonFor(const WorkerOptions& options) {
   if (!options.python.empty()) return options.python;
-  const bool suits_rig = !IsPythonFile(options.target) && options.target != "ttnn";
-  std::error_code ignored;
-  return suits_rig && std::filesystem::exists(RigPython(), ignored) ? RigPython() : "python3";
+  std::optional<std::string> python;
+  if (!options.ttnn.empty()) {
+    python = PythonOfTtnn(options.ttnn);
+  } else if (options.target == "torch") {
+    python = PythonOfAnyTtnn();
+  } else if (options.target == "ttnn-dry" || options.target == "ttnn-sim") {
+    python = PythonOfTtnn(TestedTtnnRelease());
+  }
+  return python.value_or("python3");
 }
 
 class WorkerTarget final : public Target {
@@ -104,7 +102,10 @@ class WorkerTarget final : public Target {
   Handle NextHandle() const { return static_cast<Handle>(descriptions_.size()); }
 
   absl::Status StartSupervisor() {
-    const std::vector<std::string> arguments = {options_.target, options_.ttsim};
+    std::vector<std::string> arguments = {options_.target};
+    if (!options_.ttnn.empty()) arguments.push_back("release=" + options_.ttnn);
+    if (!options_.ttsim.empty()) arguments.push_back("ttsim=" + options_.ttsim);
+    arguments.insert(arguments.end(), options_.settings.begin(), options_.settings.end());
     ASSIGN_OR_RETURN(supervisor_, Supervisor::Start(PythonFor(options_), arguments, TimeToStart()));
     return absl::OkStatus();
   }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "targets/target.h"
 
@@ -12,7 +13,9 @@ namespace tilefuzz {
 struct WorkerOptions {
   std::string target;  // "torch", "ttnn", "ttnn-dry", "ttnn-sim", or the path of a .py file.
   std::string python;  // If empty, the one that suits the target.
-  std::string ttsim;   // The simulator's library, for "ttnn-sim".
+  std::string ttnn;    // The release of TTNN to use. If empty, the tested one or that of `python`.
+  std::string ttsim;   // The simulator's library, if not the one that was set up.
+  std::vector<std::string> settings;  // More for the target's loader, each as NAME=VALUE.
   // For one upload, call or download. Zero is the target's own default.
   std::chrono::milliseconds timeout{0};
   std::string reset_command;  // Run by the shell after a crash or a hang, before the restart.

@@ -111,8 +111,9 @@ def test_the_data_is_whole_and_the_docs_lead_to_it(prefix):
 
 def test_the_ttnn_set_up_is_at_hand(tilefuzz, tmp_path):
     (tmp_path / "python3").symlink_to(Path(sys.executable).resolve())
-    output = tilefuzz("setup-ttnn", status=3, PATH=tmp_path, XDG_CACHE_HOME=tmp_path)
-    assert "none of micromamba, mamba and conda is on PATH" in output
+    flags = "--release", "0.59.0"
+    output = tilefuzz("setup-ttnn", *flags, status=2, PATH=tmp_path, XDG_CACHE_HOME=tmp_path)
+    assert "it has no mock device" in output
 
 
 def test_one_header_is_public_and_needs_only_the_standard_library(prefix):

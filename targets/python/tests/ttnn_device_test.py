@@ -1,13 +1,8 @@
-"""The adapter on real TTNN.
-
-The dry device's tests must run if TILEFUZZ_REQUIRE_TTNN=1. Those of the mock device need the newest
-release set up, and those of the simulator need TILEFUZZ_TTSIM to name its library.
-"""
+"""The adapter on real TTNN: on its mock device, and on ttsim where that is set up."""
 
 import contextlib
 import json
 import os
-import signal
 import subprocess
 from pathlib import Path
 
@@ -15,10 +10,11 @@ import numpy as np
 import pytest
 
 import tilefuzz
-from tilefuzz.ttnn import setup
 from tilefuzz.ttnn.domain import DOMAIN
-from tilefuzz.ttnn.rig import folders
-from ttnn_calls import CALLS, HOST, PLACEMENTS, X, rows, tensor
+from ttnn_calls import CALLS, HOST, PLACEMENTS, X, tensor
+from ttnn_runs import PYTHON, RELEASE, needs_ttnn, needs_ttsim
+
+pytestmark = needs_ttnn
 
 # Runs in TTNN's own Python. Each job gets a fresh child and is answered by a line on stdout.
 SUPERVISOR = """
@@ -26,7 +22,7 @@ import json, os, sys
 import numpy as np
 import tilefuzz.ttnn
 
-kind = tilefuzz.ttnn.load(sys.argv[1], json.loads(sys.argv[2]))
+kind = tilefuzz.ttnn.load(sys.argv[1], {})
 answers = os.fdopen(os.dup(1), "w", buffering=1)
 os.dup2(2, 1)
 
@@ -58,14 +54,10 @@ for line in sys.stdin:
 
 
 @contextlib.contextmanager
-def start(release, name, options, **environment):
-    python = setup.release_folder(release) / "env/bin/python"
-    required = release == setup.RIG_RELEASE and os.environ.get("TILEFUZZ_REQUIRE_TTNN") == "1"
-    if not python.exists() and not required:
-        pytest.skip(f"TTNN {release} is not set up; see docs/ttnn.md")
+def start(name):
     with subprocess.Popen(
-        [python, "-B", "-c", SUPERVISOR, name, json.dumps(options)],
-        env={**os.environ, **environment, "PYTHONPATH": str(Path(tilefuzz.__file__).parents[1])},
+        [PYTHON, "-B", "-c", SUPERVISOR, name],
+        env={**os.environ, "PYTHONPATH": str(Path(tilefuzz.__file__).parents[1])},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
@@ -80,48 +72,15 @@ def start(release, name, options, **environment):
 
 
 @pytest.fixture(scope="module")
-def dry():
-    with start(setup.RIG_RELEASE, "ttnn-dry", {}) as run:
+def no_values():
+    with start("ttnn-dry") as run:
         yield run
 
 
-@pytest.fixture(scope="module")
-def mock():
-    with start(setup.MOCK_RELEASE, "ttnn-dry", {}) as run:
+@pytest.fixture(scope="module", params=[pytest.param("ttnn-sim", marks=needs_ttsim())])
+def sim(request):
+    with start(request.param) as run:
         yield run
-
-
-def start_simulator(**environment):
-    if "TILEFUZZ_TTSIM" not in os.environ:
-        pytest.skip("TILEFUZZ_TTSIM does not name a ttsim library")
-    options = {"ttsim": os.environ["TILEFUZZ_TTSIM"]}
-    return start(setup.RIG_RELEASE, "ttnn-sim", options, **environment)
-
-
-@pytest.fixture(scope="module")
-def sim():
-    with start_simulator() as run:
-        yield run
-
-
-@pytest.fixture
-def starved_add(tmp_path):
-    """An environment, with its own kernel cache, in which add's reader and writer do nothing."""
-    rig = tmp_path / folders.rig_folder().relative_to(folders.rig_folder().parents[2])
-    rig.mkdir(parents=True)
-    for name in ("home", "simulator", "firmware", "ready"):
-        (rig / name).symlink_to(folders.rig_folder() / name)
-    (rig.parent / folders.preload_library().name).symlink_to(folders.preload_library())
-    kernels = tmp_path / "ttnn/cpp/ttnn/operations/eltwise/binary_ng/device/kernels_ng/dataflow"
-    kernels.mkdir(parents=True)
-    for role in ("reader", "writer"):
-        (kernels / f"{role}_interleaved_no_bcast.cpp").write_text("void kernel_main() {}\n")
-    return {"XDG_CACHE_HOME": str(tmp_path), "TT_METAL_KERNEL_PATH": str(tmp_path)}
-
-
-@pytest.fixture(params=["dry", "mock"])
-def no_values(request):
-    return request.getfixturevalue(request.param)
 
 
 @pytest.mark.parametrize("op", sorted(DOMAIN))
@@ -157,25 +116,16 @@ def test_a_tensor_larger_than_l1_is_out_of_memory(no_values):
     assert no_values("relu", x)["error"] == "OutOfMemory"
 
 
-@pytest.mark.parametrize(("device", "tiles_in_a_bank"), [("dry", 668), ("mock", 664)])
-def test_circular_buffers_clash_with_tensors_that_fill_l1(request, device, tiles_in_a_bank):
+def test_circular_buffers_clash_with_tensors_that_fill_l1(no_values):
+    tiles_in_a_bank = 664
     x = tensor(64 * 32, tiles_in_a_bank // 2 * 32, memory={"buffer": "l1"})
-    output = request.getfixturevalue(device)("relu", x)
+    output = no_values("relu", x)
     assert output["error"] == "OutOfMemory"
     assert "clash" in output["message"]
 
 
-def test_the_version_names_the_release_and_the_device(dry):
-    assert dry("relu", X)["version"] == "0.59.0 on a dry device"
-
-
-def test_the_dry_device_shows_known_bugs(dry):
-    indices, table = rows(2, 2, 2, dtype="uint32"), rows(9, 32)
-    assert dry("embedding", indices, table, layout="row_major")["shape"] == [2, 2, 32]
-    assert dry("global_avg_pool2d", tensor(2, 7, 7, 40))["shape"] == [2, 1, 1, 64]
-    assert dry("transpose", tensor(2, 0, 40), dims=[1, 2]) == {"status": -signal.SIGFPE}
-    assert dry("concat", rows(40), rows(40), dim=0)["error"] == "InternalError"
-    assert dry("transpose", tensor(40), dims=[0, 0])["error"] == "InternalError"
+def test_the_version_names_the_release_and_the_device(no_values):
+    assert no_values("relu", X)["version"] == f"{RELEASE} on the mock device"
 
 
 @pytest.mark.parametrize(("layout", "memory"), PLACEMENTS)
@@ -199,27 +149,3 @@ def test_a_matmul_over_many_cores_is_right(sim):
     a = tensor(130, 70, values=values.ravel().tolist())
     b = tensor(70, 130, values=values.T.ravel().tolist())
     assert sim("matmul", a, b)["values"] == (values @ values.T).tolist()
-
-
-def test_a_kernel_that_the_package_lacks_is_not_a_finding(sim):
-    assert sim("add", X, X)["error"] == "Unsupported"
-
-
-def test_a_hang_ends_the_worker_and_says_so(capfd, starved_add):
-    x = tensor(1, values=[1])
-    with start_simulator(**starved_add) as sim:
-        assert sim("add", x, x) == {"status": 1}
-    assert "the device hangs" in capfd.readouterr().err
-
-
-def test_the_simulator_shows_known_bugs(sim):
-    padded = sim("pad", tensor(1, values=[1]), padding=[[0, 32]], value=7)["values"]
-    assert padded == [1] + [7] * 31 + [0]
-    # Over the 40 real elements every magnitude would be 1.
-    normalised = sim("layer_norm", tensor(32, 40, values=[2, 4]), epsilon=1e-5)["values"]
-    assert abs(normalised[0][0]) < 0.2
-    table = rows(65, 32, values=np.arange(65).repeat(32).tolist())
-    for count, is_right in [(64, True), (65, False)]:
-        indices = rows(count, 1, dtype="uint32", values=list(range(count)))
-        found = np.array(sim("embedding", indices, table, layout="row_major")["values"])
-        assert (found[:, 0, 0].tolist() == list(range(count))) == is_right

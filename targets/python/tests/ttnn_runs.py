@@ -1,4 +1,4 @@
-"""What the tests of the whole product on real TTNN share."""
+"""What the tests on real TTNN share. They use what `tilefuzz setup-ttnn` has installed."""
 
 import json
 import os
@@ -6,17 +6,29 @@ import os
 import pytest
 
 from runs import ROOT
-from tilefuzz.ttnn import setup
+from tilefuzz.ttnn import releases
+from tilefuzz.ttnn.installation import Installation
 
-PYTHON = setup.release_folder(setup.RIG_RELEASE) / "env/bin/python"
+RELEASE = releases.TESTED
+INSTALLATION = Installation(RELEASE)
+PYTHON = INSTALLATION.python
 CORPUS = {
     path: json.loads(path.read_text()) for path in sorted(ROOT.glob("corpus/cases/ttnn/*.json"))
 }
 
 # With a timeout that a slow machine cannot reach.
 DRY = ["--target", "ttnn-dry", "--timeout", "2m"]
+SIM = ["--target", "ttnn-sim"]
 
 needs_ttnn = pytest.mark.skipif(
     not PYTHON.exists() and os.environ.get("TILEFUZZ_REQUIRE_TTNN") != "1",
-    reason=f"TTNN {setup.RIG_RELEASE} is not set up; see docs/ttnn.md",
+    reason=f"TTNN {RELEASE} is not set up; see docs/ttnn.md",
 )
+
+
+def needs_ttsim(architecture="wormhole"):
+    parts = (PYTHON, INSTALLATION.sfpi, INSTALLATION.ttsim(architecture))
+    return pytest.mark.skipif(
+        not all(part.exists() for part in parts),
+        reason=f"ttnn-sim is not set up for {architecture.title()}; see docs/ttnn.md",
+    )

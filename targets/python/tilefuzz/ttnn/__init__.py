@@ -1,4 +1,4 @@
-"""The targets that run real TTNN: on whatever device it opens, on a dry one, or on ttsim."""
+"""The targets that run real TTNN: on whatever device it opens, on its mock device, or on ttsim."""
 
 from __future__ import annotations
 
@@ -11,71 +11,89 @@ from pathlib import Path
 
 from tilefuzz.errors import Unavailable
 from tilefuzz.target import Target
-from tilefuzz.ttnn import mock
-from tilefuzz.ttnn.releases import Release, installed_release
-from tilefuzz.ttnn.rig import attach
+from tilefuzz.ttnn import kernel_cache, preload, releases
+from tilefuzz.ttnn.cardless import chips, mock, simulator
+from tilefuzz.ttnn.installation import Installation, installed_releases
 
 
 def load(name: str, options: Mapping[str, str]) -> type[Target]:
     """Prepares this process for the target `name`, imports TTNN and returns the target's class.
 
-    May restart the program. Opens no device, so the process can be forked afterwards.
+    May restart the program. Opens no device, so the process can be forked afterwards. The options:
+
+    - `release`: the one that this Python must have.
+    - `grid`, such as "11x10", and `l1_bank_bytes`: the chip of ttnn-dry and ttnn-sim.
+    - `ttsim` and `sfpi`: paths to use in place of what was set up.
     """
     if name not in ("ttnn", "ttnn-dry", "ttnn-sim"):
         raise Unavailable(f'"{name}" is not one of ttnn, ttnn-dry, ttnn-sim')
-    ttsim = _ttsim_library(options) if name == "ttnn-sim" else None
+    on_a_card = name == "ttnn"
+    if "release" in options:
+        require_release(options["release"], on_a_card=on_a_card)
     for package in ("ttnn", "torch"):
         if importlib.util.find_spec(package) is None:
             raise Unavailable(
                 f"{sys.executable} has no {package}; run `tilefuzz setup-ttnn` for ttnn-dry and "
-                "ttnn-sim, or name a Python that has ttnn and torch with --python"
+                f"ttnn-sim, or name a Python that has ttnn and torch with --python{_or_use_ttnn()}"
             )
-    release = installed_release()
-    if name == "ttnn":
+    releases.check(releases.installed(), on_a_card=on_a_card)
+    preload.restart_with_heap_checker()
+    installation = Installation(releases.installed())
+    if on_a_card:
         _require_a_device()
-        _import_ttnn(release)
+        # One who names a place for kernels gets ours there too, in a folder of their own.
+        place = os.environ.get("TT_METAL_CACHE")
+        kernel_cache.claim(Path(place, "tilefuzz") if place else installation.kernels / "own")
+        _import_ttnn()
         from tilefuzz.ttnn.devices import OwnDevice
 
         return OwnDevice
-    if name == "ttnn-dry" and release.has_mock_device:
-        mock.attach(release)
-        _import_ttnn(release)
+    if name == "ttnn-dry":
+        mock.attach(installation, chips.wanted(options) or chips.WORMHOLE.default_chip)
+        _import_ttnn()
         from tilefuzz.ttnn.devices import MockDevice
 
         return MockDevice
-    attach.attach(ttsim)
-    _import_ttnn(release)
-    from tilefuzz.ttnn.devices import DryRig, SimulatedRig
+    parts = simulator.attach(installation, options)
+    _import_ttnn()
+    from tilefuzz.ttnn.devices import Simulator
 
-    return DryRig if ttsim is None else SimulatedRig
+    Simulator.version = f"{installation.release} on {parts}"
+    return Simulator
 
 
-def _ttsim_library(options: Mapping[str, str]) -> Path:
-    if "ttsim" not in options:
+def require_release(release: str, *, on_a_card: bool) -> None:
+    """Raises Unavailable unless it can work, and is the one that this Python has."""
+    releases.check(release, on_a_card=on_a_card)
+    found = releases.installed() if importlib.util.find_spec("ttnn") else None
+    if found == release:
+        return
+    if Installation(release).python.exists():
+        has = f"TTNN {found}" if found else "no TTNN"
         raise Unavailable(
-            "ttnn-sim needs --ttsim LIBRARY, the Wormhole library from github.com/tenstorrent/ttsim"
+            f"{sys.executable} has {has}, not {release}; leave out --python or --ttnn"
         )
-    library = Path(options["ttsim"]).absolute()
-    if not library.is_file():
-        raise Unavailable(f"--ttsim: {library} is not a file")
-    return library
+    raise Unavailable(
+        f"TTNN {release} is not set up; run `tilefuzz setup-ttnn --release {release}`"
+        f"{_or_use_ttnn()}"
+    )
+
+
+def _or_use_ttnn() -> str:
+    usable = [release for release in installed_releases() if releases.needs_no_card(release)]
+    return f"; --ttnn can name {', '.join(usable)}" if usable else ""
 
 
 def _require_a_device() -> None:
-    # Left to find out by itself, 0.59.0 crashes without a word.
     stand_ins = ("TT_METAL_SIMULATOR", "TT_METAL_MOCK_CLUSTER_DESC_PATH")
     if not any(map(os.environ.get, stand_ins)) and not any(Path("/dev/tenstorrent").glob("*")):
         raise Unavailable(
             "there is no card in /dev/tenstorrent; install Tenstorrent's driver (tt-kmd), "
-            "or use --target ttnn-dry"
+            "or use --target ttnn-sim or ttnn-dry"
         )
 
 
-def _import_ttnn(release: Release) -> None:
-    if release.needs_metal_home and not os.environ.get("TT_METAL_HOME"):
-        raise Unavailable(
-            f"TTNN {release.version} needs TT_METAL_HOME; with no card, use --target ttnn-dry"
-        )
+def _import_ttnn() -> None:
     os.environ.setdefault("LOGURU_LEVEL", "ERROR")
     # A pool of threads does not survive the fork, and torch only converts dtypes here.
     os.environ["OMP_NUM_THREADS"] = "1"

@@ -48,7 +48,6 @@ class Adapter(Target):
         "ERROR: AssertionFailure",
         "ERROR: ConfigurationError",
         "ERROR: SystemError",
-        "tilefuzz rig broke",
     )
     crash_markers = (
         "ERROR: UndefinedBehavior",
@@ -56,7 +55,7 @@ class Adapter(Target):
         "ERROR: UnpredictableValueUsed",
         "Assertion `",
     )
-    hang_markers = ("the device hangs", DEVICE_TIMEOUT)
+    hang_markers = (DEVICE_TIMEOUT,)
 
     def __init__(self) -> None:
         try:

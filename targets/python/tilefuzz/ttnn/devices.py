@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+import math
 import os
 from typing import Any
 
@@ -10,13 +10,11 @@ import numpy.typing as npt
 import ttnn
 
 from tilefuzz.target import Json
-from tilefuzz.ttnn import kernel_cache
-from tilefuzz.ttnn.adapter import Adapter, is_shapes_only
-from tilefuzz.ttnn.releases import installed_release
-from tilefuzz.ttnn.rig import attach
+from tilefuzz.ttnn import kernel_cache, releases
+from tilefuzz.ttnn.adapter import Adapter
+from tilefuzz.ttnn.cardless import watchdog
 
-_VERSION = installed_release().version
-_CASES_BETWEEN_CLEAN_UPS = 500
+_VERSION = releases.installed()
 
 
 def _own_device_kind() -> str:
@@ -25,7 +23,16 @@ def _own_device_kind() -> str:
     return "a simulator" if os.environ.get("TT_METAL_SIMULATOR") else "a card"
 
 
-class OwnDevice(Adapter):
+class _Device(Adapter):
+    """Keeps the kernels that a long run builds from filling the disk."""
+
+    def begin_case(self, chip: str, *, program_cache: bool) -> None:
+        super().begin_case(chip, program_cache=program_cache)
+        if kernel_cache.trim_if_due(keep=self.computes_values):
+            ttnn.device.ClearKernelCache()  # Or TTNN would take the deleted ones for built.
+
+
+class OwnDevice(_Device):
     """Whatever the user's environment makes TTNN open."""
 
     version = f"{_VERSION} on {_own_device_kind()}"
@@ -35,52 +42,34 @@ class OwnDevice(Adapter):
     max_workers = 1
 
 
-class _Dry(Adapter):
+class MockDevice(_Device):
+    version = f"{_VERSION} on the mock device"
     computes_values = False
     # No data is held, and the adapter limits the work on the host.
     max_request_bytes = 2 << 30
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._cases = itertools.count()
 
-    def begin_case(self, chip: str, *, program_cache: bool) -> None:
-        super().begin_case(chip, program_cache=program_cache)
-        # Each kernel leaves generated files behind, which would fill the disk in a long run.
-        if next(self._cases) % _CASES_BETWEEN_CLEAN_UPS == 0:
-            self._drop_kernels()
+class Simulator(_Device):
+    """Its loader sets the version, which names the simulator and the compiler too."""
 
-    def _drop_kernels(self) -> None:
-        kernel_cache.drop_kernels()
-
-
-class DryRig(_Dry):
-    version = f"{_VERSION} on a dry device"
-
-
-class MockDevice(_Dry):
-    version = f"{_VERSION} on the mock device"
-
-    def _drop_kernels(self) -> None:
-        super()._drop_kernels()
-        ttnn.device.ClearKernelCache()
-
-
-class SimulatedRig(Adapter):
-    version = f"{_VERSION} on ttsim"
     slow = True
-    # 0.59.0 unpacks bfloat4_b as bfloat8_b whatever the op, and ttsim calls that undefined.
-    unsupported_markers = (*Adapter.unsupported_markers, "in_data_format=7 mismatches")
+    hang_markers = (*Adapter.hang_markers, *watchdog.HANG_MARKERS)
+    unsupported_markers = (*Adapter.unsupported_markers, watchdog.TOO_SLOW_MARKER)
 
     def __init__(self) -> None:
-        ttnn.device.EnablePersistentKernelCache()
-        super().__init__()
-
-    def begin_case(self, chip: str, *, program_cache: bool) -> None:
-        attach.skip_programs(False)
-        super().begin_case(chip, program_cache=program_cache)
+        with watchdog.watching():
+            super().__init__()
+        watchdog.note_idle_chip()
 
     def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
-        if is_shapes_only(values):
-            attach.skip_programs(True)
-        return super().upload(values, spec)
+        with watchdog.watching():
+            return super().upload(values, spec)
+
+    def call(self, step: Json, inputs: list[Any]) -> Any:
+        sizes = [math.prod(tensor.padded_shape) for tensor in inputs if tensor is not None]
+        with watchdog.watching(watchdog.most_clocks(sizes, step.get("args"))):
+            return super().call(step, inputs)
+
+    def download(self, tensor: Any) -> npt.NDArray[Any]:
+        with watchdog.watching():
+            return super().download(tensor)

@@ -1,4 +1,7 @@
-"""Hands out folders for TTNN's built kernels, which two live processes must not share."""
+"""Hands out folders for TTNN's built kernels, and keeps their size within a bound.
+
+Two live processes must not share one, since each deletes kernels that the other may be loading.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,13 @@ import fcntl
 import itertools
 import os
 import shutil
+import time
 from pathlib import Path
+
+# The folders of one pool share this, but each may keep the least.
+_POOL_BYTES = 4 << 30
+_LEAST_BYTES = 256 << 20
+_SECONDS_BETWEEN_TRIMS = 60
 
 
 def claim(pool: Path) -> Path:
@@ -20,14 +29,54 @@ def claim(pool: Path) -> Path:
             break
         except BlockingIOError:
             os.close(lock)
-    cache = pool / str(index)
+    cache = pool.absolute() / str(index)
     cache.mkdir(exist_ok=True)
     os.environ["TT_METAL_CACHE"] = f"{cache}/"
     return cache
 
 
-def drop_kernels() -> None:
-    """Frees the disk space of the claimed folder's kernels, and keeps the firmware."""
-    cache = Path(os.environ["TT_METAL_CACHE"])
-    for kernels in [*cache.glob("*/kernels"), *cache.glob("*/*/*/kernels")]:
-        shutil.rmtree(kernels)
+def _claimed() -> Path:
+    return Path(os.environ["TT_METAL_CACHE"])
+
+
+def empty_unless_built_by(compiler: str) -> None:
+    """Keeps another compiler's firmware and kernels from passing for this one's."""
+    note = _claimed() / "compiler"
+    if not note.exists() or note.read_text() != compiler:
+        shutil.rmtree(_claimed())
+        _claimed().mkdir()
+        note.write_text(compiler)
+
+
+def trim_if_due(*, keep: bool) -> bool:
+    """Trims to the folder's share of its pool, or with no `keep` to nothing, once in a while."""
+    # The time is in a file, since a worker may not live from one trim to the next.
+    last_trim = _claimed() / "last-trim"
+    if last_trim.exists() and abs(time.time() - last_trim.stat().st_mtime) < _SECONDS_BETWEEN_TRIMS:
+        return False
+    last_trim.touch()
+    share = _POOL_BYTES // len(list(_claimed().parent.glob("*.lock")))
+    return trim(max(share, _LEAST_BYTES) if keep else 0)
+
+
+def trim(most_bytes: int) -> bool:
+    """Deletes the claimed folder's oldest kernels, but no firmware. Returns whether any went."""
+    # Each is kernels/NAME/HASH. The private root beside them links to sources, which must stay.
+    builds = [build for build in _claimed().iterdir() if build.name != "root"]
+    kernels = [kernel for build in builds for kernel in build.glob("kernels/*/*")]
+    trimmed = False
+    for kernel in sorted(kernels, key=lambda folder: folder.stat().st_mtime, reverse=True):
+        if most_bytes > 0:
+            most_bytes -= _bytes_on_disk(kernel)
+        if most_bytes <= 0:
+            shutil.rmtree(kernel, ignore_errors=True)
+            trimmed = True
+    return trimmed
+
+
+def _bytes_on_disk(folder: Path) -> int:
+    return sum(
+        512 * os.lstat(os.path.join(parent, name)).st_blocks
+        for parent, folders, files in os.walk(folder)
+        for name in folders + files
+    )

@@ -1,24 +1,26 @@
-"""Restarts the program with libraries that must be loaded before any other."""
+"""Restarts the program under glibc's heap checker, which must be loaded before other libraries."""
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
 # Unchecked, a heap overflow in TTNN would kill a later, innocent call.
 _HEAP_CHECKER = "libc_malloc_debug.so.0"
+# Holds what the variables that we set were before.
 _RESTARTED = "TILEFUZZ_TTNN_RESTARTED"
 
 
-def restart_with(*libraries: str) -> None:
-    """Preloads glibc's heap checker and `libraries`. Returns only in the restarted program."""
-    settings = {
-        "LD_PRELOAD": ":".join([_HEAP_CHECKER, *libraries]),
-        "MALLOC_CHECK_": "3",
-        _RESTARTED: "1",
-    }
+def restart_with_heap_checker() -> None:
+    """Returns only in the restarted program."""
+    # The user's come first: a sanitizer's runtime insists on that.
+    libraries = f"{os.environ.get('LD_PRELOAD', '')} {_HEAP_CHECKER}".strip()
+    settings = {"LD_PRELOAD": libraries, "MALLOC_CHECK_": "3"}
     if _RESTARTED not in os.environ:
-        os.execve(sys.executable, sys.orig_argv, {**os.environ, **settings})
-    # The kernel compiler needs none of them.
+        before = json.dumps({name: os.environ[name] for name in settings if name in os.environ})
+        os.execve(sys.executable, sys.orig_argv, {**os.environ, **settings, _RESTARTED: before})
+    # The kernel compiler needs no checker.
     for name in settings:
         del os.environ[name]
+    os.environ.update(json.loads(os.environ.pop(_RESTARTED)))

@@ -1,53 +1,68 @@
-"""Everything in which TTNN's releases differ, as far as the adapter is concerned.
-
-Only 0.59.0 and 0.81.1 have been run. Any release after 0.59 is treated like 0.81.1.
-"""
+"""Which releases of TTNN can work. Needs only the standard library, and does not import TTNN."""
 
 from __future__ import annotations
 
-import functools
 import importlib.metadata
+import importlib.util
 import re
-import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from tilefuzz.errors import Unavailable
 
+# The build reads this line too.
+TESTED = "0.81.1"
 
-@dataclass(frozen=True)
-class Release:
-    version: str
-    has_mock_device: bool
-    #: Whether `import ttnn` ends the process unless TT_METAL_HOME is set.
-    needs_metal_home: bool
-    #: Whether a conv's output dtype is a field of `Conv2dConfig`, and not a parameter.
-    conv_dtype_in_config: bool
-    pools_take_dtype: bool
+_OLDEST_ON_A_CARD = (0, 60)
+_OLDEST_WITH_NO_CARD = (0, 75)
+# A source build with no tags calls itself 0.1.dev1+g0dd37ce6ee, or 0.0.0.
+_OLDEST_REAL_NUMBER = (0, 2)
 
 
-def release_of(version: str) -> Release:
+def _is_before(version: str, oldest: tuple[int, int]) -> bool:
     numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
-    old = numbers <= (0, 59)
-    return Release(
-        version=version,
-        has_mock_device=not old,
-        needs_metal_home=old,
-        conv_dtype_in_config=old,
-        pools_take_dtype=not old,
+    return _OLDEST_REAL_NUMBER <= numbers < oldest
+
+
+def needs_no_card(version: str) -> bool:
+    return not _is_before(version, _OLDEST_WITH_NO_CARD)
+
+
+def check(version: str, *, on_a_card: bool) -> None:
+    """Raises Unavailable, with the reason, for a release that cannot work."""
+    oldest = _OLDEST_ON_A_CARD if on_a_card else _OLDEST_WITH_NO_CARD
+    if not _is_before(version, oldest):
+        return
+    if on_a_card:
+        reason = "its convolutions and pools take other arguments than tilefuzz gives"
+    elif _is_before(version, _OLDEST_ON_A_CARD):
+        reason = "it has no mock device and cannot load ttsim"
+    else:
+        reason = "its mock device is missing or crashes on opening"
+    raise Unavailable(
+        f"TTNN {version} cannot be used: {reason}; use {oldest[0]}.{oldest[1]}.0 or later, "
+        f"such as {TESTED}"
     )
 
 
-@functools.cache
-def installed_release() -> Release:
-    """Does not import TTNN, since the environment that it needs depends on the answer."""
-    # conda-forge's build tells Python that it is version 0.0.0.
-    for record in Path(sys.prefix, "conda-meta").glob("tt-metalium-[0-9]*.json"):
-        return release_of(record.name.split("-")[2])
+def installed() -> str:
+    """The version of the TTNN that this Python would import."""
     try:
-        return release_of(importlib.metadata.version("ttnn"))
+        return importlib.metadata.version("ttnn")
     except importlib.metadata.PackageNotFoundError:
         raise Unavailable(
             "ttnn is on the path but not installed, so its version is unknown; "
             "run `pip install -e .` in its source tree"
         ) from None
+
+
+def runtime_root() -> Path:
+    """The folder with this Python's `tt_metal/`: the package, or a source build's checkout."""
+    spec = importlib.util.find_spec("ttnn")
+    if spec is None or spec.origin is None:
+        raise Unavailable("the first ttnn on the Python path is a bare folder, not the package")
+    for folder in Path(spec.origin).parents[:3]:
+        if (folder / "tt_metal/soc_descriptors").is_dir():
+            return folder
+    raise Unavailable(
+        f"there is no tt_metal/soc_descriptors in or above {Path(spec.origin).parent}"
+    )

@@ -1,4 +1,4 @@
-"""Runs pytest files, such as those of `tilefuzz export`, on the dry device or on ttsim.
+"""Runs pytest files, such as those of `tilefuzz export`, on the mock device or on ttsim.
 
 Each file gets a process of its own, so that a crash or a hang fails only that file.
 """
@@ -19,6 +19,7 @@ import tilefuzz.ttnn
 from tilefuzz.errors import Unavailable
 from tilefuzz.target import Target
 from tilefuzz.ttnn import kernel_cache
+from tilefuzz.ttnn.cardless import chips
 from tilefuzz.worker.memory_cap import MemoryCap
 
 _SECONDS_BETWEEN_LOOKS = 0.02
@@ -46,8 +47,6 @@ class _StopAtValues:
 
 def _be_pytest(path: str, target: type[Target], seconds: int) -> NoReturn:
     signal.alarm(seconds)
-    if target.slow:
-        sys.modules["ttnn"].device.EnablePersistentKernelCache()
     # Captured, the last words of a process that dies would be lost.
     flags = ["--capture=no", "-q", "-rs", "--tb=short", "--no-header", "-p", "no:cacheprovider"]
     status = pytest.main([*flags, path], [] if target.computes_values else [_StopAtValues()])
@@ -74,14 +73,17 @@ def _run(path: str, target: type[Target], seconds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", metavar="FILE")
-    parser.add_argument("--ttsim", metavar="LIBRARY", help="use ttsim, and not the dry device")
+    parser.add_argument("--target", choices=("ttnn-dry", "ttnn-sim"), help="default: ttnn-dry")
+    parser.add_argument("--ttsim", metavar="LIBRARY", help="use ttnn-sim, with this simulator")
+    parser.add_argument("--chip", choices=chips.NAMED, help="default: wormhole_n150")
     parser.add_argument("--timeout", type=int, default=300, metavar="SECONDS", help="for each file")
     arguments = parser.parse_args()
+    options = chips.NAMED[arguments.chip].as_options() if arguments.chip else {}
+    if arguments.ttsim:
+        options["ttsim"] = arguments.ttsim
     try:
-        if arguments.ttsim:
-            target = tilefuzz.ttnn.load("ttnn-sim", {"ttsim": arguments.ttsim})
-        else:
-            target = tilefuzz.ttnn.load("ttnn-dry", {})
+        name = arguments.target or ("ttnn-sim" if arguments.ttsim else "ttnn-dry")
+        target = tilefuzz.ttnn.load(name, options)
     except Unavailable as error:
         sys.exit(str(error))
     note = "" if target.computes_values else ", which computes no values: none are checked"
@@ -90,8 +92,7 @@ def main() -> None:
     for path in arguments.files:
         ends.append(_run(path, target, arguments.timeout))
         print(f"\n==> {path}: {ends[-1]}\n", flush=True)
-    if not target.computes_values:
-        kernel_cache.drop_kernels()
+    kernel_cache.trim_if_due(keep=target.computes_values)
     print(f"{ends.count('ok')} of {len(ends)} files are ok")
     sys.exit(0 if set(ends) == {"ok"} else 1)
 

@@ -1,4 +1,4 @@
-# The cluster that TTNN's mock device imitates: one Wormhole n150 card, with an 8x8 worker grid.
+# The cluster that TTNN's mock device imitates: one Wormhole n150 card.
 arch:
   0: wormhole_b0
 chips:

@@ -1,4 +1,4 @@
-"""Puts the running process on the mock device of a recent TTNN, with no kernel compiler.
+"""Puts the running process on TTNN's mock device, with no kernel compiler.
 
 The mock runs no kernels but still builds and loads them, and the wheel does not carry the RISC-V
 compiler. So TTNN gets a private root, in which a script answers every build with an empty program.
@@ -6,16 +6,18 @@ compiler. So TTNN gets a private root, in which a script answers every build wit
 
 from __future__ import annotations
 
-import importlib.util
+import mmap
 import os
-import shutil
 import struct
 from pathlib import Path
 
 from tilefuzz.errors import Unavailable
-from tilefuzz.ttnn import kernel_cache, preload
-from tilefuzz.ttnn.releases import Release
-from tilefuzz.ttnn.setup import release_folder
+from tilefuzz.ttnn import kernel_cache, releases
+from tilefuzz.ttnn.cardless import environment, sfpi
+from tilefuzz.ttnn.cardless.chips import Chip
+from tilefuzz.ttnn.installation import Installation
+
+_CLUSTER = "TT_METAL_MOCK_CLUSTER_DESC_PATH"
 
 _COMPILER = """#!/bin/sh
 [ "$1" = --version ] && echo "stand-in of tilefuzz"
@@ -28,40 +30,29 @@ done
 """
 
 
-def attach(release: Release) -> None:
-    """Restarts this program, or returns if it is the restarted one. Precedes importing TTNN."""
-    preload.restart_with()
-    spec = importlib.util.find_spec("ttnn")
-    if spec is None or spec.origin is None:
-        raise Unavailable("the first ttnn on the Python path is a bare folder, not the package")
-    cache = kernel_cache.claim(release_folder(release.version) / "mock-kernels")
-    _make_root(Path(spec.origin).parent, cache / "root")
-    os.environ.update(
-        TT_METAL_MOCK_CLUSTER_DESC_PATH=str(Path(__file__).with_name("mock_n150.yaml")),
-        TT_METAL_RUNTIME_ROOT=str(cache / "root"),
-        TT_METAL_LOGS_PATH=str(cache),
-        TT_METAL_DISABLE_BACKTRACE="1",
-        TT_METAL_INSPECTOR="0",
-        TT_METAL_SHM_TRACKING_DISABLED="1",
-        TT_LOGGER_LEVEL="off",
-        # The bundled Open MPI would bury a crash's last words under a backtrace.
-        OMPI_MCA_opal_signal="",
-        # It has no peers either: spare it the probing, and the files that a killed worker leaves.
-        OMPI_MCA_pml="ob1",
-        OMPI_MCA_btl="self",
-        TMPDIR=str(cache / "root"),
-    )
-
-
-def _make_root(package: Path, root: Path) -> None:
-    shutil.rmtree(root, ignore_errors=True)
-    compiler = root / "runtime/sfpi/compiler/bin/riscv-tt-elf-g++"
+def attach(installation: Installation, chip: Chip) -> None:
+    """Precedes importing TTNN."""
+    _require_mock_device(installation.release)
+    cache = kernel_cache.claim(installation.kernels / f"mock-{chip}")
+    compiler = environment.enter_private_root(cache) / "runtime/sfpi" / sfpi.COMPILER
     compiler.parent.mkdir(parents=True)
     program = "".join(f"\\{byte:03o}" for byte in _empty_program())
     compiler.write_text(_COMPILER.format(program=program))
     compiler.chmod(0o755)
-    for folder in ("tt_metal", "ttnn", "runtime/hw"):
-        (root / folder).symlink_to(package / folder)
+    os.environ[_CLUSTER] = str(Path(__file__).with_name(f"{chip.card}.yaml"))
+    if chip != chip.card:
+        environment.limit_grid(chip)
+
+
+def _require_mock_device(version: str) -> None:
+    """A source build's version tells nothing, and one with no mock would open a real card."""
+    root = releases.runtime_root()
+    library = next(root.glob("build*/lib*/libtt_metal.so"), None)
+    if library is None:
+        raise Unavailable(f"TTNN {version} cannot be used: {root} has no build/lib/libtt_metal.so")
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as code:
+        if code.find(_CLUSTER.encode()) < 0:
+            raise Unavailable(f"TTNN {version} cannot be used: {library} has no mock device")
 
 
 def _empty_program() -> bytes:

@@ -1,0 +1,101 @@
+"""Puts the running process on ttsim, where TTNN compiles and runs its real kernels."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from tilefuzz.errors import Unavailable
+from tilefuzz.ttnn import kernel_cache, releases
+from tilefuzz.ttnn.cardless import chips, environment, sfpi, ttsim, watchdog
+from tilefuzz.ttnn.cardless.chips import Architecture
+from tilefuzz.ttnn.installation import Installation
+
+# To avoid a hardware bug of Wormhole, TTNN makes an unpack whose result is never used. ttsim calls
+# it undefined, and would stop most kernels on 32-bit data.
+_UNPACK_HEADER = Path("tt_metal/tt-llk/tt_llk_wormhole_b0/common/inc/cunpack_common.h")
+_DUMMY_UNPACK = re.compile(r"(TEN-3868.*\n(?:.*\n){0,2}?) *TT_UNPACR\(.*\n")
+
+
+def attach(installation: Installation, options: Mapping[str, str]) -> str:
+    """Precedes importing TTNN. Returns the versions of the simulator and the compiler, in words."""
+    libraries = _libraries(installation, options)
+    # Of the library that was named, or else the first that there is.
+    chip = chips.wanted(options) or next(iter(libraries), chips.WORMHOLE).default_chip
+    architecture = chip.architecture
+    if architecture not in libraries:
+        raise Unavailable(
+            f"ttsim for {architecture.name.title()} is not set up; run `tilefuzz setup-ttnn` to "
+            "download it, or give that command the library with --ttsim LIBRARY"
+        )
+    compiler = _compiler(installation, options)
+    compiler_version = sfpi.version_of(compiler)
+
+    cache = kernel_cache.claim(installation.kernels / f"ttsim-{chip}")
+    kernel_cache.empty_unless_built_by(f"SFPI {compiler_version}")
+    root = environment.enter_private_root(cache)
+    (root / "runtime/sfpi").symlink_to(compiler)
+    if architecture is chips.WORMHOLE:
+        _leave_out_dummy_unpack(root)
+    # TTNN looks for the chip's description beside the library.
+    watchdog.install(libraries[architecture], root / "libttsim.so")
+    descriptor = root / "tt_metal/soc_descriptors" / architecture.soc_descriptor
+    shutil.copy(descriptor, root / "soc_descriptor.yaml")
+    os.environ.update(
+        TT_METAL_SIMULATOR=str(root / "libttsim.so"),
+        TT_METAL_SLOW_DISPATCH_MODE="1",
+        TT_METAL_DISABLE_SFPLOADMACRO="1",  # ttsim lacks that instruction.
+    )
+    # ttsim has every core, where a card has some switched off or busy with dispatch.
+    environment.limit_grid(chip)
+    versions = [
+        ttsim.version_of(libraries[each]) for each in chips.ARCHITECTURES if each in libraries
+    ]
+    return f"ttsim {'/'.join(dict.fromkeys(versions))} with SFPI {compiler_version}"
+
+
+def _libraries(installation: Installation, options: Mapping[str, str]) -> dict[Architecture, Path]:
+    libraries = {}
+    if "ttsim" in options:
+        named = Path(options["ttsim"]).absolute()
+        try:
+            libraries[ttsim.architecture_of(named)] = named
+        except Unavailable as error:
+            raise Unavailable(f"--ttsim: {error}") from None
+    # A source build has no set-up of its own.
+    for place in (installation, Installation(releases.TESTED)):
+        for architecture in chips.ARCHITECTURES:
+            if (library := place.ttsim(architecture.name)).exists():
+                libraries.setdefault(architecture, library)
+    return libraries
+
+
+def _compiler(installation: Installation, options: Mapping[str, str]) -> Path:
+    if "sfpi" in options:
+        return Path(options["sfpi"]).absolute()
+    for folder in (installation.sfpi, releases.runtime_root() / "runtime/sfpi", sfpi.SYSTEM_FOLDER):
+        if folder.exists():
+            return folder
+    raise Unavailable(
+        f"the kernel compiler SFPI is not set up; run `tilefuzz setup-ttnn --release "
+        f"{installation.release}` to download it, or give that command its folder with --sfpi DIR"
+    )
+
+
+def _leave_out_dummy_unpack(root: Path) -> None:
+    """Edits the root's header. The installed one stays as it is, since a card needs that line."""
+    if not (root / _UNPACK_HEADER).exists():
+        return
+    edited = _DUMMY_UNPACK.sub(r"\1", (root / _UNPACK_HEADER).read_text())
+    for parent in reversed(_UNPACK_HEADER.parents[:-1]):
+        folder = root / parent
+        installed = folder.readlink()
+        folder.unlink()
+        folder.mkdir()
+        for entry in installed.iterdir():
+            (folder / entry.name).symlink_to(entry)
+    (root / _UNPACK_HEADER).unlink()
+    (root / _UNPACK_HEADER).write_text(edited)

@@ -1,0 +1,1 @@
+"""`tilefuzz setup-ttnn`. Needs only the standard library."""
