@@ -9,3 +9,7 @@ target_compile_definitions(worker_bench PRIVATE TILEFUZZ_PYTHON="${TILEFUZZ_PYTH
 add_executable(steering_bench steering_bench.cc)
 tilefuzz_set_options(steering_bench)
 target_link_libraries(steering_bench PRIVATE tilefuzz::generators)
+
+add_executable(spoiler_bench spoiler_bench.cc)
+tilefuzz_set_options(spoiler_bench)
+target_link_libraries(spoiler_bench PRIVATE tilefuzz_testing absl::str_format)

@@ -110,7 +110,7 @@ std::span<const Chip> BuiltInChips() {
 const Chip& DefaultChip() { return *std::ranges::find(BuiltInChips(), kDefaultChip, &Chip::name); }
 
 absl::StatusOr<Chip> LoadChip(std::string_view name_or_path) {
-  if (name_or_path.ends_with(".json")) {
+  if (HasExtension(name_or_path, ".json")) {
     ASSIGN_OR_RETURN(const std::string text, ReadFile(name_or_path));
     absl::StatusOr<Chip> chip = ReadJson(text, ReadChip);
     if (!chip.ok()) return Within(name_or_path, chip.status());

@@ -136,6 +136,29 @@ void FillSpecial(DType dtype, const Data& data, HostValues& values) {
   });
 }
 
+void AddSpikes(DType dtype, const Data& data, HostTensor& tensor) {
+  const Shape& shape = tensor.shape;
+  const Dims strides = shape.dims().Strides();
+  Dims axes;
+  int64_t line = 1;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const auto names_it = [&](int64_t dim) { return dim == axis || dim == axis - shape.rank(); };
+    if (std::ranges::none_of(data.dims, names_it)) continue;
+    axes.push_back(axis);
+    line *= shape[axis];
+  }
+  const Stream place(data.seed, 1), choice(data.seed, 2);
+  for (int64_t i = 0; i < std::ssize(tensor.values); ++i) {
+    int64_t in_line = 0;
+    for (const int64_t axis : axes)
+      in_line = in_line * shape[axis] + i / strides[axis] % shape[axis];
+    const bool is_end = in_line == 0 || in_line == line - 1;
+    if (is_end || place.Fraction(i) * static_cast<double>(line) < static_cast<double>(data.count)) {
+      tensor.values[i] = RoundTo(dtype, data.values[choice.Bits(i) % data.values.size()]);
+    }
+  }
+}
+
 }  // namespace
 
 int64_t SeedFromName(std::string_view tensor_name) {
@@ -161,6 +184,10 @@ HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
       break;
     case DataKind::kSpecial:
       FillSpecial(dtype, data, tensor.values);
+      break;
+    case DataKind::kSpiked:
+      FillUniform(dtype, data, tensor.values);
+      AddSpikes(dtype, data, tensor);
       break;
     case DataKind::kValues:
       for (size_t i = 0; i < tensor.values.size(); ++i) {

@@ -12,10 +12,10 @@
 
 namespace tilefuzz {
 
-enum class DataKind : uint8_t { kUniform, kNormal, kConstant, kIndex, kSpecial, kValues };
+enum class DataKind : uint8_t { kUniform, kNormal, kConstant, kIndex, kSpecial, kValues, kSpiked };
 
-constexpr std::array<std::string_view, 6> EnumNames(DataKind) {
-  return {"uniform", "normal", "constant", "index", "special", "values"};
+constexpr std::array<std::string_view, 7> EnumNames(DataKind) {
+  return {"uniform", "normal", "constant", "index", "special", "values", "spiked"};
 }
 
 // Seeds are below this, so that a reader which parses numbers as doubles keeps them whole.
@@ -28,10 +28,14 @@ struct Data {
   double high = 1;
   bool whole = false;          // Whether kUniform rounds down to whole numbers, for exact sums.
   double value = 0;            // Of kConstant.
-  std::vector<double> values;  // Of kValues: one for each element.
+  std::vector<double> values;  // Of kValues: one for each element. Of kSpiked: the spikes.
+  // kSpiked is uniform but for spikes at both ends of each line along `dims`, and at about `count`
+  // places between. Dims that the tensor lacks are ignored.
+  Dims dims;
+  int64_t count = 0;
 
   bool seeded() const {
-    return kind == DataKind::kUniform || kind == DataKind::kNormal || kind == DataKind::kSpecial;
+    return kind != DataKind::kConstant && kind != DataKind::kIndex && kind != DataKind::kValues;
   }
 };
 

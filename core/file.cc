@@ -2,11 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <system_error>
+
+#include "absl/strings/ascii.h"
 
 namespace tilefuzz {
 namespace {
@@ -14,6 +17,11 @@ namespace {
 constexpr std::string_view kDraftExtension = ".tilefuzz-draft";
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+bool Write(std::string_view contents, std::FILE* file) {
+  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+         std::fflush(file) == 0;
+}
 
 }  // namespace
 
@@ -36,28 +44,59 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, int64_t 
   return contents;
 }
 
+std::string ReadStart(const std::filesystem::path& path, size_t bytes) {
+  const File file(IsStream(path) ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
+  std::string start(bytes, '\0');
+  start.resize(file ? std::fread(start.data(), 1, bytes, file.get()) : 0);
+  return start;
+}
+
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents,
                        Durability durability) {
+  if (IsStream(path)) {
+    const File stream(std::fopen(path.c_str(), "abe"), std::fclose);
+    return stream && Write(contents, stream.get()) ? absl::OkStatus() : FileError(path);
+  }
+  const std::filesystem::path target = FollowLinks(path);
   std::error_code error;
-  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
-  if (error) return Invalid(path.parent_path().string(), ": ", error.message());
+  if (target.has_parent_path()) std::filesystem::create_directories(target.parent_path(), error);
+  if (error) return Invalid(target.parent_path().string(), ": ", error.message());
 
-  // A device or a pipe, such as /dev/stdout, is written to and not replaced.
-  const bool in_place =
-      std::filesystem::is_other(path, error) || std::filesystem::is_symlink(path, error);
-  const std::string draft =
-      in_place ? path.string() : Cat(path.string(), ".", gettid(), kDraftExtension);
+  const std::string draft = Cat(target.string(), ".", gettid(), kDraftExtension);
   const File file(std::fopen(draft.c_str(), "wbe"), std::fclose);
   if (!file) return FileError(path);
-  if (std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
-      std::fflush(file.get()) == 0 &&
+  if (const auto old = std::filesystem::status(target, error); !error) {
+    std::filesystem::permissions(draft, old.permissions(), error);
+  }
+  if (Write(contents, file.get()) &&
       (durability == Durability::kCached || fsync(fileno(file.get())) == 0) &&
-      (in_place || std::rename(draft.c_str(), path.c_str()) == 0)) {
+      std::rename(draft.c_str(), target.c_str()) == 0) {
     return absl::OkStatus();
   }
   absl::Status status = FileError(path);
-  if (!in_place) std::remove(draft.c_str());
+  std::remove(draft.c_str());
   return status;
+}
+
+std::filesystem::path FollowLinks(std::filesystem::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code unreadable;
+  for (int i = 0; i < kMostLinks && std::filesystem::is_symlink(path, unreadable); ++i) {
+    path = path.parent_path() / std::filesystem::read_symlink(path, unreadable);
+  }
+  return path;
+}
+
+bool IsStream(const std::filesystem::path& path) {
+  // These name a descriptor, which may be a file that the shell has opened.
+  constexpr std::array kDescriptors = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
+  const auto starts_it = [&](const char* start) { return path.native().starts_with(start); };
+  std::error_code absent;
+  return std::ranges::any_of(kDescriptors, starts_it) || std::filesystem::is_other(path, absent);
+}
+
+bool HasExtension(std::string_view path, std::string_view extension) {
+  return absl::AsciiStrToLower(std::string(path)).ends_with(extension);
 }
 
 bool IsDraft(const std::filesystem::path& path) { return path.extension() == kDraftExtension; }

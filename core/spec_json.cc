@@ -30,17 +30,28 @@ double ReadFinite(const Field& field, double absent) {
   return value;
 }
 
+void ReadRange(const Field& field, Data& data) {
+  data.low = ReadFinite(field["low"], data.low);
+  data.high = ReadFinite(field["high"], data.high);
+  if (data.high < data.low) field["high"].Fail(Cat(data.high, " is below low, ", data.low));
+}
+
 Json DataToJson(const Data& data) {
   Json json = {{"kind", NameOf(data.kind)}};
-  if (data.kind == DataKind::kUniform) {
+  const bool is_spiked = data.kind == DataKind::kSpiked;
+  if (data.kind == DataKind::kUniform || is_spiked) {
     json["low"] = NumberToJson(data.low);
     json["high"] = NumberToJson(data.high);
     if (data.whole) json["whole"] = true;
   }
   if (data.kind == DataKind::kConstant) json["value"] = NumberToJson(data.value);
-  if (data.kind == DataKind::kValues) {
+  if (data.kind == DataKind::kValues || is_spiked) {
     Json& values = json["values"] = Json::array();
     for (const double value : data.values) values.push_back(NumberToJson(value));
+  }
+  if (is_spiked) {
+    json["dim"] = ToJson(data.dims);
+    json["count"] = data.count;
   }
   if (data.seeded()) json["seed"] = data.seed;
   return json;
@@ -121,10 +132,17 @@ Data ReadData(const Field& field, std::string_view tensor_name) {
   switch (data.kind) {
     case DataKind::kUniform:
       field.AllowKeys({"kind", "seed", "low", "high", "whole"});
-      data.low = ReadFinite(field["low"], data.low);
-      data.high = ReadFinite(field["high"], data.high);
+      ReadRange(field, data);
       data.whole = field.Has("whole") && field["whole"].Bool();
-      if (data.high < data.low) field["high"].Fail(Cat(data.high, " is below low, ", data.low));
+      break;
+    case DataKind::kSpiked:
+      field.AllowKeys({"kind", "seed", "low", "high", "values", "dim", "count"});
+      ReadRange(field, data);
+      for (const Field& value : field["values"].Items(1)) data.values.push_back(value.Number());
+      for (const Field& dim : field["dim"].Items(0, kMaxRank)) {
+        data.dims.push_back(dim.Integer(-kMaxRank, kMaxRank - 1));
+      }
+      data.count = field["count"].Count();
       break;
     case DataKind::kConstant:
       field.AllowKeys({"kind", "seed", "value"});
@@ -183,7 +201,9 @@ Json ToJson(const Step& step) {
 }
 
 Json ToJson(const Case& c) {
-  const bool fits_format_1 = !c.stale_memory && ChipMeantBy(c.chip, 1) == c.chip;
+  const auto is_spiked = [](const Input& x) { return x.data.kind == DataKind::kSpiked; };
+  const bool fits_format_1 = !c.stale_memory && std::ranges::none_of(c.tensors, is_spiked) &&
+                             ChipMeantBy(c.chip, 1) == c.chip;
   Json json = {{"format", fits_format_1 ? 1 : kCaseFormat}};
   if (!c.name.empty()) json["name"] = c.name;
   if (!c.source.empty()) json["source"] = c.source;

@@ -121,6 +121,8 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
       return false;
     }
   }
+  const std::vector<Data> spiked =
+      scale_.coarse_sums ? DrawSpikedData(draw_, op, call) : std::vector<Data>();
   for (size_t i = 0; i < call.inputs.size(); ++i) {
     if (!call.Has(i) || (i == 0 && !first.empty())) {
       step.inputs.push_back(call.Has(i) ? first : "");
@@ -128,8 +130,9 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
     }
     Input tensor = {FreshName(case_), call.input(i)};
     const DType dtype = tensor.spec.dtype;
-    tensor.data =
-        DrawData(draw_, dtype, op.input(i), DefaultData(op, call, i), scale_.special_values);
+    tensor.data = !spiked.empty() ? spiked[i]
+                                  : DrawData(draw_, dtype, op.input(i), DefaultData(op, call, i),
+                                             scale_.special_values);
     if (PaddedShapeOf(tensor.spec).elements() > tensor.spec.shape.elements()) {
       tensor.padding = DrawPadding(draw_, dtype, scale_.special_values);
     }

@@ -15,6 +15,7 @@ struct CaseScale {
   int64_t ceiling = 0;  // and those that none may pass.
   bool huge = false;    // Only the shapes are used, so neither padding nor arithmetic costs time.
   bool special_values = true;
+  bool coarse_sums = false;
 };
 
 // The methods return false, and leave the case as it was, if what they drew would not do.

@@ -20,7 +20,9 @@ double Magnitude(const Input& x) {
                                               : std::numeric_limits<float>::max();
   double largest = std::abs(data.value);
   for (const double value : data.values) largest = std::max(largest, std::abs(value));
-  if (data.kind == DataKind::kUniform) largest = std::max(std::abs(data.low), std::abs(data.high));
+  if (data.kind == DataKind::kUniform || data.kind == DataKind::kSpiked) {
+    largest = std::max({largest, std::abs(data.low), std::abs(data.high)});
+  }
   if (data.kind == DataKind::kIndex) largest = static_cast<double>(x.spec.shape.elements());
   if (data.kind == DataKind::kNormal) largest = 4;
   return std::min(std::ceil(data.kind == DataKind::kSpecial ? most : largest),

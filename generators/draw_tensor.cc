@@ -190,8 +190,22 @@ Data DrawData(Draw& draw, DType dtype, const InputSpec& role, const Data& suited
     data = IsInteger(dtype) ? DrawIntegerData(draw, dtype, suited)
                             : DrawFloatData(draw, suited, special);
   }
+  // A target that is not judged on NaN would have nothing checked.
+  const bool has_negatives = data.kind == DataKind::kNormal || (data.seeded() && data.low < 0);
+  if (role.needs_positive_data && !special && has_negatives) data = suited;
   if (data.seeded()) data.seed = draw.Between(0, kSeedsToDraw - 1);
   return data;
+}
+
+std::vector<Data> DrawSpikedData(Draw& draw, const OpSpec& op, const Call& call) {
+  if (!op.sums || IsInteger(call.input(0).dtype)) return {};
+  Sums sums = op.sums(call);
+  // The longer a sum, the less other data can tell. The rest still gets it, for the errors that
+  // only it provokes.
+  const int percent = sums.length <= 8 ? 25 : sums.length <= 256 ? 75 : 90;
+  if (!draw.Percent(percent)) return {};
+  for (Data& data : sums.spiked) data.seed = draw.Between(0, kSeedsToDraw - 1);
+  return std::move(sums.spiked);
 }
 
 double DrawPadding(Draw& draw, DType dtype, bool special) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/file.h"
 #include "core/placement_rules.h"
 #include "core/sharding.h"
 #include "core/tile.h"
@@ -32,8 +33,8 @@ ValueType ChipNames() {
 // "blackhole_p150_13x10" is a blackhole_p150.
 MaybeValue ChipName(const StepView& step) {
   const std::string_view name = step.c.chip;
-  return MaybeValue(name.ends_with(".json") ? name
-                                            : name.substr(0, name.find('_', name.find('_') + 1)));
+  return MaybeValue(
+      HasExtension(name, ".json") ? name : name.substr(0, name.find('_', name.find('_') + 1)));
 }
 
 template <typename Part>
@@ -77,7 +78,7 @@ MaybeValue Expands(const StepView& step) {
 
 // Null for a chip from a file, which is not known here.
 const Chip* ChipOf(const StepView& step) {
-  if (step.c.chip.ends_with(".json")) return nullptr;
+  if (HasExtension(step.c.chip, ".json")) return nullptr;
   // Nearly every case is for the same chip as the one before.
   thread_local absl::StatusOr<Chip> chip;
   if (!chip.ok() || chip->name != step.c.chip) chip = LoadChip(step.c.chip);
@@ -153,6 +154,11 @@ MaybeValue DimBytes(const StepView& step) {
   return std::get<double>(*tiles) * static_cast<double>(TileBytes(step.traced.call.input(0).dtype));
 }
 
+MaybeValue SumLength(const StepView& step) {
+  const auto& [op, call, inferred] = step.traced;
+  return op->sums && inferred.ok() ? ValueOf(op->sums(call).length) : std::nullopt;
+}
+
 std::vector<Feature> StepFeatures() {
   const ValueType whole = {ValueKind::kWhole};
   const ValueType condition = {ValueKind::kCondition};
@@ -194,6 +200,8 @@ std::vector<Feature> StepFeatures() {
        DimPadded},
       {"dim_bytes", "The bytes in the tiles that one line along args.dim passes through", whole,
        DimBytes},
+      {"sum_length", "The terms in each sum or product that the op forms, such as a matmul's K",
+       whole, SumLength},
       {"valid", "Whether the call and the placement of its tensors are valid", condition, IsValid},
       {"steps", "How many steps the case has", whole,
        [](const StepView& s) { return ValueOf(s.c.steps.size()); }},

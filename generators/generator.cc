@@ -8,6 +8,7 @@
 #include "generators/mend.h"
 #include "generators/nearly_valid.h"
 #include "generators/stale_memory.h"
+#include "generators/draw_tensor.h"
 
 namespace tilefuzz {
 namespace {
@@ -40,6 +41,20 @@ int64_t DrawHugeBudget(Draw& draw, const Chip& chip) {
   if (draw.Percent(50)) return draw.LogBetween(int64_t{1} << 17, int64_t{1} << 29);
   const int64_t fills_l1 = chip.l1.usable_bytes() * chip.cores() / 2;
   return fills_l1 / draw.Among({1, 2, 4}) * draw.Between(80, 120) / 100;
+}
+
+// Mending can make a sum far longer than the one for which the data was drawn.
+Case WithDataForItsSums(Draw& draw, Case mended, const Expression& where) {
+  const std::vector<TracedStep> traced = Trace(mended);
+  const TracedStep& last = traced.back();
+  if (!last.inferred.ok()) return mended;
+  const std::vector<Data> spiked = DrawSpikedData(draw, *last.op, last.call);
+  const std::vector<std::string>& inputs = mended.steps[traced.size() - 1].inputs;
+  Case c = mended;
+  for (size_t i = 0; i < std::min(spiked.size(), inputs.size()); ++i) {
+    if (Input* tensor = c.FindTensor(inputs[i])) tensor->data = spiked[i];
+  }
+  return where.HoldsAtEnd(c) ? c : mended;
 }
 
 }  // namespace
@@ -157,8 +172,10 @@ Generator::Aim Generator::DrawAim(Draw& draw) const {
 }
 
 std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
-  CaseScale scale = {
-      .ceiling = kHugeCeiling, .huge = aim.huge, .special_values = settings_.special_values};
+  CaseScale scale = {.ceiling = kHugeCeiling,
+                     .huge = aim.huge,
+                     .special_values = settings_.special_values,
+                     .coarse_sums = settings_.coarse_sums};
   scale.budget =
       aim.huge ? DrawHugeBudget(draw, settings_.chip) : DrawBudget(draw, settings_.max_elements);
   if (!aim.huge) {
@@ -228,6 +245,7 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
       if (attempts != nullptr) *attempts += kChangesToMend;
       c = Mend(draw, *std::move(c), *settings_.where, settings_.chip, settings_.max_elements);
       if (c && aim.in_domain && !InDomain(settings_.domain, *c)) continue;
+      if (c && settings_.coarse_sums) c = WithDataForItsSums(draw, *std::move(c), *settings_.where);
     }
     if (!c) continue;
     c->name = CaseName(seed, index);

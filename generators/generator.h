@@ -29,6 +29,7 @@ struct GeneratorSettings {
   // What the target can make use of.
   Domain domain;
   bool special_values = true;
+  bool coarse_sums = false;  // It accumulates in so few bits that most data hides a lost term.
   bool invalid_placements = true;
   bool huge_shapes = true;
   bool stale_memory = false;

@@ -145,7 +145,8 @@ std::vector<Case> PlainerData(const Case& c) {
   // The one value that matters lies somewhere in special data, which keeps its tensor large.
   for (const double value : {0.0, -1.0, HUGE_VAL, std::nan("")}) {
     VaryTensors(candidates, c, [&](Input& tensor) {
-      const bool had_such = tensor.data.kind >= DataKind::kSpecial || std::isfinite(value);
+      const bool had_such = tensor.data.kind == DataKind::kSpecial ||
+                            tensor.data.kind == DataKind::kValues || std::isfinite(value);
       if (had_such && !IsInteger(tensor.spec.dtype)) tensor.data = ConstantData(value);
     });
   }

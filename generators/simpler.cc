@@ -85,7 +85,8 @@ int64_t NameCost(const std::string& name) { return name.size() == 1 ? name[0] : 
 
 int64_t DataCost(const Input& tensor) {
   constexpr std::array kByKind = {/*uniform=*/20, /*normal=*/30,  /*constant=*/0,
-                                  /*index=*/10,   /*special=*/40, /*values=*/50};
+                                  /*index=*/10,   /*special=*/40, /*values=*/50,
+                                  /*spiked=*/35};
   const Data& data = tensor.data;
   return kByKind[static_cast<size_t>(data.kind)] + NumberCost(tensor.padding) +
          (data.kind == DataKind::kConstant && data.value != 1 ? 1 : 0) +

@@ -13,7 +13,8 @@ set(families
   normalization
 )
 
-set(spec_sources call.cc draw_shapes.cc op_list.cc op_spec.cc read_case.cc reference.cc)
+set(spec_sources call.cc draw_shapes.cc op_list.cc op_spec.cc read_case.cc reference.cc
+                 sum_bound.cc)
 set(device_sources device_op.cc device_op_list.cc kernels/pages.cc kernels/rows.cc
                    kernels/tile_groups.cc)
 set(test_sources "")
@@ -39,4 +40,4 @@ target_include_directories(tilefuzz_op_specs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 target_include_directories(tilefuzz_device_ops PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 tilefuzz_test(read_case SOURCES read_case_test.cc LINK tilefuzz::op_specs)
-tilefuzz_test(ops SOURCES ${test_sources} LINK tilefuzz::testing)
+tilefuzz_test(ops SOURCES sum_bound_test.cc ${test_sources} LINK tilefuzz::testing)

@@ -14,6 +14,7 @@
 #include "core/draw.h"
 #include "core/status.h"
 #include "core/tensor_spec.h"
+#include "ops/sums.h"
 
 namespace tilefuzz {
 
@@ -56,6 +57,8 @@ struct InputSpec {
   std::function<Data(const Call&)> data;
   // No other data will do, as for indices.
   bool needs_its_data = false;
+  // A negative element gives NaN.
+  bool needs_positive_data = false;
 };
 
 // The kinds that speak of axes let the shrinker drop a dim without knowing the op.
@@ -115,6 +118,9 @@ struct OpSpec {
 
   // Sets every element of `expected`. The call is valid, and its output is not empty.
   std::function<void(const ReferenceInputs&, Expected&)> reference;
+
+  // For an op that adds or multiplies many terms. The call is valid.
+  std::function<Sums(const Call&)> sums;
 
   // A first input that suits the op, of at most `budget` elements. If null, any shape does.
   std::function<Shape(Draw&, int64_t budget)> draw_shape;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/file.h"
 #include "core/limits.h"
 #include "core/spec_json.h"
 #include "ops/call.h"
@@ -72,7 +73,7 @@ class CaseReader {
   Case Read() && {
     const int format = root_.CheckFormat(kCaseFormat);
     root_.AllowKeys({"$schema", "format", "name", "source", "chip", "tensors", "steps",
-                     "shapes_only", "stale_memory", "expect", "found"});
+                     "shapes_only", "stale_memory", "expect", "found", "baseline"});
     if (root_.Has("name")) case_.name = root_["name"].String();
     if (root_.Has("source")) case_.source = root_["source"].String();
     if (root_.Has("chip")) ReadChipName(root_["chip"], format);
@@ -86,6 +87,9 @@ class CaseReader {
       // Under "tensors" such a key may just as well be a tensor's name.
       if (name.starts_with("x_") && !(field.is_object() && field.Has("shape"))) continue;
       case_.tensors.push_back(ReadTensor(name, field));
+      if (format < 2 && case_.tensors.back().data.kind == DataKind::kSpiked) {
+        field["data"]["kind"].Fail("\"spiked\" needs \"format\": 2");
+      }
     }
     for (const Field& step : root_["steps"].Items(1, kMaxSteps)) ReadStep(step);
     if (root_.Has("expect")) ReadExpectation(root_["expect"]);
@@ -97,7 +101,7 @@ class CaseReader {
  private:
   void ReadChipName(const Field& field, int format) {
     case_.chip = ChipMeantBy(field.String(), format);
-    if (case_.chip.ends_with(".json")) return;
+    if (HasExtension(case_.chip, ".json")) return;
     if (const auto chip = LoadChip(case_.chip); !chip.ok()) field.Fail(MessageOf(chip.status()));
   }
 
@@ -200,7 +204,7 @@ class CaseReader {
   void KeepNotes() {
     Json notes = Json::object();
     for (const auto& [key, value] : root_.json().get_ref<const Json::object_t&>()) {
-      if (key == "found" || key.starts_with("x_")) notes[key] = value;
+      if (key == "found" || key == "baseline" || key.starts_with("x_")) notes[key] = value;
     }
     if (!notes.empty()) case_.notes = ToJsonLine(notes);
   }

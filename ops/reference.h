@@ -98,26 +98,4 @@ inline double FiniteMagnitude(double term) { return std::isfinite(term) ? std::a
 
 bool AllWhole(std::span<const double> values);
 
-// How far a sum may be off, in any order of summation.
-class SumBound {
- public:
-  enum class Terms : uint8_t { kValues, kProducts };
-
-  // `whole` says that all terms are whole numbers, whose small sums are exact.
-  SumBound(const Precision& precision, int64_t count, Terms terms, bool whole);
-
-  // From the sum of the terms' magnitudes. Infinite if a partial sum could overflow.
-  double Radius(double magnitudes) const {
-    const double radius = factor_ * magnitudes + floor_;
-    const double bound =
-        magnitudes + radius < kLargestFloat ? radius : std::numeric_limits<double>::infinity();
-    return magnitudes <= exact_up_to_ ? 0 : bound;
-  }
-
- private:
-  double factor_;
-  double floor_;
-  double exact_up_to_;
-};
-
 }  // namespace tilefuzz

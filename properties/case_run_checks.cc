@@ -5,6 +5,7 @@
 #include "core/number_format.h"
 #include "properties/case_run.h"
 #include "properties/compare.h"
+#include "properties/expectation.h"
 #include "properties/mismatch.h"
 #include "properties/placement.h"
 
@@ -89,7 +90,9 @@ bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
   }
   if (description.shape) judge_.Checks(Property::kShape);
   if (description.shape.value_or(expected) != expected) {
-    return judge_.Fail(Property::kShape,
+    // The values of another shape are not right either, for one who asks only about those.
+    const bool breaks_values = has_values_ && !judge_.Wants(Property::kShape);
+    return judge_.Fail(breaks_values ? Property::kValues : Property::kShape,
                        Cat("the output's shape is ", *description.shape, ", expected ", expected));
   }
   if (placement && !judge_.verdict().beyond_target && judge_.Checks(Property::kSpec)) {
@@ -129,29 +132,28 @@ bool CaseRun::CheckInputsUnchanged(const Step& step) {
 
 bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, Held& output) {
   const int64_t elements = output.spec.shape.elements();
-  if (!judge_.Checks(Property::kValues) || elements == 0) return true;
-  ReferenceInputs inputs = {traced.call, {}, info_.precision, output.spec.shape};
-  bool can_judge = true;
+  if (!judge_.Wants(Property::kValues) || elements == 0) return true;
+  const StepView view = {case_, static_cast<size_t>(output.step), traced};
+  const Precision precision = PrecisionOfStep(info_.precision, view);
+  ReferenceInputs inputs = {traced.call, {}, precision, output.spec.shape};
   for (const std::string& name : step.inputs) {
     const Held* held = FindHeld(transcript_, name);
     inputs.values.push_back(held == nullptr ? std::span<const double>() : held->values.values);
-    can_judge = can_judge && (info_.precision.special_values ||
-                              std::ranges::none_of(inputs.values.back(), IsSpecial));
   }
-  Expected expected(elements);
-  if (can_judge) {
-    traced.op->reference(inputs, expected);
-  } else {
-    for (int64_t i = 0; i < elements; ++i) expected.Undetermined(i);
-  }
+  const Expected expected = ExpectedOutput(*traced.op, inputs);
   if (options_.lowest_pcc) {
     // As in TTNN's comp_pcc, a PCC that is undefined passes.
+    judge_.Checks(Property::kValues);
     const double pcc = Pcc(expected, output.values);
     return !(pcc < *options_.lowest_pcc) || judge_.Fail(Property::kValues, Cat("the PCC is ", pcc));
   }
-  Comparison comparison =
-      Compare(expected, output.values, ToleranceFor(traced, output.spec.dtype, info_.precision));
-  judge_.verdict().CountCompared(elements, std::ssize(comparison.undetermined));
+  const Tolerance tolerance = ToleranceFor(traced, output.spec.dtype, precision);
+  if (options_.observe_values) {
+    options_.observe_values({view, inputs, expected, tolerance, output.values});
+  }
+  Comparison comparison = Compare(expected, output.values, tolerance);
+  if (comparison.unjudged() < elements) judge_.Checks(Property::kValues);
+  judge_.verdict().CountCompared(elements, comparison.unjudged());
   output.undetermined = std::move(comparison.undetermined);
   return comparison.wrong.empty() ||
          judge_.Fail(Property::kValues,

@@ -61,6 +61,7 @@ std::string TryFromDram(Case c, int step, Target& target, CheckOptions options) 
   if (!moved) return "";
   options.try_from_dram = false;
   options.observe = nullptr;
+  options.observe_values = nullptr;
   const Outcome outcome = Check(c, target, options).outcome;
   if (outcome != Outcome::kPass && outcome != Outcome::kFail) return "";
   return Cat("\nwith every tensor interleaved in DRAM, the case ",

@@ -11,6 +11,8 @@
 
 namespace tilefuzz {
 
+struct StepValues;
+
 struct CheckOptions {
   const Chip* chip = &DefaultChip();  // The case's own is only a name.
   Domain domain;                      // The target's.
@@ -22,6 +24,8 @@ struct CheckOptions {
   std::optional<double> lowest_pcc;
   // Is shown each input as quantised, and each output as the target returned it.
   std::function<void(const std::string& name, DType dtype, const HostTensor& values)> observe;
+  // Is shown each output just before its values are judged.
+  std::function<void(const StepValues&)> observe_values;
 };
 
 // Stops at the first step that does not pass.

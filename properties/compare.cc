@@ -10,26 +10,15 @@
 namespace tilefuzz {
 namespace {
 
-enum class Judgement : uint8_t { kRight, kWrong, kUndetermined };
-
-struct Interval {
-  double low;
-  double high;
-
-  bool Holds(double value) const { return low <= value && value <= high; }
-  double magnitude() const { return std::max(std::abs(low), std::abs(high)); }
-  // False for NaN.
-  bool fits_float32() const { return -kLargestFloat <= low && high <= kLargestFloat; }
-  Interval Widened(double by) const { return {low - by, high + by}; }
-};
+constexpr Interval kAnything = {-HUGE_VAL, HUGE_VAL};
+// An interval this narrow is one value, but for the flushing of denormals.
+constexpr double kNoWidth = 0x1p-100;
 
 // With no short circuit, which would be a branch.
 template <typename... Conditions>
 bool AllOf(Conditions... conditions) {
   return (static_cast<int>(conditions) & ...) != 0;
 }
-
-Judgement RightIf(bool condition) { return condition ? Judgement::kRight : Judgement::kWrong; }
 
 Interval WithSlack(const Expected& expected, int64_t i, const Tolerance& tolerance) {
   const Interval interval = {expected.low(i), expected.high(i)};
@@ -38,37 +27,82 @@ Interval WithSlack(const Expected& expected, int64_t i, const Tolerance& toleran
                           tolerance.slack.absolute);
 }
 
-Judgement JudgeInteger(const Expected& expected, int64_t i, double actual,
-                       const Tolerance& tolerance) {
+Interval AllowedInteger(const Expected& expected, int64_t i, const Tolerance& tolerance) {
   const DType dtype = tolerance.dtype;
   if (tolerance.from_integers && expected.low(i) == expected.high(i)) {
-    return RightIf(actual == RoundTo(dtype, expected.low(i)));
+    const double wrapped = RoundTo(dtype, expected.low(i));
+    return {wrapped, wrapped};
   }
   const Interval interval = WithSlack(expected, i, tolerance);
   const Interval cut = {std::trunc(interval.low), std::trunc(interval.high)};
   const bool in_range = cut.low >= static_cast<double>(LowestInteger(dtype)) &&
                         cut.high <= static_cast<double>(HighestInteger(dtype));
-  return in_range ? RightIf(cut.Holds(actual)) : Judgement::kUndetermined;
+  return in_range ? cut : kAnything;
 }
 
 // Rounding is monotone, so the rounded ends bound the rounded result. A target that does not round
-// is right too.
-Judgement JudgeFloat(const Expected& expected, int64_t i, double actual,
-                     const Tolerance& tolerance) {
-  if (expected.undetermined(i)) return Judgement::kUndetermined;
-  if (expected.low(i) <= actual && actual <= expected.high(i)) return Judgement::kRight;
+// is right too. Ends that are NaN demand NaN.
+Interval AllowedFloat(const Expected& expected, int64_t i, const Tolerance& tolerance) {
   const Interval interval = WithSlack(expected, i, tolerance);
-  if (!tolerance.special_values && !interval.fits_float32()) return Judgement::kUndetermined;
-  if (std::isnan(interval.low)) return RightIf(std::isnan(actual));
+  if (!tolerance.special_values && !interval.fits_float32()) return kAnything;
+  if (std::isnan(interval.low)) return interval;
   const Interval rounded = {std::min(interval.low, RoundTo(tolerance.dtype, interval.low)),
                             std::max(interval.high, RoundTo(tolerance.dtype, interval.high))};
-  return RightIf(rounded.Widened(tolerance.steps * StepAt(tolerance.dtype, rounded.magnitude()))
-                     .Holds(actual));
+  return rounded.Widened(tolerance.steps * StepAt(tolerance.dtype, rounded.magnitude()));
 }
 
-void Record(Judgement judgement, int64_t i, Comparison& comparison) {
-  if (judgement == Judgement::kWrong) comparison.wrong.push_back(i);
-  if (judgement == Judgement::kUndetermined) comparison.undetermined.push_back(i);
+Interval AllowedElement(const Expected& expected, int64_t i, const Tolerance& tolerance) {
+  return (IsInteger(tolerance.dtype) ? AllowedInteger : AllowedFloat)(expected, i, tolerance);
+}
+
+// A block may move by one step of its largest element, unless it can be stored as it is.
+std::array<Interval, kBlockSize> AllowedBlock(const Expected& expected, int64_t first,
+                                              int64_t count, const Tolerance& tolerance) {
+  std::array<Interval, kBlockSize> intervals{};
+  bool finite = true;
+  double largest = 0;
+  for (int64_t k = 0; k < count; ++k) {
+    intervals[k] = WithSlack(expected, first + k, tolerance);
+    finite = finite && intervals[k].fits_float32();
+    largest = std::max(largest, intervals[k].magnitude());
+  }
+  // An integer is rounded to float32 first, which can carry it into the next binade.
+  const double step = StepAt(tolerance.dtype, RoundTo(DType::kFloat32, largest));
+  const bool storable = std::all_of(intervals.begin(), intervals.begin() + count, [&](Interval x) {
+    const double value = (x.low + x.high) / 2;
+    const bool denormal = value != 0 && std::abs(value) < kSmallestNormal;
+    return x.high - x.low <= 2 * kSmallestNormal && !denormal &&
+           value / step == std::trunc(value / step);
+  });
+  const double reach =
+      storable ? tolerance.steps * step : (tolerance.steps + 1) * step + kSmallestNormal;
+  // Inf and NaN wipe out their neighbours.
+  for (Interval& interval : intervals) interval = finite ? interval.Widened(reach) : kAnything;
+  return intervals;
+}
+
+// Calls visit(i, allowed) for each element of a block float tensor with rows of that width.
+template <typename Visit>
+void ForEachInBlocks(const Expected& expected, int64_t width, const Tolerance& tolerance,
+                     Visit visit) {
+  for (int64_t row = 0; row < expected.size(); row += width) {
+    for (int64_t first = row; first < row + width; first += kBlockSize) {
+      const int64_t count = std::min<int64_t>(kBlockSize, row + width - first);
+      const auto allowed = AllowedBlock(expected, first, count, tolerance);
+      for (int64_t k = 0; k < count; ++k) visit(first + k, allowed[k]);
+    }
+  }
+}
+
+void Judge(const Expected& expected, int64_t i, const Interval& allowed, double actual,
+           Comparison& comparison) {
+  if (allowed.low == kAnything.low && allowed.high == kAnything.high) {
+    comparison.undetermined.push_back(i);
+  } else if (std::isnan(allowed.low) ? !std::isnan(actual) : !allowed.Holds(actual)) {
+    comparison.wrong.push_back(i);
+  } else if (IsVague(expected, i, allowed)) {
+    ++comparison.vague;
+  }
 }
 
 // Calls look(i) for each i below `count` at which `is_clear` is false. That test is vectorised, and
@@ -89,80 +123,78 @@ void ForEachSuspect(int64_t count, IsClear is_clear, Look look) {
   }
 }
 
-// An element is plainly right if it lies between the rounded ends of an interval that is nowhere
-// near overflow. The full rule, which accepts all of those, judges the rest.
+// An element is plainly right if it lies between the rounded ends of an interval that is narrow,
+// and nowhere near overflow. The full rule, which accepts all of those, judges the rest.
 void CompareElements(const Expected& expected, std::span<const double> actual,
                      const Tolerance& tolerance, Comparison& comparison) {
-  const auto judge = IsInteger(tolerance.dtype) ? JudgeInteger : JudgeFloat;
   const auto look = [&](int64_t i) {
-    Record(judge(expected, i, actual[i], tolerance), i, comparison);
+    Judge(expected, i, AllowedElement(expected, i, tolerance), actual[i], comparison);
   };
+  const bool has_slack = tolerance.slack.relative > 0 || tolerance.slack.absolute > kSmallestNormal;
+  // Slack can also push an integer's interval out of the dtype's range, where it is not judged.
+  constexpr int kFewSteps = 8;
+  if (has_slack || tolerance.steps > kFewSteps) {
+    for (int64_t i = 0; i < expected.size(); ++i) look(i);
+    return;
+  }
   const auto screen = [&](Interval range, auto round) {
     ForEachSuspect(
         expected.size(),
         [=, &expected](int64_t i) {
           const double low = expected.low(i), high = expected.high(i), value = actual[i];
           return AllOf(range.low <= low, round(low) <= value, value <= round(high),
-                       high <= range.high);
+                       high <= range.high, 8 * (high - low) < std::abs(low) + kNoWidth);
         },
         look);
   };
-  if (!IsInteger(tolerance.dtype)) {
-    const auto is_the_only_value = [=, &expected](int64_t i) {
-      return AllOf(expected.low(i) == actual[i], expected.high(i) == actual[i]);
-    };
-    if (tolerance.exact) return ForEachSuspect(expected.size(), is_the_only_value, look);
-    return WithRounding(tolerance.dtype, [&](auto round) { screen({-0x1p100, 0x1p100}, round); });
+  if (IsInteger(tolerance.dtype)) {
+    return screen({static_cast<double>(LowestInteger(tolerance.dtype)),
+                   static_cast<double>(HighestInteger(tolerance.dtype))},
+                  [](double end) { return std::trunc(end); });
   }
-  // Slack can push an integer's interval out of the dtype's range, where it is not judged.
-  if (tolerance.slack.relative > 0 || tolerance.slack.absolute > 0) {
-    for (int64_t i = 0; i < expected.size(); ++i) look(i);
-    return;
-  }
-  screen({static_cast<double>(LowestInteger(tolerance.dtype)),
-          static_cast<double>(HighestInteger(tolerance.dtype))},
-         [](double end) { return std::trunc(end); });
+  const auto is_the_only_value = [=, &expected](int64_t i) {
+    return AllOf(expected.low(i) == actual[i], expected.high(i) == actual[i]);
+  };
+  if (tolerance.exact) return ForEachSuspect(expected.size(), is_the_only_value, look);
+  WithRounding(tolerance.dtype, [&](auto round) { screen({-0x1p100, 0x1p100}, round); });
 }
 
-// A block may move by one step of its largest element, unless it can be stored as it is.
-void CompareBlock(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance,
-                  int64_t first, int64_t count, Comparison& comparison) {
-  std::array<Interval, kBlockSize> intervals;
-  bool finite = true;
-  double largest = 0;
-  for (int64_t k = 0; k < count; ++k) {
-    intervals[k] = WithSlack(expected, first + k, tolerance);
-    finite = finite && intervals[k].fits_float32();
-    largest = std::max(largest, intervals[k].magnitude());
-  }
-  // An integer is rounded to float32 first, which can carry it into the next binade.
-  const double step = StepAt(tolerance.dtype, RoundTo(DType::kFloat32, largest));
-  const bool storable = std::all_of(intervals.begin(), intervals.begin() + count, [&](Interval x) {
-    const bool denormal = x.low != 0 && std::abs(x.low) < kSmallestNormal;
-    return x.low == x.high && !denormal && x.low / step == std::trunc(x.low / step);
-  });
-  const double reach =
-      storable ? tolerance.steps * step : (tolerance.steps + 1) * step + kSmallestNormal;
-  for (int64_t k = 0; k < count; ++k) {
-    const double value = actual.values[first + k];
-    Judgement judgement = RightIf(intervals[k].Widened(reach).Holds(value));
-    if (!finite) {
-      // Inf and NaN wipe out their neighbours, and may turn into each other, but do not vanish.
-      const bool is_special =
-          std::isnan(intervals[k].low) ||
-          (std::isinf(intervals[k].low) && intervals[k].low == intervals[k].high);
-      judgement = is_special && tolerance.special_values ? RightIf(!std::isfinite(value))
-                                                         : Judgement::kUndetermined;
+void CompareBlocks(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance,
+                   Comparison& comparison) {
+  const auto judge = [&](int64_t i, const Interval& allowed) {
+    const double low = expected.low(i);
+    const bool is_special = std::isnan(low) || (std::isinf(low) && low == expected.high(i));
+    // In a block, inf and NaN may turn into each other, but do not vanish.
+    if (!is_special || !tolerance.special_values) {
+      Judge(expected, i, allowed, actual.values[i], comparison);
+    } else if (std::isfinite(actual.values[i])) {
+      comparison.wrong.push_back(i);
     }
-    Record(judgement, first + k, comparison);
-  }
+  };
+  ForEachInBlocks(expected, actual.shape.width(), tolerance, judge);
 }
 
 }  // namespace
 
-bool IsSpecial(double value) {
-  const double magnitude = std::abs(value);
-  return !(magnitude < 0x1p126) || (magnitude != 0 && magnitude < kSmallestNormal);
+bool IsVague(const Expected& expected, int64_t i, const Interval& allowed) {
+  // No multiple of 0 is wrong, so it is judged by an absolute measure.
+  constexpr double kNearZero = 0x1p-10;
+  const double right = expected.low(i) / 2 + expected.high(i) / 2;
+  if (!(allowed.high - allowed.low > kNoWidth)) return false;
+  if (right == 0) return allowed.magnitude() > kNearZero;
+  return allowed.Holds(right / 2) || (allowed.fits_float32() && allowed.Holds(right * 2));
+}
+
+std::vector<Interval> AllowedValues(const Expected& expected, const Shape& shape,
+                                    const Tolerance& tolerance) {
+  std::vector<Interval> all(expected.size());
+  if (IsBlockFloat(tolerance.dtype)) {
+    ForEachInBlocks(expected, shape.width(), tolerance,
+                    [&](int64_t i, const Interval& allowed) { all[i] = allowed; });
+    return all;
+  }
+  for (int64_t i = 0; i < expected.size(); ++i) all[i] = AllowedElement(expected, i, tolerance);
+  return all;
 }
 
 Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& precision) {
@@ -189,13 +221,7 @@ Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& pr
 Comparison Compare(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance) {
   Comparison comparison;
   if (IsBlockFloat(tolerance.dtype)) {
-    const int64_t width = actual.shape.width();
-    for (int64_t row = 0; row < expected.size(); row += width) {
-      for (int64_t column = 0; column < width; column += kBlockSize) {
-        CompareBlock(expected, actual, tolerance, row + column,
-                     std::min<int64_t>(kBlockSize, width - column), comparison);
-      }
-    }
+    CompareBlocks(expected, actual, tolerance, comparison);
   } else {
     CompareElements(expected, actual.values, tolerance, comparison);
   }

@@ -6,14 +6,11 @@
 
 #include "core/host_tensor.h"
 #include "core/precision.h"
+#include "generators/step_view.h"
 #include "ops/call.h"
 #include "ops/reference.h"
 
 namespace tilefuzz {
-
-// Inf, NaN, a denormal, or so large that it may overflow. Only a target whose precision has
-// `special_values` is judged on these.
-bool IsSpecial(double value);
 
 // How the result came to be stored, which decides how far the intervals are widened.
 struct Tolerance {
@@ -32,9 +29,40 @@ Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& pr
 struct Comparison {
   std::vector<int64_t> wrong;  // Row-major positions, in order.
   std::vector<int64_t> undetermined;
+  // How many others lie in an interval that would also take half or twice the right value.
+  int64_t vague = 0;
+
+  int64_t unjudged() const { return std::ssize(undetermined) + vague; }
 };
 
 Comparison Compare(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance);
+
+struct Interval {
+  double low;
+  double high;
+
+  bool Holds(double value) const { return low <= value && value <= high; }
+  double magnitude() const { return std::max(std::abs(low), std::abs(high)); }
+  // False for NaN.
+  bool fits_float32() const { return -kLargestFloat <= low && high <= kLargestFloat; }
+  Interval Widened(double by) const { return {low - by, high + by}; }
+};
+
+// The values that Compare takes for each element. All numbers, for one that is undetermined.
+std::vector<Interval> AllowedValues(const Expected& expected, const Shape& shape,
+                                    const Tolerance& tolerance);
+
+// Whether Compare counts the element as vague, if it lies in `allowed`.
+bool IsVague(const Expected& expected, int64_t i, const Interval& allowed);
+
+// One step's output, and all that it is judged by.
+struct StepValues {
+  StepView step;
+  const ReferenceInputs& inputs;
+  const Expected& expected;
+  const Tolerance& tolerance;
+  const HostTensor& actual;
+};
 
 // As TTNN's comp_pcc has it, with inf and NaN taken as 0. NaN if either side is constant.
 double Pcc(const Expected& expected, const HostTensor& actual);

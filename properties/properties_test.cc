@@ -6,6 +6,7 @@
 
 #include "properties/check.h"
 #include "properties/compare.h"
+#include "properties/stable_words.h"
 #include "properties/testing.h"
 #include "targets/model_target.h"
 
@@ -50,9 +51,29 @@ TEST(Compare, DoesNotJudgeAFloatOutsideAnIntegersRange) {
   EXPECT_THAT(comparison.wrong, ElementsAre(2));
 }
 
+TEST(Compare, DoesNotCountAnIntervalThatHoldsHalfTheValueAsJudged) {
+  const Tolerance loose = {.slack = {.absolute = 0.6}};
+  const Comparison comparison = CompareExactly({1, 2, 0, 1}, {1, 2, 0, 2}, loose);
+  EXPECT_THAT(comparison.wrong, ElementsAre(3));
+  EXPECT_EQ(comparison.unjudged(), 2);
+  EXPECT_EQ(CompareExactly({1, 2, 0}, {1, 2, 0}, {.slack = {.relative = 0.1}}).unjudged(), 0);
+}
+
 TEST(Signature, KeepsWordsAndDropsNumbers) {
-  EXPECT_EQ(WithoutNumbers("shape [1, 49[64]] of bfloat8_b at 0x7f3a, -2.5"),
-            "shape of bfloat8_b at");
+  EXPECT_EQ(StableWords("shape [1, 49[64]] of bfloat8_b at 0x7f3a, -2.5"), "shape of bfloat8_b at");
+}
+
+TEST(Signature, DropsWhatVariesFromCallToCall) {
+  for (const char* varying : {"7f3a9c01d2e4", "deadbeefcafe", "123e4567-e89b-12d3-a456-426614174000",
+                              "/tmp/tmpab_x9k/k.cpp", "tmpq8zr1w0c"}) {
+    EXPECT_EQ(StableWords(Cat("kernel ", varying, " failed")), "kernel failed") << varying;
+  }
+  EXPECT_EQ(StableWords("buffer_17 in /home/a/src/reader.cpp"), "buffer in reader cpp");
+}
+
+TEST(Signature, KeepsDigitsThatSayWhatIsMeant) {
+  constexpr std::string_view kWords = "conv2d of bfloat16 and uint8 in L1 as in0";
+  EXPECT_EQ(StableWords(kWords), kWords);
 }
 
 // The model, with one thing wrong.

@@ -1,7 +1,6 @@
 #include "properties/verdict.h"
 
-#include "absl/strings/ascii.h"
-#include "core/hash.h"
+#include "properties/stable_words.h"
 
 namespace tilefuzz {
 
@@ -45,31 +44,9 @@ std::string Verdict::FullMessage() const {
   return detail.empty() ? message : Cat(message, "\n", detail);
 }
 
-// Keeps the words: runs of letters, digits and underscores that do not start with a digit.
-std::string WithoutNumbers(std::string_view message) {
-  std::vector<std::string_view> words;
-  size_t start = 0;
-  for (size_t i = 0; i <= message.size(); ++i) {
-    const bool in_word =
-        i < message.size() &&
-        (absl::ascii_isalnum(message[i]) || message[i] == '_' || !absl::ascii_isascii(message[i]));
-    if (in_word) continue;
-    if (i > start && !absl::ascii_isdigit(message[start])) {
-      words.push_back(message.substr(start, i - start));
-    }
-    start = i + 1;
-  }
-  return Join(words, " ");
-}
-
 std::string Signature(const Verdict& verdict) {
   if (!verdict.failed()) return "";
-  return Cat(*verdict.property, "|", verdict.stage, "|", WithoutNumbers(verdict.message));
-}
-
-std::string FindingId(const Verdict& verdict) {
-  return SafeFileName(
-      Cat(verdict.stage, "-", *verdict.property, "-", ShortHash(Signature(verdict))));
+  return Cat(*verdict.property, "|", verdict.stage, "|", StableWords(verdict.message));
 }
 
 std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdict) {

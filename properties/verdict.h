@@ -111,16 +111,8 @@ struct Verdict {
   std::string FullMessage() const;
 };
 
-// Why a replay or a suite is inconclusive if some cases passed unjudged, and none with values.
-inline constexpr std::string_view kNoValueJudged =
-    "no value was checked: of the cases that passed, not one element could be judged";
-
-// The property, the stage, and the message without its numbers. Empty unless the case failed.
+// The property, the stage, and the message's stable words. Empty unless the case failed.
 std::string Signature(const Verdict& verdict);
-std::string WithoutNumbers(std::string_view message);
-
-// "mean-values-3f9a1c": the same for every failure of one signature, in every run.
-std::string FindingId(const Verdict& verdict);
 
 // How the verdict misses the case's expectation, if it does. The target's domain excuses no case
 // that expects to pass.

@@ -31,7 +31,7 @@ Case InCrowdedL1(Case c) {
   const Case crowd = CaseOf(R"("crowd": {"shape": [1]})",
                             R"({"op": "to_memory_config", "inputs": ["crowd"], "output": "held",
                                 "memory": {"buffer": "l1", "strategy": "height",
-                                           "grid": [[0, 0, 0, 0]], "shard_shape": [20864, 32]}})");
+                                           "grid": [[0, 0, 0, 0]], "shard_shape": [20736, 32]}})");
   c.tensors.push_back(crowd.tensors[0]);
   c.steps.insert(c.steps.begin(), crowd.steps[0]);
   return c;

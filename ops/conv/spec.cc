@@ -68,6 +68,15 @@ absl::StatusOr<Output> Infer(int axes, const Call& call) {
                 SaturatingProduct(pixels, weight.elements())};
 }
 
+Sums SumsOf(const Call& call) {
+  const Shape& weight = call.shape(1);
+  const Dims axes = Dims{1, 2, 3}.Slice(0, weight.rank() - 1);
+  return {.length = weight.dims().Slice(1).Product(),
+          .input = 1,
+          .axes = axes,
+          .spiked = {DenseWholeData(), SparseWholeData(axes, weight.rank()), DenseWholeData()}};
+}
+
 OpSpec Conv(std::string_view name, std::string_view summary, int axes) {
   const auto per_axis = [axes](std::string_view arg, int64_t fallback) {
     return axes == 1 ? ArgSpec{arg, ArgKind::kInt, fallback}
@@ -96,6 +105,7 @@ OpSpec Conv(std::string_view name, std::string_view summary, int axes) {
                    {"input_size", ArgKind::kList, kMayBeAbsent, axes + 1}},
           .infer = std::bind_front(Infer, axes),
           .reference = std::bind_front(Reference, axes),
+          .sums = SumsOf,
           .draw_shape = std::bind_front(DrawImages, axes),
           .draw = std::bind_front(DrawCall, axes),
           .repair = std::bind_front(Repair, axes),

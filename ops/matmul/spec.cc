@@ -74,6 +74,15 @@ void Reference(const ReferenceInputs& in, Expected& expected) {
                        bias.values(), expected);
 }
 
+Sums SumsOf(const Call& call) {
+  const Shape& b = call.shape(1);
+  const Dims axes = {b.rank() + InnerDimOf(b)};
+  return {.length = call.shape(0).width(),
+          .input = 1,
+          .axes = axes,
+          .spiked = {DenseWholeData(), SparseWholeData(axes, b.rank()), DenseWholeData()}};
+}
+
 // Of the given rank, and such that it broadcasts with `other` to at most `growth` times as much.
 Dims DrawPartner(Draw& draw, const Shape& other, int rank, int64_t growth) {
   Dims dims = other.dims().Lifted(rank);
@@ -152,6 +161,7 @@ std::vector<OpSpec> Specs() {
        .inputs = {{"a", DTypes::kFloats}, {"b", DTypes::kFloats}},
        .infer = Infer,
        .reference = Reference,
+       .sums = SumsOf,
        .draw_shape = DrawLeft,
        .draw = DrawMatmul,
        .repair = Repair},
@@ -162,6 +172,7 @@ std::vector<OpSpec> Specs() {
                   {.name = "bias", .dtypes = DTypes::kFloats, .optional = true}},
        .infer = Infer,
        .reference = Reference,
+       .sums = SumsOf,
        .draw_shape = DrawLeft,
        .draw = DrawLinear,
        .repair = Repair},

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 namespace tilefuzz::matmul {
 namespace {
@@ -120,56 +121,118 @@ Magnitudes FiniteMagnitudes(Values values) {
 // A sum of whole numbers that has reached 2^24 in float32 may really have passed it.
 double AtMost(double magnitudes) { return magnitudes < 0x1p24 ? magnitudes : magnitudes + 1; }
 
-template <typename T>
-void ExpectSums(const SumBound& bound, Values sums, std::span<const T> magnitudes, Values bias,
-                int64_t first, Expected& expected) {
-  const auto expect = [&](auto bias_of) {
-    VectorizedFor(std::ssize(sums), [=, &expected](int64_t i) {
-      const double value = sums[i] + bias_of(i);
-      const double radius = bound.Radius(AtMost(magnitudes[i]) + FiniteMagnitude(bias_of(i)));
-      // Finite terms that overflow can turn an infinite sum into NaN, but nothing rescues a NaN.
-      const double unless_nan = std::isnan(value) ? value : 0;
-      expected.Near(first + i, radius == kInfinity ? unless_nan : value, radius);
-    });
+std::vector<double> FiniteSquares(Values values) {
+  std::vector<double> squares(values.size());
+  std::ranges::transform(values, squares.begin(),
+                         [](double value) { return FiniteMagnitude(value * value); });
+  return squares;
+}
+
+// The largest product, if all inputs are whole numbers.
+double WholeUpTo(const ReferenceInputs& in) {
+  if (!std::ranges::all_of(in.values, AllWhole)) return SumBound::kNotWhole;
+  const auto largest = [](Values values) {
+    double most = 0;
+    for (const double value : values) most = std::max(most, FiniteMagnitude(value));
+    return most;
   };
-  if (bias.empty()) return expect([](int64_t /*i*/) { return 0.0; });
-  expect([bias](int64_t i) { return bias[i]; });
+  return largest(in.values[0]) * largest(in.values[1]);
+}
+
+// Finite terms that overflow can turn an infinite sum into NaN, but nothing rescues a NaN.
+inline void ExpectSum(int64_t i, double value, double radius, Expected& expected) {
+  const double unless_nan = std::isnan(value) ? value : 0;
+  expected.Near(i, radius == kInfinity ? unless_nan : value, radius);
 }
 
 }  // namespace
 
 ProductSums::ProductSums(const ReferenceInputs& in, Values right, int64_t count, int64_t products)
     : bound_(in.precision, products + (in.call.Has(2) ? 1 : 0), SumBound::Terms::kProducts,
-             std::ranges::all_of(in.values, AllWhole)),
+             WholeUpTo(in)),
       left_(in.values[0]),
       right_(right),
       left_magnitudes_(FiniteMagnitudes(left_)),
       right_magnitudes_(FiniteMagnitudes(right_)),
       sums_(count + kSpareSums),
-      magnitudes_(count + kSpareSums) {}
+      magnitudes_(count + kSpareSums) {
+  if (!bound_.follows_order()) return;
+  left_squares_ = FiniteSquares(left_);
+  right_squares_ = FiniteSquares(right_);
+  squares_ = peaks_ = sums_;
+}
 
 void ProductSums::Clear() {
   std::ranges::fill(sums_, 0);
   std::ranges::fill(magnitudes_, 0);
+  std::ranges::fill(squares_, 0);
+  std::ranges::fill(peaks_, 0);
 }
 
 void ProductSums::Add(std::span<const Row> rows, const Matrix& matrix) {
   if (rows.empty()) return;
-  AddProduct(left_.data(), rows, right_.data(), matrix, sums_.data());
   AddProduct(left_magnitudes_.data(), rows, right_magnitudes_.data(), matrix, magnitudes_.data());
+  if (bound_.follows_order()) return AddInOrder(rows, matrix);
+  AddProduct(left_.data(), rows, right_.data(), matrix, sums_.data());
+}
+
+void ProductSums::AddInOrder(std::span<const Row> rows, const Matrix& matrix) {
+  constexpr int64_t kTermsBetweenPeaks = 32;
+  AddProduct(left_squares_.data(), rows, right_squares_.data(), matrix, squares_.data());
+  for (int64_t top = 0; top < matrix.height; top += kTermsBetweenPeaks) {
+    Matrix part = matrix;
+    part.first += top * matrix.pitch;
+    part.first_factor += top;
+    part.height = std::min(kTermsBetweenPeaks, matrix.height - top);
+    AddProduct(left_.data(), rows, right_.data(), part, sums_.data());
+    for (const Row& row : rows) {
+      const int64_t first = row.sums + matrix.first_sum;
+      for (int64_t i = first; i < first + matrix.width; ++i) {
+        peaks_[i] = std::max(peaks_[i], FiniteMagnitude(sums_[i]));
+      }
+    }
+  }
 }
 
 void ProductSums::Doubt(int64_t sum) { magnitudes_[sum] = kInfinity; }
 
+void ProductSums::ExpectOne(int64_t sum, double bias, int64_t i, Expected& expected) const {
+  const double value = sums_[sum] + bias;
+  const double term = FiniteMagnitude(bias);
+  SumSizes sizes = {.magnitudes = AtMost(magnitudes_[sum]) + term};
+  if (bound_.follows_order()) {
+    sizes.squares = squares_[sum] + term * term;
+    sizes.peak = std::max(peaks_[sum], FiniteMagnitude(value));
+  }
+  ExpectSum(i, value, bound_.Radius(sizes), expected);
+}
+
 void ProductSums::Expect(Values bias, int64_t first, int64_t count, Expected& expected) const {
-  ExpectSums(bound_, Values(sums_).first(count), std::span(magnitudes_), bias, first, expected);
+  if (bound_.follows_order()) {
+    for (int64_t i = 0; i < count; ++i)
+      ExpectOne(i, bias.empty() ? 0 : bias[i], first + i, expected);
+    return;
+  }
+  // The same, in a form that vectorises.
+  const auto expect = [&, sums = sums_.data(), magnitudes = magnitudes_.data()](auto bias_of) {
+    VectorizedFor(count, [=, bound = bound_, &expected](int64_t i) {
+      const double radius = bound.WorstCase(AtMost(magnitudes[i]) + FiniteMagnitude(bias_of(i)));
+      ExpectSum(first + i, sums[i] + bias_of(i), radius, expected);
+    });
+  };
+  if (bias.empty()) return expect([](int64_t /*i*/) { return 0.0; });
+  expect([bias](int64_t i) { return bias[i]; });
 }
 
 void ProductSums::ExpectBroadcast(const Shape& shape, const Shape& output, Values bias,
                                   Expected& expected) const {
-  const HostValues magnitudes(magnitudes_.begin(), magnitudes_.end() - kSpareSums);
-  ExpectSums(bound_, Expanded(Values(sums_).first(magnitudes.size()), shape, output).values(),
-             Expanded(magnitudes, shape, output).values(), bias, 0, expected);
+  if (shape.elements() == output.elements()) return Expect(bias, 0, expected.size(), expected);
+  std::vector<double> positions(shape.elements());
+  std::iota(positions.begin(), positions.end(), 0);
+  const Expanded sum_of(positions, shape, output);
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    ExpectOne(static_cast<int64_t>(sum_of.values()[i]), bias[i], i, expected);
+  }
 }
 
 }  // namespace tilefuzz::matmul

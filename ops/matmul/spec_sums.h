@@ -1,5 +1,5 @@
 // The reference's sums of products, for matmul and conv: rows of the first input times a matrix,
-// once with the values and once with their magnitudes.
+// once with the values and again for the sizes that bound their errors.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "core/host_tensor.h"
 #include "ops/reference.h"
+#include "ops/sum_bound.h"
 
 namespace tilefuzz::matmul {
 
@@ -52,6 +53,9 @@ class ProductSums {
                        Expected& expected) const;
 
  private:
+  void AddInOrder(std::span<const Row> rows, const Matrix& matrix);
+  void ExpectOne(int64_t sum, double bias, int64_t i, Expected& expected) const;
+
   SumBound bound_;
   std::span<const double> left_;
   std::span<const double> right_;
@@ -59,6 +63,11 @@ class ProductSums {
   Magnitudes right_magnitudes_;
   std::vector<double> sums_;
   std::vector<float> magnitudes_;  // Of the finite terms.
+  // These are empty unless the bound follows the order of summation.
+  std::vector<double> left_squares_;
+  std::vector<double> right_squares_;
+  std::vector<double> squares_;
+  std::vector<double> peaks_;
 };
 
 }  // namespace tilefuzz::matmul

@@ -75,9 +75,10 @@ TEST(Norm, RefusesAWeightOfAnotherWidth) {
   EXPECT_EQ(CheckOnModel(c).outcome, Outcome::kRefused);
 }
 
-TEST(Norm, OnlyARowWithNoSpreadAndNoEpsilonIsUndetermined) {
+TEST(Norm, OnlyARowWithNoSpreadAndNextToNoEpsilonIsUndetermined) {
   const std::string x = X("[2, 2]", "[3, 3, 1, 5]");
-  EXPECT_EQ(CheckOnModel(Apply("layer_norm", x)).undetermined_elements, 0);
+  EXPECT_EQ(CheckOnModel(Apply("layer_norm", x, R"("epsilon": 1e-4)")).undetermined_elements, 0);
+  EXPECT_EQ(CheckOnModel(Apply("layer_norm", x)).undetermined_elements, 2);
   EXPECT_EQ(CheckOnModel(Apply("layer_norm", x, R"("epsilon": 0)")).undetermined_elements, 2);
 }
 

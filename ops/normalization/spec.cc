@@ -1,10 +1,12 @@
 // The ops that rescale each line of a tensor by the line's own statistics.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "ops/draw_shapes.h"
 #include "ops/op_spec.h"
 #include "ops/reduction/spec_lines.h"
+#include "ops/sum_bound.h"
 
 namespace tilefuzz::normalization {
 namespace {
@@ -43,8 +45,8 @@ void SoftmaxReference(const ReferenceInputs& in, Expected& expected) {
       const Estimate& term = terms.emplace_back(Exponential(x - max, precision));
       sum = {sum.value + term.value, sum.radius + term.radius};
     }
-    sum.radius += SumBound(precision, std::ssize(line), SumBound::Terms::kValues, /*whole=*/false)
-                      .Radius(sum.value + sum.radius);
+    sum.radius += SumBound(precision, std::ssize(line), SumBound::Terms::kValues)
+                      .WorstCase(sum.value + sum.radius);
     // However loosely it is added up, the sum is no less than its largest term.
     const double least_sum = std::max(sum.value - sum.radius, 1 - Exponential(0, precision).radius);
     for (int64_t i = 0; i < std::ssize(line); ++i) {
@@ -58,6 +60,22 @@ void SoftmaxReference(const ReferenceInputs& in, Expected& expected) {
       }
     }
   }
+}
+
+// Each spike weighs about as much as the rest of its line.
+Sums SoftmaxSums(const Call& call) {
+  constexpr double kVanishes = -1e4;
+  const Shape& x = call.shape(0);
+  if (x.rank() == 0) return {.length = 1, .neutral = kVanishes, .spiked = {UniformData(-4, 4)}};
+  const Dims axes = {Axis(call.args.Int("dim"), x.rank()).value()};
+  const int64_t length = x[axes[0]];
+  // About the natural logarithm, in arithmetic that is the same on every machine.
+  const double spike = 0.75 * static_cast<double>(std::bit_width(static_cast<uint64_t>(length)));
+  return {length,
+          0,
+          axes,
+          kVanishes,
+          {Spiked(UniformData(-1, 1), {spike - 0.5, spike}, 1, axes, x.rank())}};
 }
 
 // Often the longest dim, since the length of a line decides how a target holds it.
@@ -142,6 +160,13 @@ void NormReference(const ReferenceInputs& in, Expected& expected) {
   }
 }
 
+Sums NormSums(const Call& call) {
+  const Shape& x = call.shape(0);
+  const Dims axes = {x.rank() - 1};
+  const Data rows = Spiked(UniformData(-1, 3), SpikesAboveNoise(x.width()), 1, axes, x.rank());
+  return {x.width(), 0, axes, 0, {rows, UniformData(0.5, 2), UniformData(-1, 1)}};
+}
+
 bool DrawNorm(Draw& draw, Call& call, int64_t /*budget*/) {
   if (call.shape(0).rank() == 0) return false;
   const Shape row = {call.shape(0).width()};
@@ -180,6 +205,7 @@ OpSpec Norm(std::string_view name, std::string_view summary) {
           .args = {{"epsilon", ArgKind::kNumber, 1e-12}},
           .infer = InferNorm,
           .reference = NormReference<kCentered>,
+          .sums = NormSums,
           .draw_shape = [](Draw& draw, int64_t budget) { return DrawShape(draw, budget, 1); },
           .draw = DrawNorm,
           .repair = RepairNorm};
@@ -195,6 +221,7 @@ std::vector<OpSpec> Specs() {
        .args = {{"dim", ArgKind::kAxis, int64_t{-1}}},
        .infer = InferSoftmax,
        .reference = SoftmaxReference,
+       .sums = SoftmaxSums,
        .draw = DrawSoftmax},
       Norm<true>("layer_norm", "(x - mean) / sqrt(variance + epsilon) * weight + bias, row by row"),
       Norm<false>("rms_norm", "x / sqrt(mean of squares + epsilon) * weight + bias, row by row"),

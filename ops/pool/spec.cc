@@ -7,6 +7,7 @@
 #include "ops/op_spec.h"
 #include "ops/pool/spec_window.h"
 #include "ops/reference.h"
+#include "ops/sum_bound.h"
 
 namespace tilefuzz::pool {
 namespace {
@@ -117,30 +118,45 @@ void MaxReference(const ReferenceInputs& in, Expected& expected) {
 
 // A target may scale each term or only the sum, so not even whole numbers give an exact result.
 void ExpectAverages(const ReferenceInputs& in, const Windows& windows, Expected& expected) {
-  std::vector<double> sums(in.output_shape.width());
-  std::vector<double> magnitudes(sums.size());  // Of the finite terms.
+  std::vector<RunningSum> sums(in.output_shape.width());
   ForEachWindow(in, windows, [&](const Window& window) {
-    std::ranges::fill(sums, 0);
-    std::ranges::fill(magnitudes, 0);
+    std::ranges::fill(sums, RunningSum());
     for (const double* pixel : window.pixels) {
-      for (size_t c = 0; c < sums.size(); ++c) {
-        sums[c] += pixel[c];
-        magnitudes[c] += std::isfinite(pixel[c]) ? std::abs(pixel[c]) : 0;
-      }
+      for (size_t c = 0; c < sums.size(); ++c) sums[c].Add(pixel[c]);
     }
-    const SumBound bound(in.precision, std::ssize(window.pixels), SumBound::Terms::kValues,
-                         /*whole=*/false);
+    const SumBound bound(in.precision, std::ssize(window.pixels), SumBound::Terms::kValues);
     for (int64_t c = 0; c < std::ssize(sums); ++c) {
-      const double radius = bound.Radius(magnitudes[c]) / window.area +
-                            ArithmeticRadius(in.precision, magnitudes[c] / window.area);
+      const double sum = sums[c].value();
+      const SumSizes& sizes = sums[c].sizes();
+      // In a matrix unit, the error of each scaled term is that of a product.
+      const double scaled = bound.follows_order() ? sizes.peak : sizes.magnitudes;
+      const double radius =
+          bound.Radius(sizes) / window.area + ArithmeticRadius(in.precision, scaled / window.area);
       // Finite terms that overflow can also cancel an infinite one.
-      if (std::isinf(radius) && !std::isnan(sums[c])) {
+      if (std::isinf(radius) && !std::isnan(sum)) {
         expected.Undetermined(window.first_output + c);
       } else {
-        expected.Near(window.first_output + c, sums[c] / window.area, radius);
+        expected.Near(window.first_output + c, sum / window.area, radius);
       }
     }
   });
+}
+
+// Each window of `area` pixels gets about two spikes, which outweigh the rest of it.
+Sums SumsOverWindows(const Call& call, int64_t area) {
+  const Dims size = ImageSize(call);
+  const int64_t windows = CeilDiv(size[1] * size[2], area);
+  return {.length = area,
+          .axes = {1, 2},
+          .spiked = {Spiked(UniformData(-1, 1), SpikesAboveNoise(area), 2 * windows, {1, 2}, 4)}};
+}
+
+Sums AverageSums(const Call& call) {
+  return SumsOverWindows(call, call.args.List("kernel").Product());
+}
+
+Sums GlobalSums(const Call& call) {
+  return SumsOverWindows(call, ImageSize(call).Slice(1).Product());
 }
 
 void AverageReference(const ReferenceInputs& in, Expected& expected) {
@@ -235,7 +251,8 @@ std::vector<OpSpec> Specs() {
            /*dilates=*/true),
       Pool({.name = "avg_pool2d",
             .summary = "The mean under each window, padding included, as [1, 1, N*Ho*Wo, C]",
-            .reference = AverageReference},
+            .reference = AverageReference,
+            .sums = AverageSums},
            /*dilates=*/false),
       {.name = "global_avg_pool2d",
        .summary = "The mean of each image, as [N, 1, 1, C]",
@@ -243,6 +260,7 @@ std::vector<OpSpec> Specs() {
        .args = {{"input_size", ArgKind::kList, kMayBeAbsent, 3}},
        .infer = InferGlobal,
        .reference = GlobalReference,
+       .sums = GlobalSums,
        .draw_shape = DrawImage,
        .draw = [](Draw&, Call& call, int64_t) { return IsImage(call.shape(0)); },
        .repair = RepairPool,

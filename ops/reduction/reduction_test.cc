@@ -109,7 +109,9 @@ TEST(Reduction, DefaultDataIsDeterminedHoweverLongTheLine) {
       for (const char* dtype : {"bfloat16", "float32", "bfloat8_b", "bfloat4_b"}) {
         const std::string x = Cat(R"("shape": [2, )", width, R"(], "dtype": ")", dtype, "\"");
         const Verdict verdict = CheckOnModel(Reduce(op, x, R"("dim": 1)"));
-        EXPECT_EQ(verdict.judged_elements - verdict.undetermined_elements, 2) << op << " " << x;
+        // The two results share a block, in which the smaller may be hardly more than a step.
+        const int judged = IsBlockFloat(*FromName<DType>(dtype)) ? 1 : 2;
+        EXPECT_GE(verdict.judged_elements - verdict.undetermined_elements, judged) << op << " " << x;
       }
     }
   }

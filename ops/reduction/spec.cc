@@ -101,7 +101,8 @@ Estimate DeviationOf(Line line, const Precision& precision) {
   if (!std::isfinite(variance.value + variance.radius)) return variance;
   const double low = std::sqrt(std::max(variance.value - variance.radius, 0.0));
   const double high = std::sqrt(variance.value + variance.radius);
-  return {(low + high) / 2, (high - low) / 2 + ArithmeticRadius(precision, high)};
+  const double value = std::sqrt(variance.value);
+  return {value, std::max(high - value, value - low) + ArithmeticRadius(precision, high)};
 }
 
 void ArgMaxReference(const ReferenceInputs& in, Expected& expected) {
@@ -128,6 +129,32 @@ Data FactorsNearOne(const Call& call) {
   const int64_t factors = LineElements(call.shape(0), AxesOf(call).value_or(Dims()));
   const double spread = 64.0 / static_cast<double>(std::max<int64_t>(factors, 128));
   return UniformData(1 - spread, 1 + spread);
+}
+
+// `spiked` is given the length of a line, its axes and the rank.
+auto SumsAlongDim(Data (*spiked)(int64_t, const Dims&, int), double neutral = 0) {
+  return [=](const Call& call) {
+    const Dims axes = AxesOf(call).value();
+    const int64_t length = LineElements(call.shape(0), axes);
+    return Sums{length, 0, axes, neutral, {spiked(length, axes, call.shape(0).rank())}};
+  };
+}
+
+Data ExactTerms(int64_t /*length*/, const Dims& axes, int rank) {
+  return SparseWholeData(axes, rank);
+}
+
+Data ExactFactors(int64_t /*length*/, const Dims& axes, int rank) {
+  return Spiked(UniformData(1, 1), {-2, -0.5, 0.5, 2}, 16, axes, rank);
+}
+
+Data SpikedNoise(int64_t length, const Dims& axes, int rank) {
+  return Spiked(UniformData(-1, 1), SpikesAboveNoise(length), 2, axes, rank);
+}
+
+// Off centre, so that zeros from the padding still show.
+Data SpikedSpread(int64_t length, const Dims& axes, int rank) {
+  return Spiked(UniformData(-1, 3), SpikesAboveNoise(length), 2, axes, rank);
 }
 
 Dims DrawDims(Draw& draw, int rank) {
@@ -161,17 +188,18 @@ struct Reduction {
   std::string_view name;
   std::string_view summary;
   Statistic statistic;
-  InputSpec input = {.name = "x", .dtypes = DTypes::kFloats};
-  bool selects = false;
+  InputSpec input;
+  // Null for an op that picks one element.
+  std::function<Sums(const Call&)> sums;
 };
 
 OpSpec ToSpec(const Reduction& op) {
-  const auto infer = op.selects ? InferSelection : InferReduction;
+  const auto infer = op.sums ? InferReduction : InferSelection;
   return {.name = op.name,
           .summary = op.summary,
           .inputs = {op.input},
           .args = {{"dim", ArgKind::kAxes, kMayBeAbsent}, {"keepdim", ArgKind::kBool, false}},
-          .exact = op.selects,
+          .exact = !op.sums,
           .fill_defaults = FillDims,
           .infer = infer,
           .reference =
@@ -182,6 +210,7 @@ OpSpec ToSpec(const Reduction& op) {
                   expected.Near(i, estimate.value, estimate.radius);
                 }
               },
+          .sums = op.sums,
           .draw =
               [infer](Draw& draw, Call& call, int64_t /*budget*/) {
                 call.args.Set("dim", DrawDims(draw, call.shape(0).rank()));
@@ -194,15 +223,19 @@ OpSpec ToSpec(const Reduction& op) {
 
 std::vector<OpSpec> Specs() {
   const InputSpec any = {.name = "x"};
+  const InputSpec floats = {.name = "x", .dtypes = DTypes::kFloats};
   const InputSpec factors = {.name = "x", .dtypes = DTypes::kFloats, .data = FactorsNearOne};
   return {
-      ToSpec({"sum", "The sum along `dim`", Sum, any}),
-      ToSpec({"mean", "The mean along `dim`", OnFloats<MeanOf>}),
-      ToSpec({"max", "The largest element along `dim`", Extreme<std::greater<>>, any, true}),
-      ToSpec({"min", "The smallest element along `dim`", Extreme<std::less<>>, any, true}),
-      ToSpec({"prod", "The product along `dim`", OnFloats<ProductOf>, factors}),
-      ToSpec({"var", "The variance along `dim`, divided by N - 1", OnFloats<VarianceOf>}),
-      ToSpec({"std", "The square root of `var`", OnFloats<DeviationOf>}),
+      ToSpec({"sum", "The sum along `dim`", Sum, any, SumsAlongDim(ExactTerms)}),
+      ToSpec({"mean", "The mean along `dim`", OnFloats<MeanOf>, floats, SumsAlongDim(SpikedNoise)}),
+      ToSpec({"max", "The largest element along `dim`", Extreme<std::greater<>>, any}),
+      ToSpec({"min", "The smallest element along `dim`", Extreme<std::less<>>, any}),
+      ToSpec({"prod", "The product along `dim`", OnFloats<ProductOf>, factors,
+              SumsAlongDim(ExactFactors, 1)}),
+      ToSpec({"var", "The variance along `dim`, divided by N - 1", OnFloats<VarianceOf>, floats,
+              SumsAlongDim(SpikedSpread)}),
+      ToSpec({"std", "The square root of `var`", OnFloats<DeviationOf>, floats,
+              SumsAlongDim(SpikedSpread)}),
       {.name = "argmax",
        .summary = "Where a largest element lies along `dim`, or in the flattened tensor",
        .inputs = {any},

@@ -5,6 +5,8 @@
 #include <functional>
 #include <numeric>
 
+#include "ops/sum_bound.h"
+
 namespace tilefuzz::reduction {
 namespace {
 
@@ -41,8 +43,15 @@ Estimate BoundedSum(Line line, const Precision& precision, bool whole) {
   const auto [sum, magnitudes] =
       Totals(line, std::identity(), [](double x) { return FiniteMagnitude(x); });
   if (std::isnan(sum)) return {sum};
-  const double radius =
-      SumBound(precision, std::ssize(line), SumBound::Terms::kValues, whole).Radius(magnitudes);
+  const SumBound bound(precision, std::ssize(line), SumBound::Terms::kValues,
+                       whole ? magnitudes : SumBound::kNotWhole);
+  SumSizes sizes = {.magnitudes = magnitudes};
+  if (bound.follows_order()) {
+    RunningSum running;
+    for (const double x : line) running.Add(x);
+    sizes = running.sizes();
+  }
+  const double radius = bound.Radius(sizes);
   // An overflow could also meet an infinity of the other sign.
   return std::isfinite(radius) ? Estimate{sum, radius} : Estimate::Unknown();
 }
@@ -89,12 +98,14 @@ Estimate ProductOf(Line line, const Precision& precision) {
   double growing = 1;
   double shrinking = 1;
   double special = 1;  // The product of the zeros, infinities and NaNs.
+  double count = 0;    // Of the factors that can round a product, which powers of two cannot.
   for (const double x : line) {
+    int exponent = 0;
+    count += std::abs(std::frexp(x, &exponent)) == 0.5 ? 0 : 1;
     (x == 0 || !std::isfinite(x) ? special : std::abs(x) > 1 ? growing : shrinking) *= x;
   }
   if (std::isnan(special)) return {special};
 
-  const auto count = static_cast<double>(line.size());
   const double drift =
       std::expm1(count * std::log1p(precision.arithmetic + precision.float32_movement));
   const double largest = std::abs(growing) * (1 + drift);
@@ -118,8 +129,8 @@ Estimate MeanSquareOf(Line line, const Estimate& center, int64_t divisor,
 
   double radius = center.radius * (2 * distances + center.radius * std::ssize(line));
   radius += ArithmeticRadius(precision, squares + radius, 2);
-  radius += SumBound(precision, std::ssize(line), SumBound::Terms::kProducts, /*whole=*/false)
-                .Radius(squares + radius);
+  radius +=
+      SumBound(precision, std::ssize(line), SumBound::Terms::kProducts).WorstCase(squares + radius);
   return Divided({squares, radius}, divisor, precision);
 }
 

@@ -46,7 +46,8 @@ OpSpec ToSpec(const Rounded& op) {
           .summary = op.summary,
           .inputs = {{.name = "x",
                       .dtypes = DTypes::kFloats,
-                      .data = [op](const Call&) { return UniformData(op.low, op.high); }}},
+                      .data = [op](const Call&) { return UniformData(op.low, op.high); },
+                      .needs_positive_data = std::isnan(op.function(-1))}},
           .infer = InferSame,
           .reference = [op](const ReferenceInputs& in, Expected& expected) {
             for (int64_t i = 0; i < expected.size(); ++i) {

@@ -1,0 +1,122 @@
+#include "properties/expectation.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/precision_json.h"
+#include "properties/compare.h"
+#include "properties/testing.h"
+
+namespace tilefuzz {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+// How a target of that precision fares if the case's only step gives zeros.
+Comparison JudgeZeros(const Case& c, const Precision& profile) {
+  const TracedStep step = Trace(c).front();
+  const Precision precision = PrecisionOfStep(profile, {c, 0, step});
+  const TensorSpec& output = step.inferred->output;
+  std::vector<HostTensor> tensors;
+  for (const Input& x : c.tensors)
+    tensors.push_back(MakeTensor(x.spec.shape, x.spec.dtype, x.data));
+  ReferenceInputs inputs = {step.call, {}, precision, output.shape};
+  for (const HostTensor& tensor : tensors) inputs.values.emplace_back(tensor.values);
+  const HostTensor zeros = MakeTensor(output.shape, output.dtype, ConstantData(0));
+  return Compare(ExpectedOutput(*step.op, inputs), zeros,
+                 ToleranceFor(step, output.dtype, precision));
+}
+
+Comparison JudgeZerosBesideInf(std::string_view op, std::string_view args = "") {
+  return JudgeZeros(
+      CaseOf(R"("x": {"shape": [2, 2], "data": {"kind": "values", "values": [1, 2, 3, "inf"]}})",
+             Cat(R"({"op": ")", op, R"(", "inputs": ["x"], "output": "y", "args": {)", args, "}}")),
+      {.special_values = false});
+}
+
+TEST(ExpectedOutput, AnInfExcusesOnlyTheElementsThatDependOnIt) {
+  const Comparison relu = JudgeZerosBesideInf("relu");
+  EXPECT_THAT(relu.wrong, ElementsAre(0, 1, 2));
+  EXPECT_THAT(relu.undetermined, ElementsAre(3));
+  for (const char* op : {"sum", "min", "max"}) {
+    const Comparison rows = JudgeZerosBesideInf(op, R"("dim": 1)");
+    EXPECT_THAT(rows.wrong, ElementsAre(0)) << op;
+    EXPECT_THAT(rows.undetermined, ElementsAre(1)) << op;
+  }
+  const Comparison softmax = JudgeZerosBesideInf("softmax", R"("dim": 0)");
+  EXPECT_THAT(softmax.wrong, ElementsAre(0, 2));
+  EXPECT_THAT(softmax.undetermined, ElementsAre(1, 3));
+}
+
+TEST(ExpectedOutput, ALongSumOfOneSignIsNotCountedAsJudged) {
+  const auto product = [](int length) {
+    const std::string data = R"("data": {"kind": "constant", "value": 1.5}})";
+    return JudgeZeros(CaseOf(Cat(R"("a": {"shape": [1, )", length, "], ", data,
+                                 R"(, "b": {"shape": [)", length, ", 1], ", data),
+                             R"({"op": "matmul", "inputs": ["a", "b"], "output": "y"})"),
+                      TtnnPrecision());
+  };
+  EXPECT_THAT(product(1024).wrong, ElementsAre(0));
+  EXPECT_THAT(product(16384).wrong, IsEmpty());
+  EXPECT_EQ(product(16384).unjudged(), 1);
+}
+
+TEST(ExpectedOutput, ZerosFailEachConvAndLinearOfResNet18OnTtnn) {
+  struct Conv {
+    int size, channels, filters, kernel, stride;
+  };
+  std::vector<Case> cases = {
+      CaseOf(R"("x": {"shape": [1, 512]}, "w": {"shape": [512, 1000]}, "b": {"shape": [1000]})",
+             R"({"op": "linear", "inputs": ["x", "w", "b"], "output": "y"})")};
+  for (const auto& [size, channels, filters, kernel, stride] : {Conv{224, 3, 64, 7, 2},
+                                                                {56, 64, 64, 3, 1},
+                                                                {56, 64, 128, 3, 2},
+                                                                {56, 64, 128, 1, 2},
+                                                                {28, 128, 128, 3, 1},
+                                                                {28, 128, 256, 3, 2},
+                                                                {28, 128, 256, 1, 2},
+                                                                {14, 256, 256, 3, 1},
+                                                                {14, 256, 512, 3, 2},
+                                                                {14, 256, 512, 1, 2},
+                                                                {7, 512, 512, 3, 1}}) {
+    cases.push_back(
+        CaseOf(Cat(R"("x": {"shape": )", Dims{1, size, size, channels}, R"(}, "w": {"shape": )",
+                   Dims{filters, channels, kernel, kernel}, "}"),
+               Cat(R"({"op": "conv2d", "inputs": ["x", "w"], "output": "y", "args": )",
+                   R"({"stride": )", stride, R"(, "padding": )", kernel / 2, "}}")));
+  }
+  for (const Case& c : cases) {
+    const int64_t elements = Trace(c).front().inferred->output.shape.elements();
+    EXPECT_GT(std::ssize(JudgeZeros(c, TtnnPrecision()).wrong), elements * 3 / 4)
+        << c.tensors[1].spec.shape.dims().Product() << " weights";
+  }
+}
+
+TEST(PrecisionOfStep, TakesTheLastOverrideThatApplies) {
+  const Precision profile = {.overrides = {{.ops = {"relu", "exp"}, .arithmetic = 1, .product = 1},
+                                           {.ops = {"relu"}, .when = "w == 3", .arithmetic = 2},
+                                           {.ops = {"relu"}, .when = "w == 4", .arithmetic = 3},
+                                           {.ops = {"neg"}, .arithmetic = 4}}};
+  ASSERT_TRUE(CheckOverrides(profile).ok());
+  const Case c =
+      CaseOf(R"("x": {"shape": [3]})", R"({"op": "relu", "inputs": ["x"], "output": "y"})");
+  const Precision own = PrecisionOfStep(profile, {c, 0, Trace(c).front()});
+  EXPECT_EQ(own.arithmetic, 2);
+  EXPECT_EQ(own.product, 1);
+  EXPECT_EQ(own.accumulation, profile.accumulation);
+}
+
+TEST(CheckOverrides, NamesWhatCannotBeRead) {
+  EXPECT_TRUE(CheckOverrides(TtnnPrecision()).ok());
+  EXPECT_THAT(MessageOf(CheckOverrides({.overrides = {{.ops = {"rellu"}}}})),
+              HasSubstr("overrides[0].ops"));
+  EXPECT_THAT(MessageOf(CheckOverrides({.overrides = {{.ops = {"relu"}, .when = "w =="}}})),
+              HasSubstr("overrides[0].when"));
+}
+
+}  // namespace
+}  // namespace tilefuzz

@@ -1,0 +1,28 @@
+// How much a failure matters to one who calls the op.
+#pragma once
+
+#include <cstdint>
+
+#include "core/case.h"
+#include "properties/verdict.h"
+
+namespace tilefuzz {
+
+// The worst first.
+enum class Harm : uint8_t {
+  kWrongResult,
+  kCrashOrHang,
+  kValidCallRefused,
+  kRequestIgnored,
+  kOnInvalidOrEmptyInput,
+};
+
+// Of the property alone, as if the call were valid.
+Harm HarmOf(Property broken);
+
+Harm HarmOf(const Case& c, const Chip& chip, const Verdict& failed);
+
+// Whether the step at which the case ended, and those before it, are valid.
+bool EndedOnValidCall(const Case& c, const Chip& chip, const Verdict& verdict);
+
+}  // namespace tilefuzz
