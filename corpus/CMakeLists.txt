@@ -1,5 +1,6 @@
-tilefuzz_library(corpus SOURCES case_files.cc corpus.cc known.cc known_add.cc
-                 PUBLIC tilefuzz::properties)
+tilefuzz_library(corpus
+  SOURCES baseline.cc case_files.cc case_id.cc corpus.cc known.cc known_add.cc
+  PUBLIC tilefuzz::properties)
 
 # The program carries TTNN's known issues, a list for each release, and their cases.
 file(GLOB ttnn_cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/cases/ttnn/*.json)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -16,16 +17,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool HasExtension(const fs::path& path, std::string_view extension) {
-  return absl::AsciiStrToLower(path.extension().string()) == extension;
+// Hidden files are an editor's or an archiver's.
+bool HoldsCases(const fs::path& path) {
+  return (HasExtension(path.native(), ".json") || HasExtension(path.native(), ".jsonl")) &&
+         !path.filename().string().starts_with('.') && !IsResultOfRun(path);
 }
 
-// Hidden files are an editor's or an archiver's, and a run's summary and state lie beside its
-// findings.
-bool HoldsCases(const fs::path& path) {
-  return (HasExtension(path, ".json") || HasExtension(path, ".jsonl")) &&
-         !path.filename().string().starts_with('.') && path.filename() != "summary.json" &&
-         path.filename() != "state.json";
+// Follows links, but enters no folder twice.
+absl::Status FindFiles(const fs::path& folder, std::set<fs::path>& entered,
+                       std::vector<fs::path>& files) {
+  std::error_code error;
+  if (!entered.insert(fs::canonical(folder, error)).second) return absl::OkStatus();
+  std::vector<fs::path> paths;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  absl::Status status = error ? Invalid(folder.string(), ": ", error.message()) : absl::OkStatus();
+  std::ranges::sort(paths);
+  for (const fs::path& path : paths) {
+    if (fs::is_directory(path, error)) {
+      status.Update(FindFiles(path, entered, files));
+    } else if (HoldsCases(path)) {
+      files.push_back(path);
+    } else if (error && !path.filename().string().starts_with('.')) {
+      // A link to nowhere may have been one to a folder of cases.
+      status.Update(Invalid(path.string(), ": ", error.message()));
+    }
+  }
+  return status;
 }
 
 absl::string_view Stripped(const std::string& line) {
@@ -94,7 +113,7 @@ std::optional<CaseText> CaseFiles::Next() {
     pending_.pop_front();
     if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
       if (absl::Status status = Expand(path); !status.ok()) return CaseText{path, 0, status};
-    } else if (HasExtension(path, ".jsonl")) {
+    } else if (HasExtension(path.native(), ".jsonl")) {
       lines_.open(path, std::ios::binary);
       if (!lines_.is_open()) return CaseText{path, 0, FileError(path)};
       lines_path_ = path;
@@ -125,17 +144,19 @@ std::optional<CaseText> CaseFiles::NextLine() {
 }
 
 absl::Status CaseFiles::Expand(const fs::path& folder) {
+  std::set<fs::path> entered;
   std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end;
-       entry.increment(error)) {
-    std::error_code unreadable;
-    if (HoldsCases(entry->path()) && !entry->is_directory(unreadable))
-      files.push_back(entry->path());
-  }
-  std::ranges::sort(files);
+  absl::Status status = FindFiles(folder, entered, files);
   pending_.insert(pending_.begin(), files.begin(), files.end());
-  return error ? Invalid(folder.string(), ": ", error.message()) : absl::OkStatus();
+  return status;
+}
+
+bool IsResultOfRun(const fs::path& file) {
+  if (file.filename() != "state.json" && file.filename() != "summary.json") return false;
+  const auto is_state = [](const Field& root) { return root.Has("suites") && root.Has("shards"); };
+  const std::string state =
+      ReadFile(file.parent_path() / "state.json", kMaxStateBytes).value_or("");
+  return ReadJson(state, is_state).value_or(false);
 }
 
 absl::StatusOr<Case> LoadCase(const std::string& path) {
@@ -149,8 +170,8 @@ absl::StatusOr<Case> LoadCase(const std::string& path) {
 
 absl::Status SaveCase(const Case& c, const fs::path& path) {
   const Json json = ToJson(c);
-  return WriteFile(path,
-                   HasExtension(path, ".jsonl") ? ToJsonLine(json) + "\n" : ToJsonDocument(json));
+  return WriteFile(
+      path, HasExtension(path.native(), ".jsonl") ? ToJsonLine(json) + "\n" : ToJsonDocument(json));
 }
 
 }  // namespace tilefuzz

@@ -26,8 +26,8 @@ struct CaseText {
   absl::StatusOr<Case> Parse() const;
 };
 
-// Folders are read recursively, in path order. Memory does not grow with the length of a .jsonl
-// file.
+// Folders are read recursively, through links too, in path order. Memory does not grow with the
+// length of a .jsonl file.
 class CaseFiles {
  public:
   explicit CaseFiles(std::span<const std::string> paths) : pending_(paths.begin(), paths.end()) {}
@@ -44,6 +44,11 @@ class CaseFiles {
   std::ifstream lines_;
   int64_t line_ = 0;
 };
+
+inline constexpr int64_t kMaxStateBytes = int64_t{1} << 30;
+
+// Whether it is the state.json or summary.json of a run's folder, which lie beside cases.
+bool IsResultOfRun(const std::filesystem::path& file);
 
 // The one case in a file.
 absl::StatusOr<Case> LoadCase(const std::string& path);

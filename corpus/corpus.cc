@@ -1,43 +1,56 @@
 #include "corpus/corpus.h"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "core/hash.h"
-#include "core/spec_json.h"
 #include "corpus/case_files.h"
+#include "corpus/case_id.h"
 
 namespace tilefuzz {
 namespace {
 
-// What the case does, without what it is called, what is expected of it and where it came from.
-std::string Substance(Case c) {
-  std::ranges::sort(c.tensors, {}, &Input::name);
-  return ToJsonLine(ToJson(Case{.chip = c.chip,
-                                .tensors = c.tensors,
-                                .steps = c.steps,
-                                .shapes_only = c.shapes_only,
-                                .stale_memory = c.stale_memory}));
+// Whether `holds(old, wanted)` for the outcome, the shape and the padded shape.
+bool ForEachPart(const Expectation& old, const Expectation& wanted, const auto& holds) {
+  return holds(old.outcome, wanted.outcome) && holds(old.shape, wanted.shape) &&
+         holds(old.padded_shape, wanted.padded_shape);
 }
 
 }  // namespace
 
-absl::StatusOr<CorpusEntry> AddToCorpus(const Case& c, const std::filesystem::path& folder) {
-  const std::string substance = Substance(c);
+absl::StatusOr<Corpus> Corpus::Open(const std::filesystem::path& folder) {
+  ASSIGN_OR_RETURN(FileLock lock, FileLock::OfFolder(folder, FileLock::IfHeld::kWait));
+  Corpus corpus(folder, std::move(lock));
   const std::string root = folder.string();
   CaseFiles files({&root, 1});
   while (const std::optional<CaseText> text = files.Next()) {
-    const absl::StatusOr<Case> saved = text->Parse();
-    if (saved.ok() && Substance(*saved) == substance) return CorpusEntry{text->path};
+    const absl::StatusOr<Case> c = text->Parse();
+    if (c.ok()) corpus.by_id_[CaseId(*c)].push_back({text->path, c->expect});
   }
+  return corpus;
+}
+
+absl::StatusOr<CorpusEntry> Corpus::Add(const Case& c) {
+  const auto agrees = [](const auto& old, const auto& wanted) {
+    return !old || !wanted || *old == *wanted;
+  };
+  const auto says_as_much = [](const auto& old, const auto& wanted) { return old || !wanted; };
+  const std::string id = CaseId(c);
+  std::vector<Saved>& same_calls = by_id_[id];
+  for (const Saved& saved : same_calls) {
+    if (ForEachPart(saved.expect, c.expect, agrees)) continue;
+    return Invalid(saved.path.string(), " has the same calls and a different `expect`");
+  }
+  for (const Saved& saved : same_calls) {
+    if (ForEachPart(saved.expect, c.expect, says_as_much)) return CorpusEntry{saved.path};
+  }
+
   std::string stem = SafeFileName(c.name);
-  for (std::error_code unreadable;
-       std::filesystem::exists(folder / Cat(stem, ".json"), unreadable);) {
-    stem += Cat("-", ShortHash(substance));
+  const auto path = [&] { return folder_ / Cat(stem, ".json"); };
+  std::error_code unreadable;
+  while (std::filesystem::exists(std::filesystem::symlink_status(path(), unreadable)) ||
+         IsResultOfRun(path())) {
+    stem += Cat("-", id.substr(0, 6));
   }
-  const std::filesystem::path path = folder / Cat(stem, ".json");
-  RETURN_IF_ERROR(SaveCase(c, path));
-  return CorpusEntry{path, true};
+  RETURN_IF_ERROR(SaveCase(c, path()));
+  same_calls.push_back({path(), c.expect});
+  return CorpusEntry{path(), true};
 }
 
 }  // namespace tilefuzz

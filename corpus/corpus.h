@@ -2,8 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
 
 #include "core/case.h"
+#include "core/file_lock.h"
 #include "core/status.h"
 
 namespace tilefuzz {
@@ -13,8 +17,27 @@ struct CorpusEntry {
   bool is_new = false;
 };
 
-// Saves the case under its name, unless the corpus has the same calls on the same tensors already.
-// Never overwrites another case.
-absl::StatusOr<CorpusEntry> AddToCorpus(const Case& c, const std::filesystem::path& folder);
+// While it lives, no other process adds to the folder.
+class Corpus {
+ public:
+  static absl::StatusOr<Corpus> Open(const std::filesystem::path& folder);
+
+  // Saves the case under its name, unless the corpus has the same calls on the same tensors, and
+  // expects no less of them. Fails if it expects something else. Never changes a file.
+  absl::StatusOr<CorpusEntry> Add(const Case& c);
+
+ private:
+  struct Saved {
+    std::filesystem::path path;
+    Expectation expect;
+  };
+
+  Corpus(std::filesystem::path folder, FileLock lock)
+      : folder_(std::move(folder)), lock_(std::move(lock)) {}
+
+  std::filesystem::path folder_;
+  FileLock lock_;
+  std::map<std::string, std::vector<Saved>> by_id_;
+};
 
 }  // namespace tilefuzz

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "corpus/case_files.h"
+#include "corpus/case_id.h"
 #include "device_model/fault_catalogue.h"
 #include "generators/generator.h"
 #include "properties/testing.h"
@@ -85,6 +86,17 @@ TEST_P(EveryFault, SparesOtherCasesOfItsOp) {
 
 INSTANTIATE_TEST_SUITE_P(Corpus, EveryFault, testing::ValuesIn(kFaultCatalogue),
                          [](const auto& test) { return AsTestName(std::string(test.param.name)); });
+
+// Files of known issues hold these ids, so a change to how a case is spelled must not change them.
+TEST(CaseId, StaysTheSameAndTakesInAllThatTheCaseDoes) {
+  Case c = CaseOf(R"("x": {"shape": [2, 3]})", R"({"op": "sum", "inputs": ["x"], "output": "y"})");
+  EXPECT_EQ(CaseId(c), "IDIDID");
+  c.name = "another";
+  c.expect.outcome = Outcome::kPass;
+  EXPECT_EQ(CaseId(c), "IDIDID");
+  ++c.tensors[0].data.seed;
+  EXPECT_NE(CaseId(c), "IDIDID");
+}
 
 struct FoundingFault {
   std::string fault;

@@ -9,7 +9,9 @@
 #include "core/file.h"
 #include "core/json.h"
 #include "corpus/case_files.h"
+#include "corpus/case_id.h"
 #include "ops/read_case.h"
+#include "properties/stable_words.h"
 #include "targets/target_names.h"
 
 namespace tilefuzz {
@@ -35,9 +37,49 @@ std::string ReadTarget(const Field& field) {
   return std::filesystem::path(name).filename();
 }
 
+std::vector<Property> ReadProperties(const Field& entry) {
+  std::vector<Property> properties;
+  if (entry.Has("outcome") && entry["outcome"].Enum<Outcome>() != Outcome::kFail) {
+    if (entry["outcome"].Enum<Outcome>() != Outcome::kError) {
+      entry["outcome"].Fail("must be fail or error");
+    }
+    if (entry.Has("property")) entry["property"].Fail("an error breaks none");
+    if (StableWords(entry["message"].String()).empty()) entry["message"].Fail("must say why");
+    return properties;
+  }
+  for (const Field& property : entry["property"].OneOrMore()) {
+    properties.push_back(property.Enum<Property>());
+  }
+  return properties;
+}
+
+Recurrence ReadRecurrence(const Field& entry) {
+  Recurrence recurrence;
+  if (entry.Has("rate")) {
+    const std::vector<Field> rate = entry["rate"].Items(2, 2);
+    recurrence.tries = rate[1].Count();
+    recurrence.failures = rate[0].Integer(1, recurrence.tries);
+  }
+  if (entry.Has("after")) {
+    for (const Field& c : entry["after"].Items()) recurrence.earlier.push_back(ReadCase(c));
+  }
+  return recurrence;
+}
+
+void ReadCasesSeen(const Field& entry, KnownIssue& issue) {
+  if (entry.Has("only")) {
+    for (const Field& id : entry["only"].Items(1)) issue.only.insert(id.String());
+  }
+  if (!entry.Has("passed")) return;
+  for (const Field& c : entry["passed"].Items()) {
+    issue.passed_ids.insert(c.is_string() ? c.String()
+                                          : CaseId(issue.passed_cases.emplace_back(ReadCase(c))));
+  }
+}
+
 KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
-  entry.AllowKeys(
-      {"id", "summary", "link", "condition", "property", "message", "target", "version", "case"});
+  entry.AllowKeys({"id", "summary", "link", "condition", "property", "outcome", "message", "target",
+                   "version", "only", "passed", "case", "rate", "after"});
   const Field condition = entry["condition"];
   KnownIssue issue = {.id = entry["id"].String(),
                       .condition = condition.Checked(Expression::Parse(condition.String())),
@@ -46,15 +88,15 @@ KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
                       .link = entry["link"].StringOr(""),
                       .version = entry["version"].StringOr("")};
   if (issue.id.empty()) entry["id"].Fail("is empty");
-  for (const Field& property : entry["property"].OneOrMore()) {
-    issue.properties.push_back(property.Enum<Property>());
-  }
+  issue.properties = ReadProperties(entry);
   if (const Field targets = entry["target"]; targets.present()) {
     for (const Field& target : targets.OneOrMore()) issue.targets.push_back(ReadTarget(target));
   }
   if (const Field c = entry["case"]; c.present()) {
     issue.c = c.is_string() ? c.Checked(load_case(c.String())) : ReadCase(c);
   }
+  issue.recurrence = ReadRecurrence(entry);
+  ReadCasesSeen(entry, issue);
   return issue;
 }
 
@@ -116,9 +158,22 @@ bool KnownIssue::SpeaksOf(const TargetInfo& target) const {
 }
 
 bool KnownIssue::AccountsFor(const Case& failing, const Verdict& verdict) const {
-  return verdict.failed() && std::ranges::count(properties, *verdict.property) > 0 &&
-         absl::StrContains(WithoutNumbers(verdict.message), WithoutNumbers(message)) &&
-         condition.HoldsAt(failing, verdict.step);
+  return Describes(failing, verdict) &&
+         (passed_ids.empty() || !passed_ids.contains(CaseId(failing)));
+}
+
+bool KnownIssue::Describes(const Case& failing, const Verdict& verdict) const {
+  const bool ends_alike =
+      properties.empty()
+          ? verdict.outcome == Outcome::kError && !verdict.target_lost
+          : verdict.failed() && std::ranges::count(properties, *verdict.property) > 0;
+  return ends_alike && absl::StrContains(StableWords(verdict.message), StableWords(message)) &&
+         condition.HoldsAt(failing, verdict.step) &&
+         (only.empty() || only.contains(CaseId(failing)));
+}
+
+std::string ReleaseOf(const std::string& version) {
+  return version.substr(0, version.find(" on "));
 }
 
 absl::StatusOr<std::vector<KnownIssue>> ParseKnownIssues(std::string_view text,
@@ -135,18 +190,29 @@ absl::StatusOr<std::vector<KnownIssue>> LoadKnownIssues(const std::vector<std::s
   return all;
 }
 
-std::string NoteOnMissingTtnnList(const std::vector<std::string>& sources,
-                                  const TargetInfo& target) {
-  const bool is_ttnn = target.name.starts_with("ttnn") && !IsPythonFile(target.name);
-  if (!is_ttnn || std::ranges::count(sources, kTtnnIssues) == 0) return "";
-  std::vector<std::string> releases;
-  for (const auto& [file, text] : kTtnnLists) {
-    releases.push_back(ReleaseOfList(file));
-    if (BeginsWith(target.version, releases.back())) return "";
+std::string NoteOnOtherReleases(const std::vector<std::string>& sources, const TargetInfo& target) {
+  std::string notes;
+  for (const std::string& source : sources) {
+    std::set<std::string> releases;
+    int ignored = 0;
+    bool some_count = false;
+    for (const KnownIssue& issue : LoadSource(source).value_or(std::vector<KnownIssue>())) {
+      if (issue.SpeaksOf(target)) {
+        some_count = true;
+      } else if (issue.SpeaksOf({.name = target.name, .version = issue.version})) {
+        releases.insert(issue.version);
+        ++ignored;
+      }
+    }
+    if (ignored == 0 || (source == kTtnnIssues && some_count)) continue;
+    const std::string release = ReleaseOf(target.version);
+    notes += source == kTtnnIssues
+                 ? Cat("--known ", source, " sets nothing aside: tilefuzz has no list for TTNN ",
+                       release, ", only for ", Join(releases), "\n")
+                 : Cat(source, ": ", ignored, " of its entries do not count: they are for version ",
+                       Join(releases), ", and this is \"", release, "\"\n");
   }
-  return Cat("--known ", kTtnnIssues, " sets nothing aside: tilefuzz has no list for TTNN ",
-             target.version.substr(0, target.version.find(' ')), ", only for ",
-             Join(releases, ", "), "\n");
+  return notes;
 }
 
 std::vector<KnownIssue> IssuesOfTarget(std::vector<KnownIssue> issues, const TargetInfo& target) {

@@ -4,13 +4,36 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "core/file.h"
+#include "core/file_lock.h"
+#include "core/json_tokens.h"
 #include "core/spec_json.h"
+#include "corpus/case_id.h"
 #include "corpus/known.h"
+#include "properties/stable_words.h"
 
 namespace tilefuzz {
 namespace {
+
+Json CasesToJson(std::span<const Case> cases) {
+  Json list = Json::array();
+  for (const Case& c : cases) list.push_back(ToJson(c));
+  return list;
+}
+
+void AddEvidence(const KnownIssue& issue, Json& json) {
+  if (!issue.only.empty()) json["only"] = issue.only;
+  std::set<std::string> ids = issue.passed_ids;
+  for (const Case& c : issue.passed_cases) ids.erase(CaseId(c));
+  Json passed = CasesToJson(issue.passed_cases);
+  for (const std::string& id : ids) passed.push_back(id);
+  if (!passed.empty()) json["passed"] = std::move(passed);
+  if (!issue.c) return;
+  json["case"] = ToJson(*issue.c);
+  const auto& [failures, tries, earlier] = issue.recurrence;
+  if (failures < tries) json["rate"] = {failures, tries};
+  if (!earlier.empty()) json["after"] = CasesToJson(earlier);
+}
 
 Json ToJson(const KnownIssue& issue) {
   Json json = {{"id", issue.id}};
@@ -23,30 +46,38 @@ Json ToJson(const KnownIssue& issue) {
   json["condition"] = issue.condition.text();
   Json properties = Json::array();
   for (const Property property : issue.properties) properties.push_back(NameOf(property));
-  json["property"] = one_or_more(properties);
+  if (properties.empty()) {
+    json["outcome"] = NameOf(Outcome::kError);
+  } else {
+    json["property"] = one_or_more(properties);
+  }
   add("message", issue.message);
   if (!issue.targets.empty()) json["target"] = one_or_more(issue.targets);
   add("version", issue.version);
-  if (issue.c) json["case"] = ToJson(*issue.c);
+  AddEvidence(issue, json);
   return json;
+}
+
+// A line for each key and for each case, so that the evidence does not bury the claim.
+std::string EntryText(const KnownIssue& issue) {
+  std::vector<std::string> lines;
+  const Json json = ToJson(issue);
+  for (const auto& [key, value] : json.items()) {
+    std::string text = ToJsonLine(value);
+    if (value.is_array() && value[0].is_object()) {
+      std::vector<std::string> items;
+      for (const Json& item : value) items.push_back(ToJsonLine(item));
+      text = Cat("[\n        ", Join(items, ",\n        "), "\n      ]");
+    }
+    lines.push_back(Cat("      \"", key, "\": ", text));
+  }
+  return Cat("    {\n", Join(lines, ",\n"), "\n    }");
 }
 
 bool SameClaim(const KnownIssue& a, const KnownIssue& b) {
   return a.condition.text() == b.condition.text() && a.properties == b.properties &&
-         WithoutNumbers(a.message) == WithoutNumbers(b.message) && a.targets == b.targets &&
-         a.version == b.version;
-}
-
-// The length of the string, comment or single character with which the rest of a valid document
-// starts.
-size_t TokenLength(std::string_view rest) {
-  constexpr std::string_view kLineEnds("\r\n\0", 3);  // As the JSON library has them.
-  if (rest.starts_with("//")) return std::min(rest.find_first_of(kLineEnds), rest.size() - 1) + 1;
-  if (rest.starts_with("/*")) return rest.find("*/", 2) + 2;
-  if (rest[0] != '"') return 1;
-  size_t end = 1;
-  while (rest[end] != '"') end += rest[end] == '\\' ? 2 : 1;
-  return end + 1;
+         StableWords(a.message) == StableWords(b.message) && a.targets == b.targets &&
+         a.version == b.version && a.only == b.only && a.passed_ids == b.passed_ids;
 }
 
 // Puts `entries` at the end of the list of issues, which holds `had` of them. `text` is a file that
@@ -57,7 +88,7 @@ absl::StatusOr<std::string> WithEntries(std::string_view text, size_t had,
   std::string_view key;
   for (size_t at = 0, end_of_last = 0, length = 0; at < text.size(); at += length) {
     const char c = text[at];
-    length = TokenLength(text.substr(at));
+    length = JsonTokenLength(text.substr(at));
     if (c == '"' && depth == 1) key = text.substr(at, length);
     if (c == '[' || c == '{') ++depth;
     if (c == ']' || c == '}') --depth;
@@ -75,6 +106,7 @@ absl::StatusOr<std::string> WithEntries(std::string_view text, size_t had,
 
 absl::StatusOr<int> AddKnownIssues(std::span<const KnownIssue> issues,
                                    const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const FileLock lock, FileLock::OfFile(path));
   std::string text = Cat("{\n  \"format\": ", kKnownFormat, ",\n  \"issues\": []\n}\n");
   if (std::error_code error; std::filesystem::exists(path, error)) {
     ASSIGN_OR_RETURN(text, ReadFile(path));
@@ -87,14 +119,12 @@ absl::StatusOr<int> AddKnownIssues(std::span<const KnownIssue> issues,
     if (std::ranges::any_of(*old, [&](const KnownIssue& x) { return SameClaim(x, issue); })) {
       continue;
     }
-    std::string entry = ToJsonDocument(ToJson(issue));
-    entry.pop_back();
-    entries.push_back("    " + absl::StrReplaceAll(entry, {{"\n", "\n    "}}));
+    entries.push_back(EntryText(issue));
   }
   if (entries.empty()) return 0;
   const absl::StatusOr<std::string> longer = WithEntries(text, old->size(), Join(entries, ",\n"));
   RETURN_IF_ERROR(Within(path.string(), longer.status()));
-  RETURN_IF_ERROR(WriteFile(path, *longer));
+  RETURN_IF_ERROR(WriteFile(path, *longer, Durability::kSynced));
   return entries.size();
 }
 

@@ -1,6 +1,7 @@
 // Cases, files of them, chips, and the traces from which cases are imported.
 #include <algorithm>
 
+#include "core/file.h"
 #include "core/limits.h"
 #include "corpus/case_files.h"
 #include "corpus/import/import.h"
@@ -57,7 +58,7 @@ void RequireModelIsRight(const Case& c, const Chip& chip) {
 void UseCase(const Case& c) {
   RequireSavesTheSame(c);
   ReadEveryFeature(c);
-  const Chip chip = c.chip.ends_with(".json") ? DefaultChip() : LoadChip(c.chip).value();
+  const Chip chip = HasExtension(c.chip, ".json") ? DefaultChip() : LoadChip(c.chip).value();
   for (const Input& tensor : c.tensors) DrawTensor(tensor.spec, chip);
   if (!CheckLimits(c, /*shapes_only=*/true).ok()) return;
   RequireModelIsRight(c, chip);

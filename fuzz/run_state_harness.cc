@@ -5,9 +5,9 @@
 #include "reports/run_markdown.h"
 #include "reports/terminal.h"
 #include "sweeps/diff.h"
-#include "sweeps/known_findings.h"
+#include "sweeps/known_entries.h"
 #include "sweeps/merge.h"
-#include "sweeps/run_suite.h"
+#include "sweeps/runner.h"
 
 namespace tilefuzz::fuzz {
 namespace {
@@ -47,8 +47,9 @@ void Merge(RunState state) {
 void Compare(const RunState& state) {
   RunState clean = state;
   for (SuiteState& suite : clean.suites) suite.symptoms.clear();
-  const auto no_replay = [](size_t, const Finding&) { return std::optional<Verdict>(); };
+  const auto no_replay = [](size_t, const Case&) { return std::optional<Lab>(); };
   DiffRuns({state, no_replay}, {clean, no_replay});
+  DiffRuns({state, no_replay}, {state, no_replay});
   Continue(clean, state).IgnoreError();
 }
 
@@ -59,15 +60,16 @@ RunState RunWithFault() {
                        .target = {.faults = {"mean-divides-by-padded"}},
                        .shrink = false,
                        .explain = false};
-  RunPlan plan = PlanRun({.budget = {.cases = 40}, .suites = {suite}}, {1, 2}).value();
-  SuiteState& state = plan.state.suites[0];
-  const LiveSuite live = LiveSuite::Start(state.settings, std::move(plan.inputs[0]), 1, 1).value();
-  Require(RunSuite(live, 2, state), "a run works");
+  Runner runner(PlanRun({.budget = {.cases = 40}, .suites = {suite}}, {1, 2}).value(), 1);
+  Require(runner.Prepare(), "a run starts");
+  Require(runner.Run(), "a run works");
+  RunState run = runner.state();
+  SuiteState& state = run.suites[0];
   Require(!state.symptoms.empty(), "a run finds its fault");
   state.tally.seconds = 1;
   state.symptoms.resize(1);
   state.symptoms[0].samples.resize(1);
-  return plan.state;
+  return run;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/file.h"
+#include "corpus/case_id.h"
 #include "corpus/known.h"
 #include "fuzz/harness.h"
 #include "generators/features.h"
@@ -130,10 +131,14 @@ bool FuzzKnownIssues(std::string_view text) {
   for (const KnownIssue& issue : *issues) {
     issue.SpeaksOf({.name = "ttnn", .version = "0.59.0"});
     const Case& c = issue.c ? *issue.c : SampleCases()[0];
-    const Verdict verdict = {
-        .outcome = Outcome::kFail, .property = issue.properties[0], .message = issue.message};
-    Require(issue.AccountsFor(c, verdict) == issue.condition.HoldsAt(c, verdict.step),
-            "an entry accounts for its own message, where its condition holds");
+    Verdict verdict = {.outcome = Outcome::kError, .message = issue.message};
+    if (!issue.properties.empty()) {
+      verdict.outcome = Outcome::kFail;
+      verdict.property = issue.properties[0];
+    }
+    const bool is_listed = issue.only.empty() || issue.only.contains(CaseId(c));
+    Require(issue.Describes(c, verdict) == (is_listed && issue.condition.HoldsAt(c, verdict.step)),
+            "an entry describes its own message, where its condition holds");
   }
   RequireCanBeAddedTo(text, *issues);
   RequireCanBeCopied(*issues);

@@ -29,6 +29,8 @@ absl::StatusOr<std::vector<RecordedCall>> ReadAtenTables(std::string_view text);
 
 // The readers of JSON give nothing if the document is of another format.
 std::optional<std::vector<RecordedCall>> ReadModelTracer(const Field& root);
+std::optional<RecordedCall> ReadTracedCall(
+    const Field& root);  // A file of `pytest --trace-params`.
 std::optional<std::vector<RecordedCall>> ReadGraphCapture(const Field& root);
 
 // From a list or a map of arguments, in any of the ways in which TTNN's tools write one.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/json_tokens.h"
 #include "core/spec_json.h"
 #include "corpus/import/lowering.h"
 #include "generators/edit.h"
@@ -23,6 +24,21 @@ struct Recording {
   bool has_repeats = false;  // A capture lists a call each time that it is made.
 };
 
+// Python's json module writes these words, which are not JSON.
+std::string WithNonFiniteQuoted(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kWords = {
+      {{"-Infinity", R"("-inf")"}, {"Infinity", R"("inf")"}, {"NaN", R"("nan")"}}};
+  std::string json;
+  while (!text.empty()) {
+    const auto* const word = std::ranges::find_if(
+        kWords, [&](const auto& entry) { return text.starts_with(entry.first); });
+    const size_t length = word == kWords.end() ? JsonTokenLength(text) : word->first.size();
+    json += word == kWords.end() ? text.substr(0, length) : word->second;
+    text.remove_prefix(length);
+  }
+  return json;
+}
+
 absl::StatusOr<Recording> ReadRecording(std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
@@ -32,8 +48,9 @@ absl::StatusOr<Recording> ReadRecording(std::string_view text) {
       (start.starts_with('[') && importing::Trimmed(start.substr(1)).starts_with('{'));
   std::optional<Recording> recording;
   if (is_json) {
-    RETURN_IF_ERROR(VisitJson(text, [&](const Field& root) {
+    RETURN_IF_ERROR(VisitJson(WithNonFiniteQuoted(text), [&](const Field& root) {
       if (auto calls = importing::ReadModelTracer(root)) recording = {*std::move(calls)};
+      if (auto call = importing::ReadTracedCall(root)) recording = {{*std::move(call)}};
       if (auto calls = importing::ReadGraphCapture(root)) recording = {*std::move(calls), true};
     }));
   } else {
@@ -45,7 +62,7 @@ absl::StatusOr<Recording> ReadRecording(std::string_view text) {
   if (recording) return *std::move(recording);
   return Invalid(
       "is of no known format: it holds no ATen input variations in Markdown tables, no model "
-      "tracer's JSON and no TTNN graph capture, in UTF-8");
+      "tracer's JSON, no call of --trace-params and no TTNN graph capture, in UTF-8");
 }
 
 // Drafts the call's steps. Its lowering is found by the bare name: "softmax" for

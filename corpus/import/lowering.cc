@@ -166,10 +166,17 @@ void AddNorm(Draft& draft, std::string_view name, const Given& weight, const Giv
   draft.AddStep(name, inputs, {{"epsilon", epsilon}});
 }
 
+Dims EvenPadding(const Given& given, int axes) {
+  if (!given.present() || given.List().size() != 2 * axes) return given.PerAxis(axes, {0});
+  const Dims sides = given.List();
+  if (sides[0] != sides[1] || sides[-2] != sides[-1]) LeaveOut("its padding is uneven");
+  return Dims{sides[0], sides[-1]}.Slice(0, axes);
+}
+
 void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first) {
   const Dims kernel = draft.Get(first, {"kernel_size"}).PerAxis(2, {});
   const Dims stride = draft.Get(first + 1, {"stride"}).PerAxis(2, kernel);
-  const Dims padding = draft.Get(first + 2, {"padding"}).PerAxis(2, {0});
+  const Dims padding = EvenPadding(draft.Get(first + 2, {"padding"}), 2);
   const bool is_max = name == "max_pool2d";
   const bool ceil_mode = draft.Get(first + (is_max ? 4 : 3), {"ceil_mode"}).Flag();
   draft.AddStep(

@@ -28,6 +28,9 @@ std::string AddSlice(Draft& draft, const std::string& input, const Shape& shape,
 void AddNorm(Draft& draft, std::string_view name, const Given& weight, const Given& bias,
              double epsilon);
 
+// One amount for both sides of each axis, from that or from [top, bottom, left, right].
+Dims EvenPadding(const Given& given, int axes);
+
 // A pool over x as it is given. `first` is the position of the kernel's size.
 void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first);
 

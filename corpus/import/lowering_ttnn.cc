@@ -35,14 +35,6 @@ void SetInputSize(Draft& draft, const TensorSpec& x, const Dims& size) {
   }
 }
 
-// One amount for both sides of each axis, from that or from [top, bottom, left, right].
-Dims EvenPadding(const Given& given, int axes) {
-  if (!given.present() || given.List().size() != 2 * axes) return given.PerAxis(axes, {0});
-  const Dims sides = given.List();
-  if (sides[0] != sides[1] || sides[-2] != sides[-1]) LeaveOut("its padding is uneven");
-  return Dims{sides[0], sides[-1]}.Slice(0, axes);
-}
-
 void Conv(int axes, Draft& draft) {
   const TensorSpec x = draft.First().Tensor();
   TensorSpec weight = draft.Get(1, {"weight_tensor"}).Tensor();

@@ -1,4 +1,5 @@
 // Reads the JSON of tt-metal's model tracer: for each op, the configurations that it was called in.
+// Also the files that it is made from, which hold one call each.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -83,6 +84,18 @@ std::vector<Argument> ReadTtnnArguments(const Field& arguments) {
     if (!IsQueue(argument)) ordered.push_back(std::move(argument));
   }
   return ordered;
+}
+
+std::optional<RecordedCall> ReadTracedCall(const Field& root) {
+  if (!root.is_object() || !root.Has("operation_name") || !root.Has("args")) return std::nullopt;
+  RecordedCall call = {root["operation_name"].String()};
+  for (const Field& argument : root["args"].Items()) {
+    call.arguments.push_back({"", ReadValue(argument["value"])});
+  }
+  for (const auto& [name, value] : root["kwargs"].Members()) {
+    call.arguments.push_back({name, ReadValue(value)});
+  }
+  return call;
 }
 
 std::optional<std::vector<RecordedCall>> ReadModelTracer(const Field& root) {

@@ -1,0 +1,73 @@
+// A baseline: cases, each with what it did on one target. docs/gate.md describes the file.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/status.h"
+#include "properties/verdict.h"
+
+namespace tilefuzz {
+
+// What a case did. It holds nothing that varies from run to run.
+struct Behaviour {
+  struct Output {
+    DType dtype = DType::kBfloat16;
+    Layout layout = Layout::kTile;
+    MemoryConfig memory;
+
+    friend bool operator==(const Output&, const Output&) = default;
+  };
+
+  Outcome outcome = Outcome::kPass;
+  int step = 0;
+  std::optional<Property> property;
+  std::string message;  // The stable words of a failure.
+  bool judged_values = false;
+  std::optional<Output> output;  // Of a pass, if the target describes it.
+};
+
+Behaviour BehaviourOf(const Verdict& verdict);
+
+// "shape broke", "refused", "pass".
+std::string ToString(const Behaviour& behaviour);
+
+struct BaselineRecord {
+  Behaviour behaviour;
+  std::vector<std::string> properties;  // If not all were checked.
+  // Only the first case of a file has these, so that another release changes few lines.
+  std::string target;
+  std::string version;
+};
+
+// The case's line in the file, without its end.
+std::string BaselineLine(Case c, const BaselineRecord& record);
+
+// Nothing if the case is not from a baseline.
+absl::StatusOr<std::optional<BaselineRecord>> BaselineRecordOf(const Case& c);
+
+// The first three are for the worse.
+enum class BaselineChange : uint8_t {
+  kBroke,
+  kNowRefused,
+  kOutputChanged,
+  kNotChecked,
+  kFixed,
+  kNowAccepted,
+  kEndsOtherwise,  // It did not pass, and now does not in another way that is no worse.
+  kNone,
+};
+
+constexpr std::array<std::string_view, 8> EnumNames(BaselineChange) {
+  return {"broke", "now_refused",  "output_changed", "not_checked",
+          "fixed", "now_accepted", "ends_otherwise", "none"};
+}
+
+// With `wants_values`, values that were judged then must be judged now.
+BaselineChange ChangeSince(const Behaviour& before, const Verdict& verdict, bool wants_values);
+
+}  // namespace tilefuzz

@@ -1,0 +1,14 @@
+// Names a case by what it does.
+#pragma once
+
+#include <string>
+
+#include "core/case.h"
+
+namespace tilefuzz {
+
+// Twelve hex digits, which do not depend on the case's name, source, expectation or notes. Files of
+// known issues hold them, so they must be the same in every release.
+std::string CaseId(const Case& c);
+
+}  // namespace tilefuzz
