@@ -6,7 +6,8 @@
 #include "library/adapter.h"
 #include "reports/terminal.h"
 #include "reports/wording.h"
-#include "sweeps/run_suite.h"
+#include "sweeps/doubts.h"
+#include "sweeps/runner.h"
 #include "sweeps/shrink.h"
 
 // As a subproject we inherit the flags of the project around us.
@@ -36,26 +37,27 @@ std::string Describe(const tilefuzz::Finding& finding, const std::string& json) 
              finding.rule ? DescribeRule(*finding.rule) : "", tilefuzz::Indented(json));
 }
 
-Result ResultOf(const tilefuzz::RunState& run, const tilefuzz::TargetInfo& target) {
+Result ResultOf(const tilefuzz::RunState& run) {
   const tilefuzz::Tally tally = run.Total();
   const std::vector<tilefuzz::Finding> findings = FindingsOf(run);
-  Result result = {.ok = !FailsTheGate(run) && tally.really_checked > 0 &&
-                         !tally.passed_only_unjudged() &&
-                         tally.count(tilefuzz::Outcome::kError) == 0,
-                   .cases = tally.cases};
+  const std::vector<std::string> doubts = DoubtsOf(run);
+  Result result = {
+      .ok = !FailsTheGate(run) && doubts.empty() && tally.count(tilefuzz::Outcome::kError) == 0,
+      .cases = tally.cases};
   for (const tilefuzz::Finding& finding : findings) {
     tilefuzz::Failure failure = finding.best;
     if (finding.saved_case.empty()) {
       failure.c.name = finding.id;
-      NoteFound(failure, target, {}, run.seed);
+      NoteFound(failure, {.name = run.suites[0].target, .version = run.suites[0].target_version},
+                {}, run.seed);
     }
     const std::string json = tilefuzz::ToJsonDocument(ToJson(failure.c));
     result.findings.push_back({finding.id, finding.op(), Cat(*failure.verdict.property),
                                finding.rule ? finding.rule->condition : "", json});
     result.report += Cat("\n", Describe(finding, json));
   }
-  result.report += Cat("\n", DescribeRun(run, findings),
-                       tally.really_checked > 0 ? "\n" : ", but no case was really checked\n");
+  result.report += Cat("\n", DescribeRun(run, findings), doubts.empty() ? "" : ", but ",
+                       tilefuzz::Join(doubts, "; "), "\n");
   return result;
 }
 
@@ -67,14 +69,12 @@ absl::StatusOr<Result> Run(AnyTarget& target, const tilefuzz::Suite& suite,
       tilefuzz::PlanRun({.seed = static_cast<uint64_t>(options.seed), .suites = {suite}}, {}));
   // Kernels have no way to run without data, but they can run a case that was saved without.
   for (tilefuzz::Case& c : plan.inputs[0].saved) c.shapes_only = false;
-  tilefuzz::SuiteState& state = plan.state.suites[0];
-  ASSIGN_OR_RETURN(auto pool,
-                   tilefuzz::TargetPool::Start([&] { return Adapt(target, options.trace); }, 1));
-  ASSIGN_OR_RETURN(const tilefuzz::LiveSuite live,
-                   tilefuzz::LiveSuite::Start(state.settings, std::move(plan.inputs[0]),
-                                              plan.state.seed, std::move(pool)));
-  RETURN_IF_ERROR(RunSuite(live, 1, state));
-  return ResultOf(plan.state, live.pool->info());
+  tilefuzz::Runner runner(std::move(plan), [&](const tilefuzz::TargetChoice& /*named*/) {
+    return tilefuzz::TargetPool::Start([&] { return Adapt(target, options.trace); }, 1);
+  });
+  RETURN_IF_ERROR(runner.Prepare());
+  RETURN_IF_ERROR(runner.Run());
+  return ResultOf(runner.state());
 }
 
 Result OrThrow(absl::StatusOr<Result> result) {

@@ -3,6 +3,8 @@ tilefuzz_library(sweeps
           confirm.cc
           coverage.cc
           diff.cc
+          doubts.cc
+          evidence.cc
           explain/choice.cc
           explain/clauses.cc
           explain/experiments.cc
@@ -17,30 +19,40 @@ tilefuzz_library(sweeps
           explain/trials.cc
           explanation.cc
           findings.cc
-          kinship.cc
-          known_findings.cc
+          known_entries.cc
+          known_replays.cc
+          known_scopes.cc
           live_suite.cc
+          measure.cc
           merge.cc
           message_counts.cc
           op_values.cc
+          own_files.cc
+          passed_cases.cc
           ration.cc
+          retry.cc
           root.cc
           run_folder.cc
+          run_plan.cc
           run_state.cc
           run_state_json.cc
-          run_suite.cc
+          run_state_migration.cc
+          runner.cc
+          same_bug.cc
           score.cc
           score_rules.cc
           search.cc
           shrink.cc
           suite.cc
           suite_cases.cc
+          suite_checks.cc
           summary.cc
           sweep_file.cc
           symptom.cc
           tally.cc
           target_choice.cc
           target_pool.cc
+          time_plan.cc
           triage.cc
           triage_rules.cc
   PUBLIC tilefuzz::properties tilefuzz::corpus tilefuzz::model_target

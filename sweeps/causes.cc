@@ -4,7 +4,6 @@
 #include <map>
 
 #include "generators/simpler.h"
-#include "sweeps/kinship.h"
 
 namespace tilefuzz {
 namespace {
@@ -13,45 +12,35 @@ namespace {
 auto Rank(const Sample& sample) {
   const Failure& root = sample.root();
   return std::tuple(sample.reproduces(), root.verdict.property > Property::kValues,
-                    ComplexityOf(root.c), CauseId(sample), sample.index);
+                    ComplexityOf(root.c), Signature(root.verdict), sample.index);
 }
 
-// With no roots to go by: siblings that are refused in the same words, or that go wrong in the same
-// words and ran the same programs.
-bool AreAlikeAsDrawn(const Failure& a, const Failure& b) {
-  if (!InSameWords(a.verdict, b.verdict) || !InSameFamily(a, b)) return false;
-  if (a.verdict.property == Property::kAcceptsValid) return true;
-  return !a.verdict.activity.programs.empty() && !b.verdict.activity.programs.empty() &&
-         (RanAllOf(a.verdict, b.verdict) || RanAllOf(b.verdict, a.verdict));
-}
-
-// Padding that leaks gives wrong values if it is dirty, and depends on it if it is clean.
-bool AreOneLeak(const Verdict& a, const Verdict& b) {
-  const auto [first, second] = std::minmax(*a.property, *b.property);
-  return a.stage == b.stage && first == Property::kValues &&
-         second == Property::kPaddingIndependent;
+// With no root to go by, the failure that ran the fewest programs says most.
+Observed ObservedOf(const Symptom& symptom, const Sample& sample) {
+  return {sample.has_root() ? sample.root() : symptom.plainest().drawn, sample.effects()};
 }
 
 // Numbers the causes as they are met.
 class CauseNumbers {
  public:
   size_t Of(const Symptom& symptom, const Sample& sample) {
-    const auto [entry, is_new] = by_id_.try_emplace(CauseId(sample));
-    if (!is_new) return entry->second;
-    const auto alike = std::ranges::find_if(firsts_, [&](const Cause::Member& first) {
-      return AreOneLeak(first.sample->root().verdict, sample.root().verdict) ||
-             (!first.sample->has_root() && !sample.has_root() &&
-              AreAlikeAsDrawn(first.symptom->plainest().drawn, symptom.plainest().drawn));
-    });
-    entry->second = alike - firsts_.begin();
-    if (alike == firsts_.end()) firsts_.push_back({&symptom, &sample});
-    return entry->second;
+    Observed observed = ObservedOf(symptom, sample);
+    for (const BugMatch wanted : {BugMatch::kSame, BugMatch::kMaybe}) {
+      const auto first = std::ranges::find_if(
+          firsts_, [&](const Observed& other) { return MatchBugs(observed, other) == wanted; });
+      if (first != firsts_.end()) return first - firsts_.begin();
+    }
+    firsts_.push_back(std::move(observed));
+    return firsts_.size() - 1;
   }
 
  private:
-  std::map<std::string, size_t> by_id_;
-  std::vector<Cause::Member> firsts_;
+  std::vector<Observed> firsts_;
 };
+
+bool MayHaveOneRoot(const Sample& a, const Sample& b) {
+  return MatchBugs({a.root(), a.effects()}, {b.root(), b.effects()}) != BugMatch::kDifferent;
+}
 
 // A cause that a symptom may have, and the best of its samples that has it.
 struct Lead {
@@ -83,11 +72,18 @@ const Lead& Choose(const std::vector<Lead>& leads, const std::map<size_t, Cause>
 
 }  // namespace
 
-std::string CauseId(const Sample& sample) {
-  Verdict verdict = sample.root().verdict;
-  verdict.stage = WithoutVariant(verdict.stage);
-  return FindingId(verdict);
+const Explanation* RuleOf(const Cause& cause) {
+  const auto has_rule = [](const Sample& x) { return x.diagnosis && x.diagnosis->rule; };
+  if (has_rule(*cause.best)) return &*cause.best->diagnosis->rule;
+  for (const Cause::Member& member : cause.members) {
+    for (const Sample& sample : member.symptom->samples) {
+      if (has_rule(sample) && MayHaveOneRoot(sample, *cause.best)) return &*sample.diagnosis->rule;
+    }
+  }
+  return nullptr;
 }
+
+bool MayBeOneBug(const Cause& a, const Cause& b) { return MayHaveOneRoot(*a.best, *b.best); }
 
 std::vector<Cause> CausesOf(std::span<const Symptom> symptoms) {
   CauseNumbers numbers;

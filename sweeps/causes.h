@@ -24,7 +24,11 @@ struct Cause {
 // They point into `symptoms`. The simplest comes first.
 std::vector<Cause> CausesOf(std::span<const Symptom> symptoms);
 
-// The same for every failure with this root, in every run.
-std::string CauseId(const Sample& sample);
+// Shards may have explained other samples than the one that is the best of all.
+const Explanation* RuleOf(const Cause& cause);
+
+// For causes of different suites. As within one, failures stay together until they are shown to
+// differ.
+bool MayBeOneBug(const Cause& a, const Cause& b);
 
 }  // namespace tilefuzz

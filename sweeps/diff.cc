@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
+#include "generators/expression.h"
+#include "properties/harm.h"
 #include "sweeps/merge.h"
+#include "sweeps/retry.h"
+#include "sweeps/root.h"
+#include "sweeps/shrink.h"
 #include "sweeps/summary.h"
 
 namespace tilefuzz {
@@ -24,36 +29,115 @@ size_t CounterpartOf(const Finding& finding, const RunState& its_run, const RunS
   return same == other.suites.end() ? 0 : same - other.suites.begin();
 }
 
-Change ChangeShownBy(const Verdict& verdict, const Finding& finding) {
+// A finding may hold a second bug of the same signature, as a member or as a branch of its rule.
+std::vector<const Case*> CasesOf(const Finding& finding) {
+  constexpr size_t kMostCases = 8;
+  std::vector<const Case*> cases = {&finding.best.c};
+  for (size_t i = 1; finding.rule && i < finding.rule->branches.size(); ++i) {
+    cases.push_back(&finding.rule->branches[i].shrunk);
+  }
+  for (const Finding::Member& member : finding.members) {
+    if (finding.members.size() > 1) cases.push_back(&member.best.c);
+  }
+  cases.resize(std::min(cases.size(), kMostCases));
+  return cases;
+}
+
+// Tries the finding's cases on the other run's target, until one gives a result that `is_telling`.
+// Gives that, or else the first case's.
+std::optional<Retried> ReplayOn(const DiffSide& other, const Finding& finding,
+                                const RunState& its_run,
+                                const std::function<bool(const Retried&)>& is_telling) {
+  std::optional<Retried> first;
+  for (const Case* c : CasesOf(finding)) {
+    const std::optional<Lab> lab = other.lab(CounterpartOf(finding, its_run, other.run), *c);
+    if (!lab) return std::nullopt;
+    lab->target.Restart();
+    Retried retried = Retry(*c, RecurrenceOf(its_run, finding), *lab);
+    if (is_telling(retried)) return retried;
+    if (!first) first = std::move(retried);
+  }
+  return first;
+}
+
+Change ChangeShownBy(const Retried& retried, const Finding& finding) {
+  const Verdict& verdict = retried.verdict;
   if (verdict.failed()) return Change::kStillFailing;
-  const Property broke = *finding.best.verdict.property;
-  if (verdict.outcome == Outcome::kPass) {
-    // No call that returns has crashed or hung, whatever else its target can observe.
-    const bool looked = verdict.checked.Has(broke) || broke <= Property::kAcceptsValid;
-    return looked ? Change::kFixed : Change::kNotSeen;
-  }
   if (verdict.outcome == Outcome::kError) return Change::kNotSeen;
-  return verdict.beyond_target || verdict.outcome == Outcome::kOutOfMemory ? Change::kNewlyRefused
-                                                                           : Change::kFixed;
-}
-
-// Of a finding that the later run lacks.
-RunDiff::Entry Gone(Finding finding, const RunState& earlier, const DiffSide& later) {
-  const size_t suite = CounterpartOf(finding, earlier, later.run);
-  if (const std::optional<Verdict> verdict = later.replay(suite, finding)) {
-    return {ChangeShownBy(*verdict, finding), std::move(finding), false, true};
+  if (verdict.outcome != Outcome::kPass &&
+      (verdict.beyond_target || verdict.outcome == Outcome::kOutOfMemory)) {
+    return Change::kNewlyRefused;
   }
-  const bool tried = TriedCase(later.run, suite, earlier, finding.suite, finding.first_case);
-  return {tried ? Change::kFixed : Change::kNotSeen, std::move(finding)};
+  // No call that returns has crashed or hung, whatever else its target can observe.
+  const Property broke = *finding.best.verdict.property;
+  const bool looked = verdict.outcome == Outcome::kRefused || verdict.checked.Has(broke) ||
+                      broke <= Property::kAcceptsValid;
+  return looked && retried.enough ? Change::kFixed : Change::kNotSeen;
 }
 
-// Of a finding that the earlier run lacks. It may only have missed it.
-RunDiff::Entry Come(Finding finding, const RunState& later, const DiffSide& earlier) {
-  const std::optional<Verdict> verdict =
-      earlier.replay(CounterpartOf(finding, later, earlier.run), finding);
-  const bool was_there = verdict && verdict->property == finding.best.verdict.property;
-  return {was_there ? Change::kStillFailing : Change::kNew, std::move(finding), true,
-          verdict.has_value()};
+// What became of a finding of the earlier run.
+RunDiff::Entry FateOf(const Finding& finding, const RunState& earlier, const DiffSide& later) {
+  const auto is_not_fixed = [&](const Retried& x) {
+    return ChangeShownBy(x, finding) != Change::kFixed;
+  };
+  if (const std::optional<Retried> retried = ReplayOn(later, finding, earlier, is_not_fixed)) {
+    return {ChangeShownBy(*retried, finding), finding, false, retried->verdict};
+  }
+  const bool is_fixed = finding.confirmation.reproduces == Reproduces::kAlways &&
+                        PassedSameCase(later.run, CounterpartOf(finding, earlier, later.run),
+                                       earlier, finding.suite, finding.first_case);
+  return {is_fixed ? Change::kFixed : Change::kNotSeen, finding};
+}
+
+// A run may have had no time to study a finding, without which it cannot be compared.
+void StudyOn(const DiffSide& later, size_t suite, Finding& finding) {
+  const std::optional<Lab> lab = later.lab(suite, finding.best.c);
+  if (!lab || (finding.effects && !finding.effects->empty())) return;
+  Failure failure = {finding.best.c, Check(finding.best.c, lab->target, lab->options)};
+  if (Signature(failure.verdict) != Signature(finding.best.verdict)) return;
+  const int budget = ShrinkBudget(lab->target.info(), failure.verdict);
+  finding.best = Root(Shrink(std::move(failure), *lab, budget), *lab, later.run.suites[suite].ops);
+  finding.effects = EffectsOnRoot(finding.best, *lab);
+}
+
+bool HasBranchOutside(const Finding& finding, const Finding& old) {
+  if (!finding.rule || !old.rule || old.rule->approximate) return false;
+  const absl::StatusOr<Expression> condition = Expression::Parse(old.rule->condition);
+  return condition.ok() && finding.op() == old.op() &&
+         std::ranges::any_of(finding.rule->branches, [&](const Explanation::Branch& branch) {
+           return !condition->HoldsAtEnd(branch.shrunk);
+         });
+}
+
+// `old` is a copy that may be studied, as is `finding`.
+BugMatch MatchOn(const DiffSide& later, Finding& finding, Finding& old) {
+  if (finding.status == FindingStatus::kKnown && finding.id == old.id) return BugMatch::kSame;
+  BugMatch match = MatchFindings(finding, old, /*by_rules=*/true);
+  const auto cannot_be_studied = [](const Finding& x) {
+    return x.confirmation.reproduces == Reproduces::kFlaky ||
+           x.confirmation.reproduces == Reproduces::kAfterEarlierCases;
+  };
+  if (match == BugMatch::kMaybe && cannot_be_studied(finding) && cannot_be_studied(old)) {
+    return BugMatch::kSame;
+  }
+  if (match == BugMatch::kMaybe) {
+    StudyOn(later, finding.suite, finding);
+    StudyOn(later, finding.suite, old);
+    match = MatchFindings(finding, old, /*by_rules=*/true);
+  }
+  return match == BugMatch::kSame && HasBranchOutside(finding, old) ? BugMatch::kMaybe : match;
+}
+
+// Of a finding that matches none of the earlier run, which may only have missed it.
+RunDiff::Entry OriginOf(const Finding& finding, const RunState& later, const DiffSide& earlier) {
+  const auto was_better = [&](const Retried& x) {
+    return !x.verdict.failed() ||
+           HarmOf(*x.verdict.property) > HarmOf(*finding.best.verdict.property);
+  };
+  const std::optional<Retried> retried = ReplayOn(earlier, finding, later, was_better);
+  if (!retried) return {Change::kNew, finding, true};
+  return {was_better(*retried) ? Change::kNew : Change::kStillFailing, finding, true,
+          retried->verdict};
 }
 
 std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& later) {
@@ -82,19 +166,33 @@ std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& l
 }  // namespace
 
 RunDiff DiffRuns(const DiffSide& earlier, const DiffSide& later) {
-  const std::vector<Finding> before = FailingIn(earlier.run);
-  const std::vector<Finding> after = FailingIn(later.run);
-  const auto is_among = [](const Finding& finding, const std::vector<Finding>& others) {
-    return std::ranges::any_of(others, [&](const Finding& x) { return SameCause(x, finding); });
-  };
+  std::vector<Finding> before = FailingIn(earlier.run);
+  std::vector<RunDiff::Entry> fates;
+  fates.reserve(before.size());
+  for (const Finding& finding : before) fates.push_back(FateOf(finding, earlier.run, later));
+
   RunDiff diff = {.refused_calls = RefusedCalls(earlier.run, later.run)};
-  for (const Finding& finding : after) {
-    diff.findings.push_back(is_among(finding, before)
-                                ? RunDiff::Entry{Change::kStillFailing, finding, true}
-                                : Come(finding, later.run, earlier));
+  std::vector<bool> is_listed(before.size());  // As a finding of the later run.
+  for (const Finding& finding : FailingIn(later.run)) {
+    Finding studied = finding;
+    bool was_found_before = false;
+    std::string resembles;
+    for (size_t i = 0; i < before.size(); ++i) {
+      // A bug whose own case no longer fails is not this one, however alike they look.
+      if (fates[i].change == Change::kFixed || fates[i].change == Change::kNewlyRefused) continue;
+      const BugMatch match = MatchOn(later, studied, before[i]);
+      if (match == BugMatch::kMaybe) resembles = before[i].id;
+      if (match != BugMatch::kSame) continue;
+      was_found_before = true;
+      is_listed[i] = true;
+    }
+    RunDiff::Entry& entry = diff.findings.emplace_back(
+        was_found_before ? RunDiff::Entry{Change::kStillFailing, finding, true}
+                         : OriginOf(finding, later.run, earlier));
+    if (entry.change == Change::kNew && !entry.replayed) entry.resembles = resembles;
   }
-  for (const Finding& finding : before) {
-    if (!is_among(finding, after)) diff.findings.push_back(Gone(finding, earlier.run, later));
+  for (size_t i = 0; i < fates.size(); ++i) {
+    if (!is_listed[i]) diff.findings.push_back(std::move(fates[i]));
   }
   std::ranges::stable_sort(diff.findings, {}, &RunDiff::Entry::change);
   return diff;

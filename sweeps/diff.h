@@ -24,7 +24,9 @@ struct RunDiff {
     Change change = Change::kNew;
     Finding finding;
     bool of_later_run = false;
-    bool replayed = false;  // On the other run's target.
+    // What its case did on the other run's target, if it was replayed there.
+    std::optional<Verdict> replayed;
+    std::string resembles;  // A finding of the other run that may be the same bug.
   };
 
   std::vector<Entry> findings;
@@ -34,8 +36,8 @@ struct RunDiff {
 
 struct DiffSide {
   const RunState& run;
-  // Checks a finding's case on the target of one of the run's suites. Nothing if it cannot.
-  std::function<std::optional<Verdict>(size_t suite, const Finding&)> replay;
+  // For checking a case on the target of one of the run's suites. Nothing if that cannot be done.
+  std::function<std::optional<Lab>(size_t suite, const Case&)> lab;
 };
 
 RunDiff DiffRuns(const DiffSide& earlier, const DiffSide& later);

@@ -8,31 +8,31 @@
 namespace tilefuzz {
 namespace {
 
-// Shards may have explained other samples than the one that is the best of all.
-std::optional<Explanation> RuleOf(const Cause& cause) {
-  if (cause.best->diagnosis && cause.best->diagnosis->rule) return cause.best->diagnosis->rule;
-  for (const Cause::Member& member : cause.members) {
-    for (const Sample& sample : member.symptom->samples) {
-      if (sample.diagnosis && sample.diagnosis->rule && CauseId(sample) == CauseId(*cause.best)) {
-        return sample.diagnosis->rule;
-      }
-    }
+Finding::Member MemberOf(const Symptom& symptom, const Sample& sample) {
+  Finding::Member member = {symptom.id,    symptom.count, symptom.first_case(),
+                            sample.best(), symptom.ops,   symptom.scope};
+  for (const Symptom::Sighting& sighting : symptom.sightings) {
+    if (!sighting.in_scope && !sighting.case_id.empty())
+      member.unscoped_ids.insert(sighting.case_id);
   }
-  return std::nullopt;
+  return member;
 }
 
 Finding FindingOf(const Cause& cause) {
   const Sample& best = *cause.best;
-  Finding finding = {.id = CauseId(best),
-                     .first_case = cause.members[0].symptom->first_case(),
+  const Symptom& first = *cause.members[0].symptom;
+  Finding finding = {.id = first.finding_id.empty() ? first.id : first.finding_id,
+                     .first_case = first.first_case(),
                      .best = best.root(),
-                     .rule = RuleOf(cause)};
-  if (best.diagnosis) finding.confirmation = best.diagnosis->confirmation;
+                     .effects = best.effects()};
+  if (const Explanation* rule = RuleOf(cause)) finding.rule = *rule;
+  if (best.diagnosis) {
+    finding.confirmation = best.diagnosis->confirmation;
+    finding.cut_short = best.diagnosis->cut_short;
+  }
   for (const auto& [symptom, sample] : cause.members) {
     AddTo(finding.count, symptom->count);
-    finding.first_case = std::min(finding.first_case, symptom->first_case());
-    finding.members.push_back({symptom->id, symptom->count, symptom->first_case(), sample->best(),
-                               symptom->cover, symptom->ops});
+    finding.members.push_back(MemberOf(*symptom, *sample));
   }
   return finding;
 }
@@ -49,9 +49,19 @@ std::vector<std::string> Finding::ops() const {
   return hit;
 }
 
-bool SameCause(const Finding& a, const Finding& b) {
-  return a.id == b.id || std::ranges::find_first_of(a.members, b.members, {}, &Finding::Member::id,
-                                                    &Finding::Member::id) != a.members.end();
+BugMatch MatchFindings(const Finding& a, const Finding& b, bool by_rules) {
+  const auto observed = [by_rules](const Finding& x) {
+    return Observed{x.best, x.effects, by_rules && x.rule ? &*x.rule : nullptr};
+  };
+  BugMatch best = MatchBugs(observed(a), observed(b));
+  // A root may lie in another op than the failures that led to it.
+  for (const Finding::Member& x : a.members) {
+    for (const Finding::Member& y : b.members) {
+      const BugMatch match = MatchBugs({x.best}, {y.best});
+      if (match == BugMatch::kSame || !a.effects || !b.effects) best = std::max(best, match);
+    }
+  }
+  return best;
 }
 
 std::vector<Finding> GroupSymptoms(std::span<const Symptom> symptoms) {

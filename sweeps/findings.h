@@ -26,11 +26,12 @@ struct Finding {
     int64_t count = 0;
     int64_t first_case = 0;
     Failure best;
-    std::string cover;
     std::set<std::string> ops;
+    Scope scope;
+    std::set<std::string> unscoped_ids;  // Of the cases seen that meet no condition of the scope.
   };
 
-  std::string id;
+  std::string id;  // That of its first symptom, so that studying it does not change it.
   FindingStatus status = FindingStatus::kNew;
   std::string link;  // Of a known issue.
   size_t suite = 0;  // The first in which it showed.
@@ -43,6 +44,8 @@ struct Finding {
   Failure best;
   Confirmation confirmation = {Reproduces::kNotTried};
   std::optional<Explanation> rule;
+  std::optional<Effects> effects;  // On `best`.
+  bool cut_short = false;          // The time ran out while it was being shrunk.
   std::vector<Member> members;
 
   const std::string& op() const { return FailingOp(best); }
@@ -65,8 +68,8 @@ struct Finding {
   }
 };
 
-// For findings of different suites or runs.
-bool SameCause(const Finding& a, const Finding& b);
+// For findings of different suites or runs. Their rules count as evidence only if `by_rules`.
+BugMatch MatchFindings(const Finding& a, const Finding& b, bool by_rules);
 
 // Of one suite. Each symptom is a member of one finding, and a known one is alone in its own.
 std::vector<Finding> GroupSymptoms(std::span<const Symptom> symptoms);

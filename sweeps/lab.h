@@ -12,6 +12,10 @@ struct Failure {
   Verdict verdict;
 };
 
+inline const std::string& FailingOp(const Failure& failure) {
+  return failure.c.steps[failure.verdict.step].op;
+}
+
 struct Lab {
   Target& target;
   CheckOptions options;

@@ -3,13 +3,7 @@
 namespace tilefuzz {
 
 absl::StatusOr<LiveSuite> LiveSuite::Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
-                                           int jobs) {
-  ASSIGN_OR_RETURN(std::unique_ptr<TargetPool> pool, StartTarget(suite.target, jobs));
-  return Start(suite, std::move(inputs), seed, std::move(pool));
-}
-
-absl::StatusOr<LiveSuite> LiveSuite::Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
-                                           std::unique_ptr<TargetPool> pool) {
+                                           std::shared_ptr<TargetPool> pool) {
   LiveSuite live = {suite, std::move(pool)};
   ASSIGN_OR_RETURN(live.properties, PropertiesNamed(suite.properties));
   live.known = IssuesOfTarget(std::move(inputs.known), live.pool->info());

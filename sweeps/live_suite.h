@@ -12,17 +12,14 @@ namespace tilefuzz {
 
 struct LiveSuite {
   static absl::StatusOr<LiveSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
-                                         int jobs);
-  // On a target that is running already, in place of the one that the suite names.
-  static absl::StatusOr<LiveSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
-                                         std::unique_ptr<TargetPool> pool);
+                                         std::shared_ptr<TargetPool> pool);
 
   // How a case of the suite, or one made from it, is judged.
   CheckOptions OptionsFor(const Case& c) const;
   Lab LabFor(const Case& c, Target& target, std::function<bool()> stop) const;
 
   Suite settings;
-  std::unique_ptr<TargetPool> pool;
+  std::shared_ptr<TargetPool> pool;  // Suites on one target share it. Null while another runs.
   std::unique_ptr<SuiteCases> cases;
   std::vector<KnownIssue> known;  // Those that speak of the target.
   PropertySet properties;

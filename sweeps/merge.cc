@@ -54,7 +54,7 @@ absl::Status CheckSameRun(const RunState& a, const RunState& b) {
 void MergeSymptoms(std::vector<Symptom>& into, std::vector<Symptom> more) {
   for (Symptom& symptom : more) {
     const auto same = std::ranges::find_if(
-        into, [&](const Symptom& x) { return x.id == symptom.id && x.known == symptom.known; });
+        into, [&](const Symptom& x) { return x.IsOfKind(symptom.kind, symptom.known); });
     if (same != into.end()) {
       same->Merge(std::move(symptom));
     } else {
@@ -72,13 +72,19 @@ void MergeSuites(SuiteState& into, SuiteState other) {
     into.target_version = other.target_version;
     into.device_chip = other.device_chip;
     into.ops = other.ops;
+    into.first_cases = other.first_cases;
   }
   into.next_index = std::min(into.next_index, other.next_index);
+  into.searched = into.searched && other.searched;
   into.finished = into.finished && other.finished;
+  if (into.trouble.empty()) into.trouble = other.trouble;
   into.tally.Merge(other.tally);
   MergeSymptoms(into.symptoms, std::move(other.symptoms));
   std::ranges::move(other.misses, std::back_inserter(into.misses));
-  std::ranges::sort(into.misses, {}, &Miss::index);
+  // Each shard replays the cases that known issues hold.
+  const auto key = [](const Miss& miss) { return std::tie(miss.index, miss.name); };
+  std::ranges::sort(into.misses, {}, key);
+  into.misses.erase(std::ranges::unique(into.misses, {}, key).begin(), into.misses.end());
   into.misses.resize(std::min(into.misses.size(), SuiteState::kMostMisses));
   for (FixedIssue& issue : other.fixed) {
     if (std::ranges::count(into.fixed, issue.id, &FixedIssue::id) == 0) {
@@ -101,26 +107,23 @@ absl::Status Continue(RunState& saved, const RunState& wanted) {
     if (settings.budget.cases && *settings.budget.cases < reached) {
       return Invalid("it has come to ", reached, " cases, past ", *settings.budget.cases);
     }
-    if (ToJson(settings) != ToJson(suite.settings)) suite.finished = false;
+    if (ToJson(settings) != ToJson(suite.settings)) suite.searched = suite.finished = false;
     suite.settings = settings;
   }
   return absl::OkStatus();
 }
 
-bool TriedCase(const RunState& run, size_t suite, const RunState& other, size_t other_suite,
-               int64_t index) {
+bool PassedSameCase(const RunState& run, size_t suite, const RunState& other, size_t other_suite,
+                    int64_t index) {
   const auto drawing = [](const SuiteState& x) {
     Json json = IdentityOf(x);
     for (const char* key : {"name", "inject", "known"}) json.erase(key);
-    json["target"] = x.target;
-    json["device_chip"] = x.device_chip;
+    json.update({{"target", x.target}, {"seed", x.seed}, {"first_cases", x.first_cases}});
     return json;
   };
   const SuiteState& ours = run.suites[suite];
-  return run.release == other.release && run.seed == other.seed &&
-         drawing(ours) == drawing(other.suites[other_suite]) && ours.tally.skipped == 0 &&
-         run.shards.contains(static_cast<int>(index % run.shard_count) + 1) &&
-         index < ours.next_index;
+  return run.release == other.release && drawing(ours) == drawing(other.suites[other_suite]) &&
+         ours.tally.passed.Has(index);
 }
 
 absl::Status MergeShards(RunState& into, RunState other) {
@@ -128,6 +131,7 @@ absl::Status MergeShards(RunState& into, RunState other) {
   for (size_t i = 0; i < into.suites.size(); ++i) {
     RETURN_IF_ERROR(Same("`cases`", ToJson(into.suites[i].settings)["cases"],
                          ToJson(other.suites[i].settings)["cases"]));
+    RETURN_IF_ERROR(Same("the seed of a suite", into.suites[i].seed, other.suites[i].seed));
   }
   for (const int k : other.shards) {
     if (into.shards.contains(k)) {

@@ -10,9 +10,9 @@ namespace tilefuzz {
 // in what changes neither the cases nor their verdicts, such as the budget.
 absl::Status Continue(RunState& saved, const RunState& wanted);
 
-// Whether a suite of `run` has tried the case that has this index in a suite of `other`.
-bool TriedCase(const RunState& run, size_t suite, const RunState& other, size_t other_suite,
-               int64_t index);
+// Whether the case that has this index in a suite of `other` has passed in a suite of `run`.
+bool PassedSameCase(const RunState& run, size_t suite, const RunState& other, size_t other_suite,
+                    int64_t index);
 
 // Fails, with `into` as it was, unless they are different shards of one run.
 absl::Status MergeShards(RunState& into, RunState other);

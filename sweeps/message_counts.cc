@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "properties/stable_words.h"
 #include "properties/verdict.h"
 #include "sweeps/count.h"
 
 namespace tilefuzz {
 
 void MessageCounts::Add(const MessageCount& more) {
-  const std::string kind = WithoutNumbers(more.message);
+  const std::string kind = StableWords(more.message);
   if (kinds_.size() >= kMostKinds && !kinds_.contains(kind)) return;
   MessageCount& kept = kinds_[kind];
   int64_t count = kept.count;

@@ -7,21 +7,21 @@
 #include "generators/plainer_ops.h"
 #include "generators/probes.h"
 #include "generators/simpler.h"
-#include "sweeps/kinship.h"
+#include "sweeps/same_bug.h"
 #include "sweeps/shrink.h"
 #include "sweeps/symptom.h"
 
 namespace tilefuzz {
 namespace {
 
-// A worker's time is dear, and fewer moves can be trusted there.
+// Workers are slow, and fewer moves can be trusted there.
 constexpr int kWorkerBudgetDivisor = 4;
 
 // A plainer op shows a misplaced element only if the elements differ, and dirty padding most
 // surely if that is NaN. A sibling may show a stray zero only if they are negative.
 std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
   std::vector<Case> cases = {c};
-  if (CulpritOf(failure.verdict) != Culprit::kKernel) return cases;
+  if (!FailsInKernel(failure.verdict)) return cases;
   for (Input& tensor : cases.emplace_back(c).tensors) {
     tensor.data = UniformData(1, 9);
     tensor.padding = std::nan("");
@@ -39,24 +39,6 @@ bool TakesAnotherPath(const Case& neighbour, const Case& c) {
            const Input* old = c.FindTensor(tensor.name);
            return old != nullptr && old->spec.layout != tensor.spec.layout;
          });
-}
-
-// What a probe did to a failure. One that made it fail in another way says nothing.
-enum class Effect : uint8_t { kUnknown, kCures, kKeeps };
-using Effects = std::vector<Effect>;
-
-// What cures a part must cure the whole. Lookalikes must have the same cures, and at least one:
-// that two ops always fail is no sign that they share a bug.
-bool Agree(const Effects& on_simpler, const Effects& on_failure, Kinship kinship) {
-  const auto any = [&](Effect simpler, Effect failure) {
-    for (size_t i = 0; i < on_simpler.size(); ++i) {
-      if (on_simpler[i] == simpler && on_failure[i] == failure) return true;
-    }
-    return false;
-  };
-  if (any(Effect::kCures, Effect::kKeeps)) return false;
-  return kinship == Kinship::kPart ||
-         (any(Effect::kCures, Effect::kCures) && !any(Effect::kKeeps, Effect::kCures));
 }
 
 class RootSearch {
@@ -142,23 +124,18 @@ class RootSearch {
   }
 
   bool HasSameCause(const Failure& simpler, const Failure& failure) {
-    const Kinship kinship = KinshipOf(simpler, failure, lab_.target.info(), ops_[0]);
-    if (kinship == Kinship::kNone || kinship == Kinship::kSame) return kinship == Kinship::kSame;
+    const Derivation move = {Derivation::Kind::kMoved, &lab_.target.info(), ops_[0]};
+    const BugMatch match = MatchBugs({simpler}, {failure}, move);
+    if (match != BugMatch::kMaybe) return match == BugMatch::kSame;
     if (!effects_) effects_ = EffectsOn(failure);
     const Effects effects = EffectsOn(simpler);
-    return !spent() && Agree(effects, *effects_, kinship);
+    return !spent() && MatchBugs({simpler, effects}, {failure, effects_}, move) == BugMatch::kSame;
   }
 
   Effects EffectsOn(const Failure& failure) {
-    Effects effects;
-    for (const std::optional<Case>& probe : Probes(failure.c, *options_.chip)) {
-      Effect& effect = effects.emplace_back(Effect::kUnknown);
-      if (!probe || spent()) continue;
-      const Verdict verdict = Run(*probe);
-      if (verdict.outcome == Outcome::kPass) effect = Effect::kCures;
-      if (Signature(verdict) == Signature(failure.verdict)) effect = Effect::kKeeps;
-    }
-    return effects;
+    return RunProbes(failure, *options_.chip, [&](const Case& probe) {
+      return spent() ? std::nullopt : std::optional(Run(probe));
+    });
   }
 
   std::optional<Failure> NewFailure(Case c) {
@@ -194,6 +171,17 @@ Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops) {
   if (auto dirty = search.WithDirtyPadding(shrunk)) shrunk = Shrink(*std::move(dirty), lab, budget);
   while (auto simpler = search.Move(shrunk)) shrunk = Shrink(*std::move(simpler), lab, budget);
   return shrunk;
+}
+
+Effects EffectsOnRoot(const Failure& root, const Lab& lab) {
+  if (NamesItsCause(root.verdict)) return {};
+  CheckOptions options = lab.options;
+  options.try_from_dram = false;
+  int budget = ShrinkBudget(lab.target.info(), root.verdict) / 2;
+  return RunProbes(root, *options.chip, [&](const Case& probe) {
+    return budget-- <= 0 || lab.stop() ? std::nullopt
+                                       : std::optional(Check(probe, lab.target, options));
+  });
 }
 
 }  // namespace tilefuzz

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "sweeps/lab.h"
+#include "sweeps/same_bug.h"
 
 namespace tilefuzz {
 
@@ -13,5 +14,8 @@ namespace tilefuzz {
 // to `ops`, which the target has; if empty, to any of the target's. Like shrinking, this is a pure
 // function of the case.
 Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops);
+
+// What is saved with a root, so that it can be compared with others when no target is at hand.
+Effects EffectsOnRoot(const Failure& root, const Lab& lab);
 
 }  // namespace tilefuzz

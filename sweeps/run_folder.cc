@@ -1,14 +1,12 @@
 #include "sweeps/run_folder.h"
 
-#include <sys/file.h>
-
+#include <algorithm>
 #include <cerrno>
 #include <nlohmann/json.hpp>
 
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "core/file.h"
-#include "core/hash.h"
 #include "core/spec_json.h"
 #include "corpus/case_files.h"
 #include "sweeps/shrink.h"
@@ -20,13 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kState = "state.json";
-constexpr std::string_view kSummary = "summary.json";
-constexpr std::string_view kLock = ".lock";
+constexpr const char* kSummary = "summary.json";
+constexpr std::array kResults = {kSummary, kJUnitFile, kMarkdownFile, kHtmlFile};
 constexpr std::array<std::string_view, 2> kCaseFolders = {"findings", "members"};
 
-using Files = std::map<std::string, std::string>;  // Their contents, by their path in the folder.
-
-// A file is named after its case, which is how ours are told from those that a user put there.
 Json CaseToSave(Failure failure, const std::string& path, const RunState& state,
                 const Finding& finding) {
   const SuiteState& suite = state.suites[finding.suite];
@@ -61,11 +56,10 @@ void AddFiles(const RunState& state, const Finding& finding, Files& files) {
   lines += ToJsonLine(best) + "\n";
 }
 
-bool IsOurs(const fs::path& file) {
-  if (file.string().ends_with(".sequence.jsonl")) return true;
-  const absl::StatusOr<std::string> text = ReadFile(file);
-  const auto name = [](const Field& root) { return root["name"].String(); };
-  return text.ok() && ReadJson(*text, name).value_or("") == file.stem();
+Files CaseFilesOf(const RunState& state, std::span<const Finding> findings) {
+  Files files;
+  for (const Finding& finding : findings) AddFiles(state, finding, files);
+  return files;
 }
 
 std::vector<fs::path> FilesIn(const fs::path& folder) {
@@ -73,41 +67,67 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
   return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
 }
 
-void Remove(const fs::path& file) {
-  std::error_code harmless;
-  fs::remove(file, harmless);
-}
-
 // What a process that was killed was just writing.
 void RemoveDrafts(const fs::path& folder) {
+  std::error_code harmless;
   for (const fs::path& file : FilesIn(folder)) {
-    if (IsDraft(file)) Remove(file);
+    if (IsDraft(file)) fs::remove(file, harmless);
   }
 }
 
 }  // namespace
 
-absl::StatusOr<RunFolder> RunFolder::Open(const fs::path& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error) return Invalid(path.string(), ": ", error.message());
-  // The kernel drops the lock with the process, however that ends.
-  Lock lock(std::fopen((path / kLock).c_str(), "ae"), std::fclose);
-  if (!lock || flock(fileno(lock.get()), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) return FileError(path / kLock);
+absl::Status RunFolder::CheckFree(const fs::path& path) {
+  if (HoldsRun(path) && IsResultOfRun(path / kState)) {
+    // Says so, if the run is still going on.
+    RETURN_IF_ERROR(Lock(path).status());
+    return absl::AlreadyExistsError(Cat(
+        path.string(), " holds a run already; choose another --out, or go on with `run --resume`"));
+  }
+  std::error_code absent;
+  std::vector<fs::path> in_the_way = {path / kState};
+  for (const char* name : kResults) in_the_way.push_back(path / name);
+  for (const std::string_view folder : kCaseFolders) {
+    if (!fs::is_directory(path / folder, absent)) in_the_way.push_back(path / folder);
+    std::ranges::copy(FilesIn(path / folder), std::back_inserter(in_the_way));
+  }
+  for (const fs::path& file : in_the_way) {
+    if (!fs::exists(fs::symlink_status(file, absent))) continue;
+    return absl::AlreadyExistsError(
+        Cat(file.string(), " lies where a run puts its own files; choose another --out"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<RunFolder> RunFolder::Lock(const fs::path& path) {
+  absl::StatusOr<FileLock> lock = FileLock::OfFolder(path, FileLock::IfHeld::kFail);
+  if (absl::IsAlreadyExists(lock.status())) {
     return absl::AlreadyExistsError(Cat(path.string(), " is in use by another run"));
   }
+  RETURN_IF_ERROR(lock.status());
   RemoveDrafts(path);
   for (const std::string_view folder : kCaseFolders) RemoveDrafts(path / folder);
-  return RunFolder(path, std::move(lock));
+  ASSIGN_OR_RETURN(OwnFiles files, OwnFiles::Load(path));
+  return RunFolder(path, *std::move(lock), std::move(files));
+}
+
+absl::StatusOr<RunFolder> RunFolder::Open(const fs::path& path) {
+  ASSIGN_OR_RETURN(RunFolder folder, Lock(path));
+  if (folder.files_.has_list()) return folder;
+  // Format 1 kept no list, and a copy may have left the hidden file behind.
+  ASSIGN_OR_RETURN(const RunState state, LoadRun(path));
+  for (const auto& [name, contents] : CaseFilesOf(state, FindingsOf(state)))
+    folder.files_.Claim(name);
+  for (const char* name : kResults) folder.files_.Claim(name);
+  return folder;
 }
 
 absl::StatusOr<RunFolder> RunFolder::Create(const std::string& path) {
   if (!path.empty()) {
-    ASSIGN_OR_RETURN(RunFolder folder, Open(path));
-    if (!folder.holds_run()) return folder;
-    return absl::AlreadyExistsError(
-        Cat(path, " holds a run already; choose another --out, or go on with `run --resume`"));
+    RETURN_IF_ERROR(CheckFree(path));
+    ASSIGN_OR_RETURN(RunFolder folder, Lock(path));
+    if (HoldsRun(path)) return absl::AlreadyExistsError(Cat(path, " holds a run already"));
+    return folder;
   }
   const std::string stem =
       absl::FormatTime("runs/%Y%m%d-%H%M%S", absl::Now(), absl::LocalTimeZone());
@@ -117,38 +137,31 @@ absl::StatusOr<RunFolder> RunFolder::Create(const std::string& path) {
   }
 }
 
-bool RunFolder::holds_run() const {
-  std::error_code absent;
-  return fs::exists(path_ / kState, absent) || fs::exists(path_ / kSummary, absent);
+absl::Status RunFolder::CheckCanSave() const {
+  for (const char* name : kResults) RETURN_IF_ERROR(files_.CheckReplaceable(name));
+  return absl::OkStatus();
 }
 
 absl::Status RunFolder::SaveState(const RunState& state) const {
   return WriteFile(path_ / kState, ToJsonLine(ToJson(state)) + "\n", Durability::kSynced);
 }
 
-absl::Status RunFolder::SaveResults(const RunState& state, std::span<const Finding> findings) {
-  Files files;
-  for (const Finding& finding : findings) AddFiles(state, finding, files);
-  for (const auto& [name, contents] : files) {
-    const uint64_t hash = StableHash(contents);
-    if (written_[name] == hash) continue;
-    RETURN_IF_ERROR(WriteFile(path_ / name, contents));
-    written_[name] = hash;
-  }
-  RETURN_IF_ERROR(WriteFile(path_ / kSummary, ToJsonDocument(SummaryOf(state, findings))));
-  for (const std::string_view folder : kCaseFolders) {
-    for (const fs::path& file : FilesIn(path_ / folder)) {
-      const std::string name = folder / file.filename();
-      if (files.contains(name) || !IsOurs(file)) continue;
-      Remove(file);
-      written_.erase(name);
-    }
-  }
+absl::Status RunFolder::SaveResults(const RunState& state, std::span<const Finding> findings,
+                                    Files reports) {
+  Files files = CaseFilesOf(state, findings);
+  files.merge(reports);
+  files[kSummary] = ToJsonDocument(SummaryOf(state, findings));
+  RETURN_IF_ERROR(files_.Write(files));
+  files_.RemoveOthers(files);
   return absl::OkStatus();
 }
 
+bool HoldsRun(const fs::path& folder) {
+  std::error_code absent;
+  return fs::exists(folder / kState, absent);
+}
+
 absl::StatusOr<RunState> LoadRun(const fs::path& folder) {
-  constexpr int64_t kMaxStateBytes = int64_t{1} << 30;
   const fs::path path = folder / kState;
   if (std::error_code error; !fs::exists(path, error) && !error) {
     return Invalid(folder.string(), " is not the folder of a run: it has no ", kState);

@@ -1,17 +1,13 @@
 #include "sweeps/run_state.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "generators/simpler.h"
 #include "sweeps/count.h"
 
 namespace tilefuzz {
 namespace {
-
-bool OnSameTarget(const SuiteState& a, const SuiteState& b) {
-  return a.target == b.target && a.target_version == b.target_version &&
-         a.settings.target.faults == b.settings.target.faults;
-}
 
 std::vector<Finding> FindingsOf(const SuiteState& suite) {
   std::vector<Finding> findings = GroupSymptoms(suite.symptoms);
@@ -27,12 +23,20 @@ std::vector<Finding> FindingsOf(const SuiteState& suite) {
   return findings;
 }
 
+// As within one suite, failures stay together until they are shown to differ.
+bool BelongTogether(const Finding& a, const Finding& b) {
+  const bool a_is_new = a.status == FindingStatus::kNew;
+  if (a_is_new != (b.status == FindingStatus::kNew)) return false;
+  return a_is_new ? MatchFindings(a, b, /*by_rules=*/false) != BugMatch::kDifferent : a.id == b.id;
+}
+
 // The same cause, seen again in a later suite.
 void Absorb(Finding& finding, Finding again) {
   if (finding.status == FindingStatus::kFixed) {
     finding = std::move(again);
     return;
   }
+  if (again.status == FindingStatus::kFixed) return;
   AddTo(finding.count, again.count);
   if (!finding.rule) finding.rule = std::move(again.rule);
   for (Finding::Member& member : again.members) {
@@ -41,7 +45,9 @@ void Absorb(Finding& finding, Finding again) {
       finding.members.push_back(std::move(member));
     } else {
       AddTo(old->count, member.count);
-      old->cover = EitherCover(old->cover, member.cover);
+      old->ops.merge(member.ops);
+      old->scope.Merge(std::move(member.scope));
+      old->unscoped_ids.merge(member.unscoped_ids);
     }
   }
 }
@@ -61,6 +67,11 @@ void MakeIdsUnique(std::vector<Finding>& findings) {
 
 }  // namespace
 
+bool OnSameTarget(const SuiteState& a, const SuiteState& b) {
+  return a.target == b.target && a.target_version == b.target_version &&
+         a.settings.target.faults == b.settings.target.faults;
+}
+
 Tally RunState::Total() const {
   Tally total;
   for (const SuiteState& suite : suites) total.Merge(suite.tally);
@@ -77,16 +88,22 @@ std::vector<int> RunState::MissingShards() const {
   return missing;
 }
 
+std::vector<size_t> RunState::SuitesInSearchOrder() const {
+  std::vector<size_t> order(suites.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](size_t i) { return !suites[i].settings.budget.time; });
+  return order;
+}
+
 std::vector<Finding> FindingsOf(const RunState& state) {
   std::vector<Finding> all;
-  for (size_t i = 0; i < state.suites.size(); ++i) {
+  for (const size_t i : state.SuitesInSearchOrder()) {
     const SuiteState& suite = state.suites[i];
     for (Finding& finding : FindingsOf(suite)) {
       finding.suite = i;
       const auto same = std::ranges::find_if(all, [&](const Finding& old) {
-        return old.suite < i && OnSameTarget(state.suites[old.suite], suite) &&
-               (old.status == FindingStatus::kNew) == (finding.status == FindingStatus::kNew) &&
-               SameCause(old, finding);
+        return old.suite != i && OnSameTarget(state.suites[old.suite], suite) &&
+               BelongTogether(old, finding);
       });
       if (same != all.end()) {
         Absorb(*same, std::move(finding));
@@ -107,25 +124,6 @@ bool FailsTheGate(const RunState& state) {
     return std::ranges::any_of(suite.misses, &Miss::was_checked) ||
            !std::ranges::all_of(suite.symptoms, &Symptom::known);
   });
-}
-
-absl::Status CheckSomethingWasChecked(const RunState& state) {
-  if (state.Total().really_checked == 0)
-    return absl::UnavailableError("no case was really checked");
-  for (const SuiteState& suite : state.suites) {
-    if (suite.finished && suite.tally.cases > 0 && suite.tally.really_checked == 0) {
-      return absl::UnavailableError(Cat(suite.settings.name, ": no case was really checked"));
-    }
-    if (suite.finished && suite.tally.passed_only_unjudged()) {
-      const absl::Status status = absl::UnavailableError(std::string(kNoValueJudged));
-      return state.suites.size() > 1 ? Within(suite.settings.name, status) : status;
-    }
-    if (const auto miss = std::ranges::find(suite.misses, false, &Miss::was_checked);
-        miss != suite.misses.end()) {
-      return absl::UnavailableError(Cat("the saved case ", miss->name, " could not be checked"));
-    }
-  }
-  return absl::OkStatus();
 }
 
 std::string ReplayCommand(const RunState& state, const Finding& finding,

@@ -16,7 +16,8 @@
 
 namespace tilefuzz {
 
-// A saved case that did not do what it expects to.
+// A saved case that did not do what it expects to, or one that passed when a known issue was
+// written and that the issue would now excuse.
 struct Miss {
   int64_t index = 0;
   std::string name;
@@ -48,13 +49,20 @@ struct SuiteState {
   std::string device_chip;  // Only if the cases were drawn for it in place of the default.
   std::vector<std::string> ops;
 
+  uint64_t seed = 0;        // Of its cases. Each suite of a run has another.
+  std::string first_cases;  // A hash of them, since they depend on what the target says of itself.
+
   int64_t next_index = 0;
-  bool finished = false;  // Triage included.
+  bool searched = false;
+  bool finished = false;  // Its failures were studied too, as far as there was time.
+  std::string trouble;    // Why it could not start, or stopped early.
   Tally tally;
   std::vector<Symptom> symptoms;  // By their first case.
   std::vector<Miss> misses;
   std::vector<FixedIssue> fixed;
 };
+
+bool OnSameTarget(const SuiteState& a, const SuiteState& b);
 
 struct RunState {
   std::string release = std::string(kVersion);  // Another may draw other cases.
@@ -67,6 +75,8 @@ struct RunState {
   Tally Total() const;
   bool finished() const;
   std::vector<int> MissingShards() const;
+  // Those that must reach their last case go first, so that the others can share the time left.
+  std::vector<size_t> SuitesInSearchOrder() const;
 };
 
 // Of all suites: the new ones, the known and the fixed, and of each the simplest first.
@@ -74,11 +84,6 @@ std::vector<Finding> FindingsOf(const RunState& state);
 
 // Whether there is a new finding, or a saved case that was checked and missed its expectation.
 bool FailsTheGate(const RunState& state);
-
-// Unavailable if the run, or one of its suites, really checked nothing or could judge no value, or
-// if a saved case could not be checked. A suite may have had no case at all, as when a shard gets
-// none of a corpus.
-absl::Status CheckSomethingWasChecked(const RunState& state);
 
 // The command that replays a finding, whose run is in `folder`.
 std::string ReplayCommand(const RunState& state, const Finding& finding,

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sweeps/run_state.h"
+#include "sweeps/run_state_migration.h"
 
 namespace tilefuzz {
 namespace {
@@ -15,8 +16,12 @@ Json ToJson(const SuiteState& suite) {
                {"target_version", suite.target_version},
                {"device_chip", suite.device_chip},
                {"ops", suite.ops},
+               {"seed", suite.seed},
+               {"first_cases", suite.first_cases},
                {"next_index", suite.next_index},
+               {"searched", suite.searched},
                {"finished", suite.finished},
+               {"trouble", suite.trouble},
                {"tally", ToJson(suite.tally)},
                {"symptoms", Json::array()},
                {"misses", Json::array()},
@@ -42,6 +47,12 @@ SuiteState ReadSuiteState(const Field& field, int format) {
                       .next_index = field["next_index"].Count(),
                       .finished = field["finished"].Bool(),
                       .tally = ReadTally(field["tally"])};
+  if (format > 1) {
+    suite.seed = field["seed"].Integer(0, kSeedLimit - 1);
+    suite.first_cases = field["first_cases"].String();
+    suite.searched = field["searched"].Bool();
+    suite.trouble = field["trouble"].String();
+  }
   ReadSuiteSettings(field["settings"], format, "", {}, suite.settings);
   if (!suite.settings.budget.given()) field["settings"].Fail("has neither cases nor time");
   for (const auto& [setting, hash] : field["hashes"].Members()) {
@@ -89,6 +100,7 @@ absl::StatusOr<RunState> ParseRunState(std::string_view text) {
     for (const Field& suite : root["suites"].Items(1)) {
       state.suites.push_back(ReadSuiteState(suite, format));
     }
+    if (format == 1) MigrateFromFormat1(state);
     return state;
   });
 }

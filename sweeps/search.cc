@@ -10,16 +10,10 @@
 namespace tilefuzz {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Handing out the model's cases one by one would cost as much as checking them.
 constexpr int kModelCasesPerTask = 16;
 constexpr int64_t kSlowTargetRerunsOneIn = 8;
 constexpr size_t kRememberedCases = 64;
-
-double SecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 struct CaseResult {
   Sample sample;  // Its verdict is of any outcome.
@@ -32,8 +26,9 @@ struct CaseResult {
 // The part of the search that runs in parallel.
 class Checker {
  public:
-  explicit Checker(const LiveSuite& suite)
+  Checker(const LiveSuite& suite, bool reruns_all)
       : suite_(suite),
+        reruns_all_(reruns_all || !suite.pool->info().slow || suite.cases->are_saved()),
         // With a number of cases, the results must not depend on how long anything took.
         rations_(suite.pool->info().isolated && !suite.settings.budget.cases),
         ration_(suite.cases->drawing().ops.size()),
@@ -47,7 +42,7 @@ class Checker {
     if (result.skipped) return result;
 
     const Clock::time_point start = Clock::now();
-    verdict = Check(c, target, OptionsFor(c, index, target.info()));
+    verdict = Check(c, target, OptionsFor(c, index));
     if (target.info().isolated) Remember(result.sample, SecondsSince(start), workers_[slot]);
     result.with_values = target.info().computes_values && !c.shapes_only;
     result.footprint = FootprintOf(c, verdict, result.with_values);
@@ -69,10 +64,10 @@ class Checker {
     return false;
   }
 
-  CheckOptions OptionsFor(const Case& c, int64_t index, const TargetInfo& target) const {
+  CheckOptions OptionsFor(const Case& c, int64_t index) const {
     CheckOptions options = suite_.OptionsFor(c);
     options.try_from_dram = false;
-    if (target.slow && index % kSlowTargetRerunsOneIn != 0 && !suite_.cases->are_saved()) {
+    if (!reruns_all_ && index % kSlowTargetRerunsOneIn != 0) {
       options.properties.Remove(Property::kPaddingIndependent);
       options.properties.Remove(Property::kCacheIndependent);
     }
@@ -94,6 +89,7 @@ class Checker {
   }
 
   const LiveSuite& suite_;
+  const bool reruns_all_;
   const bool rations_;
   Ration ration_;
   std::atomic<int> skips_in_a_row_ = 0;
@@ -102,18 +98,22 @@ class Checker {
 
 void AddFailure(CaseResult result, std::vector<Symptom>& symptoms) {
   const bool known = result.known != nullptr;
-  const std::string id = known ? result.known->id : FindingId(result.sample.drawn.verdict);
-  auto symptom = std::ranges::find_if(
-      symptoms, [&](const Symptom& x) { return x.id == id && x.known == known; });
+  const Failure& failure = result.sample.drawn;
+  const std::string kind = known ? result.known->id : Signature(failure.verdict);
+  auto symptom =
+      std::ranges::find_if(symptoms, [&](const Symptom& x) { return x.IsOfKind(kind, known); });
   if (symptom == symptoms.end()) {
     const auto new_ones = std::ranges::count(symptoms, false, &Symptom::known);
     if (!known && std::cmp_greater_equal(new_ones, SuiteState::kMostSymptoms)) return;
-    symptom = symptoms.insert(symptom, {id, known, known ? result.known->link : ""});
+    symptom = symptoms.insert(symptom, {.id = known ? kind : IdOfFailure(failure),
+                                        .kind = kind,
+                                        .known = known,
+                                        .link = known ? result.known->link : ""});
   }
   symptom->Add(std::move(result.sample));
 }
 
-void Fold(CaseResult result, bool is_saved, SuiteState& state) {
+void Fold(CaseResult result, const SuiteCases& cases, SuiteState& state) {
   if (result.skipped) {
     ++state.tally.skipped;
     return;
@@ -122,7 +122,10 @@ void Fold(CaseResult result, bool is_saved, SuiteState& state) {
   const auto& [c, verdict] = result.sample.drawn;
   state.tally.Add(index, c, verdict, result.with_values);
   state.tally.coverage.Add(result.footprint);
-  if (is_saved && result.known == nullptr && state.misses.size() < SuiteState::kMostMisses) {
+  state.tally.evidence.Add(c, cases.ChipOf(c), verdict,
+                           {cases.are_saved(), result.known != nullptr});
+  if (cases.are_saved() && result.known == nullptr &&
+      state.misses.size() < SuiteState::kMostMisses) {
     const std::optional<std::string> reason = MissedExpectation(c, verdict);
     if (reason) state.misses.push_back({index, c.name, *reason, verdict.outcome, verdict.lacks_op});
   }
@@ -131,42 +134,45 @@ void Fold(CaseResult result, bool is_saved, SuiteState& state) {
 
 }  // namespace
 
-absl::Status Search(const LiveSuite& suite, int stride, SuiteState& state,
+absl::Status Search(const LiveSuite& suite, int stride,
+                    const std::function<Clock::time_point()>& end, SuiteState& state,
                     const RunListener& listener) {
   const Clock::time_point start = Clock::now();
   const double seconds_before = state.tally.seconds;
-  const Budget& budget = suite.settings.budget;
-  const int64_t end = budget.cases.value_or(kSeedLimit);
+  const int64_t cases = suite.settings.budget.cases.value_or(kSeedLimit);
   const int64_t span = int64_t{stride} * (suite.pool->info().isolated ? 1 : kModelCasesPerTask);
-  Checker checker(suite);
+  Checker checker(suite, /*reruns_all=*/listener.on_case != nullptr);
+  std::atomic<Clock::time_point> ends_at = end();
   absl::Status status;
 
   const auto fold = [&](absl::StatusOr<CaseResult>& result) {
     RETURN_IF_ERROR(result.status());
-    const Verdict& verdict = result->sample.drawn.verdict;
-    if (verdict.target_lost) return absl::UnavailableError(verdict.FullMessage());
-    Fold(*std::move(result), suite.cases->are_saved(), state);
+    const auto& [c, verdict] = result->sample.drawn;
+    if (verdict.target_lost) {
+      return absl::UnavailableError(
+          Cat("case ", result->sample.index, ": ", verdict.FullMessage()));
+    }
+    if (listener.on_case && !result->skipped) listener.on_case(c, verdict);
+    Fold(*std::move(result), *suite.cases, state);
     state.next_index += stride;
     return absl::OkStatus();
   };
-  const auto out_of_time = [&] {
-    return budget.time && seconds_before + SecondsSince(start) >=
-                              std::chrono::duration<double>(*budget.time).count();
-  };
   suite.pool->RunInOrder([&, next = state.next_index]() mutable -> TargetPool::Task {
-    if (next >= end || out_of_time() || listener.interrupted()) return nullptr;
+    if (next >= cases || Clock::now() >= ends_at.load() || listener.interrupted()) return nullptr;
     const int64_t first = std::exchange(next, next + span);
     return [&, first](Target& target, int slot) -> TargetPool::Finish {
       std::vector<absl::StatusOr<CaseResult>> results;
-      for (int64_t index = first; index < std::min(first + span, end); index += stride) {
+      for (int64_t index = first; index < std::min(first + span, cases); index += stride) {
         if (!results.emplace_back(checker.CheckCase(index, target, slot)).ok()) break;
       }
       return [&, results = std::move(results)]() mutable {
-        for (absl::StatusOr<CaseResult>& result : results) {
-          if (status.ok()) status = fold(result);
-        }
-        state.tally.seconds = seconds_before + SecondsSince(start);
-        if (status.ok()) status = listener.on_progress();
+        listener.change([&] {
+          for (absl::StatusOr<CaseResult>& result : results) {
+            if (status.ok()) status = fold(result);
+          }
+          state.tally.seconds = seconds_before + SecondsSince(start);
+        });
+        ends_at = end();
         return status.ok();
       };
     };

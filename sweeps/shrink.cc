@@ -7,7 +7,7 @@
 #include "core/hash.h"
 #include "core/spec_json.h"
 #include "generators/shrink_tree.h"
-#include "sweeps/kinship.h"
+#include "sweeps/same_bug.h"
 
 namespace tilefuzz {
 namespace {
@@ -50,22 +50,28 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
     if (!CanFailAlike(candidate, failure, target.info())) continue;
     if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) continue;
     Verdict verdict = Check(candidate, target, quick);
-    if (verdict.target_lost) break;
-    if (Signature(verdict) != signature || lab.is_known(candidate, verdict)) continue;
-    if (RunsOtherKernels(verdict, failure.verdict)) continue;
-    best = {std::move(candidate), std::move(verdict)};
+    if (verdict.target_lost) return best;
+    Failure simpler = {std::move(candidate), std::move(verdict)};
+    if (MatchBugs({simpler}, {failure}, {Derivation::Kind::kShrunk}) != BugMatch::kSame ||
+        lab.is_known(simpler.c, simpler.verdict)) {
+      continue;
+    }
+    best = std::move(simpler);
     candidates = node->shrinks();
   }
 
   // A worker that an earlier candidate damaged can fail on an innocent one.
   target.Restart();
-  best.verdict = Check(best.c, target, options);
+  Verdict again = Check(best.c, target, options);
+  if (again.target_lost) return best;
+  best.verdict = std::move(again);
   return Signature(best.verdict) == signature ? std::move(best) : std::move(failure);
 }
 
 void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std::string>& faults,
                std::optional<uint64_t> seed) {
   Json notes = failure.c.notes.empty() ? Json::object() : Json::parse(failure.c.notes);
+  notes.erase("baseline");  // It spoke of the case before it was shrunk.
   Json& found = notes["found"] = {{"target", target.name},
                                   {"version", target.version},
                                   {"property", NameOf(*failure.verdict.property)},

@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/time/time.h"
+#include "core/file.h"
 #include "core/limits.h"
 #include "corpus/known.h"
 #include "generators/around.h"
@@ -48,7 +49,7 @@ class SettingsReader {
     Set(key, setting, [&](const Field& field) {
       const std::string name = field.String();
       const bool is_path =
-          extension.empty() ? fs::path(name).has_parent_path() : name.ends_with(extension);
+          extension.empty() ? fs::path(name).has_parent_path() : HasExtension(name, extension);
       return is_path ? Resolved(name) : name;
     });
   }

@@ -116,7 +116,7 @@ absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
   SuiteInputs inputs;
   inputs.names_chip = !suite.chip.empty() || !suite.corpus.empty() || !suite.around.empty();
   RETURN_IF_ERROR(LoadDrawing(suite, inputs));
-  if (suite.chip.ends_with(".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
+  if (HasExtension(suite.chip, ".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
   if (!suite.corpus.empty()) RETURN_IF_ERROR(Within("corpus", LoadCorpus(suite, inputs)));
   if (!suite.around.empty()) RETURN_IF_ERROR(Within("around", LoadAround(suite, inputs)));
   RETURN_IF_ERROR(Within("known", LoadKnown(suite, inputs)));
@@ -136,6 +136,7 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
   if (settings.ops.empty()) settings.ops = target.ops;
   settings.domain = pool.domain();
   settings.special_values = target.precision.special_values;
+  settings.coarse_sums = HasCoarseSums(target.precision);
   settings.invalid_placements = target.validates_placement;
   settings.huge_shapes = target.takes_large_shapes || !target.computes_values;
   // The model's free memory is poisoned in every case, which shows more.
@@ -169,6 +170,15 @@ SuiteCases::SuiteCases(const Suite& suite, SuiteInputs inputs, Generator generat
 std::string SuiteCases::DeviceChip() const {
   const std::string& chip = drawing().chip_reference;
   return inputs_.names_chip || chip == kDefaultChip ? "" : chip;
+}
+
+std::string SuiteCases::HashOfFirstCases() const {
+  constexpr int kCases = 8;
+  std::vector<Case> cases;
+  for (int index = 0; index < kCases; ++index) {
+    if (absl::StatusOr<Case> c = At(index); c.ok()) cases.push_back(*std::move(c));
+  }
+  return HashOf(cases);
 }
 
 absl::StatusOr<Case> SuiteCases::At(int64_t index) const {

@@ -39,6 +39,9 @@ class SuiteCases {
   SuiteCases(const Suite& suite, SuiteInputs inputs, Generator generator, uint64_t seed);
 
   absl::StatusOr<Case> At(int64_t index) const;
+  // Tells these cases from those that the same settings give on another target or release.
+  std::string HashOfFirstCases() const;
+
   bool are_saved() const { return are_saved_; }
   // `c` is one of these cases, or was made from one.
   const Chip& ChipOf(const Case& c) const { return inputs_.chips.at(c.chip); }

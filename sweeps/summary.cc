@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "sweeps/doubts.h"
+
 namespace tilefuzz {
 namespace {
 
@@ -98,6 +100,8 @@ Json SummaryOf(const RunState& state, std::span<const Finding> findings) {
                {"shards", state.shards}};
   const Tally total = state.Total();
   json.update(CountsToJson(total));
+  json["inconclusive"] = DoubtsOf(state);
+  json["never_reached"] = OpsNotReached(state);
   json["findings"] = Json::array();
   for (const Finding& finding : findings) {
     json["findings"].push_back(ToJson(finding, state.suites[finding.suite]));

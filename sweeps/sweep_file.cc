@@ -21,7 +21,7 @@ constexpr std::chrono::seconds kDefaultTime(10);
 // These are checked again once the flags are in, but only here can the error name the field.
 void CheckNames(const Field& settings) {
   if (const std::string chip = settings["chip"].StringOr("");
-      !chip.empty() && !chip.ends_with(".json")) {
+      !chip.empty() && !HasExtension(chip, ".json")) {
     settings["chip"].Checked(LoadChip(chip));
   }
   const absl::Status named = CheckTargetName(settings["target"].StringOr("model"));
@@ -98,6 +98,20 @@ absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path) {
   return sweep;
 }
 
+std::optional<std::chrono::milliseconds> TimeLimitOf(const Sweep& sweep) {
+  std::chrono::milliseconds limit = sweep.budget.time.value_or(std::chrono::milliseconds(0));
+  for (const Suite& suite : sweep.suites) {
+    if (suite.budget.time) {
+      limit += *suite.budget.time;
+    } else if (suite.corpus.empty() && !sweep.budget.time) {
+      return std::nullopt;
+    }
+  }
+  // The clock counts nanoseconds in 64 bits.
+  constexpr std::chrono::milliseconds kLongest = std::chrono::years(10);
+  return limit.count() > 0 ? std::optional(std::min(limit, kLongest)) : std::nullopt;
+}
+
 void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases) {
   Budget left = sweep.budget.given() ? sweep.budget : Budget{.time = kDefaultTime};
   int64_t weights = 0;
@@ -107,9 +121,8 @@ void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases) {
       weights += suite.budget.given() ? 0 : suite.weight;
       continue;
     }
-    suite.budget.cases = std::min({saved_cases[i], suite.budget.cases.value_or(saved_cases[i]),
-                                   left.cases.value_or(saved_cases[i])});
-    if (left.cases) *left.cases -= *suite.budget.cases;
+    suite.budget = {.cases = saved_cases[i]};
+    if (left.cases) *left.cases -= std::min(saved_cases[i], *left.cases);
   }
   int64_t milliseconds = left.time ? left.time->count() : 0;
   for (Suite& suite : sweep.suites) {

@@ -32,8 +32,13 @@ uint64_t SeedFrom(SeedSource source);
 absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder);
 absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path);
 
+// For the whole command. None unless the user has given a time to the sweep, or to each suite that
+// draws cases.
+std::optional<std::chrono::milliseconds> TimeLimitOf(const Sweep& sweep);
+
 // Gives each suite a budget. A corpus takes a case for each that it has (`saved_cases`, by suite),
-// and no time. What is left goes by weight to the suites that have no budget of their own.
+// whatever the budgets are. What is left goes by weight to the suites that have no budget of their
+// own.
 void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases);
 
 }  // namespace tilefuzz

@@ -8,8 +8,10 @@
 #include "core/spec_json.h"
 #include "ops/device_op.h"
 #include "properties/testing.h"
+#include "sweeps/explain/trials.h"
 #include "sweeps/ration.h"
-#include "sweeps/run_suite.h"
+#include "sweeps/retry.h"
+#include "sweeps/runner.h"
 #include "sweeps/score.h"
 #include "sweeps/summary.h"
 #include "targets/model_target.h"
@@ -21,11 +23,10 @@ using ::testing::IsEmpty;
 
 RunState RunOnModel(const std::vector<std::string>& faults, int64_t cases, int jobs) {
   const Suite suite = {.target = {.faults = faults}};
-  RunPlan plan = PlanRun({.budget = {cases}, .suites = {suite}}, Shard()).value();
-  SuiteState& state = plan.state.suites[0];
-  const LiveSuite live = LiveSuite::Start(state.settings, plan.inputs[0], 1, jobs).value();
-  EXPECT_TRUE(RunSuite(live, 1, state).ok());
-  return plan.state;
+  Runner runner(PlanRun({.budget = {cases}, .suites = {suite}}, Shard()).value(), jobs);
+  EXPECT_TRUE(runner.Prepare().ok());
+  EXPECT_TRUE(runner.Run().ok());
+  return runner.state();
 }
 
 TEST(Gate, ARunWithNoFaultIsCleanAndReachesTheHardCases) {
@@ -64,6 +65,30 @@ TEST(Runner, TheStateDoesNotDependOnTheJobsAndReadsBackWhole) {
     return saved;
   };
   EXPECT_EQ(results(1), results(3));
+}
+
+TEST(Retry, TakesMorePassesTheRarerTheFailureWas) {
+  EXPECT_EQ(PassesNeeded(Recurrence(), 3000), 7);
+  EXPECT_THAT(PassesNeeded({6, 300}, 3000), testing::AllOf(testing::Gt(350), testing::Lt(500)));
+  EXPECT_EQ(PassesNeeded({1, 300}, 3000), 3001);
+}
+
+TEST(Trials, TellCasesApartByTheirData) {
+  const auto relu = [](std::string_view data) {
+    return CaseOf(Cat(R"("x": {"shape": [2], "data": )", data, "}"),
+                  R"({"op": "relu", "inputs": ["x"], "output": "y"})");
+  };
+  const Failure failure = {relu(R"({"kind": "uniform", "seed": 1})"),
+                           {.outcome = Outcome::kFail, .property = Property::kValues}};
+  const std::unique_ptr<Target> model = MakeModelTarget();
+  const Lab lab = {*model};
+  Trials trials(failure, lab, {}, 9);
+  trials.Allow(9);
+  trials.Run(failure.c);
+  trials.Run(relu(R"({"kind": "values", "values": [1, 2]})"));
+  EXPECT_TRUE(trials.WasRun(failure.c));
+  EXPECT_FALSE(trials.WasRun(relu(R"({"kind": "uniform", "seed": 2})")));
+  EXPECT_FALSE(trials.WasRun(relu(R"({"kind": "values", "values": [1, 3]})")));
 }
 
 TEST(Ration, AnOpThatKeepsHangingRestsUntilTheOthersHaveHadTheirTime) {

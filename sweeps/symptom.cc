@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/hash.h"
 #include "core/limits.h"
 #include "core/spec_json.h"
+#include "corpus/case_id.h"
 #include "generators/simpler.h"
 #include "ops/read_case.h"
 #include "properties/verdict_json.h"
@@ -31,6 +33,43 @@ void DropSpareSamples(std::vector<Sample>& samples) {
   samples.erase(plainest >= rest ? rest + 1 : rest, samples.end());
 }
 
+// A letter for each Effect.
+constexpr std::string_view kEffectLetters = "?ck";
+
+Effects ReadEffects(const Field& field) {
+  Effects effects;
+  for (const char letter : field.String()) {
+    const size_t effect = kEffectLetters.find(letter);
+    if (effect == std::string_view::npos)
+      field.Fail(Cat("has other letters than ", kEffectLetters));
+    effects.push_back(static_cast<Effect>(effect));
+  }
+  return effects;
+}
+
+Json ToJson(const Scope& scope) {
+  Json json = {{"conditions", scope.conditions},
+               {"passed_ids", scope.passed_ids},
+               {"passed_cases", Json::array()}};
+  for (const Case& c : scope.passed_cases) json["passed_cases"].push_back(ToJson(c));
+  return json;
+}
+
+Scope ReadScope(const Field& field) {
+  Scope scope;
+  for (const std::string& text : field["conditions"].Strings()) scope.conditions.insert(text);
+  for (const std::string& id : field["passed_ids"].Strings()) scope.passed_ids.insert(id);
+  for (const Field& c : field["passed_cases"].Items()) scope.passed_cases.push_back(ReadCase(c));
+  return scope;
+}
+
+// Format 1 has only the index and the step.
+Symptom::Sighting ReadSighting(const Field& field) {
+  const std::vector<Field> parts = field.Items(2, 4);
+  return {parts[0].Count(), static_cast<int>(parts[1].Integer(0, kMaxSteps - 1)),
+          parts.size() > 2 ? parts[2].String() : "", parts.size() > 3 && parts[3].Bool()};
+}
+
 Json ToJson(const Diagnosis& diagnosis) {
   Json json = {{"reproduces", NameOf(diagnosis.confirmation.reproduces)},
                {"after", Json::array()},
@@ -39,6 +78,13 @@ Json ToJson(const Diagnosis& diagnosis) {
   for (const Case& c : diagnosis.confirmation.earlier) json["after"].push_back(ToJson(c));
   if (diagnosis.root) json["root"] = ToJson(*diagnosis.root);
   if (diagnosis.rule) json["rule"] = ToJson(*diagnosis.rule);
+  if (diagnosis.effects) {
+    std::string letters;
+    for (const Effect effect : *diagnosis.effects)
+      letters += kEffectLetters[static_cast<size_t>(effect)];
+    json["effects"] = letters;
+  }
+  if (diagnosis.cut_short) json["cut_short"] = true;
   return json;
 }
 
@@ -51,6 +97,8 @@ Diagnosis ReadDiagnosis(const Field& field) {
   }
   if (field["root"].present()) diagnosis.root = ReadFailure(field["root"]);
   if (field["rule"].present()) diagnosis.rule = ReadExplanation(field["rule"]);
+  if (field.Has("effects")) diagnosis.effects = ReadEffects(field["effects"]);
+  diagnosis.cut_short = field.Has("cut_short") && field["cut_short"].Bool();
   return diagnosis;
 }
 
@@ -73,7 +121,7 @@ Sample ReadSample(const Field& field) {
 void Symptom::Add(Sample sample) {
   ++count;
   if (sightings.size() < kKeptSightings) {
-    sightings.push_back({sample.index, sample.drawn.verdict.step});
+    sightings.push_back({sample.index, sample.drawn.verdict.step, CaseId(sample.drawn.c)});
   }
   ops.insert(FailingOp(sample.drawn));
   samples.push_back(std::move(sample));
@@ -81,19 +129,23 @@ void Symptom::Add(Sample sample) {
 }
 
 void Symptom::Merge(Symptom other) {
+  if (other.first_case() < first_case()) {
+    id = other.id;
+    finding_id = other.finding_id;
+  }
   AddTo(count, other.count);
   ops.merge(other.ops);
   JoinByIndex(samples, std::move(other.samples));
   DropSpareSamples(samples);
   JoinByIndex(sightings, std::move(other.sightings));
   sightings.resize(std::min(sightings.size(), kKeptSightings));
-  cover = EitherCover(cover, other.cover);
+  scope.Merge(std::move(other.scope));
 }
 
-std::string EitherCover(const std::string& a, const std::string& b) {
-  if (a.empty() || b.empty()) return "";
-  const bool a_has_b = Cat(" || ", a, " || ").find(Cat(" || ", b, " || ")) != std::string::npos;
-  return a_has_b ? a : Cat(a, " || ", b);
+void Scope::Merge(Scope other) {
+  conditions.merge(other.conditions);
+  passed_ids.merge(other.passed_ids);
+  if (passed_cases.empty()) passed_cases = std::move(other.passed_cases);
 }
 
 const Sample& Symptom::plainest() const {
@@ -112,8 +164,10 @@ const Sample& Symptom::best() const {
   });
 }
 
-const std::string& FailingOp(const Failure& failure) {
-  return failure.c.steps[failure.verdict.step].op;
+std::string IdOfFailure(const Failure& first) {
+  const Verdict& verdict = first.verdict;
+  const std::string evidence = Signature(verdict) + (NamesItsCause(verdict) ? "" : CaseId(first.c));
+  return SafeFileName(Cat(verdict.stage, "-", *verdict.property, "-", ShortHash(evidence)));
 }
 
 Json ToJson(const Failure& failure) {
@@ -129,29 +183,33 @@ Failure ReadFailure(const Field& field) {
 }
 
 Json ToJson(const Symptom& symptom) {
-  Json json = {{"id", symptom.id},          {"known", symptom.known}, {"link", symptom.link},
-               {"count", symptom.count},    {"cover", symptom.cover}, {"ops", symptom.ops},
+  Json json = {{"id", symptom.id},          {"known", symptom.known},
+               {"link", symptom.link},      {"count", symptom.count},
+               {"ops", symptom.ops},        {"scope", ToJson(symptom.scope)},
                {"sightings", Json::array()}};
-  for (const auto& [index, step] : symptom.sightings) json["sightings"].push_back({index, step});
+  if (!symptom.finding_id.empty()) json["finding_id"] = symptom.finding_id;
+  for (const auto& [index, step, case_id, in_scope] : symptom.sightings) {
+    json["sightings"].push_back({index, step, case_id, in_scope});
+  }
   for (const Sample& sample : symptom.samples) json["samples"].push_back(ToJson(sample));
   return json;
 }
 
 Symptom ReadSymptom(const Field& field) {
   Symptom symptom = {.id = field["id"].String(),
+                     .finding_id = field["finding_id"].StringOr(""),
                      .known = field["known"].Bool(),
                      .link = field["link"].String(),
-                     .count = field["count"].Count(),
-                     .cover = field["cover"].String()};
+                     .count = field["count"].Count()};
   for (const std::string& op : field["ops"].Strings()) symptom.ops.insert(op);
   for (const Field& sample : field["samples"].Items(1)) {
     symptom.samples.push_back(ReadSample(sample));
   }
+  symptom.kind = symptom.known ? symptom.id : Signature(symptom.samples[0].drawn.verdict);
   for (const Field& sighting : field["sightings"].Items()) {
-    const std::vector<Field> pair = sighting.Items(2, 2);
-    symptom.sightings.push_back(
-        {pair[0].Count(), static_cast<int>(pair[1].Integer(0, kMaxSteps - 1))});
+    symptom.sightings.push_back(ReadSighting(sighting));
   }
+  if (field.Has("scope")) symptom.scope = ReadScope(field["scope"]);
   return symptom;
 }
 

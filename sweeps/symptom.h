@@ -13,6 +13,7 @@
 #include "sweeps/confirm.h"
 #include "sweeps/explanation.h"
 #include "sweeps/lab.h"
+#include "sweeps/same_bug.h"
 
 namespace tilefuzz {
 
@@ -25,6 +26,8 @@ struct Diagnosis {
   bool suffices = false;
   std::optional<Failure> root;      // If it was shrunk.
   std::optional<Explanation> rule;  // Of the root, if that stands for a finding.
+  std::optional<Effects> effects;   // On the root.
+  bool cut_short = false;           // By the run's time. With more, it goes on from `shrunk`.
 };
 
 struct Sample {
@@ -36,9 +39,20 @@ struct Sample {
   const Failure& best() const { return diagnosis ? diagnosis->shrunk : drawn; }
   bool has_root() const { return diagnosis && diagnosis->root; }
   const Failure& root() const { return has_root() ? *diagnosis->root : best(); }
+  std::optional<Effects> effects() const { return diagnosis ? diagnosis->effects : std::nullopt; }
   Reproduces reproduces() const {
     return diagnosis ? diagnosis->confirmation.reproduces : Reproduces::kNotTried;
   }
+};
+
+// How far a known issue for a symptom may reach, by the evidence of the run.
+struct Scope {
+  void Merge(Scope other);
+
+  // Rules under which nearly every call was seen to fail. Each shard may give one.
+  std::set<std::string> conditions;
+  std::set<std::string> passed_ids;  // Of the cases that met one and passed.
+  std::vector<Case> passed_cases;    // A few of any that passed, with the same ops.
 };
 
 struct Symptom {
@@ -50,6 +64,8 @@ struct Symptom {
   struct Sighting {
     int64_t index = 0;
     int step = 0;
+    std::string case_id;
+    bool in_scope = false;  // It meets one of the scope's conditions.
   };
 
   // Samples come in index order.
@@ -65,7 +81,15 @@ struct Symptom {
   // The simplest of those that reproduce best.
   const Sample& best() const;
 
-  std::string id;  // From the signature, or the known issue's.
+  // Whether it holds failures of the same signature or known issue.
+  bool IsOfKind(const std::string& other_kind, bool is_known) const {
+    return known == is_known && kind == other_kind;
+  }
+
+  std::string id;    // That of the first failure, or of the known issue.
+  std::string kind;  // The signature, or the known issue's id.
+  // If an earlier release gave its finding another id than that of its first symptom.
+  std::string finding_id;
   bool known = false;
   std::string link;  // Of the known issue.
   int64_t count = 0;
@@ -74,14 +98,12 @@ struct Symptom {
   // one shows an op's own bug where one in a shared program has the same signature.
   std::vector<Sample> samples;
   std::vector<Sighting> sightings;  // Those of the lowest indices.
-  // A condition that all the sightings meet, for the entry that would make them known.
-  std::string cover;
+  Scope scope;
 };
 
-// Empty if either is yet to be found.
-std::string EitherCover(const std::string& a, const std::string& b);
-
-const std::string& FailingOp(const Failure& failure);
+// "mean-values-3f9a1c", for a symptom with this first failure. Unless the message names its cause,
+// the hash takes in the case, so that two bugs do not get one id.
+std::string IdOfFailure(const Failure& first);
 
 Json ToJson(const Failure& failure);
 Failure ReadFailure(const Field& field);

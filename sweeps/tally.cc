@@ -36,6 +36,7 @@ void CountHardCase(const Case& c, const Verdict& verdict, HardCases& hard) {
 void Tally::Add(int64_t index, const Case& c, const Verdict& verdict, bool with_values) {
   ++cases;
   ++outcomes[static_cast<size_t>(verdict.outcome)];
+  if (verdict.outcome == Outcome::kPass) passed.Add(index);
   really_checked += verdict.really_checked() ? 1 : 0;
   AddTo(judged_elements, verdict.judged_elements);
   AddTo(undetermined_elements, verdict.undetermined_elements);
@@ -54,6 +55,8 @@ void Tally::Merge(const Tally& other) {
   for (size_t i = 0; i < outcomes.size(); ++i) AddTo(outcomes[i], other.outcomes[i]);
   for (const auto& [key, count] : kHardCounts) AddTo(hard.*count, other.hard.*count);
   coverage.Merge(other.coverage);
+  evidence.Merge(other.evidence);
+  passed.Merge(other.passed);
   AddTo(judged_elements, other.judged_elements);
   AddTo(undetermined_elements, other.undetermined_elements);
   for (const auto& [program, count] : other.variants) AddTo(variants[program], count);
@@ -82,6 +85,8 @@ Json CountsToJson(const Tally& tally) {
 Json ToJson(const Tally& tally) {
   Json json = CountsToJson(tally);
   json["coverage"] = ToJson(tally.coverage);
+  json["evidence"] = ToJson(tally.evidence);
+  json["passed"] = tally.passed.ToText();
   return json;
 }
 
@@ -105,7 +110,9 @@ Tally ReadTally(const Field& field) {
     tally.variants[program] = count.Count();
   }
   tally.errors = ReadMessageCounts(field["errors"]);
-  // Format 1 has neither.
+  // Format 1 has none of these.
+  tally.passed = PassedCases::Read(field["passed"]);
+  if (field.Has("evidence")) tally.evidence = ReadEvidence(field["evidence"]);
   if (field.Has("passed_unjudged")) tally.passed_unjudged = field["passed_unjudged"].Count();
   if (field.Has("values_by_op")) tally.values_by_op = ReadValuesByOp(field["values_by_op"]);
   return tally;

@@ -9,8 +9,10 @@
 #include "core/json.h"
 #include "properties/verdict.h"
 #include "sweeps/coverage.h"
+#include "sweeps/evidence.h"
 #include "sweeps/message_counts.h"
 #include "sweeps/op_values.h"
+#include "sweeps/passed_cases.h"
 
 namespace tilefuzz {
 
@@ -27,7 +29,6 @@ struct Tally {
   void Add(int64_t index, const Case& c, const Verdict& verdict, bool with_values);
   void Merge(const Tally& other);
   int64_t count(Outcome outcome) const { return outcomes[static_cast<size_t>(outcome)]; }
-  bool passed_only_unjudged() const { return passed_unjudged > 0 && hard.passed_with_values == 0; }
 
   int64_t cases = 0;
   int64_t really_checked = 0;
@@ -37,6 +38,8 @@ struct Tally {
   HardCases hard;
   int64_t passed_unjudged = 0;  // See Verdict.
   Coverage coverage;
+  Evidence evidence;
+  PassedCases passed;  // Of one suite; in a total it means nothing.
   int64_t judged_elements = 0;
   int64_t undetermined_elements = 0;
   ValuesByOp values_by_op;
@@ -44,7 +47,7 @@ struct Tally {
   MessageCounts errors;
 };
 
-// All but the coverage, as summary.json has it.
+// The part that is for users, as summary.json has it.
 Json CountsToJson(const Tally& tally);
 Json ToJson(const Tally& tally);
 Tally ReadTally(const Field& field);

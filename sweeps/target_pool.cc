@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "ops/op_spec.h"
+#include "properties/expectation.h"
 #include "sweeps/hand_over.h"
 
 namespace tilefuzz {
@@ -37,6 +38,7 @@ absl::StatusOr<std::unique_ptr<TargetPool>> TargetPool::Start(const TargetFactor
   absl::StatusOr<Domain> domain = Domain::Parse(info.domain);
   if (!domain.ok()) return Within(info.name, domain.status());
   pool->domain_ = *std::move(domain);
+  RETURN_IF_ERROR(Within(info.name, CheckOverrides(info.precision)));
   for (const std::string& op : info.ops) {
     if (FindOp(op) == nullptr)
       return Within(Cat(info.name, ": ops"), Invalid(NotOneOf(op, OpNames())));

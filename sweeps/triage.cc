@@ -1,42 +1,52 @@
 #include "sweeps/triage.h"
 
 #include <algorithm>
+#include <map>
 
+#include "properties/harm.h"
+#include "sweeps/explain/explain.h"
 #include "sweeps/root.h"
 #include "sweeps/shrink.h"
 
 namespace tilefuzz {
 namespace {
 
+Confirmation ConfirmSample(const Sample& sample, const LiveSuite& suite, const Lab& lab) {
+  if (!lab.target.info().isolated) return {Reproduces::kAlways};
+  if (sample.diagnosis) return sample.diagnosis->confirmation;
+  std::vector<Case> earlier;
+  for (const int64_t index : sample.earlier) {
+    if (absl::StatusOr<Case> c = suite.cases->At(index); c.ok()) earlier.push_back(*std::move(c));
+  }
+  return Confirm(sample.drawn, std::move(earlier), lab);
+}
+
 Diagnosis Diagnose(const Sample& sample, const LiveSuite& suite, const Lab& lab) {
   const TargetInfo& info = lab.target.info();
-  Diagnosis diagnosis = {{Reproduces::kAlways}, sample.drawn};
-  if (info.isolated) {
-    std::vector<Case> earlier;
-    for (const int64_t index : sample.earlier) {
-      if (absl::StatusOr<Case> c = suite.cases->At(index); c.ok()) earlier.push_back(*std::move(c));
-    }
-    diagnosis.confirmation = Confirm(sample.drawn, std::move(earlier), lab.target, lab.options);
-    if (diagnosis.confirmation.reproduces != Reproduces::kAlways) return diagnosis;
-  }
+  Diagnosis diagnosis = {ConfirmSample(sample, suite, lab), sample.best()};
+  if (diagnosis.confirmation.reproduces != Reproduces::kAlways) return diagnosis;
   const int budget = suite.settings.shrink ? ShrinkBudget(info, sample.drawn.verdict) : 0;
-  if (budget > 0 || !info.isolated) diagnosis.shrunk = Shrink(sample.drawn, lab, budget);
+  if (budget > 0 || !info.isolated) diagnosis.shrunk = Shrink(sample.best(), lab, budget);
   // On a worker, one sample that reproduces is all that there is time for.
   diagnosis.suffices = info.isolated || !suite.settings.shrink;
-  if (suite.settings.shrink) {
-    diagnosis.root = Root(diagnosis.shrunk, lab, suite.cases->drawing().ops);
-  }
+  if (!suite.settings.shrink) return diagnosis;
+  diagnosis.root =
+      lab.stop() ? diagnosis.shrunk : Root(diagnosis.shrunk, lab, suite.cases->drawing().ops);
+  diagnosis.effects = EffectsOnRoot(*diagnosis.root, lab);
+  diagnosis.cut_short = lab.stop();
+  if (diagnosis.cut_short) diagnosis.effects.reset();
   return diagnosis;
 }
 
-Symptom Diagnosed(Symptom symptom, const LiveSuite& suite, Target& target,
+Symptom Diagnosed(Symptom symptom, const LiveSuite& suite, Target& target, Clock::time_point end,
                   const RunListener& listener) {
+  const auto stop = [&] { return listener.interrupted() || Clock::now() >= end; };
   for (Sample& sample : symptom.samples) {
-    if (!sample.diagnosis) {
-      if (listener.interrupted()) break;
-      Diagnosis diagnosis =
-          Diagnose(sample, suite, suite.LabFor(sample.drawn.c, target, listener.interrupted));
-      if (listener.interrupted()) break;
+    if (!sample.diagnosis || sample.diagnosis->cut_short) {
+      if (stop()) break;
+      Diagnosis diagnosis = Diagnose(sample, suite, suite.LabFor(sample.drawn.c, target, stop));
+      if (listener.interrupted() || diagnosis.confirmation.reproduces == Reproduces::kNotTried)
+        break;
       sample.diagnosis = std::move(diagnosis);
     }
     if (sample.diagnosis->suffices) break;
@@ -44,26 +54,79 @@ Symptom Diagnosed(Symptom symptom, const LiveSuite& suite, Target& target,
   return symptom;
 }
 
+struct Turn {
+  const LiveSuite* suite;
+  Symptom* symptom;
+  // Another suite's failures of the same signature go first. One hang can take as long as all
+  // other symptoms together, so it must not keep them waiting either.
+  std::tuple<int, bool, Harm> urgency;
+};
+
+std::vector<Turn> TurnsOf(const Study& study) {
+  std::vector<Turn> turns;
+  std::map<std::string, int> suites_with_signature;
+  for (const auto& [live, state] : study.suites) {
+    for (Symptom& symptom : state.symptoms) {
+      if (symptom.known) continue;
+      const auto& [c, verdict] = symptom.samples[0].drawn;
+      const int repeat = suites_with_signature[symptom.kind]++;
+      if (repeat > 0 && NamesItsCause(verdict)) continue;
+      turns.push_back({&live,
+                       &symptom,
+                       {repeat, verdict.property == Property::kTerminates,
+                        HarmOf(c, live.cases->ChipOf(c), verdict)}});
+    }
+  }
+  std::ranges::stable_sort(turns, {}, &Turn::urgency);
+  return turns;
+}
+
 }  // namespace
 
-absl::Status Triage(std::vector<Symptom>& symptoms, const LiveSuite& suite,
-                    const RunListener& listener) {
-  std::vector<Symptom*> queue;
-  for (Symptom& symptom : symptoms) {
-    if (!symptom.known) queue.push_back(&symptom);
+Clock::time_point Study::EndOfTurn(size_t turn, size_t turns) const {
+  return turn + pool().size() >= turns ? end : PartWay(Clock::now(), end, 0.5);
+}
+
+void Triage(const Study& study) {
+  const std::vector<Turn> turns = TurnsOf(study);
+  const auto diagnose = [&](const Turn& turn, Target& target) {
+    const size_t number = &turn - turns.data();
+    study.listener.on_phase(Cat("Shrinking failure ", number + 1, " of ", turns.size()));
+    return Diagnosed(*turn.symptom, *turn.suite, target, study.EndOfTurn(number, turns.size()),
+                     study.listener);
+  };
+  const auto keep = [&](const Turn& turn, Symptom diagnosed) {
+    study.listener.change([&] { *turn.symptom = std::move(diagnosed); });
+    return absl::OkStatus();
+  };
+  study.pool()
+      .ForEach(
+          turns, [&] { return study.IsOver(); }, diagnose, keep)
+      .IgnoreError();
+}
+
+double SecondsToStudy(const SuiteState& state, const TargetInfo& target) {
+  // To confirm a failure. Shrinking seldom takes all of its budget, but restarts cost more.
+  constexpr int kFewestCases = 10;
+  double cases = 0;
+  for (const Symptom& symptom : state.symptoms) {
+    if (symptom.known) continue;
+    const Verdict& verdict = symptom.samples[0].drawn.verdict;
+    cases += kFewestCases;
+    if (!state.settings.shrink) continue;
+    cases += ShrinkBudget(target, verdict);
+    if (state.settings.explain) cases += ExplainBudget(target, verdict);
   }
-  // One hang can take as long as all other symptoms together, so it must not keep them waiting.
-  std::ranges::stable_partition(queue, [](const Symptom* symptom) {
-    return symptom->samples[0].drawn.verdict.property != Property::kTerminates;
-  });
-  const auto diagnose = [&](const Symptom* symptom, Target& target) {
-    return Diagnosed(*symptom, suite, target, listener);
-  };
-  const auto keep = [&](Symptom* symptom, Symptom diagnosed) {
-    *symptom = std::move(diagnosed);
-    return listener.on_progress();
-  };
-  return suite.pool->ForEach(queue, listener.interrupted, diagnose, keep);
+  return cases * state.tally.seconds / static_cast<double>(std::max<int64_t>(state.tally.cases, 1));
+}
+
+std::vector<SuiteCause> CausesOf(const Study& study) {
+  std::vector<SuiteCause> causes;
+  for (const SearchedSuite& suite : study.suites) {
+    for (Cause& cause : CausesOf(suite.state.symptoms))
+      causes.push_back({&suite, std::move(cause)});
+  }
+  return causes;
 }
 
 }  // namespace tilefuzz

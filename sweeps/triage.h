@@ -1,30 +1,51 @@
 // After the search: each new symptom is confirmed in a fresh worker, shrunk and taken to its root,
-// and then each cause is explained.
+// and then each cause is explained. The most harmful go first.
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
+#include "sweeps/causes.h"
 #include "sweeps/live_suite.h"
-#include "sweeps/symptom.h"
+#include "sweeps/run_listener.h"
+#include "sweeps/run_state.h"
+#include "sweeps/time_plan.h"
 
 namespace tilefuzz {
 
-// Is asked from any thread whether to stop. Is told by one thread at a time that the state has
-// changed and is whole; an error from that ends the work.
-struct RunListener {
-  std::function<bool()> interrupted = [] { return false; };
-  std::function<absl::Status()> on_progress = [] { return absl::OkStatus(); };
+struct SearchedSuite {
+  const LiveSuite& live;
+  SuiteState& state;
 };
 
-// Does what is still to do, so it may be called again after an interruption. Work that was cut
-// short is not kept, since a resumed run must arrive at what an unbroken one does.
-absl::Status Triage(std::vector<Symptom>& symptoms, const LiveSuite& suite,
-                    const RunListener& listener);
+// The suites on one target, which is running.
+struct Study {
+  TargetPool& pool() const { return *suites[0].live.pool; }
+  bool IsOver() const { return listener.interrupted() || Clock::now() >= end; }
+  // When work that begins now must end. It leaves half of the time to the work that waits.
+  Clock::time_point EndOfTurn(size_t turn, size_t turns) const;
 
-// After triage: finds the rule of each cause, the simplest first, with about as many experiments in
-// all as the search had `cases`. It may be called again likewise.
-absl::Status ExplainCauses(std::vector<Symptom>& symptoms, const LiveSuite& suite, int64_t cases,
-                           const RunListener& listener);
+  std::vector<SearchedSuite> suites;
+  Clock::time_point end = kNever;
+  const RunListener& listener;
+};
+
+// Both do what is still to do, so they may be called again. Work that was interrupted is not kept,
+// since a resumed run must arrive at what an unbroken one does.
+void Triage(const Study& study);
+// Takes about as many experiments in all as the search had cases.
+void ExplainCauses(const Study& study);
+
+// About how long those two will take over the suite's failures so far.
+double SecondsToStudy(const SuiteState& state, const TargetInfo& target);
+
+struct SuiteCause {
+  const SearchedSuite* suite;
+  Cause cause;
+};
+
+// Of all the suites.
+std::vector<SuiteCause> CausesOf(const Study& study);
 
 }  // namespace tilefuzz

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "properties/harm.h"
 #include "sweeps/causes.h"
 #include "sweeps/explain/explain.h"
 #include "sweeps/triage.h"
@@ -10,6 +11,7 @@ namespace tilefuzz {
 namespace {
 
 constexpr size_t kMostMissedFailures = 8;
+constexpr int kFewestExperiments = 24;
 
 // However short the search was. On real TTNN a rule takes minutes.
 int64_t FewestRules(const TargetInfo& target) {
@@ -25,9 +27,10 @@ std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const
   size_t runs = 0;
   for (const Cause::Member& member : cause.members) {
     if (Signature(member.sample->drawn.verdict) != Signature(root.verdict)) continue;
-    for (const auto& [index, step] : member.symptom->sightings) {
+    for (const Symptom::Sighting& sighting : member.symptom->sightings) {
+      const int step = sighting.step;
       if (runs == kMostMissedFailures || lab.stop()) return missed;
-      absl::StatusOr<Case> c = suite.cases->At(index);
+      absl::StatusOr<Case> c = suite.cases->At(sighting.index);
       const bool is_comparable = c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
                                  c->steps[step].op == FailingOp(root);
       if (!is_comparable || condition.HoldsAt(*c, step)) continue;
@@ -41,17 +44,31 @@ std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const
   return missed;
 }
 
-Explanation RuleOf(const Cause& cause, const LiveSuite& suite, const Lab& lab) {
+// As many experiments as a worker can run by then, going by the search.
+int BudgetUntil(Clock::time_point end, const SearchedSuite& suite, const Verdict& verdict) {
+  const TargetPool& pool = *suite.live.pool;
+  const int budget = ExplainBudget(pool.info(), verdict);
+  const Tally& tally = suite.state.tally;
+  if (end == kNever || !pool.info().isolated || tally.seconds <= 0) return budget;
+  const double cases_a_second = static_cast<double>(tally.cases) / tally.seconds / pool.size();
+  return static_cast<int>(std::clamp<double>(-SecondsSince(end) * cases_a_second, 0, budget));
+}
+
+// Nothing if the time ran out before the rule was tested.
+std::optional<Explanation> FindRule(const Cause& cause, const LiveSuite& suite, const Lab& lab,
+                                    int budget) {
   const Failure& root = cause.best->root();
-  ExplainSettings settings = {suite.cases->drawing(),
-                              ExplainBudget(lab.target.info(), root.verdict)};
+  ExplainSettings settings = {suite.cases->drawing(), budget};
   settings.drawing.chip = *lab.options.chip;
   settings.drawing.chip_reference = root.c.chip;
   Explanation rule = Explain(root, lab, settings);
+  if (lab.stop()) return std::nullopt;
   const std::vector<Failure> missed = MissedBy(rule, cause, suite, lab);
   if (missed.empty()) return rule;
   settings.also_failing = missed;
-  return Explain(root, lab, settings);
+  Explanation wider = Explain(root, lab, settings);
+  rule.approximate = true;
+  return lab.stop() ? rule : wider;
 }
 
 Diagnosis& DiagnosisOf(const Sample* sample, std::vector<Symptom>& symptoms) {
@@ -63,29 +80,64 @@ Diagnosis& DiagnosisOf(const Sample* sample, std::vector<Symptom>& symptoms) {
   throw std::logic_error("a cause points outside its symptoms");
 }
 
+// Experiments start from a small case, and must be able to trust what they see.
+bool CanBeExplained(const SuiteCause& each) {
+  const Sample& best = *each.cause.best;
+  return each.suite->live.settings.explain && best.has_root() && !best.diagnosis->cut_short;
+}
+
+std::vector<SuiteCause> CausesToExplain(const Study& study) {
+  std::vector<SuiteCause> causes = CausesOf(study);
+  std::erase_if(causes, std::not_fn(CanBeExplained));
+  std::ranges::stable_sort(causes, {}, [](const SuiteCause& each) {
+    const auto& [c, verdict] = each.cause.best->root();
+    return HarmOf(c, each.suite->live.cases->ChipOf(c), verdict);
+  });
+
+  const TargetInfo& info = study.pool().info();
+  int64_t experiments = 0;
+  for (const SearchedSuite& suite : study.suites) experiments += suite.state.tally.cases;
+  std::vector<SuiteCause> chosen;
+  for (SuiteCause& each : causes) {
+    const auto is_the_same = [&](const SuiteCause& other) {
+      return other.suite != each.suite && MayBeOneBug(other.cause, each.cause);
+    };
+    if (std::ranges::any_of(chosen, is_the_same)) continue;
+    experiments -= ExplainBudget(info, each.cause.best->root().verdict);
+    if (std::ssize(chosen) >= FewestRules(info) && experiments < 0) break;
+    chosen.push_back(std::move(each));
+  }
+  std::erase_if(chosen,
+                [](const SuiteCause& x) { return x.cause.best->diagnosis->rule.has_value(); });
+  return chosen;
+}
+
 }  // namespace
 
-absl::Status ExplainCauses(std::vector<Symptom>& symptoms, const LiveSuite& suite, int64_t cases,
-                           const RunListener& listener) {
-  if (!suite.settings.explain) return absl::OkStatus();
-  const TargetInfo& info = suite.pool->info();
-  std::vector<Cause> queue;
-  for (int64_t rules = 0; Cause & cause : CausesOf(symptoms)) {
-    // Experiments start from a small case, and must be able to trust what they see.
-    if (!cause.best->has_root()) continue;
-    cases -= ExplainBudget(info, cause.best->root().verdict);
-    if (++rules > FewestRules(info) && cases < 0) break;
-    if (!cause.best->diagnosis->rule) queue.push_back(std::move(cause));
-  }
-  const auto explain = [&](const Cause& cause, Target& target) {
-    return RuleOf(cause, suite, suite.LabFor(cause.best->root().c, target, listener.interrupted));
+void ExplainCauses(const Study& study) {
+  const RunListener& listener = study.listener;
+  const std::vector<SuiteCause> queue = CausesToExplain(study);
+  const auto explain = [&](const SuiteCause& each, Target& target) -> std::optional<Explanation> {
+    const size_t number = &each - queue.data();
+    const Clock::time_point end = study.EndOfTurn(number, queue.size());
+    const Failure& root = each.cause.best->root();
+    const int budget = BudgetUntil(end, *each.suite, root.verdict);
+    if (budget < kFewestExperiments) return std::nullopt;
+    listener.on_phase(Cat("Looking for rule ", number + 1, " of ", queue.size()));
+    const auto stop = [&] { return listener.interrupted() || Clock::now() >= end; };
+    const LiveSuite& suite = each.suite->live;
+    return FindRule(each.cause, suite, suite.LabFor(root.c, target, stop), budget);
   };
-  const auto keep = [&](const Cause& cause, Explanation rule) {
+  const auto keep = [&](const SuiteCause& each, std::optional<Explanation> rule) {
     if (listener.interrupted()) return absl::OkStatus();
-    DiagnosisOf(cause.best, symptoms).rule = std::move(rule);
-    return listener.on_progress();
+    Diagnosis& diagnosis = DiagnosisOf(each.cause.best, each.suite->state.symptoms);
+    listener.change([&] { diagnosis.rule = std::move(rule); });
+    return absl::OkStatus();
   };
-  return suite.pool->ForEach(queue, listener.interrupted, explain, keep);
+  study.pool()
+      .ForEach(
+          queue, [&] { return study.IsOver(); }, explain, keep)
+      .IgnoreError();
 }
 
 }  // namespace tilefuzz

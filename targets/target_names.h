@@ -5,11 +5,12 @@
 #include <array>
 #include <string_view>
 
+#include "core/file.h"
 #include "core/status.h"
 
 namespace tilefuzz {
 
-inline bool IsPythonFile(std::string_view target) { return target.ends_with(".py"); }
+inline bool IsPythonFile(std::string_view target) { return HasExtension(target, ".py"); }
 
 // It must be a .py file, or the name of a target that comes with tilefuzz.
 inline absl::Status CheckTargetName(std::string_view target) {

@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <climits>
 #include <cstring>
+#include <optional>
 
+#include "core/cut_off.h"
 #include "core/file.h"
 #include "core/limits.h"
 
@@ -26,6 +27,9 @@ using HeaderBytes = std::array<char, sizeof(Header)>;
 
 constexpr uint64_t kMaxDataBytes = kMaxElementsWithValues * sizeof(double);
 constexpr size_t kFirstReadBytes = 1 << 20;
+constexpr int64_t kMillisecondsBetweenLooks = 100;
+// Most calls end in that time, and their worker can then close its device in good order.
+constexpr std::chrono::seconds kWaitAfterCutOff(1);
 
 absl::Status PeerGone() { return absl::AbortedError("the connection is closed"); }
 
@@ -95,6 +99,7 @@ void Channel::StopSending() { shutdown(socket_.get(), SHUT_WR); }
 absl::Status Channel::Await(int16_t event, Deadline deadline) {
   // On a virtual machine, waking an idle core takes longer than a quick target takes to answer.
   const Deadline awake_until = Deadline::clock::now() + std::chrono::microseconds(250);
+  std::optional<Deadline> given_up_at;
   while (true) {
     // In this order, what was printed or sent before an event is seen with it.
     std::array<pollfd, 3> watched = {
@@ -104,7 +109,8 @@ absl::Status Channel::Await(int16_t event, Deadline deadline) {
         std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now()).count();
     const bool stays_awake = Deadline::clock::now() < awake_until;
     if (stays_awake) sched_yield();
-    const int64_t wait = stays_awake ? 0 : std::clamp<int64_t>(milliseconds_left, 0, INT_MAX);
+    const int64_t wait =
+        stays_awake ? 0 : std::clamp<int64_t>(milliseconds_left, 0, kMillisecondsBetweenLooks);
     if (poll(watched.data(), watched.size(), wait) < 0) {
       if (errno == EINTR) continue;
       return SystemError("cannot wait for the worker");
@@ -113,6 +119,8 @@ absl::Status Channel::Await(int16_t event, Deadline deadline) {
     if (socket.revents != 0) return absl::OkStatus();
     if (obituary.revents != 0) return PeerGone();
     if (milliseconds_left <= 0) return absl::DeadlineExceededError("no answer in time");
+    if (!given_up_at && IsCutOff()) given_up_at = After(kWaitAfterCutOff);
+    if (given_up_at && Clock::now() >= *given_up_at) return absl::CancelledError("cut off");
   }
 }
 

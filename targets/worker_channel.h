@@ -29,7 +29,8 @@ struct SocketPair {
   Descriptor theirs;
 };
 
-// Errors are DeadlineExceeded, Aborted if the peer has gone, and DataLoss for a bad frame.
+// Errors are DeadlineExceeded, Aborted if the peer has gone, DataLoss for a bad frame, and
+// Cancelled if the command is cut off.
 class Channel {
  public:
   // While it waits, a channel drains `log`, so that a peer that prints never blocks. It takes the

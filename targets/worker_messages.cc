@@ -5,6 +5,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "core/precision_json.h"
 #include "core/spec_json.h"
 
 namespace tilefuzz {
@@ -61,12 +62,6 @@ std::vector<std::string> ReadStrings(const Field& field) {
   return strings;
 }
 
-double ReadError(const Field& field) {
-  const double error = field.Number();
-  if (!std::isfinite(error) || error < 0) field.Fail("must be finite and not negative");
-  return error;
-}
-
 std::string ReadChipOfDevice(const Field& device) {
   constexpr int kLargestCount = 64;
   if (!device.present()) return "";
@@ -117,22 +112,6 @@ Description ReadDescription(const Field& field) {
 }
 
 }  // namespace
-
-Precision ReadPrecision(const Field& field) {
-  constexpr int kMostSteps = 1 << 24;
-  Precision precision = {
-      .arithmetic = ReadError(field["arithmetic"]),
-      .product = ReadError(field["product"]),
-      .accumulation = ReadError(field["accumulation"]),
-      .float32_movement = ReadError(field["float32_movement"]),
-      .output_steps = static_cast<int>(field["output_steps"].Integer(0, kMostSteps)),
-      .special_values = field["special_values"].Bool()};
-  for (const auto& [op, errors] : field["approximations"].Members()) {
-    const std::vector<Field> pair = errors.Items(2, 2);
-    precision.approximations[op] = {ReadError(pair[0]), ReadError(pair[1])};
-  }
-  return precision;
-}
 
 Message StartRequest() { return {ToJsonLine({{"request", "start"}})}; }
 

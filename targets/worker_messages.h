@@ -25,9 +25,6 @@ Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* valu
 Message CallRequest(Handle handle, const Step& step, std::span<const std::optional<Handle>> inputs);
 Message DownloadRequest(Handle handle);
 
-// The fields of tilefuzz.Precision, all spelled out.
-Precision ReadPrecision(const Field& field);
-
 // The first message of a worker.
 struct Greeting {
   TargetInfo info;  // Without the name.

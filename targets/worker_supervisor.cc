@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "core/cut_off.h"
 #include "targets/worker_messages.h"
 #include "targets/worker_package.h"
 
@@ -117,6 +118,7 @@ absl::Status Supervisor::AwaitImport(const std::string& python, milliseconds lim
   if (absl::IsDeadlineExceeded(greeting.status())) {
     return failure(Cat("the import took over ", InSeconds(limit), "; see --timeout"));
   }
+  if (absl::IsCancelled(greeting.status())) return failure("the time ran out during the import");
   if (!greeting.ok()) {
     return failure(Cat(python, " did not run the worker; name a Python 3.10 or newer with NumPy ",
                        "with --python"));
@@ -157,6 +159,11 @@ Problem Supervisor::LoseWorker(const absl::Status& cause) {
     control_.Send(SignalRequest(kStackSignal), After(kTimeToExit)).IgnoreError();
     EndWorker(kTimeToPrintStack);
     problem = {Problem::Kind::kHang, "the worker did not answer within the timeout"};
+  } else if (absl::IsCancelled(cause)) {
+    EndWorker(milliseconds(0));
+    problem = {Problem::Kind::kTargetLost,
+               Cat("the worker had not answered when ",
+                   Interrupted() ? "tilefuzz was interrupted" : "the time ran out, and may hang")};
   } else if (absl::IsDataLoss(cause)) {
     EndWorker(milliseconds(0));
     problem.message = "the worker broke the protocol: " + MessageOf(cause);

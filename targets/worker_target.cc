@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "core/cut_off.h"
 #include "core/file.h"
 #include "targets/target_names.h"
 #include "targets/ttnn/installation.h"
@@ -129,6 +130,7 @@ class WorkerTarget final : public Target {
 
   std::optional<Problem> Recover() {
     for (int tries = 1;; ++tries) {
+      if (IsCutOff()) return Problem{Kind::kTargetLost, "there was no time to start a new worker"};
       const absl::Status status = TryRestart();
       needs_reset_ = !status.ok();
       if (status.ok()) return std::nullopt;

@@ -33,7 +33,7 @@ import tilefuzz
 
 class Scripted(tilefuzz.Target):
     ops = {"relu", "abs"}
-    unsupported_markers = ["RIG BROKE"]
+    unsupported_markers = ["SET-UP BROKE"]
     hang_markers = ["STUCK"]
     crash_markers = ["FAULT"]
 
@@ -220,8 +220,8 @@ TEST_F(WorkerTest, TheDetailOfACrashIsShortAndTheSameEachTime) {
 
 TEST_F(WorkerTest, AMarkerCountsOnlyInItsOwnCase) {
   Start();
-  EXPECT_EQ(ProblemOf("print('RIG BROKE'); os.abort()").kind, Kind::kUnsupported);
-  EXPECT_EQ(Values("print('RIG BROKE')"), values_);
+  EXPECT_EQ(ProblemOf("print('SET-UP BROKE'); os.abort()").kind, Kind::kUnsupported);
+  EXPECT_EQ(Values("print('SET-UP BROKE')"), values_);
   EXPECT_EQ(ProblemOf("os.abort()").kind, Kind::kCrash);
 }
 

@@ -1,11 +1,14 @@
 #include "sweeps/explain/trials.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/hash.h"
 #include "core/limits.h"
+#include "core/spec_json.h"
 #include "generators/edit.h"
 #include "generators/vary.h"
+#include "properties/stable_words.h"
 
 namespace tilefuzz {
 namespace {
@@ -21,10 +24,13 @@ bool IsBeforeTheOp(const Verdict& verdict) {
 
 // Unlike a signature, it does not say who is to blame.
 std::string ComplaintOf(const Verdict& verdict) {
-  return Cat(*verdict.property, " ", WithoutNumbers(verdict.message));
+  return Cat(*verdict.property, " ", StableWords(verdict.message));
 }
 
-uint64_t KeyOf(const Case& c) { return StableHash(Cat(c, c.shapes_only ? "shapes only" : "")); }
+uint64_t KeyOf(Case c) {
+  c.name.clear();
+  return StableHash(ToJsonLine(ToJson(c)));
+}
 
 CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
   return {.chains = failure.steps.size() > 1,

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import tilefuzz
-from tilefuzz.ttnn.domain import DOMAIN
 from ttnn_calls import CALLS, HOST, PLACEMENTS, X, tensor
 from ttnn_runs import PYTHON, RELEASE, needs_ttnn, needs_ttsim
 
@@ -83,7 +82,7 @@ def sim(request):
         yield run
 
 
-@pytest.mark.parametrize("op", sorted(DOMAIN))
+@pytest.mark.parametrize("op", sorted(CALLS))
 def test_each_op_gives_the_shape_of_torch_and_what_was_asked(no_values, op):
     inputs, args, asks, shape = CALLS[op]
     output = no_values(op, *inputs, asks=asks, **args)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import numpy.typing as npt
@@ -34,6 +34,12 @@ class Precision:
     special_values: bool = False
     #: Further (relative, absolute) error of the ops that the target approximates.
     approximations: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    #: If not 0, sums are formed as in a matrix unit, which adds so many products before it rounds.
+    #: They then get a bound that follows that, and not the worst case of any order.
+    terms_per_rounding: int = 0
+    #: Other figures for some calls. Each has "ops", maybe a condition "when", and any of
+    #: "arithmetic", "product", "accumulation", "terms_per_rounding" and "approximation".
+    overrides: Sequence[Json] = ()
 
 
 class Target:
@@ -46,11 +52,12 @@ class Target:
 
     #: Only these ops are generated.
     ops: Collection[str] = ()
-    #: Recorded in every finding, such as "0.59.0 on ttsim".
+    #: Recorded in every finding, such as "0.81.1 on ttsim".
     version: str = ""
     #: The valid calls that must not be refused: one expression, or one for each op that has limits.
     domain: str | Mapping[str, str] = {}
-    precision: Precision = Precision()
+    #: "ttnn" stands for the precision that was measured on TTNN.
+    precision: Precision | Literal["ttnn"] = Precision()
     #: False for a device that runs no kernels. Nothing is downloaded then.
     computes_values: bool = True
     #: True if it refuses invalid shard specs, row-major block floats and misplaced host inputs.
@@ -67,7 +74,7 @@ class Target:
     max_workers: int | None = None
     #: An upload, call or download during which the worker's memory grows by more is a hang.
     max_request_bytes: int = 8 << 30
-    #: If a worker dies with one of these texts in its last output, the rig broke, not the op.
+    #: If a worker dies with one of these texts in its last output, the set-up broke, not the op.
     unsupported_markers: Collection[str] = ()
     #: If with one of these, it gave up on a device that hangs.
     hang_markers: Collection[str] = ()

@@ -16,11 +16,12 @@ _MODULE_NAME = "tilefuzz_target"
 
 
 def load(name: str, options: Mapping[str, str]) -> type[Target]:
-    if "release" in options and (name.endswith(".py") or name == "torch"):
+    is_file = name.lower().endswith(".py")
+    if "release" in options and (is_file or name == "torch"):
         from tilefuzz import ttnn
 
         ttnn.require_release(options["release"], on_a_card=False)
-    if name.endswith(".py"):
+    if is_file:
         _require("numpy", "run `pip install numpy`")
         return _load_file(Path(name).absolute())
     if name == "torch":

@@ -12,6 +12,7 @@ import numpy.typing as npt
 
 from tilefuzz import errors
 from tilefuzz.target import Json, Precision, Target
+from tilefuzz.ttnn.precision import PRECISION
 from tilefuzz.worker import channel, memory_cap, problems
 from tilefuzz.worker.problems import NotATensor
 
@@ -59,6 +60,15 @@ def serve(target_class: type[Target], cap: memory_cap.MemoryCap, connection: soc
     target.close()
 
 
+def _precision(target: Target) -> Json:
+    precision = PRECISION if target.precision == "ttnn" else target.precision
+    if not isinstance(precision, Precision):
+        raise errors.Unavailable(
+            f'`precision` is {precision!r}, and must be "ttnn" or a tilefuzz.Precision'
+        )
+    return {field.name: getattr(precision, field.name) for field in dataclasses.fields(Precision)}
+
+
 def _greeting(target: Target) -> Json:
     for name in ("ops", *_MARKERS):
         if isinstance(getattr(target, name), str):
@@ -77,10 +87,7 @@ def _greeting(target: Target) -> Json:
         "version": str(target.version),
         "ops": ops,
         "domain": domain,
-        "precision": {
-            field.name: getattr(target.precision, field.name)
-            for field in dataclasses.fields(Precision)
-        },
+        "precision": _precision(target),
         **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
         "fills_free_memory": type(target).fill_free_memory is not Target.fill_free_memory,
         "device": target.describe_device(),
@@ -121,8 +128,7 @@ class Session:
         device = self.target.describe_device()
         if device is not None and _banks(device) != _banks(request):
             raise errors.Unsupported(
-                f"the device has {_banks(device)}, and {request['chip']} has {_banks(request)}; "
-                "see --chip"
+                f"the device has {_banks(device)}, and {request['chip']} has {_banks(request)}"
             )
         if self.target.computes_values and not request["shapes_only"]:
             self.target.fill_free_memory(float(request["stale_memory"]))

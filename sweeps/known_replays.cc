@@ -1,0 +1,135 @@
+#include "sweeps/known_replays.h"
+
+#include <algorithm>
+#include <set>
+
+#include "corpus/case_id.h"
+#include "sweeps/retry.h"
+
+namespace tilefuzz {
+namespace {
+
+struct Replay {
+  const SearchedSuite* suite;
+  const KnownIssue* issue;
+  const Case* c;
+};
+
+// Each case once for each issue, on the first suite that has one of its ops.
+std::vector<Replay> ReplaysOf(const Study& study, const auto& cases_of) {
+  std::vector<Replay> replays;
+  std::set<std::string> taken;
+  for (const SearchedSuite& suite : study.suites) {
+    const auto has_op = [&](const Step& step) {
+      return std::ranges::count(suite.state.ops, step.op) > 0;
+    };
+    for (const KnownIssue& issue : suite.live.known) {
+      for (const Case* c : cases_of(issue)) {
+        if (std::ranges::any_of(c->steps, has_op) && taken.insert(issue.id + CaseId(*c)).second) {
+          replays.push_back({&suite, &issue, c});
+        }
+      }
+    }
+  }
+  return replays;
+}
+
+std::optional<Retried> Run(const Replay& replay, Target& target, const Study& study, bool once) {
+  const absl::StatusOr<Chip> chip = LoadChip(replay.c->chip);
+  if (!chip.ok()) return std::nullopt;
+  const Lab lab = {target, {&*chip, study.pool().domain(), replay.suite->live.properties}, [&] {
+                     return once || study.IsOver();
+                   }};
+  return Retry(*replay.c, once ? Recurrence() : replay.issue->recurrence, lab);
+}
+
+std::vector<const Case*> PassedCasesInReach(const KnownIssue& issue) {
+  std::vector<const Case*> cases;
+  for (const Case& c : issue.passed_cases) {
+    if (issue.only.empty() && issue.condition.HoldsAtEnd(c)) cases.push_back(&c);
+  }
+  return cases;
+}
+
+bool WasMet(const KnownIssue& issue, const Study& study) {
+  return std::ranges::any_of(study.suites, [&](const SearchedSuite& suite) {
+    return std::ranges::any_of(suite.state.symptoms, [&](const Symptom& symptom) {
+      return symptom.IsOfKind(issue.id, /*is_known=*/true);
+    });
+  });
+}
+
+// A case that no longer fails says nothing if the property was not looked at, or if the call is now
+// refused and should not be.
+bool ShowsAFix(const KnownIssue& issue, const Retried& retried) {
+  const Verdict& verdict = retried.verdict;
+  const auto checked = [&](Property property) { return verdict.checked.Has(property); };
+  return retried.enough && !MissedExpectation(*issue.c, verdict) && verdict.really_checked() &&
+         std::ranges::any_of(issue.properties, checked);
+}
+
+Failure FormerFailure(const KnownIssue& issue) {
+  return {*issue.c,
+          {.outcome = Outcome::kFail,
+           .property = issue.properties[0],
+           .step = static_cast<int>(issue.c->steps.size()) - 1,
+           .message = issue.summary}};
+}
+
+}  // namespace
+
+void FindGrownIssues(const Study& study) {
+  const std::vector<Replay> replays = ReplaysOf(study, PassedCasesInReach);
+  if (!replays.empty()) study.listener.on_phase("Replaying the cases that known issues saw pass");
+  const auto run = [&](const Replay& replay, Target& target) {
+    return Run(replay, target, study, /*once=*/true);
+  };
+  const auto keep = [&](const Replay& replay, const std::optional<Retried>& result) {
+    if (!result || !replay.issue->Describes(*replay.c, result->verdict)) return absl::OkStatus();
+    std::vector<Miss>& misses = replay.suite->state.misses;
+    const Miss miss = {.name = Cat(CaseId(*replay.c), " of the known issue ", replay.issue->id),
+                       .reason = Cat("it passed when that was written, and now: ",
+                                     result->verdict.message, "\n", *replay.c)};
+    if (std::ranges::count(misses, miss.name, &Miss::name) == 0) {
+      study.listener.change([&] { misses.push_back(miss); });
+    }
+    return absl::OkStatus();
+  };
+  study.pool().ForEach(replays, study.listener.interrupted, run, keep).IgnoreError();
+}
+
+void FindFixedIssues(const Study& study) {
+  const std::vector<Replay> replays = ReplaysOf(study, [&](const KnownIssue& issue) {
+    const bool may_be_fixed = issue.c && !issue.properties.empty() && !WasMet(issue, study);
+    return may_be_fixed ? std::vector{&*issue.c} : std::vector<const Case*>();
+  });
+  std::set<const Replay*> fixed;
+  const auto run = [&](const Replay& replay, Target& target) {
+    study.listener.on_phase(
+        Cat("Replaying known issue ", &replay - replays.data() + 1, " of ", replays.size()));
+    return Run(replay, target, study, /*once=*/false);
+  };
+  const auto keep = [&](const Replay& replay, const std::optional<Retried>& result) {
+    if (result && ShowsAFix(*replay.issue, *result)) fixed.insert(&replay);
+    return absl::OkStatus();
+  };
+  study.pool()
+      .ForEach(
+          replays, [&] { return study.IsOver(); }, run, keep)
+      .IgnoreError();
+
+  // Every case of an id must have passed.
+  std::set<std::string> settled;
+  for (const Replay& replay : replays) {
+    if (!fixed.contains(&replay)) settled.insert(replay.issue->id);
+  }
+  study.listener.change([&] {
+    for (const SearchedSuite& suite : study.suites) suite.state.fixed.clear();
+    for (const auto& [suite, issue, c] : replays) {
+      if (!settled.insert(issue->id).second) continue;
+      suite->state.fixed.push_back({issue->id, issue->link, FormerFailure(*issue)});
+    }
+  });
+}
+
+}  // namespace tilefuzz
