@@ -1,7 +1,8 @@
 add_executable(tilefuzz
-  checked_case.cc corpus.cc diff.cc explain.cc export.cc generate.cc heap.cc import.cc known.cc
-  list.cc main.cc merge.cc options.cc progress_line.cc replay.cc report.cc results.cc run.cc
-  score.cc score_rules.cc setup.cc setup_ttnn.cc show.cc shrink.cc)
+  baseline.cc checked_case.cc corpus.cc diff.cc explain.cc export.cc generate.cc heap.cc import.cc
+  known.cc list.cc main.cc measure.cc merge.cc options.cc outputs.cc progress_line.cc recorder.cc
+  replay.cc report.cc results.cc run.cc run_watcher.cc score.cc score_rules.cc setup.cc setup_ttnn.cc
+  show.cc shrink.cc)
 tilefuzz_set_options(tilefuzz)
 target_link_libraries(tilefuzz PRIVATE
   tilefuzz::importers

@@ -6,11 +6,13 @@
 namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> Run(const Options& options);
+absl::StatusOr<ExitStatus> Baseline(const Options& options);
 absl::StatusOr<ExitStatus> Replay(const Options& options);
 absl::StatusOr<ExitStatus> Shrink(const Options& options);
 absl::StatusOr<ExitStatus> Generate(const Options& options);
 absl::StatusOr<ExitStatus> List(const Options& options);
 absl::StatusOr<ExitStatus> Score(const Options& options);
+absl::StatusOr<ExitStatus> Measure(const Options& options);
 absl::StatusOr<ExitStatus> Show(const Options& options);
 absl::StatusOr<ExitStatus> Explain(const Options& options);
 absl::StatusOr<ExitStatus> Export(const Options& options);

@@ -12,16 +12,15 @@
 namespace tilefuzz::cli {
 namespace {
 
-absl::Status Add(const CaseText& text, const Options& options) {
+absl::Status Add(const CaseText& text, Corpus& corpus, const Options& options) {
   ASSIGN_OR_RETURN(const Case c, text.Parse());
   RETURN_IF_ERROR(Within(text.Origin(), CheckLimits(c, /*shapes_only=*/false)));
-  ASSIGN_OR_RETURN(
-      const CorpusEntry entry,
-      tilefuzz::AddToCorpus(c, options.output.empty() ? "corpus/cases" : options.output));
-  const std::string path = entry.path.string();
+  const absl::StatusOr<CorpusEntry> entry = corpus.Add(c);
+  RETURN_IF_ERROR(Within(text.Origin(), entry.status()));
+  const std::string path = entry->path.string();
   std::cout << (options.json
-                    ? ToJsonLine({{"case", c.name}, {"path", path}, {"added", entry.is_new}})
-                    : Printable(Cat(entry.is_new ? "Added " : "Already there as ", path)))
+                    ? ToJsonLine({{"case", c.name}, {"path", path}, {"added", entry->is_new}})
+                    : Printable(Cat(entry->is_new ? "Added " : "Already there as ", path)))
             << '\n';
   return absl::OkStatus();
 }
@@ -29,10 +28,13 @@ absl::Status Add(const CaseText& text, const Options& options) {
 }  // namespace
 
 absl::StatusOr<ExitStatus> AddToCorpus(const Options& options) {
+  ASSIGN_OR_RETURN(Corpus corpus,
+                   Corpus::Open(options.output.empty() ? "corpus/cases" : options.output));
   ExitStatus status = ExitStatus::kClean;
   CaseFiles files(options.paths);
   while (const std::optional<CaseText> text = files.Next()) {
-    if (const absl::Status added = Add(*text, options); !added.ok()) status = Complain(added);
+    if (const absl::Status added = Add(*text, corpus, options); !added.ok())
+      status = Complain(added);
   }
   return status;
 }

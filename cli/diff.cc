@@ -8,7 +8,8 @@
 #include "cli/setup.h"
 #include "core/file.h"
 #include "core/hash.h"
-#include "reports/terminal.h"
+#include "reports/diff_report.h"
+#include "sweeps/doubts.h"
 #include "sweeps/run_folder.h"
 
 namespace tilefuzz::cli {
@@ -20,16 +21,15 @@ class TargetsOfRun {
   // The flags in `options` take the place of what the run saved.
   TargetsOfRun(const RunState& run, Options options) : run_(run), options_(std::move(options)) {}
 
-  std::optional<Verdict> Replay(size_t suite, const Finding& finding) {
-    if (!pools_.contains(suite)) pools_[suite] = Start(run_.suites[suite]);
-    const std::string& chip_name = run_.suites[suite].settings.chip;
-    const absl::StatusOr<Chip> chip = LoadChip(chip_name.empty() ? finding.best.c.chip : chip_name);
-    TargetPool* const pool = pools_[suite].get();
+  std::optional<Lab> LabFor(size_t suite, const Case& c) {
+    const SuiteState& state = run_.suites[suite];
+    const std::string flags = FlagsOf(state.settings.target);
+    if (!pools_.contains(flags)) pools_[flags] = Start(state);
+    TargetPool* const pool = pools_[flags].get();
+    const std::string& name = state.settings.chip.empty() ? c.chip : state.settings.chip;
+    const absl::StatusOr<Chip>& chip = chips_.try_emplace(name, LoadChip(name)).first->second;
     if (pool == nullptr || !chip.ok()) return std::nullopt;
-    const CheckOptions check = {&*chip, pool->domain()};
-    pool->first().Restart();
-    for (const Case& c : finding.confirmation.earlier) Check(c, pool->first(), check);
-    return Check(finding.best.c, pool->first(), check);
+    return Lab{pool->first(), {&*chip, pool->domain()}};
   }
 
  private:
@@ -60,7 +60,8 @@ class TargetsOfRun {
 
   const RunState& run_;
   Options options_;
-  std::map<size_t, std::unique_ptr<TargetPool>> pools_;
+  std::map<std::string, std::unique_ptr<TargetPool>> pools_;  // By their flags.
+  std::map<std::string, absl::StatusOr<Chip>> chips_;
 };
 
 // Then only the later one can be started: whatever differed between them did not show in a version.
@@ -70,47 +71,6 @@ bool NameOneTarget(const SuiteState& a, const SuiteState& b) {
   };
   return FlagsOf(a.settings.target) == FlagsOf(b.settings.target) &&
          a.target_version == b.target_version && hash(a) == hash(b);
-}
-
-std::filesystem::path PathOf(const RunDiff::Entry& entry, const Options& options) {
-  return std::filesystem::path(options.paths[entry.of_later_run ? 1 : 0]) / entry.finding.path();
-}
-
-Json DiffToJson(const RunDiff& diff, const Options& options) {
-  Json json = {{"format", 1}};
-  for (const std::string_view change : EnumNames(Change())) json[change] = Json::array();
-  for (const RunDiff::Entry& entry : diff.findings) {
-    const Finding& finding = entry.finding;
-    json[NameOf(entry.change)].push_back({{"id", finding.id},
-                                          {"op", finding.op()},
-                                          {"property", NameOf(*finding.best.verdict.property)},
-                                          {"status", NameOf(finding.status)},
-                                          {"path", PathOf(entry, options).string()},
-                                          {"replayed", entry.replayed}});
-  }
-  json["newly_refused_calls"] = diff.refused_calls;
-  return json;
-}
-
-std::string DescribeDiff(const RunDiff& diff, const Options& options) {
-  constexpr std::array<std::string_view, EnumNames(Change()).size()> kHeadings = {
-      "New", "Fixed", "Still failing", "Newly refused", "Not seen again, and not replayed"};
-  std::array<std::string, kHeadings.size()> lists;
-  for (const RunDiff::Entry& entry : diff.findings) {
-    const Finding& finding = entry.finding;
-    lists[static_cast<size_t>(entry.change)] +=
-        Cat(finding.id, finding.status == FindingStatus::kKnown ? " (known)" : "", ": ",
-            PathOf(entry, options).string(), "\n",
-            finding.rule ? Cat("    when ", finding.rule->condition, "\n") : "");
-  }
-  for (const std::string& condition : diff.refused_calls) {
-    lists[static_cast<size_t>(Change::kNewlyRefused)] += Cat("every call with ", condition, "\n");
-  }
-  std::string text;
-  for (size_t i = 0; i < lists.size(); ++i) {
-    if (!lists[i].empty()) text += Cat(kHeadings[i], ":\n", Indented(lists[i]));
-  }
-  return text.empty() ? "Neither run has a finding\n" : text;
 }
 
 }  // namespace
@@ -123,22 +83,29 @@ absl::StatusOr<ExitStatus> Diff(const Options& options) {
   RETURN_IF_ERROR(CheckTargetChoice(flags.target));
   TargetsOfRun earlier_targets(earlier, {});
   TargetsOfRun later_targets(later, options);
-  const RunDiff diff = DiffRuns(
-      {earlier,
-       [&](size_t suite, const Finding& finding) {
-         const bool is_gone = NameOneTarget(earlier.suites[suite], later.suites[finding.suite]);
-         return options.no_replay || is_gone ? std::nullopt
-                                             : earlier_targets.Replay(suite, finding);
-       }},
-      {later, [&](size_t suite, const Finding& finding) {
-         return options.no_replay ? std::nullopt : later_targets.Replay(suite, finding);
-       }});
-  std::cout << (options.json ? ToJsonDocument(DiffToJson(diff, options))
-                             : DescribeDiff(diff, options));
+  const auto on_earlier = [&](size_t suite, const Case& c) {
+    const bool is_gone = std::ranges::any_of(later.suites, [&](const SuiteState& other) {
+      return NameOneTarget(earlier.suites[suite], other);
+    });
+    return options.no_replay || is_gone ? std::nullopt : earlier_targets.LabFor(suite, c);
+  };
+  const auto on_later = [&](size_t suite, const Case& c) {
+    return options.no_replay ? std::nullopt : later_targets.LabFor(suite, c);
+  };
+  const RunDiff diff = DiffRuns({earlier, on_earlier}, {later, on_later});
+
+  const ComparedRun first = {earlier, options.paths[0]};
+  const ComparedRun second = {later, options.paths[1]};
+  std::cout << (options.json ? ToJsonDocument(DiffToJson(diff, first, second))
+                             : DescribeDiff(diff, first, second))
+            << std::flush;
+  std::vector<std::string> doubts = DoubtsOf(later);
+  for (std::string& doubt : doubts) doubt = Cat(options.paths[1], ": ", doubt);
+  const ExitStatus status = ComplainOfDoubts(doubts);
   const bool any_new = std::ranges::any_of(diff.findings, [](const RunDiff::Entry& entry) {
     return entry.change == Change::kNew && entry.finding.status == FindingStatus::kNew;
   });
-  return any_new ? ExitStatus::kFinding : ExitStatus::kClean;
+  return any_new ? ExitStatus::kFinding : status;
 }
 
 }  // namespace tilefuzz::cli

@@ -26,16 +26,11 @@ std::string DescribeExplanation(const Explanation& explanation, const Failure& s
              Indented(Printable(ToString(*explanation.nearest_pass))));
 }
 
-std::function<bool()> StopAfter(std::optional<std::chrono::milliseconds> time) {
-  return [time, start = std::chrono::steady_clock::now()] {
-    return Interrupted() || (time && std::chrono::steady_clock::now() - start >= *time);
-  };
-}
-
 }  // namespace
 
 absl::StatusOr<ExitStatus> Explain(const Options& options) {
   ASSIGN_OR_RETURN(CaseOnChip given, WantedCase(options));
+  const std::function<bool()> stop = StopAfter(options.time);
   ASSIGN_OR_RETURN(const CheckedCase checked, CheckedCase::Start(std::move(given), options));
   const Failure& failure = checked.failure();
   if (!failure.verdict.failed()) return checked.SayNothingTo("explain", options);
@@ -44,7 +39,7 @@ absl::StatusOr<ExitStatus> Explain(const Options& options) {
   const int budget =
       options.budget.value_or(ThoroughExplainBudget(checked.target(), failure.verdict));
   const auto [shrunk, explanation] =
-      ShrinkAndExplain(failure, checked.LabUntil(StopAfter(options.time)), drawing, budget);
+      ShrinkAndExplain(failure, checked.LabUntil(stop), drawing, budget);
   if (options.json) {
     Json json = ToJson(explanation);
     json["target"] = checked.target().name;

@@ -3,8 +3,8 @@
 
 #include "cli/checked_case.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/setup.h"
-#include "core/file.h"
 #include "reports/bug_report.h"
 #include "reports/pytest/file.h"
 #include "sweeps/explain/explain.h"
@@ -45,6 +45,7 @@ absl::StatusOr<ExitStatus> Export(const Options& options) {
   ASSIGN_OR_RETURN(const CaseOnChip given, WantedCase(options));
   const auto& [c, chip] = given;
   RETURN_IF_ERROR(Within(options.paths[0], CheckLimits(c, /*shapes_only=*/false)));
+  RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kExport, options));
   const bool asks_target = !options.target.empty() || !options.faults.empty();
   ASSIGN_OR_RETURN(const Found found, asks_target ? FindAnew(given, options) : ReadFound(c));
 
@@ -52,7 +53,7 @@ absl::StatusOr<ExitStatus> Export(const Options& options) {
   if (options.output.empty()) {
     std::cout << text;
   } else {
-    RETURN_IF_ERROR(WriteFile(options.output, text));
+    RETURN_IF_ERROR(WriteOutput(options.output, OutputKind::kExport, options, text));
   }
   return Interrupted() ? ExitStatus::kInterrupted : ExitStatus::kClean;
 }

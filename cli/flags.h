@@ -145,7 +145,7 @@ class Command {
     Seed();
     Count("--cases", options_.cases, 0, kSeedLimit,
           "How many cases; with no --time, no time limit applies");
-    Duration("--time", options_.time, "How long to search (default: 10s)");
+    Duration("--time", options_.time, "How long the whole command takes (default: search for 10s)");
     MaxElements(
         Cat("The largest tensor that is drawn with values (default: ", kDefaultMaxElements, ")"));
     NoSteering();
@@ -154,6 +154,9 @@ class Command {
                    "Do not look for the rules behind findings");
     Known();
     Text("--shard", options_.shard, "K/N", "Only the cases whose index mod N is K - 1");
+  }
+
+  void FolderFlags() {
     app_->add_flag("--resume", options_.resume, "Go on with the run in --out, if there is one");
     Text("--out", options_.output, "DIR", "The run's folder (default: a new one under runs/)");
   }
@@ -162,6 +165,10 @@ class Command {
     app_->add_flag("--shapes-only", options_.shapes_only,
                    "Validate, plan and allocate, but move no data");
     Names("--properties", options_.properties, "Check only these");
+    TargetFlags();
+  }
+
+  void TargetFlags() {
     Chip();
     Text("--target", options_.target, "T",
          "model (default), torch, ttnn, ttnn-dry, ttnn-sim or a .py file");

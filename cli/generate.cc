@@ -5,7 +5,8 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "core/spec_json.h"
-#include "sweeps/run_suite.h"
+#include "sweeps/live_suite.h"
+#include "sweeps/run_plan.h"
 
 namespace tilefuzz::cli {
 
@@ -13,13 +14,15 @@ absl::StatusOr<ExitStatus> Generate(const Options& options) {
   // How far a suite would get in its time is not known.
   constexpr int64_t kDefaultCases = 100;
   ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
-  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options));
+  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options, sweep));
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
-    const Suite& settings = plan.state.suites[i].settings;
+    const SuiteState& state = plan.state.suites[i];
+    const Suite& settings = state.settings;
     // Which cases are drawn depends on what the target says of itself.
-    ASSIGN_OR_RETURN(const LiveSuite suite,
-                     LiveSuite::Start(settings, std::move(plan.inputs[i]), plan.state.seed, 1));
+    ASSIGN_OR_RETURN(std::unique_ptr<TargetPool> pool, tilefuzz::StartTarget(settings.target, 1));
+    ASSIGN_OR_RETURN(const LiveSuite suite, LiveSuite::Start(settings, std::move(plan.inputs[i]),
+                                                             state.seed, std::move(pool)));
     const int64_t end = settings.budget.cases.value_or(kDefaultCases);
     for (int64_t index = shard.k - 1; index < end && std::cout; index += shard.n) {
       ASSIGN_OR_RETURN(const Case c, suite.cases->At(index));

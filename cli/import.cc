@@ -14,6 +14,8 @@
 namespace tilefuzz::cli {
 namespace {
 
+constexpr std::string_view kSqliteStart = "SQLite format 3";
+
 // The numbers of the calls, by their op and what is said of them.
 using CallGroups = std::map<std::pair<std::string, std::string>, std::vector<int64_t>>;
 
@@ -81,6 +83,12 @@ Json AccountToJson(const std::string& path, const Account& account) {
 }
 
 absl::StatusOr<std::vector<ImportedCall>> ImportFile(const std::string& path) {
+  // Such a database is often past the limit on a file's size.
+  if (ReadStart(path, kSqliteStart.size()) == kSqliteStart) {
+    return Invalid(path,
+                   ": is an SQLite database, as TTNN's graph report makes; import the "
+                   "graph_capture.python_io.json beside it");
+  }
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
   absl::StatusOr<std::vector<ImportedCall>> calls = ImportTrace(text, path);
   if (!calls.ok()) return Within(path, calls.status());

@@ -4,7 +4,9 @@
 
 #include "cli/commands.h"
 #include "cli/setup.h"
-#include "sweeps/known_findings.h"
+#include "core/file.h"
+#include "reports/wording.h"
+#include "sweeps/known_entries.h"
 #include "sweeps/run_folder.h"
 
 namespace tilefuzz::cli {
@@ -16,13 +18,29 @@ absl::StatusOr<std::vector<Finding>> WantedFindings(const RunState& run,
   std::erase_if(findings, [](const Finding& x) { return x.status != FindingStatus::kNew; });
   if (findings.empty()) return Invalid("the run has no new finding");
   if (ids.empty()) return findings;
-  std::vector<std::string_view> all(findings.size());
-  std::ranges::transform(findings, all.begin(), &Finding::id);
+  // A finding may have taken in another since the reports were read.
+  const auto has_id = [](const Finding& finding, const std::string& id) {
+    return finding.id == id || std::ranges::count(finding.members, id, &Finding::Member::id) > 0;
+  };
+  std::vector<Finding> wanted;
   for (const std::string& id : ids) {
-    if (std::ranges::count(all, id) == 0) return Invalid(NotOneOf(id, all));
+    const auto found =
+        std::ranges::find_if(findings, [&](const Finding& x) { return has_id(x, id); });
+    if (found == findings.end()) {
+      std::vector<std::string_view> all(findings.size());
+      std::ranges::transform(findings, all.begin(), &Finding::id);
+      return Invalid(NotOneOf(id, all));
+    }
+    if (std::ranges::count(wanted, found->id, &Finding::id) == 0) wanted.push_back(*found);
   }
-  std::erase_if(findings, [&](const Finding& x) { return std::ranges::count(ids, x.id) == 0; });
-  return findings;
+  return wanted;
+}
+
+std::string DescribeEntry(const KnownIssue& entry) {
+  const std::string reach = entry.only.empty() ? Cat("when ", entry.condition.text())
+                                               : Cat("in ", Counted(std::ssize(entry.only), "case"),
+                                                     " that it was seen in");
+  return Printable(Cat(entry.id, ": ", entry.properties[0], " ", reach, "\n"));
 }
 
 }  // namespace
@@ -36,7 +54,7 @@ absl::StatusOr<ExitStatus> AddToKnown(const Options& options) {
   std::filesystem::path folder = options.paths[0];
   std::vector<std::string> ids = options.findings;
   // A finding's case, DIR/findings/ID.json, names both.
-  if (folder.extension() == ".json" && std::filesystem::is_regular_file(folder)) {
+  if (HasExtension(folder.native(), ".json") && std::filesystem::is_regular_file(folder)) {
     ids.push_back(folder.stem());
     folder = (folder.parent_path() / "..").lexically_normal();
   }
@@ -49,9 +67,11 @@ absl::StatusOr<ExitStatus> AddToKnown(const Options& options) {
     std::ranges::move(more, std::back_inserter(entries));
   }
   ASSIGN_OR_RETURN(const int added, AddKnownIssues(entries, file));
-  for (const KnownIssue& entry : entries) {
-    std::cout << Printable(
-        Cat(entry.id, ": ", entry.properties[0], " when ", entry.condition.text(), "\n"));
+  for (const KnownIssue& entry : entries) std::cout << DescribeEntry(entry);
+  if (std::ranges::any_of(entries, [](const KnownIssue& entry) { return !entry.only.empty(); })) {
+    std::cout << "An entry with `only` has no rule that the run bore out, so the same bug in other "
+                 "cases will be new.\nTo excuse those too, write its `condition` yourself, and "
+                 "delete `only`.\n";
   }
   std::cout << Printable(Cat("Added ", added, " of ", entries.size(), " entries to ", file,
                              ". Give it to a run with --known ", ShellQuote(file), "\n"));

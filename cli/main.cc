@@ -5,6 +5,7 @@
 #include "cli/heap.h"
 #include "cli/options.h"
 #include "cli/setup.h"
+#include "core/cut_off.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -17,7 +18,8 @@ ExitStatus Main(int argc, const char* const* argv) {
   if (options == nullptr) return std::get<ExitStatus>(parsed);
   const absl::StatusOr<ExitStatus> status = options->command(*options);
   if (!std::cout.flush()) return Complain(Invalid("cannot write to stdout"));
-  return status.ok() ? *status : Complain(status.status());
+  const ExitStatus ended = status.ok() ? *status : Complain(status.status());
+  return Interrupted() ? ExitStatus::kInterrupted : ended;
 }
 
 }  // namespace

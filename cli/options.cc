@@ -19,15 +19,24 @@ void DeclareFuzzing(CLI::App& app, Options& options) {
               Run);
   Command generate(app, "generate", "Print the cases that `run` would try (default: the first 100)",
                    options, Generate);
-  for (Command* command : {&run, &generate}) {
+  Command baseline(app, "baseline", "Save drawn cases with what each did, for `replay` to compare",
+                   options, Baseline);
+  for (Command* command : {&run, &generate, &baseline}) {
     command->Paths("SWEEP", "A sweep file; flags override it")->expected(1);
     command->RunFlags();
     command->Jobs();
     command->CheckingFlags();
+  }
+  for (Command* command : {&run, &generate}) {
+    command->FolderFlags();
     command->Json();
   }
+  baseline->add_option("-o,--out,--output", options.output, "Where to save it")
+      ->type_name("FILE.jsonl")
+      ->required();
 
-  Command replay(app, "replay", "Check saved cases", options, Replay);
+  Command replay(app, "replay", "Check saved cases, or compare a target with a baseline", options,
+                 Replay);
   replay.CaseFiles("PATH");
   replay.Names("--op", options.ops, "Only the cases that call no other ops than these");
   replay.Text("--dump", options.dump, "DIR", "Write each tensor as DIR/<case>/<tensor>.npy");
@@ -46,6 +55,7 @@ void DeclareFuzzing(CLI::App& app, Options& options) {
 void DeclareOnOneCase(CLI::App& app, Options& options) {
   Command shrink(app, "shrink", "Minimise a failing case", options, Shrink);
   shrink.OutputFile();
+  shrink.Duration("--time", options.time, "When to settle for the smallest case so far");
   shrink.Json();
 
   Command explain(app, "explain",
@@ -140,6 +150,16 @@ void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
   list.Json();
+
+  Command measure(app, "measure", "Measure a target's errors by op, dtype and length of sum",
+                  options, Measure);
+  measure.Names("--op", options.ops, "Only these ops");
+  measure.Text("--where", options.where, "EXPR", "Only calls that meet this");
+  measure.Count("--cases", options.cases, 1, kMostSeeds, "Calls for each row (default: 2)");
+  measure.Seed();
+  measure.Jobs();
+  measure.TargetFlags();
+  measure.Json();
 
   Command score(app, "score", "Inject each fault in turn, and measure how soon it is found",
                 options, Score);

@@ -21,7 +21,7 @@ void ProgressLine::Show(std::string_view text) {
   if (!on_terminal_) {
     std::cerr << Cat(text, "\n");
     interval_ =
-        std::min<std::chrono::steady_clock::duration>(interval_ * 2, std::chrono::minutes(5));
+        std::min<std::chrono::steady_clock::duration>(interval_ * 2, std::chrono::minutes(1));
     return;
   }
   // A line that wraps cannot be redrawn.

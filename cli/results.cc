@@ -6,23 +6,23 @@
 #include <set>
 
 #include "cli/setup.h"
-#include "core/file.h"
 #include "reports/html.h"
 #include "reports/junit.h"
 #include "reports/run_markdown.h"
 #include "reports/terminal.h"
+#include "sweeps/doubts.h"
 #include "sweeps/summary.h"
 
 namespace tilefuzz::cli {
 namespace {
 
-absl::Status Save(const RunState& state, std::span<const Finding> findings, RunFolder& folder) {
-  RETURN_IF_ERROR(folder.SaveState(state));
-  RETURN_IF_ERROR(folder.SaveResults(state, findings));
+absl::Status SaveResults(const RunState& state, std::span<const Finding> findings,
+                         RunFolder& folder) {
   const RunReport run = {state, findings, folder.path()};
-  RETURN_IF_ERROR(WriteFile(folder.path() / "junit.xml", JUnitReport(run)));
-  RETURN_IF_ERROR(WriteFile(folder.path() / "report.md", MarkdownReport(run)));
-  return WriteFile(folder.path() / "report.html", HtmlReport(run));
+  return folder.SaveResults(state, findings,
+                            {{kJUnitFile, JUnitReport(run)},
+                             {kMarkdownFile, MarkdownReport(run)},
+                             {kHtmlFile, HtmlReport(run)}});
 }
 
 // Nothing is set aside unasked, so one who meets our own findings again is told how.
@@ -42,11 +42,11 @@ std::string HintAtTtnnIssues(const RunState& state, std::span<const Finding> fin
              " of them; add `--known ", kTtnnIssues, "` to set those aside\n");
 }
 
-std::string NotesOnMissingLists(const RunState& state) {
+std::string NotesOnOtherReleases(const RunState& state) {
   std::set<std::string> notes;
   for (const SuiteState& suite : state.suites) {
-    notes.insert(NoteOnMissingTtnnList(suite.settings.known,
-                                       {.name = suite.target, .version = suite.target_version}));
+    notes.insert(NoteOnOtherReleases(suite.settings.known,
+                                     {.name = suite.target, .version = suite.target_version}));
   }
   return Printable(Join(notes, ""));
 }
@@ -64,18 +64,28 @@ void Print(const RunState& state, std::span<const Finding> findings, const RunFo
   out << "\n"
       << DescribeRun(state, findings) << ". The results are in "
       << Printable(folder.path().string()) << "\n"
-      << NotesOnMissingLists(state) << HintAtTtnnIssues(state, findings);
+      << NotesOnOtherReleases(state) << HintAtTtnnIssues(state, findings);
 }
 
 }  // namespace
 
-ExitStatus SaveAndPrint(const RunState& state, RunFolder& folder, const Options& options) {
-  const std::vector<Finding> findings = FindingsOf(state);
-  absl::Status status = Save(state, findings, folder);
-  Print(state, findings, folder, options.json);
-  if (state.finished()) status.Update(CheckSomethingWasChecked(state));
-  return MoreSerious(status.ok() ? ExitStatus::kClean : Complain(status),
-                     FailsTheGate(state) ? ExitStatus::kFinding : ExitStatus::kClean);
+absl::Status Save(const RunState& state, RunFolder& folder) {
+  RETURN_IF_ERROR(folder.SaveState(state));
+  return SaveResults(state, FindingsOf(state), folder);
+}
+
+ExitStatus SaveAndPrint(const RunState& state, RunFolder& folder, const Options& options,
+                        const std::string& doubt) {
+  RunState shown = state;
+  if (!doubt.empty()) shown.suites[0].trouble = doubt;
+  const std::vector<Finding> findings = FindingsOf(shown);
+  absl::Status saved = folder.SaveState(state);
+  if (saved.ok()) saved = SaveResults(shown, findings, folder);
+  Print(shown, findings, folder, options.json);
+  std::cout.flush();
+  ExitStatus status = ComplainOfDoubts(DoubtsOf(shown));
+  if (FailsTheGate(state)) status = ExitStatus::kFinding;
+  return saved.ok() ? status : Complain(saved);
 }
 
 }  // namespace tilefuzz::cli

@@ -6,7 +6,12 @@
 
 namespace tilefuzz::cli {
 
-// The state, and all that is made from it. Printing goes ahead even if saving fails.
-ExitStatus SaveAndPrint(const RunState& state, RunFolder& folder, const Options& options);
+// The state, and all that is made from it.
+absl::Status Save(const RunState& state, RunFolder& folder);
+
+// Printing goes ahead even if saving fails. `doubt` is a further reason why this command is not
+// green; the reports give it, but the state does not keep it.
+ExitStatus SaveAndPrint(const RunState& state, RunFolder& folder, const Options& options,
+                        const std::string& doubt = "");
 
 }  // namespace tilefuzz::cli

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/score_rules.h"
 #include "cli/setup.h"
 #include "corpus/case_files.h"
@@ -34,7 +35,7 @@ FaultScore ScoreFault(const std::string& fault, const Options& options,
 }
 
 absl::Status SaveSmallest(const FaultScore& score, const TargetInfo& model,
-                          const std::string& folder) {
+                          const Options& options) {
   const Trial* smallest = nullptr;
   for (const Trial& trial : score.trials.at(Approach::kTilefuzz)) {
     if (trial.found &&
@@ -46,7 +47,9 @@ absl::Status SaveSmallest(const FaultScore& score, const TargetInfo& model,
   Failure failure = *smallest->found;
   failure.c.name = score.fault;
   NoteFound(failure, model, {score.fault}, smallest->seed);
-  return SaveCase(failure.c, std::filesystem::path(folder) / Cat(score.fault, ".json"));
+  const std::string path = std::filesystem::path(options.output) / Cat(score.fault, ".json");
+  RETURN_IF_ERROR(CheckOutput(path, OutputKind::kFaultCase, options));
+  return SaveCase(failure.c, path);
 }
 
 }  // namespace
@@ -74,7 +77,7 @@ absl::StatusOr<ExitStatus> Score(const Options& options) {
     if (Interrupted()) return absl::OkStatus();
     table << ScoreRow(scores.emplace_back(std::move(score))) << std::flush;
     if (options.output.empty()) return absl::OkStatus();
-    return SaveSmallest(scores.back(), pool->info(), options.output);
+    return SaveSmallest(scores.back(), pool->info(), options);
   };
   const absl::Status saved = pool->ForEach(faults, Interrupted, measure, keep);
   table << "\n" << ScoreTotals(scores, settings.cap);

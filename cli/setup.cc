@@ -1,14 +1,12 @@
 #include "cli/setup.h"
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <iostream>
+
+#include "sweeps/time_plan.h"
 
 namespace tilefuzz::cli {
 namespace {
-
-std::atomic<bool> interrupted = false;
 
 Suite SuiteOf(const Options& options) {
   Suite suite;
@@ -29,15 +27,16 @@ ExitStatus MoreSerious(ExitStatus a, ExitStatus b) {
   return std::ranges::find(kOrder, a) < std::ranges::find(kOrder, b) ? a : b;
 }
 
-void CatchInterrupts() {
-  struct sigaction action = {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
+ExitStatus ComplainOfDoubts(const std::vector<std::string>& doubts) {
+  for (const std::string& doubt : doubts) Complain(absl::UnavailableError(doubt));
+  return doubts.empty() ? ExitStatus::kClean : ExitStatus::kNotChecked;
 }
 
-bool Interrupted() { return interrupted; }
+std::function<bool()> StopAfter(std::optional<std::chrono::milliseconds> time) {
+  const Clock::time_point start = Clock::now();
+  CutOffAt(TimePlan(start, time).CutOff());
+  return [end = time ? start + *time : kNever] { return Interrupted() || Clock::now() >= end; };
+}
 
 void Override(Suite& suite, const Options& options) {
   const auto take = [](auto& setting, const auto& flag) {
@@ -93,9 +92,12 @@ absl::StatusOr<Sweep> WantedSweep(const Options& options) {
   return sweep;
 }
 
-absl::StatusOr<Shard> WantedShard(const Options& options) {
+absl::StatusOr<Shard> WantedShard(const Options& options, const Sweep& sweep) {
   const absl::StatusOr<Shard> shard = options.shard.empty() ? Shard() : ParseShard(options.shard);
   RETURN_IF_ERROR(Within("--shard", shard.status()));
+  if (sweep.seed_source == SeedSource::kRandom && shard->n > 1) {
+    return Invalid("--shard: all shards need one seed; give --seed N");
+  }
   return *shard;
 }
 

@@ -8,6 +8,7 @@
 #include "generators/tensor_features.h"
 #include "reports/tensor_svg.h"
 #include "reports/value_table.h"
+#include "sweeps/doubts.h"
 
 namespace tilefuzz {
 namespace {
@@ -232,7 +233,7 @@ Json MissesOf(const RunState& state) {
 
 std::string_view MoodOf(const RunState& state) {
   if (FailsTheGate(state)) return "red";
-  return IsConclusive(state) ? "green" : "amber";
+  return DoubtsOf(state).empty() ? "green" : "amber";
 }
 
 }  // namespace

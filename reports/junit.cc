@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "reports/legible.h"
 #include "reports/wording.h"
+#include "sweeps/doubts.h"
 
 namespace tilefuzz {
 namespace {
@@ -106,13 +107,16 @@ std::string OutputOf(const SuiteState& suite) {
 }
 
 // An op that failed has its findings to speak for it.
-void AddSoundOps(Node suite, const Coverage& coverage) {
+void AddSoundOps(Node suite, const Tally& tally) {
   for (const std::string_view op : OpNames()) {
-    const Coverage::Counts counts = coverage.CountsOf(op);
-    if (std::ranges::max(counts) == 0 || CountOf(counts, Fate::kFailed) > 0) continue;
+    const Coverage::Counts counts = tally.coverage.CountsOf(op);
+    const OpEvidence evidence = tally.evidence.Of(std::string(op));
+    if (evidence.calls == 0 || CountOf(counts, Fate::kFailed) > 0) continue;
     const Node test = AddCase(suite, op, op);
-    if (CountOf(counts, Fate::kPassed) + CountOf(counts, Fate::kPlanned) == 0) {
-      AddProblem(test, "skipped", "", "every call was refused");
+    if (evidence.valid == 0) {
+      AddProblem(test, "skipped", "",
+                 evidence.errors > 0 ? Cat(Counted(evidence.errors, "call"), " ended in error")
+                                     : "no valid call was checked");
     }
     AddText(test, "system-out", Cat("calls: ", DescribeFates(counts)));
   }
@@ -133,7 +137,9 @@ void AddProperties(Node suite, const RunState& state, const SuiteState& of) {
 void AddCompletion(Node suite, const RunState& state) {
   const Node test = AddCase(suite, "run", "completes");
   const std::vector<std::string> cautions = CautionsOf(state);
-  if (!IsConclusive(state)) AddProblem(test, "error", "incomplete", cautions[0]);
+  if (const std::vector<std::string> doubts = DoubtsOf(state); !doubts.empty()) {
+    AddProblem(test, "error", "inconclusive", Clipped(Join(doubts, "; "), kMostBytesOfBlock));
+  }
   if (!cautions.empty()) AddText(test, "system-err", Join(cautions, "\n"));
 }
 
@@ -144,7 +150,7 @@ std::string JUnitReport(const RunReport& run) {
   Node declaration = document.append_child(pugi::node_declaration);
   Set(declaration, "version", "1.0");
   Set(declaration, "encoding", "UTF-8");
-  const Node root = document.append_child("testsuites");
+  Node root = document.append_child("testsuites");
   Set(root, "name", "tilefuzz");
   for (size_t i = 0; i < run.state.suites.size(); ++i) {
     const SuiteState& state = run.state.suites[i];
@@ -155,12 +161,13 @@ std::string JUnitReport(const RunReport& run) {
       if (finding.suite == i) AddFinding(suite, run, finding);
     }
     AddMisses(suite, state.misses);
-    AddSoundOps(suite, state.tally.coverage);
+    AddSoundOps(suite, state.tally);
     if (i == 0) AddCompletion(suite, run.state);
     AddText(suite, "system-out", OutputOf(state));
     SetTotals(suite, state.tally.seconds);
   }
   SetTotals(root, run.state.Total().seconds);
+  root.remove_attribute("skipped");  // Jenkins's schema does not allow it here.
   std::ostringstream xml;
   document.save(xml, "  ");
   return xml.str();

@@ -11,6 +11,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
+constexpr int64_t kPreambleBytes = 10;
+
 template <typename T>
 void AppendBytes(std::string& file, T value) {
   file.append(reinterpret_cast<const char*>(&value), sizeof(value));
@@ -19,7 +21,6 @@ void AppendBytes(std::string& file, T value) {
 }  // namespace
 
 std::string ToNpy(DType dtype, const HostTensor& tensor) {
-  constexpr int64_t kPreambleBytes = 10;
   constexpr int64_t kDataAlignment = 64;
   std::string header =
       Cat("{'descr': '", IsInteger(dtype) ? "<i8" : "<f4", "', 'fortran_order': False, 'shape': (",
@@ -39,6 +40,11 @@ std::string ToNpy(DType dtype, const HostTensor& tensor) {
     }
   }
   return file;
+}
+
+bool StartsAsOurNpy(std::string_view start) {
+  return start.starts_with("\x93NUMPY") &&
+         start.substr(0, start.find('\n', kPreambleBytes)).find(")}") != std::string_view::npos;
 }
 
 }  // namespace tilefuzz

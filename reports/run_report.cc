@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "ops/device_op.h"
 #include "reports/wording.h"
+#include "sweeps/doubts.h"
 
 namespace tilefuzz {
 namespace {
@@ -54,17 +55,15 @@ std::string HeadlineOf(const RunReport& run) {
                   misses == 0 ? "" : Cat("; ", Counted(misses, "saved case"), " not as expected")));
 }
 
-bool IsConclusive(const RunState& state) {
-  return state.finished() && CheckSomethingWasChecked(state).ok();
-}
-
 std::vector<std::string> CautionsOf(const RunState& state) {
+  constexpr size_t kMostDoubts = 20;
   const Tally total = state.Total();
-  std::vector<std::string> cautions;
-  if (const absl::Status checked = CheckSomethingWasChecked(state); !checked.ok()) {
-    cautions.push_back(Cat("Inconclusive: ", Line(MessageOf(checked)), "."));
+  std::vector<std::string> cautions = DoubtsOf(state);
+  cautions.resize(std::min(cautions.size(), kMostDoubts));
+  for (std::string& doubt : cautions) doubt = Cat("Inconclusive: ", Line(doubt), ".");
+  if (const std::vector<std::string> ops = OpsNotReached(state); !ops.empty()) {
+    cautions.push_back(Cat("Never reached: ", Join(ops), "."));
   }
-  if (!state.finished()) cautions.emplace_back("The run did not finish. --resume goes on with it.");
   if (const std::vector<int> missing = state.MissingShards(); !missing.empty()) {
     cautions.push_back(Cat("This is a part of a run of ", state.shard_count,
                            " shards. Missing: ", Line(Join(missing)), "."));
@@ -104,8 +103,7 @@ FindingText TextOf(const RunReport& run, const Finding& finding) {
   if (is_fixed) return text;
   text.message =
       Block(Cat(c.steps.size() > 1 ? Cat("step ", verdict.step, ": ") : "", verdict.FullMessage()));
-  if (finding.status == FindingStatus::kNew)
-    text.caveat = CaveatOf(finding.confirmation.reproduces);
+  if (finding.status == FindingStatus::kNew) text.caveat = CaveatOf(finding);
   if (const std::optional<Explanation>& rule = finding.rule) {
     text.rule = Block(rule->condition);
     text.evidence = Block(DescribeEvidence(*rule));

@@ -20,8 +20,6 @@ struct RunReport {
 
 // "2 new findings, 1 known on model".
 std::string HeadlineOf(const RunReport& run);
-// Whether it finished, and each suite checked something.
-bool IsConclusive(const RunState& state);
 // Whatever makes the run say less than it seems to: that it was cut short, met errors, and so on.
 std::vector<std::string> CautionsOf(const RunState& state);
 // "model 0.1.0, blackhole_p150, injected: a, b".

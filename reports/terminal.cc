@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
+#include "sweeps/doubts.h"
 
 namespace tilefuzz {
 namespace {
@@ -32,7 +33,7 @@ std::string DescribeValues(const TargetCoverage& coverage, std::string_view wher
       unjudged.push_back(Cat(row.op, " ", row.NotJudged()));
     if (!row.stopped_by.empty()) {
       stopped += Indented(Cat(row.op, ": ", row.stopped_by));
-    } else if (row.passed == 0) {
+    } else if (row.passed == 0 && coverage.tally.evidence.Of(row.op).calls > 0) {
       untried.push_back(row.op);
     }
   }
@@ -81,9 +82,8 @@ std::string DescribeFinding(const RunState& state, const Finding& finding,
   if (!finding.best.c.source.empty()) text += Indented(Cat("source: ", finding.best.c.source));
   text += DescribeFailure(finding.best.c, finding.best.verdict);
   if (finding.rule) text += DescribeRule(*finding.rule);
-  return text +
-         Indented(Cat(DescribeMembers(finding), "\n", CaveatOf(finding.confirmation.reproduces),
-                      "\n$ ", ReplayCommand(state, finding, folder)));
+  return text + Indented(Cat(DescribeMembers(finding), "\n", CaveatOf(finding), "\n$ ",
+                             ReplayCommand(state, finding, folder)));
 }
 
 std::string DescribeRun(const RunState& state, std::span<const Finding> findings) {
@@ -105,6 +105,9 @@ std::string DescribeRun(const RunState& state, std::span<const Finding> findings
   const std::vector<TargetCoverage> targets = CoverageByTarget(state);
   for (const TargetCoverage& coverage : targets) {
     text += DescribeValues(coverage, targets.size() > 1 ? Cat(" on ", coverage.target) : "");
+  }
+  if (const std::vector<std::string> ops = OpsNotReached(state); !ops.empty()) {
+    text += Cat("Never reached: ", Join(ops), "\n");
   }
   for (const auto& [kind, errors] : tally.errors) {
     text += Cat(Counted(errors.count, "error"), ", first at case ", errors.first_case, ": ",

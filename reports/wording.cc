@@ -11,18 +11,19 @@ std::string Counted(int64_t count, std::string_view noun) {
   return Cat(WithCommas(count), " ", noun, count == 1 ? "" : "s");
 }
 
-std::string_view CaveatOf(Reproduces reproduces) {
-  switch (reproduces) {
+std::string_view CaveatOf(const Finding& finding) {
+  switch (finding.confirmation.reproduces) {
     case Reproduces::kAfterEarlierCases:
       return "It needs earlier cases: in a fresh worker it fails only after those of the sequence.";
     case Reproduces::kFlaky:
       return "It is flaky: in a fresh worker it does not always fail, so it was not shrunk.";
     case Reproduces::kNotTried:
-      return "The run ended before it was confirmed and shrunk.";
+      return "The run ended before it was confirmed and shrunk; `shrink` and `explain` do that.";
     case Reproduces::kAlways:
       break;
   }
-  return "";
+  return finding.cut_short ? "The time ran out while it was shrunk; `shrink` and `explain` go on."
+                           : "";
 }
 
 std::string DescribeStatuses(std::span<const Finding> findings) {

@@ -27,7 +27,7 @@ std::string DescribeOccurrence(const Finding& finding);
 // Each of these is a sentence, or empty if there is nothing to say.
 
 // Why a finding may not replay as it stands.
-std::string_view CaveatOf(Reproduces reproduces);
+std::string_view CaveatOf(const Finding& finding);
 // "It shows in 3 ways, in mean, var, std."
 std::string DescribeMembers(const Finding& finding);
 // "It passes with w 32 in place of 1."

@@ -15,9 +15,9 @@ jobs:
     container: debian:12
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: echo "CCACHE_DIR=$PWD/.ccache" >> "$GITHUB_ENV"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: .ccache
           key: ccache-${{ github.sha }}
@@ -27,7 +27,7 @@ jobs:
       - name: Summarise
         if: ${{ !cancelled() && hashFiles('runs/gate/report.md') != '' }}
         run: cat runs/gate/report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: gate

@@ -14,9 +14,9 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: ./dev package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: package
           path: build/*.deb
@@ -31,8 +31,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           name: package
           path: package
@@ -45,7 +45,7 @@ jobs:
         run: |
           tilefuzz run sweeps/nightly.json --seed "$GITHUB_RUN_ID" --shard "$SHARD/$SHARDS" \
             --out "runs/shard-$SHARD" || [ $? -eq 1 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -58,13 +58,13 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
       - run: apt-get update -qq && apt-get install -y -qq ./package/*.deb
       - run: tilefuzz merge shard-* --out nightly
       - name: Summarise
         if: ${{ !cancelled() && hashFiles('nightly/report.md') != '' }}
         run: cat nightly/report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: nightly

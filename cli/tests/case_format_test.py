@@ -81,6 +81,7 @@ def test_the_examples_of_the_manual_pass(tilefuzz, tmp_path):
         ("tensors.x.memory.shard_from", "divide"),
         ("tensors.x.memory.grid", [[0, 0, 3]]),
         ("tensors.x.data", {"kind": "constant"}),
+        ("tensors.x.data", {"kind": "spiked", "values": [], "dim": [0], "count": 1}),
         ("tensors.x.data.value", 1),
         ("tensors.x.data.seed", 2**53),
         ("steps[0].op", "expp"),
@@ -122,6 +123,8 @@ TENSORS = {
     "special": ([50, 41], {"kind": "special", "seed": 5}),
     "values": ([6, 2], {"kind": "values", "values": EDGES}),
     "empty": ([2, 0], {"kind": "normal"}),
+    "spiked": ([3, 5, 37], {"kind": "spiked", "values": [9, -0.3], "dim": [-1, 1, 4], "count": 7}),
+    "all_spikes": ([20], {"kind": "spiked", "values": [1, 2, 3], "dim": [], "count": 0}),
 }
 
 
@@ -132,7 +135,7 @@ def test_the_numpy_in_the_manual_gives_the_inputs_bit_for_bit(tilefuzz, tmp_path
     )
     (tmp_path / "manual.py").write_text(blocks_of_manual("python")[0])
     manual = runpy.run_path(tmp_path / "manual.py")
-    case = {"format": 1, "name": "data", "tensors": {}, "steps": []}
+    case = {"format": 2, "name": "data", "tensors": {}, "steps": []}
     for name, (shape, data) in TENSORS.items():
         case["tensors"][name] = {"shape": shape, "dtype": dtype, "data": data}
         case["steps"].append(

@@ -48,7 +48,7 @@ def on_python(upload_bug="False", call_bug="False"):
     return [*KERNELS, "--cases", 400, "--max-elements", 4096, "--jobs", 1]
 
 
-def test_a_bug_in_a_shared_program_is_one_finding_with_one_id(findings, tilefuzz):
+def test_a_bug_in_a_shared_program_is_one_finding_with_one_root(findings, tilefuzz):
     flags = on_model(["unary-counts-whole-tiles"], 2000)
     [finding] = findings(*flags)
     assert finding["op"] == "relu"
@@ -56,8 +56,9 @@ def test_a_bug_in_a_shared_program_is_one_finding_with_one_id(findings, tilefuzz
     assert set(finding["ops"]) == {"relu"} | {member["op"] for member in finding["members"]}
     assert finding["count"] == sum(member["count"] for member in finding["members"])
 
-    again = tilefuzz("run", *flags, "--seed", 2, "--json", status=1)
-    assert [other["id"] for other in json.loads(again.stdout)["findings"]] == [finding["id"]]
+    tilefuzz("run", *flags, "--seed", 2, "--out", "again", status=1)
+    diff = json.loads(tilefuzz("diff", "out", "again", "--no-replay", "--json").stdout)
+    assert (len(diff["still_failing"]), diff["not_seen"]) == (1, [])
 
 
 def test_a_bug_in_sharding_is_one_finding(findings):

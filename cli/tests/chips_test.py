@@ -134,4 +134,5 @@ def test_a_case_for_another_chip_ends_in_error(tilefuzz):
     said = tilefuzz("replay", path, *flags, status=3).stdout
     assert "the device has 11x10 cores and 8 DRAM banks, and wormhole_n150 has 8x8" in said
     tilefuzz("replay", path, *flags, "--chip", "blackhole_p150")
-    tilefuzz("run", *flags, "--chip", "wormhole_n150", "--cases", 3, status=3)
+    said = tilefuzz("run", *flags, "--chip", "wormhole_n150", "--cases", 3, status=2).stderr
+    assert "Give --chip blackhole_p150" in said

@@ -1,6 +1,8 @@
 """`import`, on traces written the way that torch-ttnn and TTNN's tools write them."""
 
+import contextlib
 import json
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -392,3 +394,34 @@ def test_a_capture_gives_its_outermost_calls_once(imported, output_shapes):
         ("ttnn::relu", "it repeats an earlier call"),
         ("ttnn::slice", "slice_start was not recorded by TTNN"),
     ]
+
+
+def traced_call(op, *arguments, **keywords):
+    """As `pytest --trace-params` writes it, with Python's words for what is not finite."""
+    arguments = [{"position": i, "value": value} for i, value in enumerate(arguments)]
+    return json.dumps({"operation_name": op, "args": arguments, "kwargs": keywords})
+
+
+@pytest.mark.parametrize("value", ["-inf", "inf", "nan"])
+def test_a_traced_call_imports_with_a_number_that_json_lacks(tilefuzz, value):
+    call = traced_call("ttnn.pad", traced([2, 3]), [[0, 0], [0, 1]], value=float(value))
+    Path("NaN.json").write_text(call.replace("{", '{"note": "an \\" Infinity", ', 1))
+    [step] = json.loads(tilefuzz("import", "NaN.json").stdout)["steps"]
+    assert (step["op"], step["args"]) == ("pad", {"padding": [[0, 0], [0, 1]], "value": value})
+
+
+@pytest.mark.parametrize("op", ["ttnn.max_pool2d", "ttnn.avg_pool2d"])
+def test_a_pool_may_have_its_padding_for_four_sides(tilefuzz, op):
+    def imported_with(padding):
+        x = traced([1, 1, 64, 32], layout="ROW_MAJOR")
+        Path("t.json").write_text(traced_call(op, x, 1, 8, 8, 32, [5, 5], [1, 1], padding))
+        return tilefuzz("import", "t.json")
+
+    assert json.loads(imported_with([1, 1, 2, 2]).stdout)["steps"][0]["args"]["padding"] == [1, 2]
+    assert "its padding is uneven" in imported_with([1, 0, 2, 2]).stderr
+
+
+def test_a_graph_reports_database_points_to_the_file_that_can_be_imported(tilefuzz):
+    with contextlib.closing(sqlite3.connect("db.sqlite")) as database:
+        database.execute("create table operations (name text)")
+    assert "graph_capture.python_io.json" in tilefuzz("import", "db.sqlite", status=2).stderr

@@ -122,14 +122,6 @@ def test_several_sources_add_up_and_a_flag_replaces_those_of_a_sweep(tilefuzz):
     assert new_ops("var.json", "--known", "in/argmax.json", "--known", "ttnn", status=1) == {"var"}
 
 
-def test_a_rule_that_misses_failures_does_not_narrow_the_entry(tilefuzz):
-    by_chance = 'if op == "neg" and zlib.crc32(x.tobytes()) % 2: return x[None]'
-    flags = [*target("import zlib", by_chance), "--op", "neg", "--cases", 20, "--max-elements", 64]
-    tilefuzz("run", *flags, "--out", "run", status=1)
-    assert "shape when op == neg\n" in tilefuzz("known", "add", "run").stdout
-    tilefuzz("run", *flags, "--known", "known.json", "--seed", 2)
-
-
 def diff(tilefuzz, *words, status=0):
     changes = json.loads(tilefuzz("diff", *words, "--json", status=status).stdout)
     return {

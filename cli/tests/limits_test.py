@@ -53,7 +53,9 @@ def names(done, limit):
 @pytest.mark.parametrize("what", CASES)
 def test_a_limit_of_a_case(tilefuzz, what):
     limit, make = CASES[what]
-    tilefuzz("replay", write("at.json", make(limit)), "--jobs", 1)
+    # No chip holds the largest, and a lack of memory alone is no check.
+    relu = write("small.json", case())
+    tilefuzz("replay", write("at.json", make(limit)), relu, "--jobs", 1)
     tilefuzz("show", "at.json")
     assert names(tilefuzz("replay", write("past.json", make(limit + 1)), status=2), limit)
 

@@ -36,7 +36,10 @@ def junit(folder):
     totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for node in [root, *root]:
         for total, tag in totals.items():
-            assert int(node.get(total)) == len(node.findall(f".//{tag}"))
+            if node is root and total == "skipped":
+                assert node.get(total) is None  # Jenkins's xunit schema forbids it there.
+            else:
+                assert int(node.get(total)) == len(node.findall(f".//{tag}"))
     return root
 
 
@@ -98,7 +101,7 @@ def test_a_failing_saved_case_counts_once_and_is_named(tilefuzz):
 def test_a_saved_case_that_cannot_be_checked_is_an_error_and_no_failure(tilefuzz):
     target = write_target(
         "    def call(self, step, inputs):\n"
-        "        if inputs[0].ndim == 2: raise tilefuzz.Unsupported('not on this rig')\n"
+        "        if inputs[0].ndim == 2: raise tilefuzz.Unsupported('not in this set-up')\n"
         "        return inputs[0].clip(min=0)\n"
     )
     steps = [{"op": "relu", "inputs": ["x"], "output": "y"}]

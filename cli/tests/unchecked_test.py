@@ -16,7 +16,7 @@ class Narrow(tilefuzz.Target):
 
     def call(self, step, inputs):
         if step["op"] == "neg":
-            raise tilefuzz.Unsupported("the rig has no neg")
+            raise tilefuzz.Unsupported("the simulator has no neg")
         if inputs[0].shape[-1:] == (11,):
             raise ValueError("too wide")
         if inputs[0].shape[-1:] == (12,):
@@ -101,7 +101,7 @@ def test_values_are_counted_by_op_with_what_stopped_it(tilefuzz):
     _, run = save(chain, case(6, value="inf"), case(op="neg"), *[case(11, op="abs")] * 2)
     said = tilefuzz(*run, status=3).stdout
     assert "Elements not judged: relu 75.0%" in said
-    assert "    neg: error: Unsupported: the rig has no neg (2 calls)" in said
+    assert "    neg: error: Unsupported: the simulator has no neg (2 calls)" in said
     assert "    abs: refused: ValueError: too wide (2 calls)" in said
     ops = json.loads(Path("run/summary.json").read_text())["values_by_op"]
     assert ops["relu"] == {"passed": 1, "elements": 16, "undetermined": 12}

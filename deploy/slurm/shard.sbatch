@@ -12,10 +12,15 @@ shift 3
 "$program" run "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" \
   --out "$folder/shard-$SLURM_ARRAY_TASK_ID" --resume &
 run=$!
-trap 'kill -TERM $run; wait $run; scontrol requeue "$SLURM_JOB_ID"' USR1
+# Not by SLURM_JOB_ID: for one task that is the array's id, and would requeue every task.
+trap 'kill -TERM $run; wait $run; scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"' USR1
 # Slurm sends this to the run as well, which then needs a moment to write its reports.
 trap 'wait $run' TERM
 wait $run
 status=$?
-# A finding is for the merge job to report.
-exit $((status == 1 ? 0 : status))
+# What a finished shard has found, or left unchecked, is for the merge job to report.
+if ((status == 1 || status == 3)) &&
+  grep -qs '"finished": true' "$folder/shard-$SLURM_ARRAY_TASK_ID/summary.json"; then
+  exit 0
+fi
+exit $status

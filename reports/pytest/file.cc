@@ -36,7 +36,7 @@ std::vector<Snippet> Snippets() {
 // What the test's body may name, beside its tensors.
 Lines ReservedNames() {
   Lines names = {"pytest",     "torch",     "ttnn",      "F",      "list",
-                 "float",      "expected",  "judged",    "strict", "RuntimeError",
+                 "float",      "expected",  "judged",    "limits", "RuntimeError",
                  "IndexError", "TypeError", "ValueError"};
   for (const Snippet& snippet : Snippets()) names.push_back(snippet.name);
   return names;

@@ -55,6 +55,19 @@ def with_specials(shape, specials, seed):
     return torch.where(pick < 8, special, 8 * (random_bits(shape, seed).double() / 2**32) - 4)
 
 
+def with_spikes(values, spikes, count, dims, seed):
+    """At both ends of each line along `dims`, and at about `count` places between."""
+    shape, length = values.shape, 1
+    along = torch.zeros(shape, dtype=torch.long)
+    for dim in sorted({dim % len(shape) for dim in dims if -len(shape) <= dim < len(shape)}):
+        along = along * shape[dim] + torch.arange(shape[dim]).view(-1, *[1] * len(shape[dim + 1 :]))
+        length *= shape[dim]
+    is_drawn = random_bits(shape, seed, stream=1).double() / 2**32 * length < count
+    pick = random_bits(shape, seed, stream=2) % len(spikes)
+    spike = torch.tensor(spikes, dtype=torch.float64)[pick]
+    return torch.where(is_drawn | (along == 0) | (along == length - 1), spike, values)
+
+
 def distinct_bfloat16(shape):
     """Counts to 256, goes on through each bfloat16 below 2^40, and starts again."""
     i = torch.arange(torch.Size(shape).numel()).reshape(shape) % 4352
@@ -116,6 +129,15 @@ def judged_elements(expected, low, high, but=()):
     for start, end in but:
         judged[start:end] = False
     return judged.reshape(expected.shape)
+
+
+def assert_each_close(actual, expected, largest, limits, stride=1):
+    """Each byte of `limits` is for an element: `largest` * 2^(-byte / 8); fe is 0, and ff any."""
+    codes = torch.tensor(list(bytes.fromhex("".join(limits))), dtype=torch.float64)
+    allowed = torch.where(codes < 0xFE, largest * (-codes / 8).exp2(), 0)
+    errors = (actual - expected).abs().flatten()[::stride]
+    wrong = ((codes < 0xFF) & ~(errors <= allowed)).nonzero().flatten() * stride
+    assert len(wrong) == 0, f"{len(wrong)} elements are not close, the first at {int(wrong[0])}"
 
 
 def assert_argmax(indices, values, dim):

@@ -85,8 +85,13 @@ std::string Drawn(const TensorSpec& spec, const Data& data) {
   if (data.kind == DataKind::kSpecial) {
     return Invoke("with_specials", {shape, Specials(spec.dtype), seed});
   }
-  return Cat(Invoke("uniform", {shape, Float(data.low), Float(data.high), seed}),
-             data.whole || IsInteger(spec.dtype) ? ".floor()" : "");
+  std::string uniform = Cat(Invoke("uniform", {shape, Float(data.low), Float(data.high), seed}),
+                            data.whole || IsInteger(spec.dtype) ? ".floor()" : "");
+  if (data.kind != DataKind::kSpiked) return uniform;
+  Lines spikes(data.values.size());
+  std::ranges::transform(data.values, spikes.begin(), Number);
+  return Invoke("with_spikes", {uniform, Cat("[", Join(spikes), "]"), Cat("count=", data.count),
+                                Cat("dims=", data.dims), seed});
 }
 
 std::string Rounded(DType dtype, const Data& data, const std::string& drawn) {

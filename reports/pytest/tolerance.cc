@@ -5,22 +5,13 @@
 #include <map>
 
 #include "absl/strings/str_format.h"
-#include "core/json.h"
 #include "core/number_format.h"
+#include "core/precision_json.h"
 #include "properties/compare.h"
-#include "targets/worker_messages.h"
+#include "properties/expectation.h"
 
 namespace tilefuzz::pytest {
 namespace {
-
-constexpr std::string_view kTtnnPrecision[] = {
-#include "ttnn_precision.inc"
-};
-
-const Precision& TtnnPrecision() {
-  static const Precision precision = ReadJson(kTtnnPrecision[0], ReadPrecision).value();
-  return precision;
-}
 
 // A tensor as TTNN is likely to hold it.
 struct Foreseen {
@@ -40,27 +31,16 @@ bool InRange(DType dtype, double value) {
          value <= static_cast<double>(HighestInteger(dtype));
 }
 
-// How far from `exact` an element may lie. So that there is one judge of values, it asks Compare:
-// on each side, it bisects the exponent of the least distance that is judged wrong.
+// How far from `exact` each element may lie, on the wider side. Infinite if it is not judged.
 std::vector<double> Radii(const Expected& expected, const HostTensor& exact,
                           const Tolerance& tolerance) {
-  constexpr int kHalvings = 16;  // Of the exponent's range, which leaves 0.3%.
-  const size_t count = exact.values.size();
-  std::vector<double> radii(count);
-  HostTensor probe = exact;
-  for (const double side : {-1.0, 1.0}) {
-    std::vector<double> wrong_at(count, 0x1p130);
-    double step = 0x1p270;
-    for (int halving = 0; halving < kHalvings; ++halving) {
-      step = std::sqrt(step);
-      for (size_t i = 0; i < count; ++i)
-        probe.values[i] = exact.values[i] + side * wrong_at[i] / step;
-      for (const int64_t i : Compare(expected, probe, tolerance).wrong) wrong_at[i] /= step;
-    }
-    for (size_t i = 0; i < count; ++i) {
-      const double noise = exact.values[i] == 0 ? 0x1p-110 : 0x1p-45 * std::abs(exact.values[i]);
-      if (wrong_at[i] > noise) radii[i] = std::max(radii[i], wrong_at[i]);
-    }
+  const std::vector<Interval> allowed = AllowedValues(expected, exact.shape, tolerance);
+  std::vector<double> radii(allowed.size());
+  for (size_t i = 0; i < radii.size(); ++i) {
+    const double value = exact.values[i];
+    const double radius = std::max(allowed[i].high - value, value - allowed[i].low);
+    // torch adds in another order, so its float64 result differs from ours in the last bits.
+    if (radius > 0x1p-110) radii[i] = radius * (1 + 0x1p-20);
   }
   return radii;
 }
@@ -96,20 +76,28 @@ Closeness Envelope(std::span<const Bound> bounds) {
   return best;
 }
 
-// A few ill-conditioned rows can make the envelope so wide that it would pass anything.
-void AddStrictCheck(std::vector<Bound> bounds, Allowance& allowance) {
-  constexpr double kFarTooLoose = 8;
-  constexpr size_t kMostPositions = 16;
-  std::erase_if(bounds, [&](const Bound& bound) {
-    return allowance.closeness.At(bound.magnitude) <= kFarTooLoose * bound.radius;
-  });
-  if (bounds.empty()) return;
-  std::ranges::stable_sort(bounds, {}, &Bound::radius);
-  bounds.resize(std::min(bounds.size(), kMostPositions));
-  while (bounds.back().radius > kFarTooLoose * bounds.front().radius) bounds.pop_back();
-  for (const Bound& bound : bounds) allowance.strict_positions.push_back(bound.position);
-  std::ranges::sort(allowance.strict_positions);
-  allowance.strict = Envelope(bounds);
+// The envelope can be far wider than most intervals, as beside an ill-conditioned row.
+std::optional<ElementLimits> LimitsOfEach(std::span<const Bound> bounds, const Closeness& envelope,
+                                          const TensorSpec& output) {
+  const auto is_covered = [&](const Bound& bound) {
+    const bool is_exact = bound.radius == 0 || IsInteger(output.dtype);
+    const double step = is_exact ? 0 : StepAt(RowMajorDType(output.dtype), bound.magnitude);
+    return envelope.At(bound.magnitude) <= 1.1 * bound.radius + step;
+  };
+  if (std::ranges::all_of(bounds, is_covered)) return std::nullopt;
+  const int64_t elements = output.shape.elements();
+  ElementLimits limits = {.largest = RoundedUp(std::ranges::max(bounds, {}, &Bound::radius).radius),
+                          .stride = CeilDiv(elements, ElementLimits::kMostElements)};
+  limits.codes.resize(CeilDiv(elements, limits.stride), ElementLimits::kNoLimit);
+  for (const Bound& bound : bounds) {
+    if (bound.position % limits.stride != 0) continue;
+    const double halvings = std::log2(limits.largest / bound.radius);
+    limits.codes[bound.position / limits.stride] =
+        bound.radius == 0
+            ? ElementLimits::kExact
+            : static_cast<uint8_t>(std::min(8 * halvings, ElementLimits::kExact - 1.0));
+  }
+  return limits;
 }
 
 // What torch will compute lies within `spread` of `tensor`. They differ where a scalar may be taken
@@ -120,9 +108,7 @@ struct ExactResult {
 };
 
 ExactResult ComputeExactly(const TracedStep& step, const ReferenceInputs& inputs) {
-  const Precision flawless = {.arithmetic = 0, .product = 0, .accumulation = 0};
-  Expected expected(inputs.output_shape.elements());
-  step.op->reference({inputs.call, inputs.values, flawless, inputs.output_shape}, expected);
+  const Expected expected = ExactOutput(*step.op, inputs);
   const DType dtype = step.inferred->output.dtype;
   const bool wraps = IsInteger(dtype) && IsInteger(step.inferred->natural_dtype);
   ExactResult exact = {{inputs.output_shape}};
@@ -160,21 +146,22 @@ class Forecast {
     }
   }
 
-  std::optional<Allowance> Allow(const Step& step, const TracedStep& traced) {
+  std::optional<Allowance> Allow(const StepView& view) {
+    const Step& step = view.c.steps[view.index];
+    const TracedStep& traced = view.traced;
     const TensorSpec& output = traced.inferred->output;
     if (output.shape.elements() == 0) held_[step.output] = {{output.shape}};
     if (output.shape.elements() == 0 || !CanJudge(step, traced)) return std::nullopt;
-    ReferenceInputs inputs = {traced.call, {}, TtnnPrecision(), output.shape};
+    const Precision precision = PrecisionOfStep(TtnnPrecision(), view);
+    ReferenceInputs inputs = {traced.call, {}, precision, output.shape};
     bool inputs_are_exact = true;
     for (const std::string& name : step.inputs) {
       inputs.values.emplace_back(held_[name].tensor.values);
       inputs_are_exact = inputs_are_exact && held_[name].is_exact;
     }
-    Expected expected(output.shape.elements());
-    traced.op->reference(inputs, expected);
-    expected.also_accepts = nullptr;
+    const Expected expected = ExpectedOutput(*traced.op, inputs);
     const ExactResult exact = ComputeExactly(traced, inputs);
-    const Tolerance tolerance = ToleranceFor(traced, output.dtype, TtnnPrecision());
+    const Tolerance tolerance = ToleranceFor(traced, output.dtype, precision);
     const std::vector<double> radii = Radii(expected, exact.tensor, tolerance);
 
     // The test computes from what TTNN really holds, which we only foresee.
@@ -200,18 +187,15 @@ class Forecast {
       foreseen.is_exact = foreseen.is_exact && inputs_are_exact;
     }
     allowance.closeness = Envelope(bounds);
-    if (inputs_are_exact) AddStrictCheck(std::move(bounds), allowance);
+    if (inputs_are_exact) allowance.limits = LimitsOfEach(bounds, allowance.closeness, output);
     return allowance;
   }
 
  private:
-  // Not with inf, NaN or a denormal, nor with an index outside its table.
+  // Not with an input that cannot be foreseen, nor with an index outside its table.
   bool CanJudge(const Step& step, const TracedStep& traced) {
     for (const std::string& name : step.inputs) {
-      if (name.empty()) continue;
-      if (!held_.contains(name) || std::ranges::any_of(held_[name].tensor.values, IsSpecial)) {
-        return false;
-      }
+      if (!name.empty() && !held_.contains(name)) return false;
     }
     const InputSpec& role = traced.op->input(0);
     if (!role.needs_its_data) return true;
@@ -229,8 +213,7 @@ std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const 
   Forecast forecast(c);
   std::vector<std::optional<Allowance>> allowances;
   allowances.reserve(steps.size());
-  for (size_t i = 0; i < steps.size(); ++i)
-    allowances.push_back(forecast.Allow(c.steps[i], steps[i]));
+  for (size_t i = 0; i < steps.size(); ++i) allowances.push_back(forecast.Allow({c, i, steps[i]}));
   return allowances;
 }
 

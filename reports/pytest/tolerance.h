@@ -17,6 +17,18 @@ struct Closeness {
   double At(double magnitude) const { return absolute + relative * magnitude; }
 };
 
+// How far each element may be off: `largest` * 2^(-code / 8). snippets.py reads the same codes.
+struct ElementLimits {
+  static constexpr uint8_t kExact = 254;
+  static constexpr uint8_t kNoLimit = 255;
+  // Of a larger output only every `stride`-th element has one, which keeps the file small.
+  static constexpr int64_t kMostElements = 1 << 16;
+
+  double largest = 0;
+  int64_t stride = 1;
+  std::vector<uint8_t> codes;
+};
+
 struct Allowance {
   // Around the exact result, it covers the interval of every element that is judged.
   Closeness closeness;
@@ -24,9 +36,7 @@ struct Allowance {
   bool some_out_of_range = false;
   // nor are those in these ranges of row-major positions.
   Pairs undetermined;
-  // If `closeness` is far too loose for some elements, those of them with the narrowest intervals.
-  std::vector<int64_t> strict_positions;
-  Closeness strict;
+  std::optional<ElementLimits> limits;  // If `closeness` is too loose for some elements.
 };
 
 // For each of the case's first steps, which are valid. Nothing where no element can be judged.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_format.h"
 #include "reports/pytest/ops.h"
 #include "reports/pytest/tensors.h"
 #include "reports/pytest/tolerance.h"
@@ -36,6 +37,19 @@ std::string JudgedElements(DType dtype, const Allowance& allowance) {
                  allowance.undetermined.empty() ? "" : "but=" + Literal(allowance.undetermined)});
 }
 
+Lines AssertEachClose(const std::string& actual, const ElementLimits& limits) {
+  constexpr size_t kCodesInLine = 42;
+  Lines codes;
+  for (size_t i = 0; i < limits.codes.size(); ++i) {
+    if (i % kCodesInLine == 0) codes.emplace_back();
+    absl::StrAppendFormat(&codes.back(), "%02x", limits.codes[i]);
+  }
+  std::ranges::transform(codes, codes.begin(), Quoted);
+  return {"# Most elements must be closer than that.", Cat("limits = [", Join(codes), "]"),
+          Invoke("assert_each_close", {actual, "expected", Float(limits.largest), "limits",
+                                       limits.stride > 1 ? Cat("stride=", limits.stride) : ""})};
+}
+
 Lines CompareWithTorch(const TracedStep& step, const Lines& inputs, const std::string& actual,
                        const Allowance& allowance) {
   const Reference reference = TorchReference(step, inputs, actual);
@@ -52,11 +66,7 @@ Lines CompareWithTorch(const TracedStep& step, const Lines& inputs, const std::s
   if (has_gaps) lines.push_back("judged = " + JudgedElements(stored, allowance));
   const std::string mask = has_gaps ? "[judged]" : "";
   lines.push_back(AssertClose(actual + mask, "expected" + mask, allowance.closeness, option));
-  if (allowance.strict_positions.empty()) return lines;
-  lines.emplace_back("# These elements must be closer than that.");
-  lines.push_back(Cat("strict = [", Join(allowance.strict_positions), "]"));
-  lines.push_back(AssertClose(actual + ".flatten()[strict]", "expected.flatten()[strict]",
-                              allowance.strict, option));
+  if (allowance.limits) lines += AssertEachClose(actual, *allowance.limits);
   return lines;
 }
 

@@ -103,3 +103,19 @@ def test_an_array_with_a_requeued_task_gives_one_merged_report(tmp_path):
     assert {op for finding in summary["findings"] for op in finding["ops"]} == {"var", "std"}
     assert summary["findings"][0]["id"] in (folder / "merged/report.html").read_text()
     assert "ExitCode=1:0" in output_of("scontrol", "show", "job", merge)
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_task_near_its_time_limit_requeues_only_itself(tmp_path):
+    submit = [ROOT / "deploy/slurm/submit", "2", tmp_path, "--time", "20s", "--jobs", "1"]
+    env = {**os.environ, "TILEFUZZ": BINARY}
+    array, merge = subprocess.check_output(submit, text=True, env=env, cwd=tmp_path).split()
+
+    # The last task is the one whose job id is the array's.
+    wait_until(lambda: all((tmp_path / f"shard-{k}/summary.json").exists() for k in (1, 2)))
+    subprocess.run(["scancel", "--batch", "--signal=USR1", f"{array}_2"], check=True)
+    wait_until(lambda: output_of("squeue", f"--jobs={merge}", "--noheader") == "")
+
+    resumed = ["from case" in (tmp_path / f"shard-{k}.log").read_text() for k in (1, 2)]
+    assert resumed == [False, True]
+    assert "ExitCode=0:0" in output_of("scontrol", "show", "job", merge)
