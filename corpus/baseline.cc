@@ -54,8 +54,8 @@ BaselineChange ChangeToFailure(const Behaviour& before, const Behaviour& now) {
   if (now.property == before.property) {
     return now.message == before.message ? BaselineChange::kNone : BaselineChange::kEndsOtherwise;
   }
-  return HarmOf(*now.property) <= HarmOf(*before.property) ? BaselineChange::kBroke
-                                                           : BaselineChange::kEndsOtherwise;
+  return IsNewHarm(*before.property, *now.property) ? BaselineChange::kBroke
+                                                    : BaselineChange::kEndsOtherwise;
 }
 
 BaselineChange ChangeToPass(const Behaviour& before, const Behaviour& now, bool wants_values) {

@@ -5,10 +5,10 @@
 #include "core/limits.h"
 #include "generators/around.h"
 #include "generators/case_builder.h"
+#include "generators/draw_tensor.h"
 #include "generators/mend.h"
 #include "generators/nearly_valid.h"
 #include "generators/stale_memory.h"
-#include "generators/draw_tensor.h"
 
 namespace tilefuzz {
 namespace {

@@ -30,6 +30,10 @@ Harm HarmOf(const Case& c, const Chip& chip, const Verdict& failed) {
   return is_ordinary ? HarmOf(*failed.property) : Harm::kOnInvalidOrEmptyInput;
 }
 
+bool IsNewHarm(Property before, Property now) {
+  return now != before && HarmOf(now) <= HarmOf(before);
+}
+
 bool EndedOnValidCall(const Case& c, const Chip& chip, const Verdict& verdict) {
   if (verdict.property == Property::kRefusesInvalid) return false;
   Case start = c;

@@ -22,6 +22,10 @@ Harm HarmOf(Property broken);
 
 Harm HarmOf(const Case& c, const Chip& chip, const Verdict& failed);
 
+// Whether a case that broke `before` shows a new bug by breaking `now`: another property, which
+// harms at least as much.
+bool IsNewHarm(Property before, Property now);
+
 // Whether the step at which the case ended, and those before it, are valid.
 bool EndedOnValidCall(const Case& c, const Chip& chip, const Verdict& verdict);
 

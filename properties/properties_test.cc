@@ -64,8 +64,9 @@ TEST(Signature, KeepsWordsAndDropsNumbers) {
 }
 
 TEST(Signature, DropsWhatVariesFromCallToCall) {
-  for (const char* varying : {"7f3a9c01d2e4", "deadbeefcafe", "123e4567-e89b-12d3-a456-426614174000",
-                              "/tmp/tmpab_x9k/k.cpp", "tmpq8zr1w0c"}) {
+  for (const char* varying :
+       {"7f3a9c01d2e4", "deadbeefcafe", "123e4567-e89b-12d3-a456-426614174000",
+        "/tmp/tmpab_x9k/k.cpp", "tmpq8zr1w0c"}) {
     EXPECT_EQ(StableWords(Cat("kernel ", varying, " failed")), "kernel failed") << varying;
   }
   EXPECT_EQ(StableWords("buffer_17 in /home/a/src/reader.cpp"), "buffer in reader cpp");

@@ -29,38 +29,50 @@ size_t CounterpartOf(const Finding& finding, const RunState& its_run, const RunS
   return same == other.suites.end() ? 0 : same - other.suites.begin();
 }
 
+struct FailingCase {
+  const Case* c;
+  Property broke;
+};
+
 // A finding may hold a second bug of the same signature, as a member or as a branch of its rule.
-std::vector<const Case*> CasesOf(const Finding& finding) {
+std::vector<FailingCase> CasesOf(const Finding& finding) {
   constexpr size_t kMostCases = 8;
-  std::vector<const Case*> cases = {&finding.best.c};
+  const Property broke = *finding.best.verdict.property;
+  std::vector<FailingCase> cases = {{&finding.best.c, broke}};
   for (size_t i = 1; finding.rule && i < finding.rule->branches.size(); ++i) {
-    cases.push_back(&finding.rule->branches[i].shrunk);
+    cases.push_back({&finding.rule->branches[i].shrunk, broke});
   }
   for (const Finding::Member& member : finding.members) {
-    if (finding.members.size() > 1) cases.push_back(&member.best.c);
+    if (finding.members.size() > 1) cases.push_back({&member.best.c, *member.best.verdict.property});
   }
   cases.resize(std::min(cases.size(), kMostCases));
   return cases;
 }
 
+struct Replayed {
+  Retried retried;
+  Property broke;  // In the run that found the case.
+};
+
 // Tries the finding's cases on the other run's target, until one gives a result that `is_telling`.
 // Gives that, or else the first case's.
-std::optional<Retried> ReplayOn(const DiffSide& other, const Finding& finding,
-                                const RunState& its_run,
-                                const std::function<bool(const Retried&)>& is_telling) {
-  std::optional<Retried> first;
-  for (const Case* c : CasesOf(finding)) {
+std::optional<Replayed> ReplayOn(const DiffSide& other, const Finding& finding,
+                                 const RunState& its_run,
+                                 const std::function<bool(const Replayed&)>& is_telling) {
+  std::optional<Replayed> first;
+  for (const auto [c, broke] : CasesOf(finding)) {
     const std::optional<Lab> lab = other.lab(CounterpartOf(finding, its_run, other.run), *c);
     if (!lab) return std::nullopt;
     lab->target.Restart();
-    Retried retried = Retry(*c, RecurrenceOf(its_run, finding), *lab);
-    if (is_telling(retried)) return retried;
-    if (!first) first = std::move(retried);
+    Replayed replayed = {Retry(*c, RecurrenceOf(its_run, finding), *lab), broke};
+    if (is_telling(replayed)) return replayed;
+    if (!first) first = std::move(replayed);
   }
   return first;
 }
 
-Change ChangeShownBy(const Retried& retried, const Finding& finding) {
+Change ChangeShownBy(const Replayed& replayed) {
+  const auto& [retried, broke] = replayed;
   const Verdict& verdict = retried.verdict;
   if (verdict.failed()) return Change::kStillFailing;
   if (verdict.outcome == Outcome::kError) return Change::kNotSeen;
@@ -69,7 +81,6 @@ Change ChangeShownBy(const Retried& retried, const Finding& finding) {
     return Change::kNewlyRefused;
   }
   // No call that returns has crashed or hung, whatever else its target can observe.
-  const Property broke = *finding.best.verdict.property;
   const bool looked = verdict.outcome == Outcome::kRefused || verdict.checked.Has(broke) ||
                       broke <= Property::kAcceptsValid;
   return looked && retried.enough ? Change::kFixed : Change::kNotSeen;
@@ -77,11 +88,9 @@ Change ChangeShownBy(const Retried& retried, const Finding& finding) {
 
 // What became of a finding of the earlier run.
 RunDiff::Entry FateOf(const Finding& finding, const RunState& earlier, const DiffSide& later) {
-  const auto is_not_fixed = [&](const Retried& x) {
-    return ChangeShownBy(x, finding) != Change::kFixed;
-  };
-  if (const std::optional<Retried> retried = ReplayOn(later, finding, earlier, is_not_fixed)) {
-    return {ChangeShownBy(*retried, finding), finding, false, retried->verdict};
+  const auto is_not_fixed = [](const Replayed& x) { return ChangeShownBy(x) != Change::kFixed; };
+  if (const std::optional<Replayed> replayed = ReplayOn(later, finding, earlier, is_not_fixed)) {
+    return {ChangeShownBy(*replayed), finding, false, replayed->retried.verdict};
   }
   const bool is_fixed = finding.confirmation.reproduces == Reproduces::kAlways &&
                         PassedSameCase(later.run, CounterpartOf(finding, earlier, later.run),
@@ -130,14 +139,13 @@ BugMatch MatchOn(const DiffSide& later, Finding& finding, Finding& old) {
 
 // Of a finding that matches none of the earlier run, which may only have missed it.
 RunDiff::Entry OriginOf(const Finding& finding, const RunState& later, const DiffSide& earlier) {
-  const auto was_better = [&](const Retried& x) {
-    return !x.verdict.failed() ||
-           HarmOf(*x.verdict.property) > HarmOf(*finding.best.verdict.property);
+  const auto is_new = [](const Replayed& x) {
+    return !x.retried.verdict.failed() || IsNewHarm(*x.retried.verdict.property, x.broke);
   };
-  const std::optional<Retried> retried = ReplayOn(earlier, finding, later, was_better);
-  if (!retried) return {Change::kNew, finding, true};
-  return {was_better(*retried) ? Change::kNew : Change::kStillFailing, finding, true,
-          retried->verdict};
+  const std::optional<Replayed> replayed = ReplayOn(earlier, finding, later, is_new);
+  if (!replayed) return {Change::kNew, finding, true};
+  return {is_new(*replayed) ? Change::kNew : Change::kStillFailing, finding, true,
+          replayed->retried.verdict};
 }
 
 std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& later) {

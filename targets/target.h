@@ -58,7 +58,7 @@ struct Problem {
     kHang,
     kCrash,
     kNotATensor,   // What came back cannot be read as one.
-    kUnsupported,  // The rig cannot run this, which says nothing about the op.
+    kUnsupported,  // The set-up cannot run this, which says nothing about the op.
     kTargetLost,   // It could not be started again. The run must end.
   };
 

@@ -29,7 +29,9 @@ def changes(tilefuzz, *flags, status=0):
         ("if x.ndim == 1: raise ValueError('no')", OLD_BUG, "broke", 1),
     ],
 )
-def test_each_change_is_told_and_only_one_for_the_worse_fails(tilefuzz, before, after, change, status):
+def test_each_change_is_told_and_only_one_for_the_worse_fails(
+    tilefuzz, before, after, change, status
+):
     flags = target(before, attribute=DOMAIN)
     tilefuzz(*SAVE, *flags)
     assert "Nothing has changed" in tilefuzz("replay", "b.jsonl", *flags).stdout
@@ -39,7 +41,9 @@ def test_each_change_is_told_and_only_one_for_the_worse_fails(tilefuzz, before, 
 
 def test_a_group_has_its_count_and_its_smallest_call(tilefuzz):
     tilefuzz(*SAVE, *target(attribute="version = '1'"), "--where", "rank == 2 && steps == 1")
-    said = tilefuzz("replay", "b.jsonl", *target("y = y[None]", attribute="version = '2'"), status=1)
+    said = tilefuzz(
+        "replay", "b.jsonl", *target("y = y[None]", attribute="version = '2'"), status=1
+    )
     for part in ("80 cases on t.py 1", "Now: t.py 2", "Broke: 80 cases", "relu: 80 cases"):
         assert part in said.stdout
     assert said.stdout.count("= relu(") == 1

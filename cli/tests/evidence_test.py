@@ -82,7 +82,11 @@ def test_no_budget_cuts_a_corpus_short(tilefuzz):
     flags = ["--inject", "where-blends-by-mask", "--cases", 20, "--no-shrink", "--op", "where"]
     assert "where-blends-by-mask is not as" in tilefuzz("run", GATE, *flags, status=1).stdout
     save("c.jsonl", *[case()] * 5, case(expect={"shape": [2]}))
-    tilefuzz("run", save("s.json", {"format": 1, "suites": [{"corpus": "c.jsonl", "cases": 2}]}), status=1)
+    tilefuzz(
+        "run",
+        save("s.json", {"format": 1, "suites": [{"corpus": "c.jsonl", "cases": 2}]}),
+        status=1,
+    )
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,17 @@ def add(tilefuzz, *flags):
 def test_an_entry_does_not_hide_another_fault_of_its_op(tilefuzz):
     flags = ["--op", "sum", "--max-elements", 2048]
     add(tilefuzz, "--inject", "reduce-key-on-padded-shape", *flags, "--cases", 2000)
-    tilefuzz("run", "--inject", "sum-skips-padding-mask", *flags, "--cases", 300, "--no-shrink", *KNOWN, status=1)
+    tilefuzz(
+        "run",
+        "--inject",
+        "sum-skips-padding-mask",
+        *flags,
+        "--cases",
+        300,
+        "--no-shrink",
+        *KNOWN,
+        status=1,
+    )
 
 
 @pytest.mark.parametrize("study", [[], ["--no-explain"], ["--no-shrink"]], ids=str)

@@ -39,7 +39,10 @@ def test_an_empty_folder_is_taken_and_one_with_other_files(tilefuzz):
 @pytest.mark.parametrize("has_list", [True, False])
 def test_resuming_leaves_what_the_user_has_put_there(tilefuzz, has_list):
     tilefuzz(*RUN, 20, "--out", "r", status=1)
-    kept = [Path(save(f"r/findings/{name}", case(name="keep"))) for name in ("keep.json", "a.sequence.jsonl")]
+    kept = [
+        Path(save(f"r/findings/{name}", case(name="keep")))
+        for name in ("keep.json", "a.sequence.jsonl")
+    ]
     if not has_list:
         Path("r/.tilefuzz-files").unlink()
     tilefuzz("report", "r", "--html", "r/report.html")
@@ -104,7 +107,19 @@ def test_standard_output_may_be_named_and_is_added_to(binary):
 @pytest.fixture
 def two_runs(tilefuzz):
     tilefuzz(*RUN, 20, "--out", "a", status=1)
-    tilefuzz("run", "--inject", "argmax-keeps-rank-4", "--op", "argmax", "--cases", 20, "--no-explain", "--out", "b", status=1)
+    tilefuzz(
+        "run",
+        "--inject",
+        "argmax-keeps-rank-4",
+        "--op",
+        "argmax",
+        "--cases",
+        20,
+        "--no-explain",
+        "--out",
+        "b",
+        status=1,
+    )
 
 
 def ids_in(path):
@@ -167,7 +182,9 @@ def test_a_corpus_is_read_through_links_once(tilefuzz):
 
 def test_corpus_add_keeps_a_new_expectation_and_refuses_a_contrary_one(tilefuzz):
     def add(status=0, **more):
-        return tilefuzz("corpus", "add", save("a.json", case(**more)), "--corpus", "c", status=status)
+        return tilefuzz(
+            "corpus", "add", save("a.json", case(**more)), "--corpus", "c", status=status
+        )
 
     add()
     assert "Added" in add(expect={"shape": [2]}).stdout

@@ -15,12 +15,13 @@ class Kernels(tilefuzz.Target):
     precision = {precision}
 
     def call(self, step, inputs):
-        return {factor} * getattr(np, step["op"])(*inputs)
+        y = getattr(np, step["op"])(*inputs)
+        return np.where({spared}, y, {factor} * y)
 """
 
 
-def target(precision='"ttnn"', factor=1):
-    Path("kernels.py").write_text(TARGET.format(precision=precision, factor=factor))
+def target(precision='"ttnn"', factor=1, spared="False"):
+    Path("kernels.py").write_text(TARGET.format(precision=precision, factor=factor, spared=spared))
     return ["--target", "kernels.py", "--python", sys.executable, "--jobs", 1]
 
 
@@ -79,7 +80,8 @@ def test_long_sums_get_spiked_data_only_where_they_are_added_coarsely(tilefuzz):
 
 def test_measure_gives_the_error_by_dtype_and_length(tilefuzz):
     flags = ["--op", "matmul", "--cases", 1, "--json"]
-    rows = json.loads(tilefuzz("measure", *flags, *target(factor=1.001)).stdout)["rows"]
+    flags += target(factor=1.001, spared="y == np.round(y)")  # Small whole sums must be exact.
+    rows = json.loads(tilefuzz("measure", *flags).stdout)["rows"]
     floats = [row for row in rows if row["dtype"] == "float32"]
     assert [row["terms"] for row in floats] == [32, 256, 1024, 4096, 16384]
     assert [row["largest_error"] for row in floats] == pytest.approx([0.001] * 5, rel=0.05)

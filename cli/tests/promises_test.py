@@ -67,7 +67,9 @@ class Session:
             Path(log).write_text("")
         done = subprocess.run([self.binary, *map(str, words)], capture_output=True, check=False)
         assert done.returncode in {0, 1, 2, 3}, (words, done.stderr)
-        assert {name: Path(name).read_bytes() for name in self.users_files} == self.users_files, words
+        assert {name: Path(name).read_bytes() for name in self.users_files} == self.users_files, (
+            words
+        )
         return done.returncode
 
     def check(self, *words, named=(), excused=None):
@@ -112,7 +114,10 @@ class Session:
 
     def baseline_then_change(self):
         flags, _ = self.draw_flags()
-        out, then = self.random.choice(["b.jsonl", "b.jsonl", "calls.jsonl"]), (self.kind, self.when)
+        out, then = (
+            self.random.choice(["b.jsonl", "b.jsonl", "calls.jsonl"]),
+            (self.kind, self.when),
+        )
         if self.command("baseline", *flags, *self.flags, "-o", out) == 0:
             self.change_library()
             excused = None if then[0] in {"right", "unable"} else (self.kind, then[1])
@@ -120,18 +125,24 @@ class Session:
 
     def replay(self):
         named = self.random.choice([[], ["relu"], ["relu", "neg"]])
-        self.check("replay", "calls.jsonl", *(["--op", ",".join(named)] if named else []), named=named)
+        self.check(
+            "replay", "calls.jsonl", *(["--op", ",".join(named)] if named else []), named=named
+        )
 
     def write_something(self):
         out = self.random.choice([*self.users_files, "new.json", "mine"])
         run = self.random.choice([*self.runs, "absent"])
-        self.command(*self.random.choice([
-            ["export", "known/a.json", "--pytest", "-o", out],
-            ["shrink", "known/a.json", *self.flags, "-o", out],
-            ["report", run, self.random.choice(["--html", "--junit", "--markdown"]), out],
-            ["merge", run, "--out", out],
-            ["corpus", "add", "calls.jsonl", "--corpus", "known"],
-        ]))
+        self.command(
+            *self.random.choice(
+                [
+                    ["export", "known/a.json", "--pytest", "-o", out],
+                    ["shrink", "known/a.json", *self.flags, "-o", out],
+                    ["report", run, self.random.choice(["--html", "--junit", "--markdown"]), out],
+                    ["merge", run, "--out", out],
+                    ["corpus", "add", "calls.jsonl", "--corpus", "known"],
+                ]
+            )
+        )
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -139,7 +150,12 @@ def test_green_is_true_and_the_users_files_stay(binary, seed, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     session = Session(binary, seed)
     steps = [session.run, session.resume, session.known_then_change, session.baseline_then_change]
-    steps += [session.replay, session.write_something, session.write_something, session.change_library]
+    steps += [
+        session.replay,
+        session.write_something,
+        session.write_something,
+        session.change_library,
+    ]
     session.run()
     for _ in range(7):
         session.random.choice(steps)()

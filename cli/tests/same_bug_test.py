@@ -54,7 +54,16 @@ def test_two_bugs_that_two_suites_meet_are_two_findings(tilefuzz):
 
 
 def test_studying_a_finding_does_not_change_its_id(tilefuzz):
-    flags = ["--inject", "unary-counts-whole-tiles", "--op", "exp,relu", "--cases", 200, "--out", "r"]
+    flags = [
+        "--inject",
+        "unary-counts-whole-tiles",
+        "--op",
+        "exp,relu",
+        "--cases",
+        200,
+        "--out",
+        "r",
+    ]
     tilefuzz("run", *flags, "--no-shrink", status=1)
     first = min(summary("r")["findings"], key=lambda finding: finding["first_case"])
     tilefuzz("run", *flags[:-1], "studied", "--no-explain", status=1)

@@ -123,7 +123,7 @@ def test_the_schema_has_every_setting(tilefuzz):
 def test_a_shipped_sweep_fits_the_schema_and_runs(tilefuzz, name):
     text = re.sub(r"^\s*//.*$", "", (SWEEPS / name).read_text(), flags=re.MULTILINE)
     jsonschema.validate(json.loads(text), SCHEMA)
-    assert run(tilefuzz, SWEEPS / name, "--cases", 400)["cases"] == 400
+    assert run(tilefuzz, SWEEPS / name, "--cases", 1000)["cases"] == 1000
 
 
 def test_the_gate_fails_and_names_the_case_when_a_fault_is_injected(tilefuzz):

@@ -111,7 +111,8 @@ TEST(Reduction, DefaultDataIsDeterminedHoweverLongTheLine) {
         const Verdict verdict = CheckOnModel(Reduce(op, x, R"("dim": 1)"));
         // The two results share a block, in which the smaller may be hardly more than a step.
         const int judged = IsBlockFloat(*FromName<DType>(dtype)) ? 1 : 2;
-        EXPECT_GE(verdict.judged_elements - verdict.undetermined_elements, judged) << op << " " << x;
+        EXPECT_GE(verdict.judged_elements - verdict.undetermined_elements, judged)
+            << op << " " << x;
       }
     }
   }

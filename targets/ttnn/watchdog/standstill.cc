@@ -34,7 +34,8 @@ std::span<const uint32_t> GlobalsOf(void* library) {
       const bool is_writable = segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0;
       if (!is_writable || words < found.globals.size()) continue;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
-      found.globals = {reinterpret_cast<const uint32_t*>(object->dlpi_addr + segment.p_vaddr), words};
+      found.globals = {reinterpret_cast<const uint32_t*>(object->dlpi_addr + segment.p_vaddr),
+                       words};
     }
     return 1;
   };
@@ -49,7 +50,8 @@ StandstillTest::StandstillTest(std::span<const uint32_t> state, Advance advance)
 
 bool StandstillTest::StandsStill() const {
   const auto is_restless = [&](size_t word) {
-    const auto next = std::ranges::lower_bound(restless_words_, word - std::min(word, kWordsOfAProcessor));
+    const auto next =
+        std::ranges::lower_bound(restless_words_, word - std::min(word, kWordsOfAProcessor));
     return next != restless_words_.end() && *next <= word + kWordsOfAProcessor;
   };
   const std::optional<std::vector<size_t>> changed = WordsChangedForGood();

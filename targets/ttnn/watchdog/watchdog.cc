@@ -1,12 +1,12 @@
-// A library that TTNN loads in place of ttsim. It passes every call on to the real one, and ends the
-// process when the simulated chip hangs: on a simulator, TTNN itself would wait for ever.
+// A library that TTNN loads in place of ttsim. It passes every call on to the real one, and ends
+// the process when the simulated chip hangs: on a simulator, TTNN itself would wait for ever.
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 
@@ -77,7 +77,15 @@ class Wait {
     next_look_ = clocks_ + (stood_still_ ? kClocksToNoticeTheEnd : clocks_);
   }
 
-  void Limit(uint64_t most_clocks) { if (most_clocks_ != kNoLimit && getenv("WD_LOG")) { FILE* f = fopen(getenv("WD_LOG"), "a"); fprintf(f, "%lu %lu\n", peak, most_clocks_); fclose(f);} peak = 0; most_clocks_ = most_clocks; }
+  void Limit(uint64_t most_clocks) {
+    if (most_clocks_ != kNoLimit && getenv("WD_LOG")) {
+      FILE* f = fopen(getenv("WD_LOG"), "a");
+      fprintf(f, "%lu %lu\n", peak, most_clocks_);
+      fclose(f);
+    }
+    peak = 0;
+    most_clocks_ = most_clocks;
+  }
   uint64_t peak = 0;
 
  private:
