@@ -24,6 +24,8 @@ struct Precision {
     std::optional<double> arithmetic;
     std::optional<double> product;
     std::optional<double> accumulation;
+    std::optional<double> float32_movement;
+    std::optional<int> output_steps;
     std::optional<int> terms_per_rounding;
     std::optional<Approximation> approximation;
   };
@@ -34,7 +36,7 @@ struct Precision {
   double product = 0x1p-24;
   // Of one addition into an accumulator.
   double accumulation = 0x1p-24;
-  // What a float32 value may lose when it is only moved or selected.
+  // What a float32 value may lose when it is only moved or selected, or read as an operand.
   double float32_movement = 0;
   // Steps of the output format that a computed result may lie beyond correct rounding.
   int output_steps = 0;

@@ -28,14 +28,16 @@ std::optional<T> IfPresent(const Field& field, T (*read)(const Field&)) {
 }
 
 Precision::Override ReadOverride(const Field& field) {
-  field.AllowKeys({"ops", "when", "arithmetic", "product", "accumulation", "terms_per_rounding",
-                   "approximation"});
+  field.AllowKeys({"ops", "when", "arithmetic", "product", "accumulation", "float32_movement",
+                   "output_steps", "terms_per_rounding", "approximation"});
   if (field["ops"].Strings().empty()) field["ops"].Fail("must name an op");
   return {.ops = field["ops"].Strings(),
           .when = field["when"].StringOr(""),
           .arithmetic = IfPresent(field["arithmetic"], ReadError),
           .product = IfPresent(field["product"], ReadError),
           .accumulation = IfPresent(field["accumulation"], ReadError),
+          .float32_movement = IfPresent(field["float32_movement"], ReadError),
+          .output_steps = IfPresent(field["output_steps"], ReadCount),
           .terms_per_rounding = IfPresent(field["terms_per_rounding"], ReadCount),
           .approximation = IfPresent(field["approximation"], ReadApproximation)};
 }

@@ -48,6 +48,8 @@ Precision PrecisionOfStep(const Precision& precision, const StepView& step) {
     own.arithmetic = row.arithmetic.value_or(own.arithmetic);
     own.product = row.product.value_or(own.product);
     own.accumulation = row.accumulation.value_or(own.accumulation);
+    own.float32_movement = row.float32_movement.value_or(own.float32_movement);
+    own.output_steps = row.output_steps.value_or(own.output_steps);
     own.terms_per_rounding = row.terms_per_rounding.value_or(own.terms_per_rounding);
     if (row.approximation) own.approximations[std::string(op)] = *row.approximation;
   }

@@ -16,8 +16,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-// How a target of that precision fares if the case's only step gives zeros.
-Comparison JudgeZeros(const Case& c, const Precision& profile) {
+// How a target of that precision fares if the case's only step gives `value` everywhere.
+Comparison Judge(const Case& c, const Precision& profile, double value) {
   const TracedStep step = Trace(c).front();
   const Precision precision = PrecisionOfStep(profile, {c, 0, step});
   const TensorSpec& output = step.inferred->output;
@@ -26,9 +26,21 @@ Comparison JudgeZeros(const Case& c, const Precision& profile) {
     tensors.push_back(MakeTensor(x.spec.shape, x.spec.dtype, x.data));
   ReferenceInputs inputs = {step.call, {}, precision, output.shape};
   for (const HostTensor& tensor : tensors) inputs.values.emplace_back(tensor.values);
-  const HostTensor zeros = MakeTensor(output.shape, output.dtype, ConstantData(0));
-  return Compare(ExpectedOutput(*step.op, inputs), zeros,
+  const HostTensor actual = MakeTensor(output.shape, output.dtype, ConstantData(value));
+  return Compare(ExpectedOutput(*step.op, inputs), actual,
                  ToleranceFor(step, output.dtype, precision));
+}
+
+Comparison JudgeZeros(const Case& c, const Precision& profile) { return Judge(c, profile, 0); }
+
+std::string Constant(std::string_view name, const Dims& shape, std::string_view dtype,
+                     double value) {
+  return Cat(R"(")", name, R"(": {"shape": )", shape, R"(, "dtype": ")", dtype,
+             R"(", "data": {"kind": "constant", "value": )", value, "}}");
+}
+
+bool TtnnMayGive(double value, const std::vector<std::string>& tensors, const std::string& step) {
+  return Judge(CaseOf(Join(tensors), step), TtnnPrecision(), value).wrong.empty();
 }
 
 Comparison JudgeZerosBesideInf(std::string_view op, std::string_view args = "") {
@@ -94,6 +106,41 @@ TEST(ExpectedOutput, ZerosFailEachConvAndLinearOfResNet18OnTtnn) {
     EXPECT_GT(std::ssize(JudgeZeros(c, TtnnPrecision()).wrong), elements * 3 / 4)
         << c.tensors[1].spec.shape.dims().Product() << " weights";
   }
+}
+
+TEST(TtnnPrecision, Float32IsCutShortOnlyBesideAnotherDType) {
+  const auto may_give = [](double value, std::string_view other) {
+    return TtnnMayGive(value, {Constant("a", {1}, "float32", 4.126), Constant("b", {1}, other, 4)},
+                       R"({"op": "subtract", "inputs": ["a", "b"], "output": "y"})");
+  };
+  EXPECT_TRUE(may_give(0.125, "bfloat16"));
+  EXPECT_FALSE(may_give(0.11, "bfloat16"));
+  EXPECT_FALSE(may_give(0.125, "float32"));
+}
+
+TEST(TtnnPrecision, ABlockFloatIsRoundedTwiceOnlyWithABias) {
+  const auto may_give = [](double value, std::string_view inputs) {
+    return TtnnMayGive(value,
+                       {Constant("a", {1, 1}, "bfloat8_b", 100),
+                        Constant("b", {1, 1}, "float32", 1), Constant("c", {1}, "bfloat16", 0.25)},
+                       Cat(R"({"op": "linear", "inputs": )", inputs, R"(, "output": "y"})"));
+  };
+  EXPECT_TRUE(may_give(99, R"(["a", "b", "c"])"));
+  EXPECT_FALSE(may_give(95, R"(["a", "b", "c"])"));
+  EXPECT_FALSE(may_give(99, R"(["a", "b"])"));
+}
+
+TEST(TtnnPrecision, TheTermsOfAGroupedConvAreRoundedApart) {
+  const auto may_give = [](double value, int groups) {
+    return TtnnMayGive(value,
+                       {Constant("x", {1, 3, 3, groups}, "bfloat16", 1.5),
+                        Constant("w", {groups, 1, 3, 3}, "bfloat16", 1.5)},
+                       Cat(R"({"op": "conv2d", "inputs": ["x", "w"], "output": "y", )",
+                           R"("args": {"groups": )", groups, "}}"));
+  };
+  EXPECT_TRUE(may_give(20.75, 16));  // For 20.25.
+  EXPECT_FALSE(may_give(21.5, 16));
+  EXPECT_FALSE(may_give(20.75, 1));
 }
 
 TEST(PrecisionOfStep, TakesTheLastOverrideThatApplies) {

@@ -43,35 +43,36 @@ std::vector<FailingCase> CasesOf(const Finding& finding) {
     cases.push_back({&finding.rule->branches[i].shrunk, broke});
   }
   for (const Finding::Member& member : finding.members) {
-    if (finding.members.size() > 1) cases.push_back({&member.best.c, *member.best.verdict.property});
+    if (finding.members.size() > 1)
+      cases.push_back({&member.best.c, *member.best.verdict.property});
   }
   cases.resize(std::min(cases.size(), kMostCases));
   return cases;
 }
 
-struct Replayed {
+struct RetriedCase {
   Retried retried;
   Property broke;  // In the run that found the case.
 };
 
 // Tries the finding's cases on the other run's target, until one gives a result that `is_telling`.
 // Gives that, or else the first case's.
-std::optional<Replayed> ReplayOn(const DiffSide& other, const Finding& finding,
-                                 const RunState& its_run,
-                                 const std::function<bool(const Replayed&)>& is_telling) {
-  std::optional<Replayed> first;
+std::optional<RetriedCase> ReplayOn(const DiffSide& other, const Finding& finding,
+                                    const RunState& its_run,
+                                    const std::function<bool(const RetriedCase&)>& is_telling) {
+  std::optional<RetriedCase> first;
   for (const auto [c, broke] : CasesOf(finding)) {
     const std::optional<Lab> lab = other.lab(CounterpartOf(finding, its_run, other.run), *c);
     if (!lab) return std::nullopt;
     lab->target.Restart();
-    Replayed replayed = {Retry(*c, RecurrenceOf(its_run, finding), *lab), broke};
+    RetriedCase replayed = {Retry(*c, RecurrenceOf(its_run, finding), *lab), broke};
     if (is_telling(replayed)) return replayed;
     if (!first) first = std::move(replayed);
   }
   return first;
 }
 
-Change ChangeShownBy(const Replayed& replayed) {
+Change ChangeShownBy(const RetriedCase& replayed) {
   const auto& [retried, broke] = replayed;
   const Verdict& verdict = retried.verdict;
   if (verdict.failed()) return Change::kStillFailing;
@@ -88,8 +89,8 @@ Change ChangeShownBy(const Replayed& replayed) {
 
 // What became of a finding of the earlier run.
 RunDiff::Entry FateOf(const Finding& finding, const RunState& earlier, const DiffSide& later) {
-  const auto is_not_fixed = [](const Replayed& x) { return ChangeShownBy(x) != Change::kFixed; };
-  if (const std::optional<Replayed> replayed = ReplayOn(later, finding, earlier, is_not_fixed)) {
+  const auto is_not_fixed = [](const RetriedCase& x) { return ChangeShownBy(x) != Change::kFixed; };
+  if (const std::optional<RetriedCase> replayed = ReplayOn(later, finding, earlier, is_not_fixed)) {
     return {ChangeShownBy(*replayed), finding, false, replayed->retried.verdict};
   }
   const bool is_fixed = finding.confirmation.reproduces == Reproduces::kAlways &&
@@ -139,10 +140,10 @@ BugMatch MatchOn(const DiffSide& later, Finding& finding, Finding& old) {
 
 // Of a finding that matches none of the earlier run, which may only have missed it.
 RunDiff::Entry OriginOf(const Finding& finding, const RunState& later, const DiffSide& earlier) {
-  const auto is_new = [](const Replayed& x) {
+  const auto is_new = [](const RetriedCase& x) {
     return !x.retried.verdict.failed() || IsNewHarm(*x.retried.verdict.property, x.broke);
   };
-  const std::optional<Replayed> replayed = ReplayOn(earlier, finding, later, is_new);
+  const std::optional<RetriedCase> replayed = ReplayOn(earlier, finding, later, is_new);
   if (!replayed) return {Change::kNew, finding, true};
   return {is_new(*replayed) ? Change::kNew : Change::kStillFailing, finding, true,
           replayed->retried.verdict};

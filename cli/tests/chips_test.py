@@ -101,6 +101,15 @@ def test_a_run_of_format_1_opens_whole(tilefuzz):
     )
 
 
+def test_a_run_of_format_1_is_resumed_and_its_finding_keeps_its_id(tilefuzz):
+    shutil.copytree(SAVED / "run", "old")
+    flags = ["--out", "old", "--resume", "--cases", 8, "--json"]
+    summary = json.loads(tilefuzz("run", SAVED / "sweep.json", *flags, status=1).stdout)
+    assert summary["cases"] == 8
+    [finding] = summary["findings"]
+    assert (finding["id"], finding["first_case"]) == ("mean-values-4eba06", 1)
+
+
 def test_known_issues_of_format_1_still_hold_and_are_found_fixed(tilefuzz):
     known = json.loads((SAVED / "known.json").read_text())
     known["issues"][0]["condition"] += " && chip == blackhole_p150 && valid"

@@ -25,6 +25,7 @@ struct Row {
   int operations;                       // That a float32 implementation may round.
   std::function<Data(const Call&)> a_data;
   std::function<Data(const Call&)> b_data;
+  bool cancels = false;  // The result can be far smaller than its operands.
 };
 
 constexpr double kLargestIntegerScalar = 0x1p32;
@@ -63,10 +64,25 @@ void OnFloats(Values a, Values b, int operations, const Precision& precision, Ex
   });
 }
 
+// A unit that cuts float32 short loses the low bits of both operands, however small their sum is.
+void AllowForCutOperands(const ReferenceInputs& in, Values a, Values b, Expected& expected) {
+  const double loss = in.precision.float32_movement;
+  const auto is_float32 = [](const auto& x) { return x && x->dtype == DType::kFloat32; };
+  if (loss == 0 || std::ranges::none_of(in.call.inputs, is_float32)) return;
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const double radius = loss * std::max(FiniteMagnitude(a[i]), FiniteMagnitude(b[i]));
+    expected.Between(i, expected.low(i) - radius, expected.high(i) + radius);
+  }
+}
+
 // `a` and `b` have a value for each element.
 void Expect(const Row& op, const ReferenceInputs& in, Values a, Values b, Expected& expected) {
   const DType dtype = in.call.input(0).dtype;
-  if (!IsInteger(dtype)) return op.on_floats(a, b, op.operations, in.precision, expected);
+  if (!IsInteger(dtype)) {
+    op.on_floats(a, b, op.operations, in.precision, expected);
+    if (op.cancels) AllowForCutOperands(in, a, b, expected);
+    return;
+  }
   for (int64_t i = 0; i < expected.size(); ++i) {
     const Wide exact = op.on_integers(static_cast<int64_t>(a[i]), static_cast<int64_t>(b[i]));
     expected.Exactly(i, static_cast<double>(WrapInteger(dtype, static_cast<int64_t>(exact))));
@@ -151,6 +167,11 @@ OpSpec Arithmetic(std::string_view name, std::string_view summary, Function func
 }
 
 template <typename Function>
+OpSpec Additive(std::string_view name, std::string_view summary, Function function) {
+  return ToSpec({name, summary, OnFloats<Function>, function, 1, nullptr, nullptr, true});
+}
+
+template <typename Function>
 OpSpec Selection(std::string_view name, std::string_view summary, Function function) {
   return ToSpec({name, summary, OnFloats<Function>, function, 0});
 }
@@ -193,8 +214,8 @@ OpSpec Where() {
 
 std::vector<OpSpec> Specs() {
   return {
-      Arithmetic("add", "a + b", [](auto a, auto b) { return a + b; }),
-      Arithmetic("subtract", "a - b", [](auto a, auto b) { return a - b; }),
+      Additive("add", "a + b", [](auto a, auto b) { return a + b; }),
+      Additive("subtract", "a - b", [](auto a, auto b) { return a - b; }),
       Arithmetic("multiply", "a * b", [](auto a, auto b) { return a * b; }),
       ToSpec({"divide", "a / b", OnFloats<std::divides<>>, nullptr, 2, nullptr, AwayFromZero}),
       Selection("maximum", "The larger of a and b, or NaN if either is",

@@ -114,7 +114,11 @@ void Reference(int axes, const ReferenceInputs& in, Expected& expected) {
   const Expanded bias = in.call.Has(2)
                             ? Expanded(in.values[2], {weights.outputs}, {at_once, weights.outputs})
                             : Expanded({}, {0}, {0});
-  ProductSums sums(in, weights.values, at_once * weights.outputs, weights.inputs * weights.taps);
+  // A matrix unit also runs through the other groups' channels, with zeros as their weights. That
+  // spreads a group's terms over more of its roundings.
+  const int64_t terms_of_tap = std::max(
+      weights.inputs, std::min<int64_t>(weights.inputs * groups, in.precision.terms_per_rounding));
+  ProductSums sums(in, weights.values, at_once * weights.outputs, terms_of_tap * weights.taps);
   for (int64_t first = 0; first < pixels; first += at_once) {
     const std::vector<Window> windows = WindowsOf(slides, first, std::min(at_once, pixels - first));
     if (first > 0) sums.Clear();

@@ -39,8 +39,10 @@ std::vector<double> Radii(const Expected& expected, const HostTensor& exact,
   for (size_t i = 0; i < radii.size(); ++i) {
     const double value = exact.values[i];
     const double radius = std::max(allowed[i].high - value, value - allowed[i].low);
+    // What is allowed for flushing a denormal matters only to a result that is about as small.
+    const bool is_tiny = value != 0 && std::abs(value) < 0x1p-80;
     // torch adds in another order, so its float64 result differs from ours in the last bits.
-    if (radius > 0x1p-110) radii[i] = radius * (1 + 0x1p-20);
+    if (radius > 0x1p-110 || is_tiny) radii[i] = radius * (1 + 0x1p-20);
   }
   return radii;
 }
@@ -113,7 +115,7 @@ ExactResult ComputeExactly(const TracedStep& step, const ReferenceInputs& inputs
   const bool wraps = IsInteger(dtype) && IsInteger(step.inferred->natural_dtype);
   ExactResult exact = {{inputs.output_shape}};
   for (int64_t i = 0; i < expected.size(); ++i) {
-    const double middle = (expected.low(i) + expected.high(i)) / 2;
+    const double middle = expected.undetermined(i) ? 0 : (expected.low(i) + expected.high(i)) / 2;
     exact.tensor.values.push_back(wraps              ? RoundTo(dtype, middle)
                                   : IsInteger(dtype) ? std::trunc(middle)
                                                      : middle);

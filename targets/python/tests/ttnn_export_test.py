@@ -90,10 +90,10 @@ def test_the_right_values_of_every_op_pass(tmp_path):
 
 
 def test_the_tolerance_is_that_of_tilefuzz(tmp_path):
-    # With 10% for the approximation, 2^-6 for arithmetic and a step of bfloat16.
+    # The profile allows 2^-7, the rounding to bfloat16 included.
     [path] = export(tmp_path, [case("exp", [tensor(1, data={"kind": "constant", "value": 2})])])
     rtol, atol = re.search(r"rtol=(.*), atol=(.*)\)", path.with_suffix(".py").read_text()).groups()
-    assert 0.121 < float(rtol) + float(atol) / 7.389 < 0.126
+    assert 2**-7 <= float(rtol) + float(atol) / 7.389 < 1.01 * 2**-7
 
 
 def test_ill_conditioned_rows_do_not_hide_an_error_in_the_others(tmp_path):

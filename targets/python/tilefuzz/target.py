@@ -26,7 +26,7 @@ class Precision:
     #: Of one addition into an accumulator. A sum of K terms may be off by K times this, times the
     #: sum of the terms' magnitudes.
     accumulation: float = 2.0**-23
-    #: What a float32 value may lose when it is only moved or selected.
+    #: What a float32 value may lose when it is only moved or selected, or read as an operand.
     float32_movement: float = 0.0
     #: Steps of the output format that a computed result may lie beyond correct rounding.
     output_steps: int = 1
@@ -37,8 +37,8 @@ class Precision:
     #: If not 0, sums are formed as in a matrix unit, which adds so many products before it rounds.
     #: They then get a bound that follows that, and not the worst case of any order.
     terms_per_rounding: int = 0
-    #: Other figures for some calls. Each has "ops", maybe a condition "when", and any of
-    #: "arithmetic", "product", "accumulation", "terms_per_rounding" and "approximation".
+    #: Other figures for some calls. Each has "ops", maybe a condition "when", and any of the
+    #: numbers above, or an "approximation".
     overrides: Sequence[Json] = ()
 
 
