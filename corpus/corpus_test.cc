@@ -90,12 +90,12 @@ INSTANTIATE_TEST_SUITE_P(Corpus, EveryFault, testing::ValuesIn(kFaultCatalogue),
 // Files of known issues hold these ids, so a change to how a case is spelled must not change them.
 TEST(CaseId, StaysTheSameAndTakesInAllThatTheCaseDoes) {
   Case c = CaseOf(R"("x": {"shape": [2, 3]})", R"({"op": "sum", "inputs": ["x"], "output": "y"})");
-  EXPECT_EQ(CaseId(c), "IDIDID");
+  EXPECT_EQ(CaseId(c), "d24b22a413aa");
   c.name = "another";
   c.expect.outcome = Outcome::kPass;
-  EXPECT_EQ(CaseId(c), "IDIDID");
+  EXPECT_EQ(CaseId(c), "d24b22a413aa");
   ++c.tensors[0].data.seed;
-  EXPECT_NE(CaseId(c), "IDIDID");
+  EXPECT_NE(CaseId(c), "d24b22a413aa");
 }
 
 struct FoundingFault {

@@ -137,7 +137,7 @@ absl::StatusOr<std::vector<KnownIssue>> LoadTtnnLists() {
   return all;
 }
 
-// "0.5" is not how 0.59.0 begins, though "0.59" is.
+// "0.8" is not how 0.81.1 begins, though "0.81" is.
 bool BeginsWith(const std::string& version, const std::string& start) {
   return version.starts_with(start) && !absl::ascii_isdigit(version[start.size()]);
 }

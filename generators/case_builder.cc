@@ -121,8 +121,7 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
       return false;
     }
   }
-  const std::vector<Data> spiked =
-      scale_.coarse_sums ? DrawSpikedData(draw_, op, call) : std::vector<Data>();
+  const std::vector<Data> spiked = DrawSpikedData(draw_, op, call, scale_.coarse_sums);
   for (size_t i = 0; i < call.inputs.size(); ++i) {
     if (!call.Has(i) || (i == 0 && !first.empty())) {
       step.inputs.push_back(call.Has(i) ? first : "");

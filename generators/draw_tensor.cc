@@ -197,9 +197,12 @@ Data DrawData(Draw& draw, DType dtype, const InputSpec& role, const Data& suited
   return data;
 }
 
-std::vector<Data> DrawSpikedData(Draw& draw, const OpSpec& op, const Call& call) {
+std::vector<Data> DrawSpikedData(Draw& draw, const OpSpec& op, const Call& call, bool coarse_sums) {
+  // Up to here the worst case of a float32 sum is under one of its terms.
+  constexpr int64_t kLongInFloat32 = 4096;
   if (!op.sums || IsInteger(call.input(0).dtype)) return {};
   Sums sums = op.sums(call);
+  if (!coarse_sums && sums.length <= kLongInFloat32) return {};
   // The longer a sum, the less other data can tell. The rest still gets it, for the errors that
   // only it provokes.
   const int percent = sums.length <= 8 ? 25 : sums.length <= 256 ? 75 : 90;

@@ -25,7 +25,7 @@ MemoryConfig DrawMemory(Draw& draw, std::string_view prefix, TensorSpec spec, co
 Data DrawData(Draw& draw, DType dtype, const InputSpec& role, const Data& suited, bool special);
 // For each input of a valid call, the data of Sums::spiked. Empty if the call is to have other
 // data.
-std::vector<Data> DrawSpikedData(Draw& draw, const OpSpec& op, const Call& call);
+std::vector<Data> DrawSpikedData(Draw& draw, const OpSpec& op, const Call& call, bool coarse_sums);
 double DrawPadding(Draw& draw, DType dtype, bool special);
 
 }  // namespace tilefuzz

@@ -44,17 +44,17 @@ int64_t DrawHugeBudget(Draw& draw, const Chip& chip) {
 }
 
 // Mending can make a sum far longer than the one for which the data was drawn.
-Case WithDataForItsSums(Draw& draw, Case mended, const Expression& where) {
+Case WithDataForItsSums(Draw& draw, Case mended, const GeneratorSettings& settings) {
   const std::vector<TracedStep> traced = Trace(mended);
   const TracedStep& last = traced.back();
   if (!last.inferred.ok()) return mended;
-  const std::vector<Data> spiked = DrawSpikedData(draw, *last.op, last.call);
+  const std::vector<Data> spiked = DrawSpikedData(draw, *last.op, last.call, settings.coarse_sums);
   const std::vector<std::string>& inputs = mended.steps[traced.size() - 1].inputs;
   Case c = mended;
   for (size_t i = 0; i < std::min(spiked.size(), inputs.size()); ++i) {
     if (Input* tensor = c.FindTensor(inputs[i])) tensor->data = spiked[i];
   }
-  return where.HoldsAtEnd(c) ? c : mended;
+  return settings.where->HoldsAtEnd(c) ? c : mended;
 }
 
 }  // namespace
@@ -245,7 +245,7 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
       if (attempts != nullptr) *attempts += kChangesToMend;
       c = Mend(draw, *std::move(c), *settings_.where, settings_.chip, settings_.max_elements);
       if (c && aim.in_domain && !InDomain(settings_.domain, *c)) continue;
-      if (c && settings_.coarse_sums) c = WithDataForItsSums(draw, *std::move(c), *settings_.where);
+      if (c) c = WithDataForItsSums(draw, *std::move(c), settings_);
     }
     if (!c) continue;
     c->name = CaseName(seed, index);

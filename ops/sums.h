@@ -34,10 +34,11 @@ inline Data Spiked(Data background, std::vector<double> spikes, int64_t count, D
           .count = count};
 }
 
-// Each is as large as the sum of `length` terms within 1 of zero tends to be, or larger.
+// Each is larger than the sum of `length` terms within 1 of zero tends to be. They seldom cancel,
+// since a wrong scale does not show in a sum near zero.
 inline std::vector<double> SpikesAboveNoise(int64_t length) {
   const double root = std::ceil(std::sqrt(static_cast<double>(length)));
-  return {-3 * root, -2 * root, 2 * root, 3 * root};
+  return {-2 * root, 3 * root, 4 * root, 5 * root};
 }
 
 // Few and small enough that a bfloat16 accumulator adds up the products of two such exactly.

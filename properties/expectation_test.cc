@@ -125,9 +125,9 @@ TEST(TtnnPrecision, ABlockFloatIsRoundedTwiceOnlyWithABias) {
                         Constant("b", {1, 1}, "float32", 1), Constant("c", {1}, "bfloat16", 0.25)},
                        Cat(R"({"op": "linear", "inputs": )", inputs, R"(, "output": "y"})"));
   };
-  EXPECT_TRUE(may_give(99, R"(["a", "b", "c"])"));
+  EXPECT_TRUE(may_give(97, R"(["a", "b", "c"])"));
   EXPECT_FALSE(may_give(95, R"(["a", "b", "c"])"));
-  EXPECT_FALSE(may_give(99, R"(["a", "b"])"));
+  EXPECT_FALSE(may_give(97, R"(["a", "b"])"));
 }
 
 TEST(TtnnPrecision, TheTermsOfAGroupedConvAreRoundedApart) {

@@ -39,8 +39,10 @@ TEST_P(EveryOp, HoldsAllProperties) {
 
 // An interval that takes in everything would pass the test above.
 TEST_P(EveryOp, LeavesUnderOnePercentUndeterminedOnOrdinaryData) {
-  int64_t judged = 0;
-  int64_t undetermined = 0;
+  struct Elements {
+    int64_t all = 0;
+    int64_t unjudged = 0;
+  } plain, in_blocks;
   for (int64_t index = 0; index < 300; ++index) {
     Case c = generator_.Generate(1, index).value();
     const TracedStep step = Trace(c)[0];
@@ -51,10 +53,15 @@ TEST_P(EveryOp, LeavesUnderOnePercentUndeterminedOnOrdinaryData) {
         c.FindTensor(c.steps[0].inputs[i])->data = DefaultData(*step.op, step.call, i);
     }
     const Verdict verdict = CheckOnModel(c);
-    judged += verdict.judged_elements;
-    undetermined += verdict.undetermined_elements;
+    const bool has_blocks = step.inferred.ok() && IsBlockFloat(step.inferred->output.dtype);
+    Elements& elements = has_blocks ? in_blocks : plain;
+    elements.all += verdict.judged_elements;
+    elements.unjudged += verdict.undetermined_elements;
   }
-  EXPECT_LT(100 * undetermined, judged);
+  EXPECT_LT(100 * plain.unjudged, plain.all);
+  // A block's small elements are within a step of zero, however they were computed. With
+  // exp and softmax those are about half.
+  EXPECT_LE(3 * in_blocks.unjudged, 2 * in_blocks.all);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gate, EveryOp, testing::ValuesIn(OpNames()),

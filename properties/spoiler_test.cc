@@ -5,7 +5,7 @@
 namespace tilefuzz {
 namespace {
 
-constexpr int kCases = 40;
+constexpr int kCases = 150;
 
 Power PowerOf(const OpSpec& op, const Precision& precision, const std::string& length) {
   const std::string where = Cat(DTypeCondition(op, "bfloat16,float32"), " && ", length);
@@ -31,7 +31,7 @@ INSTANTIATE_TEST_SUITE_P(Ops, Spoiler, testing::ValuesIn(OpNames()),
 
 TEST(Spoiler, ShowsAnOracleThatIsBlindAndOneThatIsTooStrict) {
   const OpSpec& tanh = *FindOp("tanh");
-  const Precision blind = {.approximations = {{"tanh", {.absolute = 2}}}};
+  const Precision blind = {.special_values = false, .approximations = {{"tanh", {.absolute = 3}}}};
   EXPECT_EQ(PowerOf(tanh, blind, "elements > 0").total().caught, 0);
   const Precision flawless = {.arithmetic = 0};
   EXPECT_GT(PowerOf(tanh, flawless, "elements > 0").false_alarms, 0);

@@ -98,7 +98,7 @@ def test_the_property_that_broke_adds_its_own_check(tilefuzz, broken, line):
 def test_a_report_tells_what_was_found(tilefuzz):
     found = {
         "target": "ttnn-dry",
-        "version": "0.59.0",
+        "version": "0.81.1",
         "property": "shape",
         "message": "too flat",
         "rule": "op == relu && w > 40",

@@ -163,7 +163,11 @@ void NormReference(const ReferenceInputs& in, Expected& expected) {
 Sums NormSums(const Call& call) {
   const Shape& x = call.shape(0);
   const Dims axes = {x.rank() - 1};
-  const Data rows = Spiked(UniformData(-1, 3), SpikesAboveNoise(x.width()), 1, axes, x.rank());
+  // A lone element has no variance, so its rounding is divided by the root of epsilon.
+  const double root = std::sqrt(call.args.Number("epsilon"));
+  const Data rows =
+      x.width() == 1 ? UniformData(root, 2 * root)
+                     : Spiked(UniformData(-1, 3), SpikesAboveNoise(x.width()), 1, axes, x.rank());
   return {x.width(), 0, axes, 0, {rows, UniformData(0.5, 2), UniformData(-1, 1)}};
 }
 

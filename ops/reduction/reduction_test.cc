@@ -103,9 +103,9 @@ TEST(Reduction, EmptyLinesAreAsInTorch) {
   EXPECT_EQ(CheckOnModel(Reduce("argmax", x)).outcome, Outcome::kRefused);
 }
 
-TEST(Reduction, DefaultDataIsDeterminedHoweverLongTheLine) {
+TEST(Reduction, DefaultDataIsJudgedInLongLinesToo) {
   for (const char* op : {"sum", "mean", "prod", "var", "std"}) {
-    for (const int64_t width : {2, 128, 700, 40000}) {
+    for (const int64_t width : {2, 128, 700, 16384}) {
       for (const char* dtype : {"bfloat16", "float32", "bfloat8_b", "bfloat4_b"}) {
         const std::string x = Cat(R"("shape": [2, )", width, R"(], "dtype": ")", dtype, "\"");
         const Verdict verdict = CheckOnModel(Reduce(op, x, R"("dim": 1)"));

@@ -106,15 +106,20 @@ Estimate ProductOf(Line line, const Precision& precision) {
   }
   if (std::isnan(special)) return {special};
 
-  const double drift =
-      std::expm1(count * std::log1p(precision.arithmetic + precision.float32_movement));
+  const double error = precision.arithmetic + precision.float32_movement;
+  const double drift = std::expm1(count * std::log1p(error));
   const double largest = std::abs(growing) * (1 + drift);
   if (largest >= kLargestFloat) return Estimate::Unknown();
   const bool may_underflow = std::abs(shrinking) < kSmallestNormal * (1 + drift);
   if (may_underflow && std::isinf(special)) return Estimate::Unknown();
 
+  // No rounding changes a sign, or reaches zero. The least factor stays clear of the precision of
+  // a double, in which the ends are worked out from the middle.
+  const double most = 1 + drift;
+  const double least = std::pow(1 - error, count) - (count > 0 ? most * 0x1p-50 : 0);
   const double product = growing * shrinking * special;
-  return {product, std::abs(product) * drift + (may_underflow ? kSmallestNormal * largest : 0)};
+  return {product * (most + least) / 2,
+          std::abs(product) * (most - least) / 2 + (may_underflow ? kSmallestNormal * largest : 0)};
 }
 
 Estimate MeanSquareOf(Line line, const Estimate& center, int64_t divisor,
