@@ -73,6 +73,26 @@ def test_no_memory_for_a_tiny_tensor_is_a_finding(tmp_path, method):
     assert process.returncode == 1
 
 
+ONE_TENSOR_FITS = """
+    last = staticmethod(lambda: None)
+
+    def upload(self, values, spec):
+        if self.last() is not None:
+            raise tilefuzz.OutOfMemory("the last case's tensor is still there", "l1")
+        tensor = values.copy()
+        self.last = weakref.ref(tensor)
+        return tensor
+"""
+
+
+def test_a_case_does_not_inherit_the_memory_of_one_that_raised(tmp_path):
+    flags = relu_target(tmp_path, "error = ValueError(); raise error", on_import="import weakref")
+    with open(tmp_path / "relu.py", "a") as target:
+        target.write(ONE_TENSOR_FITS)
+    _, (raised, after) = replay(tmp_path, [50, 3], *flags, "--jobs", 1, "--properties", "fits")
+    assert (raised["outcome"], after["outcome"]) == ("refused", "pass")
+
+
 WEDGE = "(HERE / 'wedged').touch(); os.abort()"
 
 

@@ -9,7 +9,9 @@ import fcntl
 import itertools
 import os
 import shutil
+import threading
 import time
+import uuid
 from pathlib import Path
 
 # The folders of one pool share this, but each may keep the least.
@@ -64,14 +66,23 @@ def trim(most_bytes: int) -> bool:
     # Each is kernels/NAME/HASH. The private root beside them links to sources, which must stay.
     builds = [build for build in _claimed().iterdir() if build.name != "root"]
     kernels = [kernel for build in builds for kernel in build.glob("kernels/*/*")]
+    trash = _claimed() / "trash"
+    trash.mkdir(exist_ok=True)
     trimmed = False
     for kernel in sorted(kernels, key=lambda folder: folder.stat().st_mtime, reverse=True):
         if most_bytes > 0:
             most_bytes -= _bytes_on_disk(kernel)
         if most_bytes <= 0:
-            shutil.rmtree(kernel, ignore_errors=True)
+            kernel.rename(trash / uuid.uuid4().hex)
             trimmed = True
+    # On a slow disk, deleting can take longer than a case may.
+    threading.Thread(target=_delete, args=[list(trash.iterdir())], daemon=True).start()
     return trimmed
+
+
+def _delete(folders: list[Path]) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _bytes_on_disk(folder: Path) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import gc
 import socket
 from typing import Any
 
@@ -39,6 +40,7 @@ _FLAGS = (
 
 
 def serve(target_class: type[Target], cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
+    gc.freeze()  # The collection before each case need not search the imported libraries.
     stage = f"{target_class.__name__}() failed"
     try:
         target = target_class()
@@ -123,6 +125,8 @@ class Session:
 
     def _begin(self, request: Json) -> None:
         self.tensors.clear()
+        # An exception can hold tensors in a reference cycle, and so the memory that this case needs.
+        gc.collect()
         self.target.begin_case(request["chip"], program_cache=request["program_cache"])
         # Which shard specs are valid depends on these, so another chip's cases would mislead.
         device = self.target.describe_device()
