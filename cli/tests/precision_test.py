@@ -68,14 +68,15 @@ def test_a_bad_precision_is_refused_with_its_cause(tilefuzz, precision, cause, s
     assert cause in tilefuzz("replay", matmul(32), *target(precision), status=status).stderr
 
 
-def test_long_sums_get_spiked_data_only_where_they_are_added_coarsely(tilefuzz):
-    def spiked(precision):
-        flags = ["--op", "matmul", "--where", "sum_length > 256", "--cases", 100]
+def test_long_sums_get_spiked_data_sooner_where_they_are_added_coarsely(tilefuzz):
+    def spiked(precision, where="sum_length > 256 && sum_length <= 4096"):
+        flags = ["--op", "matmul", "--where", where, "--cases", 100]
         cases = tilefuzz("generate", *flags, *target(precision)).stdout.splitlines()
         return sum('"spiked"' in case for case in cases)
 
     assert 75 < spiked('"ttnn"') < 100
     assert spiked("tilefuzz.Precision()") == 0
+    assert 75 < spiked("tilefuzz.Precision()", "sum_length > 4096") < 100
 
 
 def test_measure_gives_the_error_by_dtype_and_length(tilefuzz):

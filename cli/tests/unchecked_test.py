@@ -38,6 +38,11 @@ def case(width=4, op="relu", value=1, **more):
     return {"format": 1, "tensors": {"x": tensor}, "steps": steps} | more
 
 
+# Too large to fit plainly, so that its lack of memory is no failure.
+IN_L1 = case(12, shapes_only=True)
+IN_L1["tensors"]["x"].update(shape=[1 << 20, 12], memory={"buffer": "l1"})
+
+
 def save(*cases):
     """Returns the words that replay the cases, and those that run them as a suite."""
     Path("cases.jsonl").write_text("".join(json.dumps(c) + "\n" for c in cases))
@@ -49,7 +54,7 @@ def save(*cases):
     ("unmet", "status", "reason", "remark"),
     [
         (case(11), 1, "expected pass, got refused", "1 refused, though expected to pass"),
-        (case(12), 1, "expected pass, got out_of_memory", "1 out of memory, though expected"),
+        (IN_L1, 1, "expected pass, got out_of_memory", "1 out of memory, though expected"),
         (case(op="exp"), 3, "the target lacks an op", "1 with an op that it lacks"),
     ],
 )
