@@ -143,6 +143,15 @@ TEST(TtnnPrecision, TheTermsOfAGroupedConvAreRoundedApart) {
   EXPECT_FALSE(may_give(20.75, 1));
 }
 
+TEST(TtnnPrecision, EachFactorOfAProductCutsBothOperands) {
+  const auto may_give = [](double share) {
+    return TtnnMayGive(share * std::pow(1.5, 16), {Constant("a", {16}, "float32", 1.5)},
+                       R"({"op": "prod", "inputs": ["a"], "output": "y"})");
+  };
+  EXPECT_TRUE(may_give(0.977));  // The least that ttsim gave for 16 factors.
+  EXPECT_FALSE(may_give(0.94));
+}
+
 TEST(PrecisionOfStep, TakesTheLastOverrideThatApplies) {
   const Precision profile = {.overrides = {{.ops = {"relu", "exp"}, .arithmetic = 1, .product = 1},
                                            {.ops = {"relu"}, .when = "w == 3", .arithmetic = 2},
