@@ -8,14 +8,14 @@ import numpy as np
 import numpy.typing as npt
 import ttnn
 
-from tilefuzz.errors import Unavailable
+from tilefuzz.errors import InternalError, OutOfMemory, Unavailable
 from tilefuzz.target import Json, Target
 from tilefuzz.ttnn import free_memory, tensors
 from tilefuzz.ttnn.call import make_call
 from tilefuzz.ttnn.domain import read_domain
 from tilefuzz.ttnn.ops import OPS
 from tilefuzz.ttnn.precision import PRECISION
-from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, classified, classify, limit_host_work
+from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, Refusal, classified, classify, limit_host_work
 
 # Convolutions and pools keep their index tables in this part of L1, which by default is empty.
 _L1_SMALL_BYTES = 32768
@@ -97,11 +97,19 @@ class Adapter(Target):
             return tensors.upload(values, spec, self.device)
 
     def call(self, step: Json, inputs: list[Any]) -> Any:
+        try:
+            with classified():
+                output = OPS[step["op"]](make_call(step, inputs, self.device))
+        except (Refusal, InternalError, OutOfMemory):
+            self._wait_for_device()  # An op may launch programs before it gives up.
+            raise
+        self._wait_for_device()
+        return output
+
+    def _wait_for_device(self) -> None:
+        """A device works in the background, and a hang must land on the step that caused it."""
         with classified():
-            output = OPS[step["op"]](make_call(step, inputs, self.device))
-            # A card works in the background, and a hang must land on the step that caused it.
             ttnn.synchronize_device(self.device)
-            return output
 
     def download(self, tensor: Any) -> npt.NDArray[Any]:
         with classified():
