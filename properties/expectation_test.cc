@@ -152,6 +152,17 @@ TEST(TtnnPrecision, EachFactorOfAProductCutsBothOperands) {
   EXPECT_FALSE(may_give(0.94));
 }
 
+TEST(TtnnPrecision, ABiasDoesNotCancelTheErrorOfANormsScale) {
+  const auto may_give = [](double value) {
+    return TtnnMayGive(value,
+                       {Constant("a", {32}, "float32", 3), Constant("w", {32}, "float32", 1),
+                        Constant("b", {32}, "float32", -0.875)},
+                       R"({"op": "rms_norm", "inputs": ["a", "w", "b"], "output": "y"})");
+  };
+  EXPECT_TRUE(may_give(1.035 - 0.875));
+  EXPECT_FALSE(may_give(1.07 - 0.875));
+}
+
 TEST(PrecisionOfStep, TakesTheLastOverrideThatApplies) {
   const Precision profile = {.overrides = {{.ops = {"relu", "exp"}, .arithmetic = 1, .product = 1},
                                            {.ops = {"relu"}, .when = "w == 3", .arithmetic = 2},

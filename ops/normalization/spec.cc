@@ -128,7 +128,10 @@ Estimate Normalized(double x, const Estimate& center, const Estimate& scale,
                                       slack * (scale.value + scale.radius) + kSmallestNormal};
 }
 
-Estimate Affine(const Estimate& x, double weight, double bias, const Precision& precision) {
+// The comparison allows the op's `approximation` of the result. It is an error of the scaled value,
+// so the part of that which the bias cancels is allowed for here.
+Estimate Affine(const Estimate& x, double weight, double bias, double approximation,
+                const Precision& precision) {
   if (std::isnan(x.value) || std::isnan(weight) || std::isnan(bias))
     return {x.value + weight + bias};
   const double radius = x.radius * std::abs(weight);
@@ -136,7 +139,9 @@ Estimate Affine(const Estimate& x, double weight, double bias, const Precision& 
       std::abs(x.value * weight) + radius + (std::isfinite(bias) ? std::abs(bias) : 0);
   const double rounding = ArithmeticRadius(precision, magnitude, 2);
   if (!(magnitude + rounding < kLargestFloat)) return Estimate::Unknown();
-  return {x.value * weight + bias, radius + rounding};
+  const double scaled = x.value * weight;
+  const double cancelled = std::max(std::abs(scaled) - std::abs(scaled + bias), 0.0);
+  return {scaled + bias, radius + rounding + approximation * cancelled};
 }
 
 template <bool kCentered>
@@ -146,6 +151,9 @@ void NormReference(const ReferenceInputs& in, Expected& expected) {
   const double epsilon = in.call.args.Number("epsilon");
   const bool has_weight = in.call.Has(kWeight);
   const bool has_bias = in.call.Has(kBias);
+  const auto stated = precision.approximations.find(kCentered ? "layer_norm" : "rms_norm");
+  const double approximation =
+      stated == precision.approximations.end() ? 0 : stated->second.relative;
   for (int64_t start = 0; start < expected.size(); start += width) {
     const Line row = in.values[0].subspan(start, width);
     const Estimate center = kCentered ? reduction::MeanOf(row, precision) : Estimate();
@@ -154,7 +162,7 @@ void NormReference(const ReferenceInputs& in, Expected& expected) {
     for (int64_t i = 0; i < width; ++i) {
       const Estimate y = Affine(Normalized(row[i], center, scale, precision),
                                 has_weight ? in.values[kWeight][i] : 1,
-                                has_bias ? in.values[kBias][i] : 0, precision);
+                                has_bias ? in.values[kBias][i] : 0, approximation, precision);
       expected.Near(start + i, y.value, y.radius);
     }
   }
