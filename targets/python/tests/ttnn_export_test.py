@@ -11,7 +11,7 @@ import pytest
 
 from runs import PATIENCE_SECONDS, ROOT, tilefuzz
 from ttnn_calls import CALLS, HOST, PLACEMENTS, X, rows, tensor
-from ttnn_runs import CORPUS, PYTHON, needs_ttnn
+from ttnn_runs import CORPUS, PYTHON, SIM, needs_ttnn, needs_ttsim
 
 pytestmark = needs_ttnn
 
@@ -162,23 +162,29 @@ def test_passing_cases_pass_with_the_very_calls_of_the_adapter(tmp_path):
 
 ON_DRY = {
     "embedding-loses-dims": "assert [1, 1, 1] == [1, 1, 1, 1]",
-    "host-bfloat8-stays-tiled": "Layout.ROW_MAJOR",
+    "global-avg-pool-ignores-dtype": "DataType.FLOAT32",
     "matmul-replaces-shard-shape": "y.memory_config()",
-    "prod-keeps-nd-shard-rank": "the shard has the wrong rank",
-    "nd-reshard-ignored": "nd_shard_spec.shard_shape",
-    "nd-shards-fail": "bad optional access",
-    "wide-row-overflows-l1": "beyond max L1 size",
-    "missing-core-accepted": "DID NOT RAISE",
-    "transpose-empty-crashes": "died of SIGFPE",
+    "softmax-replaces-nd-shards": "nd_shard_spec",
+    "nd-shards-internal-error": "bad optional access",
+    "long-row-overflows-l1": "does not fit in L1",
+    "block-shards-on-missing-cores-accepted": "DID NOT RAISE",
+    "pad-empty-crashes": "died of SIGFPE",
 }
-ON_TTSIM = dict.fromkeys(("pad-cuts-value", "exp-drifts", "matmul-sums-padding"), "not close")
+ON_TTSIM = {
+    "pad-float32-value-wrong": "not equal",
+    "reciprocal-bfloat8-unaligned-gives-zero": "not close",
+    "conv-reads-stale-memory": "not equal",
+}
 
 
-@pytest.mark.parametrize("reasons", [ON_DRY, ON_TTSIM], ids=["dry", "ttsim"])
-def test_findings_fail_for_their_reason(tmp_path, reasons):
-    if reasons is ON_TTSIM and "TILEFUZZ_TTSIM" not in os.environ:
-        pytest.skip("TILEFUZZ_TTSIM names no ttsim")
-    flags = ["--ttsim", os.environ["TILEFUZZ_TTSIM"]] if reasons is ON_TTSIM else []
+@pytest.mark.parametrize(
+    ("reasons", "flags"),
+    [
+        pytest.param(ON_DRY, [], id="dry"),
+        pytest.param(ON_TTSIM, SIM, marks=needs_ttsim(), id="sim"),
+    ],
+)
+def test_findings_fail_for_their_reason(tmp_path, reasons, flags):
     paths = export(tmp_path, [CORPUS[ROOT / f"corpus/cases/ttnn/{name}.json"] for name in reasons])
     process = run_tests(*flags, *(path.with_suffix(".py") for path in paths))
     outputs = re.findall(r".*?==> [^\n]*", process.stdout, re.DOTALL)

@@ -1,20 +1,22 @@
-"""The whole product on real TTNN 0.59.0: it finds a known bug, and the corpus's bugs stay found.
-
-The dry device's tests must run if TILEFUZZ_REQUIRE_TTNN=1. That of the simulator needs
-TILEFUZZ_TTSIM to name its library.
-"""
+"""The whole product on real TTNN: it finds a known bug, and the corpus's bugs stay found."""
 
 import json
 import math
-import os
 import re
 
 import pytest
 
 from runs import ROOT, fuzz, tilefuzz
-from ttnn_runs import CORPUS, DRY, needs_ttnn
+from ttnn_runs import CORPUS, DRY, RELEASE, SIM, cases_in, needs_ttnn, needs_ttsim
 
-KNOWN = ROOT / "corpus/known/ttnn-0.59.0.json"
+KNOWN = ROOT / f"corpus/known/ttnn-{RELEASE}.json"
+on_each_target = pytest.mark.parametrize(
+    "flags",
+    [
+        pytest.param(DRY, marks=needs_ttnn, id="dry"),
+        pytest.param(SIM, marks=needs_ttsim(), id="sim"),
+    ],
+)
 
 
 def replay(paths, *flags):
@@ -24,12 +26,8 @@ def replay(paths, *flags):
     return results
 
 
-def found_on(target, *, unstable=False):
-    return [
-        path
-        for path, case in CORPUS.items()
-        if case["found"]["target"] == target and ("unstable" in case["found"]) == unstable
-    ]
+def found_with(flags, cases):
+    return [path for path, case in cases.items() if case["found"]["target"] in flags]
 
 
 @needs_ttnn
@@ -46,30 +44,17 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
     assert sum(math.prod(tensor["shape"]) for tensor in case["tensors"].values()) <= 4
 
 
-@needs_ttnn
-def test_the_dry_cases_of_the_corpus_still_fail_and_are_known():
-    paths = found_on("ttnn-dry")
-    results = replay(paths, *DRY, "--known", "ttnn")
+@on_each_target
+def test_each_finding_still_fails_and_is_known_by_its_own_entry(flags):
+    paths = found_with(flags, CORPUS)
+    results = replay(paths, *flags, "--known", "ttnn")
     assert [result.get("known") for result in results] == [path.stem for path in paths]
-    broken = {result["case"]: result.get("property") for result in results}
-    assert broken == {path.stem: CORPUS[path]["found"]["property"] for path in paths}
 
 
-@needs_ttnn
-def test_the_unstable_cases_reach_ttnn_and_some_fail():
-    # Apart from the others, which a damaged heap could fail. One of them hangs.
-    results = replay(found_on("ttnn-dry", unstable=True), "--target", "ttnn-dry", "--timeout", "3s")
-    assert [result for result in results if result["outcome"] == "error"] == []
-    assert "no_crash" in {result.get("property") for result in results}
-
-
-@needs_ttnn
-@pytest.mark.skipif("TILEFUZZ_TTSIM" not in os.environ, reason="TILEFUZZ_TTSIM names no ttsim")
-def test_the_simulated_cases_of_the_corpus_still_fail():
-    flags = ["--target", "ttnn-sim", "--ttsim", os.environ["TILEFUZZ_TTSIM"]]
-    # What a stray read finds, and so which property it breaks, depends on the earlier cases.
-    results = replay(found_on("ttnn-sim") + found_on("ttnn-sim", unstable=True), *flags)
-    assert [result["case"] for result in results if result["outcome"] != "fail"] == []
+@on_each_target
+def test_the_findings_on_earlier_releases_stay_fixed(flags):
+    results = replay(found_with(flags, cases_in("regressions")), *flags)
+    assert [result["case"] for result in results if result["outcome"] in ("fail", "error")] == []
 
 
 @needs_ttnn

@@ -12,9 +12,6 @@ from tilefuzz.ttnn.installation import Installation
 RELEASE = releases.TESTED
 INSTALLATION = Installation(RELEASE)
 PYTHON = INSTALLATION.python
-CORPUS = {
-    path: json.loads(path.read_text()) for path in sorted(ROOT.glob("corpus/cases/ttnn/*.json"))
-}
 
 # With a timeout that a slow machine cannot reach.
 DRY = ["--target", "ttnn-dry", "--timeout", "2m"]
@@ -24,6 +21,14 @@ needs_ttnn = pytest.mark.skipif(
     not PYTHON.exists() and os.environ.get("TILEFUZZ_REQUIRE_TTNN") != "1",
     reason=f"TTNN {RELEASE} is not set up; see docs/ttnn.md",
 )
+
+
+def cases_in(folder):
+    paths = sorted(ROOT.glob(f"corpus/cases/{folder}/*.json"))
+    return {path: json.loads(path.read_text()) for path in paths}
+
+
+CORPUS = cases_in("ttnn")
 
 
 def needs_ttsim(architecture="wormhole"):
