@@ -163,6 +163,18 @@ TEST(TtnnPrecision, ABiasDoesNotCancelTheErrorOfANormsScale) {
   EXPECT_FALSE(may_give(1.07 - 0.875));
 }
 
+TEST(TtnnPrecision, OnlyATieMayBeRoundedEitherWay) {
+  const auto may_give = [](double value, double input) {
+    return TtnnMayGive(
+        value, {Constant("a", {1}, "int32", input)},
+        R"({"op": "typecast", "inputs": ["a"], "dtype": "bfloat16", "output": "y"})");
+  };
+  EXPECT_TRUE(may_give(256, 257));
+  EXPECT_TRUE(may_give(258, 257));
+  EXPECT_FALSE(may_give(258, 256));
+  EXPECT_FALSE(may_give(516, 513));
+}
+
 TEST(PrecisionOfStep, TakesTheLastOverrideThatApplies) {
   const Precision profile = {.overrides = {{.ops = {"relu", "exp"}, .arithmetic = 1, .product = 1},
                                            {.ops = {"relu"}, .when = "w == 3", .arithmetic = 2},
