@@ -32,16 +32,18 @@ Lines CheckAsAsked(const TracedStep& step, const std::string& output, const std:
   Lines lines;
   if (call.dtype) lines += {AssertEqual(output + ".dtype", DTypeName(spec.dtype))};
   if (call.args.Has("layout")) lines += {AssertEqual(output + ".layout", LayoutName(spec.layout))};
-  if (call.memory) {
-    lines +=
-        {config.empty() ? AssertEqual(Invoke("ttnn.is_tensor_storage_on_device", {output}), "False")
-                        : AssertEqual(output + ".memory_config()", config)};
-  }
-  // TTNN's == overlooks the ND shard spec of a memory config, and cannot compare two grids.
-  if (call.memory && call.memory->strategy == Strategy::kNd) {
+  if (!call.memory) return lines;
+  if (config.empty()) {
+    lines += {AssertEqual(Invoke("ttnn.is_tensor_storage_on_device", {output}), "False")};
+  } else if (call.memory->strategy != Strategy::kNd) {
+    lines += {AssertEqual(output + ".memory_config()", config)};
+  } else {
+    // TTNN's == overlooks the ND shard spec of a memory config, and cannot compare two grids. It
+    // also tells apart what TTNN has relabelled as the equivalent 2-D strategy.
     const std::string got = output + ".memory_config().nd_shard_spec";
     const std::string asked = config + ".nd_shard_spec";
-    lines += {AssertEqual(got + ".shard_shape", asked + ".shard_shape"),
+    lines += {AssertEqual(output + ".memory_config().buffer_type", config + ".buffer_type"),
+              AssertEqual(got + ".shard_shape", asked + ".shard_shape"),
               AssertEqual(got + ".orientation", asked + ".orientation"),
               AssertEqual(Invoke("str", {got + ".grid"}), Invoke("str", {asked + ".grid"}))};
   }

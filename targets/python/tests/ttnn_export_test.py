@@ -115,6 +115,7 @@ DERIVED_PLACEMENTS = [
     sharded_from("height_and_width", "block", [0, 0, 1, 1], orientation="col_major"),
     sharded_from("height_and_width", "nd", [0, 0, 1, 0]),
 ]
+ND_AS_WIDTH = {"buffer": "l1", "strategy": "nd", "grid": [[0, 0, 0, 5]], "shard_shape": [8]}
 PASSING = [
     *(case(op, *call[:3]) for op, call in CALLS.items()),
     *(
@@ -129,6 +130,8 @@ PASSING = [
     *(case("relu", [tensor(3, 5, dtype=dtype, padding=7)]) for dtype in ("bfloat16", "bfloat8_b")),
     case("add", [tensor(3, 5, dtype="int32")], {"scalar": 2}),
     case("add", [X], {"scalar": 2}),
+    # TTNN gives these ND shards back as width shards.
+    case("relu", [rows(1, 1, 30)], {}, {"memory": ND_AS_WIDTH}),
     case("sum", [X]),
     case("prod", [tensor(2, 3)], {"dim": [1, -2]}),
     case("relu", [tensor(2000, 2000)], shapes_only=True),
