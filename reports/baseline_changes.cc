@@ -59,7 +59,10 @@ std::string DescribeChange(const Replayed& result) {
   if (result.change == BaselineChange::kNotChecked && now.outcome == Outcome::kPass) {
     return "checked further than this target allows";
   }
-  if (result.change != BaselineChange::kOutputChanged) return Cat(before, ", and now ", now);
+  if (result.change != BaselineChange::kOutputChanged) {
+    return Cat(before.property ? Cat("failing ", *before.property) : Cat(before), ", and now ",
+               now);
+  }
   std::vector<std::string> parts;
   for (const auto& [name, was, is] : OutputChanges(result)) {
     parts.push_back(Cat(name, " ", was, ", and now ", is));
