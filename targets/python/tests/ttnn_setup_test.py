@@ -26,7 +26,7 @@ def libraries(tmp_path_factory):
 
 
 class Machine:
-    """Has a cache, an index and a mirror of its own. No device opens: `failures` says which work."""
+    """Has its own cache, index and mirror. No device opens: `failures` says which work."""
 
     def __init__(self, folder, capture):
         self.folder = folder

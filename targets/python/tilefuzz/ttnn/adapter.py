@@ -55,7 +55,7 @@ class Adapter(Target):
         "ERROR: UnpredictableValueUsed",
         "Assertion `",
     )
-    hang_markers = (DEVICE_TIMEOUT,)
+    hang_markers: tuple[str, ...] = (DEVICE_TIMEOUT,)
 
     def __init__(self) -> None:
         try:

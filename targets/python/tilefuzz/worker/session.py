@@ -125,7 +125,7 @@ class Session:
 
     def _begin(self, request: Json) -> None:
         self.tensors.clear()
-        # An exception can hold tensors in a reference cycle, and so the memory that this case needs.
+        # An exception can hold tensors in a reference cycle, and so memory that this case needs.
         gc.collect()
         self.target.begin_case(request["chip"], program_cache=request["program_cache"])
         # Which shard specs are valid depends on these, so another chip's cases would mislead.
