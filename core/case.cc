@@ -12,7 +12,7 @@ namespace {
 std::string DescribeData(const Data& data) {
   if (data.kind == DataKind::kConstant) return Cat("all ", data.value);
   if (data.kind == DataKind::kSpiked) {
-    const std::string spikes = Cat("drawn from {", Join(data.values), "}");
+    std::string spikes = Cat("drawn from {", Join(data.values), "}");
     if (data.dims.empty()) return spikes;
     return Cat(DescribeData(data.low == data.high ? ConstantData(data.low)
                                                   : UniformData(data.low, data.high)),

@@ -22,8 +22,8 @@ struct Sums {
 
 // Of a tensor of that rank: `spikes` at both ends of each line along `axes`, and at about `count`
 // places between. The rest is like `background`, which is uniform.
-inline Data Spiked(Data background, std::vector<double> spikes, int64_t count, Dims axes = {},
-                   int rank = 0) {
+inline Data Spiked(const Data& background, std::vector<double> spikes, int64_t count,
+                   Dims axes = {}, int rank = 0) {
   // Counted from the end, they still fit once the shrinker has dropped an outer dim.
   for (int64_t& axis : axes) axis -= rank;
   return {.kind = DataKind::kSpiked,
