@@ -22,6 +22,7 @@ Comparison Judge(const Case& c, const Precision& profile, double value) {
   const Precision precision = PrecisionOfStep(profile, {c, 0, step});
   const TensorSpec& output = step.inferred->output;
   std::vector<HostTensor> tensors;
+  tensors.reserve(c.tensors.size());
   for (const Input& x : c.tensors)
     tensors.push_back(MakeTensor(x.spec.shape, x.spec.dtype, x.data));
   ReferenceInputs inputs = {step.call, {}, precision, output.shape};

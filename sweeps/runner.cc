@@ -94,10 +94,11 @@ absl::Status Runner::RecheckSuite(size_t suite, const RunListener& listener) {
 absl::Status Runner::Prepare(const RunListener& listener) {
   const bool has_several = live_.size() > 1;
   // Backwards, so that the target which is needed first is left running.
-  const std::vector<std::vector<size_t>> groups = SuitesByTarget();
-  for (auto suites = groups.rbegin(); suites != groups.rend(); ++suites) {
-    const absl::StatusOr<std::shared_ptr<TargetPool>> pool = PoolOf(suites->front(), listener);
-    for (const size_t suite : *suites) {
+  std::vector<std::vector<size_t>> groups = SuitesByTarget();
+  std::ranges::reverse(groups);
+  for (const std::vector<size_t>& suites : groups) {
+    const absl::StatusOr<std::shared_ptr<TargetPool>> pool = PoolOf(suites.front(), listener);
+    for (const size_t suite : suites) {
       SuiteState& state = plan_.state.suites[suite];
       if (absl::IsUnavailable(pool.status()) && has_several && !state.finished) {
         state.trouble = MessageOf(pool.status());
@@ -129,7 +130,7 @@ absl::Status Runner::SearchSuite(size_t suite, const RunListener& listener) {
   SuiteState& state = plan_.state.suites[suite];
   RETURN_IF_ERROR(PoolOf(suite, listener).status());
   listener.on_search(*live_[suite], state);
-  const absl::Status status =
+  absl::Status status =
       Search(*live_[suite], plan_.state.shard_count, EndOfSearch(suite), state, listener);
   seconds_to_study_ += SecondsToStudy(state, pool_->info());
   if (!status.ok() || listener.interrupted()) return status;
