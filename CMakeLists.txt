@@ -41,9 +41,10 @@ endif()
 
 include(cmake/targets.cmake)
 
-# Each layer may use only those before it.
-foreach(layer core device_model ops generators targets properties corpus sweeps reports library)
-  add_subdirectory(${layer})
+# docs/developing.md says what each folder is for.
+foreach(folder core expressions device_model ops features generators targets properties corpus
+               triage sweeps reports library)
+  add_subdirectory(${folder})
 endforeach()
 # As a subproject, only the library is wanted.
 if(PROJECT_IS_TOP_LEVEL)
@@ -52,6 +53,7 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
 endif()
 if(TILEFUZZ_TESTS)
+  add_subdirectory(bench)
   add_subdirectory(fuzz)
   add_subdirectory(tools)
 endif()

@@ -1,12 +1,12 @@
 // How many cases it takes, with and without steering, to reach most pairs of traits.
 //
-//   steering_bench              measures, against generators/reachable_pairs.json
+//   steering_bench              measures, against generators/steering/reachable_pairs.json
 //   steering_bench --reachable  prints that file anew, from a million unsteered cases
 #include <ctime>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "generators/pair_reach.h"
+#include "generators/steering/pair_reach.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "targets/worker_target.h"
+#include "targets/worker/worker_target.h"
 
 namespace tilefuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/options.h"
-#include "sweeps/lab.h"
+#include "triage/lab.h"
 
 namespace tilefuzz::cli {
 

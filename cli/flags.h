@@ -7,9 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "cli/options.h"
-#include "core/limits.h"
+#include "core/case/limits.h"
 #include "properties/memory_budget.h"
-#include "targets/ttnn/installation.h"
+#include "targets/worker/ttnn_releases.h"
 
 namespace tilefuzz::cli {
 

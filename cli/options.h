@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "sweeps/sweep_file.h"
+#include "sweeps/settings/sweep_file.h"
 
 namespace tilefuzz::cli {
 

@@ -7,7 +7,7 @@
 #include "core/json.h"
 #include "corpus/baseline.h"
 #include "corpus/case_files.h"
-#include "reports/npy.h"
+#include "reports/export/npy.h"
 
 namespace tilefuzz::cli {
 namespace {

@@ -6,12 +6,12 @@
 #include <set>
 
 #include "cli/setup.h"
-#include "reports/html.h"
+#include "reports/html/html.h"
 #include "reports/junit.h"
 #include "reports/run_markdown.h"
-#include "reports/terminal.h"
-#include "sweeps/doubts.h"
-#include "sweeps/summary.h"
+#include "reports/terminal/terminal.h"
+#include "sweeps/state/doubts.h"
+#include "sweeps/state/summary.h"
 
 namespace tilefuzz::cli {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "sweeps/run_folder.h"
+#include "sweeps/state/run_folder.h"
 
 namespace tilefuzz::cli {
 

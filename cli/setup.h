@@ -7,8 +7,8 @@
 
 #include "cli/options.h"
 #include "core/cut_off.h"
+#include "sweeps/settings/sweep_file.h"
 #include "sweeps/suite_cases.h"
-#include "sweeps/sweep_file.h"
 
 namespace tilefuzz::cli {
 

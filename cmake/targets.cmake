@@ -1,7 +1,10 @@
 # How every library and test of the project is declared.
 
+# Holds the .inc files that the build writes.
+set(TILEFUZZ_GENERATED ${PROJECT_BINARY_DIR}/generated)
+
 function(tilefuzz_set_options target)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${TILEFUZZ_GENERATED})
   # No fused multiply-add: a saved case must give the same verdict on every machine.
   # Nothing reads errno or the floating-point flags, and keeping them would stop loops vectorising.
   # g++ 12 gives false -Wrestrict warnings inside std::string (its bug 105329).
@@ -24,27 +27,48 @@ function(tilefuzz_set_options target)
   endif()
 endfunction()
 
-# tilefuzz_library(NAME SOURCES a.cc ... [PUBLIC libraries...] [PRIVATE libraries...])
-function(tilefuzz_library name)
-  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
-  add_library(tilefuzz_${name} STATIC ${arg_SOURCES})
-  add_library(tilefuzz::${name} ALIAS tilefuzz_${name})
-  tilefuzz_set_options(tilefuzz_${name})
-  target_link_libraries(tilefuzz_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  set_property(GLOBAL APPEND PROPERTY TILEFUZZ_LAYERS tilefuzz_${name})
+# The library of one folder: tilefuzz_library(core/tensor [USES folders...] [LINK libraries...]).
+# Its files may include only the folders that it uses, directly or not; check_includes.cmake holds
+# them to that. FILES lists them where they are not simply those of the folder, less its tests.
+function(tilefuzz_library folder)
+  cmake_parse_arguments(arg "" "" "USES;LINK;FILES" ${ARGN})
+  if(NOT arg_FILES)
+    tilefuzz_files_of(arg_FILES ${folder})
+  endif()
+  tilefuzz_targets_of(target ${folder})
+  tilefuzz_targets_of(used ${arg_USES})
+  add_library(${target} STATIC ${arg_FILES})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)  # Some have only headers.
+  tilefuzz_set_options(${target})
+  target_link_libraries(${target} PUBLIC ${used} ${arg_LINK})
+  set_property(GLOBAL APPEND PROPERTY TILEFUZZ_LIBRARIES ${target})
 endfunction()
 
-# tilefuzz_test(NAME SOURCES a_test.cc ... LINK libraries...). Tests run from the source root.
+function(tilefuzz_files_of result folder)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc
+                                    ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  list(FILTER files EXCLUDE REGEX "_test\\.cc$")
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+function(tilefuzz_targets_of result)
+  list(TRANSFORM ARGN REPLACE / _ OUTPUT_VARIABLE targets)
+  list(TRANSFORM targets PREPEND tilefuzz_)
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
+
+# tilefuzz_test(NAME SOURCES a_test.cc ... USES folders...). Tests run from the source root.
 function(tilefuzz_test name)
   if(NOT TILEFUZZ_TESTS)
     return()
   endif()
-  cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  tilefuzz_targets_of(used ${arg_USES})
   add_executable(${name}_test ${arg_SOURCES})
   tilefuzz_set_options(${name}_test)
   # The time goes into the libraries; optimising the tests' own code only slows the build.
   target_compile_options(${name}_test PRIVATE -O0)
-  target_link_libraries(${name}_test PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_test PRIVATE ${used} GTest::gmock GTest::gtest_main)
   include(GoogleTest)
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
                        NO_PRETTY_VALUES PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
@@ -63,7 +87,7 @@ function(tilefuzz_embed output)
     tilefuzz_read_as_literal(literal ${path})
     string(APPEND items "${literal},\n")
   endforeach()
-  file(GENERATE OUTPUT ${output} CONTENT "${items}")
+  file(GENERATE OUTPUT ${TILEFUZZ_GENERATED}/${output} CONTENT "${items}")
 endfunction()
 
 # The same as a list of pairs: each file's path from the folder `base`, and its contents.
@@ -74,5 +98,5 @@ function(tilefuzz_embed_with_paths output base)
     file(RELATIVE_PATH name ${base} ${path})
     string(APPEND items "{\"${name}\", ${literal}},\n")
   endforeach()
-  file(GENERATE OUTPUT ${output} CONTENT "${items}")
+  file(GENERATE OUTPUT ${TILEFUZZ_GENERATED}/${output} CONTENT "${items}")
 endfunction()

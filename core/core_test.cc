@@ -5,15 +5,15 @@
 #include <unistd.h>
 
 #include "absl/strings/str_replace.h"
-#include "core/chip.h"
-#include "core/data.h"
+#include "core/case/data.h"
+#include "core/case/limits.h"
 #include "core/file.h"
 #include "core/hash.h"
 #include "core/json.h"
-#include "core/limits.h"
-#include "core/number_format.h"
-#include "core/placement_rules.h"
-#include "core/sharding.h"
+#include "core/tensor/chip.h"
+#include "core/tensor/number_format.h"
+#include "core/tensor/placement_rules.h"
+#include "core/tensor/sharding.h"
 
 namespace tilefuzz {
 namespace {

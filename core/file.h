@@ -24,7 +24,7 @@ enum class Durability : uint8_t { kCached, kSynced };
 
 // Makes the folder if need be. A reader sees the old file or the new one, never a part of either.
 // A link is followed, and the file keeps its mode. Commands first ask whose file it is: see
-// cli/outputs.h and sweeps/own_files.h.
+// cli/outputs.h and sweeps/state/own_files.h.
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents,
                        Durability durability = Durability::kCached);
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/limits.h"
-#include "core/spec_json.h"
+#include "core/case/limits.h"
+#include "core/case/spec_json.h"
 #include "properties/harm.h"
 #include "properties/stable_words.h"
 

@@ -8,9 +8,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
+#include "core/case/spec_json.h"
 #include "core/file.h"
-#include "core/spec_json.h"
-#include "ops/read_case.h"
+#include "ops/spec/read_case.h"
 
 namespace tilefuzz {
 namespace {

@@ -9,7 +9,7 @@
 #include <span>
 #include <string>
 
-#include "core/case.h"
+#include "core/case/case.h"
 #include "core/status.h"
 
 namespace tilefuzz {

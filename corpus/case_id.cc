@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "core/case/spec_json.h"
 #include "core/hash.h"
-#include "core/spec_json.h"
-#include "ops/read_case.h"
+#include "ops/spec/read_case.h"
 
 namespace tilefuzz {
 

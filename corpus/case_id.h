@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/case.h"
+#include "core/case/case.h"
 
 namespace tilefuzz {
 

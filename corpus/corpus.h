@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/case.h"
+#include "core/case/case.h"
 #include "core/file_lock.h"
 #include "core/status.h"
 

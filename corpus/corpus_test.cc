@@ -9,7 +9,7 @@
 #include "corpus/case_id.h"
 #include "device_model/fault_catalogue.h"
 #include "generators/generator.h"
-#include "properties/testing.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/arithmetic.h"
-#include "core/limits.h"
-#include "core/placement_rules.h"
-#include "core/sharding.h"
+#include "core/case/limits.h"
+#include "core/tensor/placement_rules.h"
+#include "core/tensor/sharding.h"
 
 namespace tilefuzz {
 namespace {

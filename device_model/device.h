@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/chip.h"
+#include "core/tensor/chip.h"
 #include "device_model/allocator.h"
 #include "device_model/faults.h"
 #include "device_model/program.h"

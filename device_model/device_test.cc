@@ -8,8 +8,8 @@
 #include <array>
 #include <set>
 
-#include "core/data.h"
-#include "core/tile.h"
+#include "core/case/data.h"
+#include "core/tensor/tile.h"
 #include "device_model/host_transfer.h"
 #include "device_model/work_split.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/number_format.h"
-#include "core/tile.h"
+#include "core/tensor/number_format.h"
+#include "core/tensor/tile.h"
 
 namespace tilefuzz {
 namespace {

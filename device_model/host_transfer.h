@@ -1,7 +1,7 @@
 // Moving whole tensors between the host and the device's pages.
 #pragma once
 
-#include "core/host_tensor.h"
+#include "core/tensor/host_tensor.h"
 #include "device_model/device.h"
 
 namespace tilefuzz {

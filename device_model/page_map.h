@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/chip.h"
-#include "core/sharding.h"
-#include "core/tensor_spec.h"
+#include "core/tensor/chip.h"
+#include "core/tensor/sharding.h"
+#include "core/tensor/tensor_spec.h"
 
 namespace tilefuzz {
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/tensor_spec.h"
+#include "core/tensor/tensor_spec.h"
 #include "device_model/bytes.h"
 #include "device_model/page_map.h"
 

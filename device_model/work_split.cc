@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.h"
-#include "core/sharding.h"
+#include "core/tensor/sharding.h"
 
 namespace tilefuzz {
 

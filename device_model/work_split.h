@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/chip.h"
+#include "core/tensor/chip.h"
 #include "device_model/program.h"
 
 namespace tilefuzz {

@@ -1,14 +1,13 @@
-tilefuzz_library(harnesses
-  SOURCES case_harness.cc harness.cc mutate.cc run_state_harness.cc settings_harness.cc
-          worker_harness.cc
-  PUBLIC tilefuzz::importers tilefuzz::reports tilefuzz::worker)
+tilefuzz_files_of(files fuzz)
+list(FILTER files EXCLUDE REGEX "/fuzzer\\.cc$")
+tilefuzz_library(fuzz FILES ${files} USES corpus/import reports/terminal reports/html reports/export)
 
-tilefuzz_test(harness SOURCES harness_test.cc LINK tilefuzz::harnesses)
+tilefuzz_test(harness SOURCES harness_test.cc USES fuzz)
 
 # Without libFuzzer it is still compiled, so that a change that breaks it shows at once.
 add_library(fuzzer_entry OBJECT fuzzer.cc)
 tilefuzz_set_options(fuzzer_entry)
-target_link_libraries(fuzzer_entry PUBLIC tilefuzz::harnesses)
+target_link_libraries(fuzzer_entry PUBLIC tilefuzz_fuzz)
 
 if(TILEFUZZ_SANITIZE MATCHES fuzzer-no-link)
   add_executable(fuzzer)

@@ -1,20 +1,20 @@
 // Cases, files of them, chips, and the traces from which cases are imported.
 #include <algorithm>
 
+#include "core/case/limits.h"
 #include "core/file.h"
-#include "core/limits.h"
 #include "corpus/case_files.h"
 #include "corpus/import/import.h"
+#include "features/features.h"
 #include "fuzz/harness.h"
-#include "generators/features.h"
 #include "generators/generator.h"
-#include "generators/simpler.h"
-#include "ops/read_case.h"
+#include "generators/shrink/simpler.h"
+#include "ops/spec/read_case.h"
 #include "properties/check.h"
-#include "reports/bug_report.h"
-#include "reports/pytest/file.h"
-#include "reports/tensor_ascii.h"
-#include "targets/model_target.h"
+#include "reports/export/bug_report.h"
+#include "reports/export/file.h"
+#include "reports/terminal/tensor_ascii.h"
+#include "targets/model/model_target.h"
 
 namespace tilefuzz::fuzz {
 namespace {

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "core/case/spec_json.h"
 #include "core/file.h"
-#include "core/spec_json.h"
-#include "sweeps/summary.h"
+#include "sweeps/state/summary.h"
 
 namespace tilefuzz::fuzz {
 namespace {

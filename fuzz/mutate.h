@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/draw.h"
+#include "ops/spec/draw.h"
 
 namespace tilefuzz::fuzz {
 

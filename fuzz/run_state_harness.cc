@@ -1,13 +1,13 @@
 // A run's state, and what `report`, `merge`, `diff`, `known add` and `--resume` do with one.
 #include "fuzz/harness.h"
-#include "reports/html.h"
+#include "reports/html/html.h"
 #include "reports/junit.h"
 #include "reports/run_markdown.h"
-#include "reports/terminal.h"
+#include "reports/terminal/terminal.h"
 #include "sweeps/diff.h"
 #include "sweeps/known_entries.h"
-#include "sweeps/merge.h"
 #include "sweeps/runner.h"
+#include "sweeps/state/merge.h"
 
 namespace tilefuzz::fuzz {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "core/file.h"
 #include "corpus/case_id.h"
-#include "corpus/known.h"
+#include "corpus/known/known.h"
+#include "features/features.h"
 #include "fuzz/harness.h"
-#include "generators/features.h"
-#include "sweeps/sweep_file.h"
+#include "sweeps/settings/sweep_file.h"
 
 namespace tilefuzz::fuzz {
 namespace {

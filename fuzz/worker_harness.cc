@@ -6,11 +6,11 @@
 #include <deque>
 
 #include "absl/strings/str_split.h"
-#include "core/spec_json.h"
+#include "core/case/spec_json.h"
 #include "fuzz/harness.h"
-#include "ops/read_case.h"
+#include "ops/spec/read_case.h"
 #include "properties/check.h"
-#include "targets/worker_messages.h"
+#include "targets/worker/messages.h"
 
 namespace tilefuzz::fuzz {
 namespace {

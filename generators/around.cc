@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
-#include "core/tile.h"
-#include "generators/around_changes.h"
-#include "generators/edit.h"
-#include "generators/stale_memory.h"
+#include "core/case/limits.h"
+#include "core/tensor/tile.h"
+#include "generators/edits/around_changes.h"
+#include "generators/edits/edit.h"
+#include "generators/tensors/stale_memory.h"
 
 namespace tilefuzz {
 namespace {

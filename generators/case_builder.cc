@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
-#include "core/sharding.h"
-#include "core/tile.h"
-#include "generators/draw_tensor.h"
-#include "generators/edit.h"
-#include "generators/tensor_features.h"
-#include "generators/vary.h"
-#include "ops/draw_shapes.h"
+#include "core/case/limits.h"
+#include "core/tensor/sharding.h"
+#include "core/tensor/tile.h"
+#include "features/tensor_features.h"
+#include "generators/edits/edit.h"
+#include "generators/edits/vary.h"
+#include "generators/tensors/draw_tensor.h"
+#include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/case.h"
-#include "core/draw.h"
-#include "ops/call.h"
+#include "core/case/case.h"
+#include "ops/spec/call.h"
+#include "ops/spec/draw.h"
 
 namespace tilefuzz {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "generators/expression.h"
+#include "expressions/expression.h"
 
 namespace tilefuzz {
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
+#include "core/case/limits.h"
 #include "generators/around.h"
 #include "generators/case_builder.h"
-#include "generators/draw_tensor.h"
+#include "generators/edits/nearly_valid.h"
 #include "generators/mend.h"
-#include "generators/nearly_valid.h"
-#include "generators/stale_memory.h"
+#include "generators/tensors/draw_tensor.h"
+#include "generators/tensors/stale_memory.h"
 
 namespace tilefuzz {
 namespace {

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "core/case.h"
+#include "core/case/case.h"
+#include "expressions/expression.h"
+#include "features/domain.h"
 #include "generators/case_mix.h"
-#include "generators/domain.h"
-#include "generators/expression.h"
 
 namespace tilefuzz {
 

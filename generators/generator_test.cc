@@ -7,12 +7,12 @@
 #include <set>
 #include <thread>
 
-#include "core/spec_json.h"
-#include "generators/case_stream.h"
-#include "generators/edit.h"
-#include "generators/pair_reach.h"
-#include "generators/simpler.h"
-#include "ops/read_case.h"
+#include "core/case/spec_json.h"
+#include "generators/edits/edit.h"
+#include "generators/shrink/simpler.h"
+#include "generators/steering/case_stream.h"
+#include "generators/steering/pair_reach.h"
+#include "ops/spec/read_case.h"
 
 namespace tilefuzz {
 namespace {

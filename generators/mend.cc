@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "generators/case_mix.h"
-#include "generators/edit.h"
-#include "generators/vary.h"
+#include "generators/edits/edit.h"
+#include "generators/edits/vary.h"
 
 namespace tilefuzz {
 namespace {

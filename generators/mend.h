@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/chip.h"
-#include "core/draw.h"
-#include "generators/expression.h"
+#include "core/tensor/chip.h"
+#include "expressions/expression.h"
+#include "ops/spec/draw.h"
 
 namespace tilefuzz {
 

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "library/translate.h"
-#include "targets/worker_log.h"
+#include "targets/worker/log.h"
 
 namespace tilefuzz_v1 {
 namespace {

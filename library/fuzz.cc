@@ -1,14 +1,14 @@
 // Fuzz and Replay of the public header: each is a run of one suite that has no folder.
 #include <nlohmann/json.hpp>
 
-#include "core/limits.h"
-#include "core/spec_json.h"
+#include "core/case/limits.h"
+#include "core/case/spec_json.h"
 #include "library/adapter.h"
-#include "reports/terminal.h"
+#include "reports/terminal/terminal.h"
 #include "reports/wording.h"
-#include "sweeps/doubts.h"
 #include "sweeps/runner.h"
-#include "sweeps/shrink.h"
+#include "sweeps/state/doubts.h"
+#include "triage/shrink/shrink.h"
 
 // As a subproject we inherit the flags of the project around us.
 #if __FINITE_MATH_ONLY__

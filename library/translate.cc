@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/case/limits.h"
 #include "core/json.h"
-#include "core/limits.h"
-#include "targets/worker_messages.h"
+#include "targets/worker/messages.h"
 
 namespace tilefuzz_v1 {
 namespace {

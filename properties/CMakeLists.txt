@@ -1,16 +1,10 @@
-tilefuzz_library(properties
-  SOURCES case_run.cc case_run_checks.cc check.cc compare.cc expectation.cc harm.cc judge.cc
-          memory_budget.cc mismatch.cc placement.cc stable_words.cc transcript.cc verdict.cc
-          verdict_json.cc wrong_map.cc
-  PUBLIC tilefuzz::generators
-  PRIVATE absl::str_format)
-
+tilefuzz_library(properties/compare USES features)
+tilefuzz_library(properties USES properties/compare generators/edits targets)
 if(TILEFUZZ_TESTS)
-  tilefuzz_library(testing SOURCES spoiler.cc testing.cc
-                   PUBLIC tilefuzz::properties tilefuzz::model_target)
+  tilefuzz_library(properties/testing USES properties generators/shrink targets/model)
 endif()
 
 tilefuzz_test(properties
-              SOURCES expectation_test.cc gate_test.cc machine_test.cc properties_test.cc
-                      spoiler_test.cc
-              LINK tilefuzz::testing)
+  SOURCES compare/expectation_test.cc gate_test.cc machine_test.cc properties_test.cc
+          testing/spoiler_test.cc
+  USES properties/testing)

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/placement_rules.h"
-#include "core/sharding.h"
+#include "core/tensor/placement_rules.h"
+#include "core/tensor/sharding.h"
 #include "properties/placement.h"
 
 namespace tilefuzz {

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/number_format.h"
+#include "core/tensor/number_format.h"
 #include "properties/case_run.h"
-#include "properties/compare.h"
-#include "properties/expectation.h"
-#include "properties/mismatch.h"
+#include "properties/compare/compare.h"
+#include "properties/compare/expectation.h"
+#include "properties/compare/mismatch.h"
 #include "properties/placement.h"
 
 namespace tilefuzz {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "core/limits.h"
+#include "core/case/limits.h"
 #include "properties/case_run.h"
 #include "properties/memory_budget.h"
 

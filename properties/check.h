@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "core/case.h"
-#include "generators/domain.h"
+#include "core/case/case.h"
+#include "features/domain.h"
 #include "properties/verdict.h"
 #include "targets/target.h"
 
@@ -31,7 +31,7 @@ struct CheckOptions {
 // Stops at the first step that does not pass.
 Verdict Check(const Case& c, Target& target, const CheckOptions& options = {});
 
-// OutOfRange if the case is past a limit of core/limits.h. Check ends such a case in `error`.
+// OutOfRange if the case is past a limit of core/case/limits.h. Check ends such a case in `error`.
 absl::Status CheckLimits(const Case& c, bool shapes_only);
 
 }  // namespace tilefuzz

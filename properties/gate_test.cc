@@ -4,9 +4,9 @@
 // RapidCheck's header needs GoogleTest's before it.
 #include <rapidcheck/gtest.h>
 
-#include "generators/shrink_tree.h"
-#include "ops/call.h"
-#include "properties/testing.h"
+#include "generators/shrink/shrink_tree.h"
+#include "ops/spec/call.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

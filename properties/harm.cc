@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/edit.h"
+#include "generators/edits/edit.h"
 
 namespace tilefuzz {
 

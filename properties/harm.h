@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/case.h"
+#include "core/case/case.h"
 #include "properties/verdict.h"
 
 namespace tilefuzz {

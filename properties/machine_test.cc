@@ -11,10 +11,10 @@
 #include "core/vectorized.h"
 #include "device_model/device.h"
 #include "generators/generator.h"
-#include "ops/call.h"
+#include "ops/spec/call.h"
 #include "properties/check.h"
 #include "properties/memory_budget.h"
-#include "targets/model_target.h"
+#include "targets/model/model_target.h"
 
 namespace tilefuzz {
 namespace {

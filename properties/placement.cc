@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/arithmetic.h"
-#include "core/placement_rules.h"
-#include "core/sharding.h"
-#include "core/tile.h"
-#include "generators/window_features.h"
+#include "core/tensor/placement_rules.h"
+#include "core/tensor/sharding.h"
+#include "core/tensor/tile.h"
+#include "features/window_features.h"
 
 namespace tilefuzz {
 namespace {

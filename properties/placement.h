@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "core/chip.h"
-#include "ops/call.h"
+#include "core/tensor/chip.h"
+#include "ops/spec/call.h"
 #include "properties/judge.h"
 #include "targets/target.h"
 

@@ -5,10 +5,10 @@
 #include <functional>
 
 #include "properties/check.h"
-#include "properties/compare.h"
+#include "properties/compare/compare.h"
 #include "properties/stable_words.h"
-#include "properties/testing.h"
-#include "targets/model_target.h"
+#include "properties/testing/testing.h"
+#include "targets/model/model_target.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/number_format.h"
-#include "properties/compare.h"
-#include "properties/mismatch.h"
+#include "core/tensor/number_format.h"
+#include "properties/compare/compare.h"
+#include "properties/compare/mismatch.h"
 
 namespace tilefuzz {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/case.h"
-#include "properties/wrong_map.h"
+#include "core/case/case.h"
+#include "properties/compare/wrong_map.h"
 #include "targets/target.h"
 
 namespace tilefuzz {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/limits.h"
+#include "core/case/limits.h"
 
 namespace tilefuzz {
 

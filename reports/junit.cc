@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "reports/legible.h"
 #include "reports/wording.h"
-#include "sweeps/doubts.h"
+#include "sweeps/state/doubts.h"
 
 namespace tilefuzz {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "ops/device_op.h"
+#include "ops/plan/device_op.h"
 #include "reports/wording.h"
-#include "sweeps/doubts.h"
+#include "sweeps/state/doubts.h"
 
 namespace tilefuzz {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sweeps/run_state.h"
+#include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
 

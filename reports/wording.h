@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "sweeps/run_state.h"
+#include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
 

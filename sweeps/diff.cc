@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "generators/expression.h"
+#include "expressions/expression.h"
 #include "properties/harm.h"
-#include "sweeps/merge.h"
 #include "sweeps/retry.h"
-#include "sweeps/root.h"
-#include "sweeps/shrink.h"
-#include "sweeps/summary.h"
+#include "sweeps/state/merge.h"
+#include "sweeps/state/summary.h"
+#include "triage/shrink/root.h"
+#include "triage/shrink/shrink.h"
 
 namespace tilefuzz {
 namespace {

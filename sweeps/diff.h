@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "sweeps/run_state.h"
+#include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "corpus/known.h"
-#include "sweeps/run_state.h"
+#include "corpus/known/known.h"
+#include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
 

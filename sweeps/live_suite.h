@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "corpus/known.h"
-#include "sweeps/lab.h"
+#include "corpus/known/known.h"
 #include "sweeps/suite_cases.h"
+#include "triage/lab.h"
 
 namespace tilefuzz {
 

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-#include "core/case.h"
+#include "core/case/case.h"
 
 namespace tilefuzz {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sweeps/count.h"
+#include "core/count.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "corpus/known.h"
-#include "sweeps/lab.h"
-#include "sweeps/run_state.h"
+#include "corpus/known/known.h"
+#include "sweeps/state/run_state.h"
+#include "triage/lab.h"
 
 namespace tilefuzz {
 

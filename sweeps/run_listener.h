@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "core/case.h"
+#include "core/case/case.h"
 #include "properties/verdict.h"
 
 namespace tilefuzz {

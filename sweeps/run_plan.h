@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "sweeps/run_state.h"
+#include "sweeps/settings/sweep_file.h"
+#include "sweeps/state/run_state.h"
 #include "sweeps/suite_cases.h"
-#include "sweeps/sweep_file.h"
 
 namespace tilefuzz {
 

@@ -5,7 +5,7 @@
 #include "core/cut_off.h"
 #include "sweeps/live_suite.h"
 #include "sweeps/run_listener.h"
-#include "sweeps/run_state.h"
+#include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/case/spec_json.h"
 #include "core/file.h"
 #include "core/hash.h"
-#include "core/spec_json.h"
 #include "corpus/case_files.h"
 #include "properties/check.h"
 #include "targets/target_names.h"

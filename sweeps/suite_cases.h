@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "corpus/known.h"
-#include "generators/case_stream.h"
-#include "sweeps/suite.h"
+#include "corpus/known/known.h"
+#include "generators/steering/case_stream.h"
+#include "sweeps/settings/suite.h"
 
 namespace tilefuzz {
 

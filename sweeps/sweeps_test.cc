@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/spec_json.h"
-#include "ops/device_op.h"
-#include "properties/testing.h"
-#include "sweeps/explain/trials.h"
+#include "core/case/spec_json.h"
+#include "ops/plan/device_op.h"
+#include "properties/testing/testing.h"
 #include "sweeps/ration.h"
 #include "sweeps/retry.h"
 #include "sweeps/runner.h"
-#include "sweeps/score.h"
-#include "sweeps/summary.h"
-#include "targets/model_target.h"
+#include "sweeps/score/score.h"
+#include "sweeps/state/summary.h"
+#include "targets/model/model_target.h"
+#include "triage/explain/trials.h"
 
 namespace tilefuzz {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "properties/harm.h"
-#include "sweeps/explain/explain.h"
-#include "sweeps/root.h"
-#include "sweeps/shrink.h"
+#include "triage/explain/explain.h"
+#include "triage/shrink/root.h"
+#include "triage/shrink/shrink.h"
 
 namespace tilefuzz {
 namespace {

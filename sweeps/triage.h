@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "sweeps/causes.h"
 #include "sweeps/live_suite.h"
 #include "sweeps/run_listener.h"
-#include "sweeps/run_state.h"
+#include "sweeps/state/run_state.h"
 #include "sweeps/time_plan.h"
+#include "triage/group/causes.h"
 
 namespace tilefuzz {
 

@@ -3,9 +3,9 @@
 #include <stdexcept>
 
 #include "properties/harm.h"
-#include "sweeps/causes.h"
-#include "sweeps/explain/explain.h"
 #include "sweeps/triage.h"
+#include "triage/explain/explain.h"
+#include "triage/group/causes.h"
 
 namespace tilefuzz {
 namespace {

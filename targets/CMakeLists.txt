@@ -1,3 +1,37 @@
-tilefuzz_library(model_target SOURCES model_target.cc PUBLIC tilefuzz::device_ops)
+# The binary carries the Python package, and the watchdog that it loads into ttsim.
+set(python_root ${CMAKE_CURRENT_SOURCE_DIR}/python)
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS
+     python/tilefuzz/*.py python/tilefuzz/*.json python/tilefuzz/*.yaml)
+tilefuzz_embed_with_paths(python_package.inc ${python_root}
+                          ${python_root}/run_worker.py ${python_root}/set_up_ttnn.py ${python_files})
+add_subdirectory(ttnn/watchdog)
+set(embed_bytes ${PROJECT_SOURCE_DIR}/cmake/embed_bytes.cmake)
+set(watchdog_inc ${TILEFUZZ_GENERATED}/ttsim_watchdog.inc)
+add_custom_command(OUTPUT ${watchdog_inc} DEPENDS ttsim_watchdog ${embed_bytes}
+                   COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:ttsim_watchdog>
+                           -DOUTPUT=${watchdog_inc} -P ${embed_bytes})
+add_custom_target(embedded_watchdog DEPENDS ${watchdog_inc})
 
-include(worker.cmake)
+tilefuzz_library(targets USES core/case)
+tilefuzz_library(targets/model USES targets ops/plan)
+tilefuzz_library(targets/worker USES targets)
+tilefuzz_library(targets/ttnn USES targets/worker)
+add_dependencies(tilefuzz_targets_worker embedded_watchdog)
+
+file(STRINGS ${python_root}/tilefuzz/ttnn/releases.py tested_ttnn REGEX "^TESTED = ")
+string(REGEX MATCH "\".*\"" tested_ttnn "${tested_ttnn}")
+target_compile_definitions(tilefuzz_targets_worker PRIVATE TILEFUZZ_TESTED_TTNN=${tested_ttnn})
+
+if(TILEFUZZ_TESTS)
+  function(tilefuzz_has_numpy result python)
+    execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
+    if(failed)
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endfunction()
+  find_program(TILEFUZZ_PYTHON python3 VALIDATOR tilefuzz_has_numpy
+               DOC "The Python, with NumPy, that the worker's tests and benchmark run")
+
+  tilefuzz_test(worker SOURCES worker/worker_target_test.cc USES targets/worker)
+  target_compile_definitions(worker_test PRIVATE TILEFUZZ_PYTHON="${TILEFUZZ_PYTHON}")
+endif()

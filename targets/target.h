@@ -11,11 +11,11 @@
 #include <variant>
 #include <vector>
 
-#include "core/case.h"
-#include "core/chip.h"
-#include "core/host_tensor.h"
-#include "core/precision.h"
+#include "core/case/case.h"
 #include "core/status.h"
+#include "core/tensor/chip.h"
+#include "core/tensor/host_tensor.h"
+#include "core/tensor/precision.h"
 
 namespace tilefuzz {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iostream>
 
-#include "ops/device_op.h"
-#include "ops/op_spec.h"
+#include "ops/plan/device_op.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/limits.h"
-#include "generators/edit.h"
+#include "core/case/limits.h"
+#include "generators/edits/edit.h"
 
 namespace tilefuzz::importing {
 namespace {

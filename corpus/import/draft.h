@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/case.h"
+#include "core/case/case.h"
 #include "corpus/import/formats.h"
 
 namespace tilefuzz::importing {

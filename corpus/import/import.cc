@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/case/spec_json.h"
 #include "core/json_tokens.h"
-#include "core/spec_json.h"
 #include "corpus/import/lowering.h"
-#include "generators/edit.h"
-#include "ops/read_case.h"
+#include "generators/edits/edit.h"
+#include "ops/spec/read_case.h"
 #include "properties/check.h"
 
 namespace tilefuzz {

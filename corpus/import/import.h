@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/case.h"
+#include "core/case/case.h"
 #include "core/status.h"
 
 namespace tilefuzz {

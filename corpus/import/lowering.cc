@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/op_spec.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz::importing {
 namespace {

@@ -2,7 +2,7 @@
 // would start with: bfloat16 tiles in DRAM, and rows for images and for embeddings.
 #include <algorithm>
 
-#include "core/limits.h"
+#include "core/case/limits.h"
 #include "corpus/import/lowering.h"
 
 namespace tilefuzz::importing {

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "core/tensor/tile.h"
 #include "core/text.h"
-#include "core/tile.h"
 #include "corpus/import/value.h"
 
 namespace tilefuzz::importing {

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/limits.h"
+#include "core/case/limits.h"
 
 namespace tilefuzz::importing {
 namespace {

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/tensor_spec.h"
+#include "core/tensor/tensor_spec.h"
 
 namespace tilefuzz::importing {
 

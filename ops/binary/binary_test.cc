@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/text.h"
-#include "properties/testing.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/sharding.h"
+#include "core/tensor/sharding.h"
 #include "device_model/work_split.h"
 #include "ops/binary/kernels.h"
 

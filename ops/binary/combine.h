@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/tile.h"
+#include "core/tensor/tile.h"
 #include "device_model/device.h"
 
 namespace tilefuzz::binary {

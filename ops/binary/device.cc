@@ -3,12 +3,12 @@
 #include <cmath>
 #include <functional>
 
-#include "core/number_format.h"
+#include "core/tensor/number_format.h"
 #include "ops/binary/combine.h"
-#include "ops/device_op.h"
-#include "ops/kernels/pages.h"
 #include "ops/layout/convert.h"
 #include "ops/layout/map_elements.h"
+#include "ops/plan/device_op.h"
+#include "ops/plan/pages.h"
 
 namespace tilefuzz::binary {
 namespace {

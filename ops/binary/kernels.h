@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "ops/binary/combine.h"
-#include "ops/kernels/pages.h"
-#include "ops/kernels/rows.h"
+#include "ops/plan/pages.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::binary {
 

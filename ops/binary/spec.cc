@@ -3,11 +3,11 @@
 #include <cmath>
 #include <functional>
 
-#include "core/limits.h"
-#include "core/number_format.h"
+#include "core/case/limits.h"
+#include "core/tensor/number_format.h"
 #include "ops/binary/spec_broadcast.h"
-#include "ops/op_spec.h"
-#include "ops/reference.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::binary {
 namespace {

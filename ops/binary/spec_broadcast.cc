@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/draw_shapes.h"
+#include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz::binary {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "ops/matmul/test_tensors.h"
-#include "properties/testing.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/sharding.h"
+#include "core/tensor/sharding.h"
 #include "ops/conv/slices.h"
 #include "ops/conv/staging.h"
 #include "ops/conv/windows.h"
-#include "ops/device_op.h"
 #include "ops/matmul/multiply.h"
+#include "ops/plan/device_op.h"
 
 namespace tilefuzz::conv {
 namespace {

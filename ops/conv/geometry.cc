@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/arithmetic.h"
-#include "core/limits.h"
+#include "core/case/limits.h"
 
 namespace tilefuzz::conv {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "ops/device_op.h"
+#include "ops/plan/device_op.h"
 
 namespace tilefuzz::conv {
 

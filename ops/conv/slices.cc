@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/sharding.h"
-#include "core/tile.h"
+#include "core/tensor/sharding.h"
+#include "core/tensor/tile.h"
 #include "ops/conv/windows.h"
 #include "ops/matmul/multiply.h"
 

@@ -7,7 +7,7 @@
 #include "ops/conv/spec_draw.h"
 #include "ops/conv/spec_reference.h"
 #include "ops/conv/spec_window.h"
-#include "ops/op_spec.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz::conv {
 namespace {

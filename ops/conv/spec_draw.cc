@@ -7,8 +7,8 @@
 
 #include "core/arithmetic.h"
 #include "ops/conv/spec_window.h"
-#include "ops/draw_shapes.h"
 #include "ops/matmul/spec_budget.h"
+#include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz::conv {
 namespace {

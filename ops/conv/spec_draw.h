@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ops/op_spec.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz::conv {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/host_tensor.h"
+#include "core/tensor/host_tensor.h"
 #include "ops/conv/spec_window.h"
 #include "ops/matmul/spec_sums.h"
 

@@ -1,7 +1,7 @@
 // What a conv must give: for each tap of the window, the pixels under it times the tap's weights.
 #pragma once
 
-#include "ops/reference.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::conv {
 

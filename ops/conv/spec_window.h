@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "ops/op_spec.h"
-#include "ops/slide.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/slide.h"
 
 namespace tilefuzz::conv {
 

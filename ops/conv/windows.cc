@@ -6,8 +6,8 @@
 
 #include "absl/container/inlined_vector.h"
 #include "device_model/work_split.h"
-#include "ops/kernels/rows.h"
 #include "ops/matmul/blocks.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::conv {
 namespace {

@@ -1,9 +1,9 @@
 // Embedding on the model: each core copies rows of a row-major table, wide ones chunk by chunk.
-#include "core/limits.h"
+#include "core/case/limits.h"
 #include "device_model/work_split.h"
-#include "ops/kernels/pages.h"
-#include "ops/kernels/rows.h"
 #include "ops/layout/through_rows.h"
+#include "ops/plan/pages.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::embedding {
 namespace {

@@ -1,9 +1,9 @@
 // Looking up rows of a table.
 #include <algorithm>
 
-#include "ops/draw_shapes.h"
-#include "ops/op_spec.h"
-#include "ops/reference.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::embedding {
 namespace {

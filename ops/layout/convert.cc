@@ -1,6 +1,6 @@
 #include "ops/layout/convert.h"
 
-#include "core/tile.h"
+#include "core/tensor/tile.h"
 #include "ops/layout/copy.h"
 #include "ops/layout/map_elements.h"
 #include "ops/layout/tilize.h"

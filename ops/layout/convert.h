@@ -2,7 +2,7 @@
 // which are native for every placement.
 #pragma once
 
-#include "ops/device_op.h"
+#include "ops/plan/device_op.h"
 
 namespace tilefuzz::layout {
 

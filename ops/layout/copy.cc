@@ -1,8 +1,8 @@
 #include "ops/layout/copy.h"
 
 #include "device_model/work_split.h"
-#include "ops/kernels/pages.h"
-#include "ops/kernels/rows.h"
+#include "ops/plan/pages.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::layout {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "properties/testing.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

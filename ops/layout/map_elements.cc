@@ -1,9 +1,9 @@
 #include "ops/layout/map_elements.h"
 
-#include "core/sharding.h"
+#include "core/tensor/sharding.h"
 #include "device_model/work_split.h"
-#include "ops/kernels/pages.h"
-#include "ops/kernels/rows.h"
+#include "ops/plan/pages.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::layout {
 namespace {

@@ -1,9 +1,9 @@
 // The ops that keep a tensor's elements in their order, and change how they are held.
 #include <algorithm>
 
-#include "ops/draw_shapes.h"
-#include "ops/op_spec.h"
-#include "ops/reference.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::layout {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "ops/kernels/pages.h"
+#include "ops/plan/pages.h"
 
 namespace tilefuzz::matmul {
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/limits.h"
-#include "ops/device_op.h"
+#include "core/case/limits.h"
 #include "ops/layout/convert.h"
 #include "ops/matmul/multiply.h"
+#include "ops/plan/device_op.h"
 
 namespace tilefuzz::matmul {
 namespace {

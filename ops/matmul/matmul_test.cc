@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "ops/matmul/test_tensors.h"
-#include "properties/testing.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "core/arithmetic.h"
-#include "ops/draw_shapes.h"
 #include "ops/matmul/spec_budget.h"
 #include "ops/matmul/spec_sums.h"
-#include "ops/op_spec.h"
-#include "ops/reference.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::matmul {
 namespace {

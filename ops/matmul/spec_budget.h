@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/tile.h"
+#include "core/tensor/tile.h"
 
 namespace tilefuzz::matmul {
 

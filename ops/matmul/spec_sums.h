@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "core/host_tensor.h"
-#include "ops/reference.h"
-#include "ops/sum_bound.h"
+#include "core/tensor/host_tensor.h"
+#include "ops/spec/reference.h"
+#include "ops/spec/sum_bound.h"
 
 namespace tilefuzz::matmul {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
-#include "core/sharding.h"
-#include "core/tile.h"
+#include "core/case/limits.h"
+#include "core/tensor/sharding.h"
+#include "core/tensor/tile.h"
 #include "device_model/work_split.h"
 #include "ops/layout/through_rows.h"
 #include "ops/movement/gather.h"

@@ -1,7 +1,7 @@
 // Concat on the model: a program for each input, which writes its part of the output.
 #pragma once
 
-#include "ops/device_op.h"
+#include "ops/plan/device_op.h"
 
 namespace tilefuzz::movement {
 

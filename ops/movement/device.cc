@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/limits.h"
-#include "core/number_format.h"
+#include "core/case/limits.h"
+#include "core/tensor/number_format.h"
 #include "ops/layout/through_rows.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/gather.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/tile.h"
+#include "core/tensor/tile.h"
 
 namespace tilefuzz::movement {
 namespace {

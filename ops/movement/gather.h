@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "device_model/device.h"
-#include "ops/kernels/rows.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::movement {
 

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "device_model/work_split.h"
-#include "ops/kernels/pages.h"
 #include "ops/movement/gather.h"
+#include "ops/plan/pages.h"
 
 namespace tilefuzz::movement {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "device_model/work_split.h"
-#include "ops/kernels/pages.h"
 #include "ops/movement/gather.h"
+#include "ops/plan/pages.h"
 
 namespace tilefuzz::movement {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <limits>
 
-#include "ops/call.h"
-#include "ops/torch_accepts.h"
-#include "properties/testing.h"
+#include "ops/spec/call.h"
+#include "ops/spec/torch_accepts.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/arithmetic.h"
-#include "core/tile.h"
-#include "ops/draw_shapes.h"
+#include "core/tensor/tile.h"
+#include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz::movement {
 namespace {

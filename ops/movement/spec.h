@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "ops/op_spec.h"
-#include "ops/reference.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::movement {
 

@@ -1,10 +1,10 @@
 // The ops that lay copies of tensors side by side.
 #include <algorithm>
 
-#include "core/limits.h"
-#include "ops/draw_shapes.h"
+#include "core/case/limits.h"
 #include "ops/movement/spec.h"
-#include "ops/torch_accepts.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/torch_accepts.h"
 
 namespace tilefuzz::movement {
 namespace {

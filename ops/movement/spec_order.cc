@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ops/draw_shapes.h"
 #include "ops/movement/spec.h"
+#include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz::movement {
 namespace {

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <limits>
 
-#include "core/number_format.h"
-#include "core/tile.h"
-#include "ops/draw_shapes.h"
+#include "core/tensor/number_format.h"
+#include "core/tensor/tile.h"
 #include "ops/movement/spec.h"
-#include "ops/torch_accepts.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/torch_accepts.h"
 
 namespace tilefuzz::movement {
 namespace {

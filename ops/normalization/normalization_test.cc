@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "properties/testing.h"
+#include "properties/testing/testing.h"
 
 namespace tilefuzz {
 namespace {

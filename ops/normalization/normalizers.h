@@ -8,7 +8,7 @@
 #include <limits>
 #include <optional>
 
-#include "ops/kernels/tile_groups.h"
+#include "ops/plan/tile_groups.h"
 
 namespace tilefuzz::normalization {
 

@@ -3,10 +3,10 @@
 #include <bit>
 #include <cmath>
 
-#include "ops/draw_shapes.h"
-#include "ops/op_spec.h"
 #include "ops/reduction/spec_lines.h"
-#include "ops/sum_bound.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/sum_bound.h"
 
 namespace tilefuzz::normalization {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "device_model/work_split.h"
-#include "ops/device_op.h"
-#include "ops/kernels/rows.h"
 #include "ops/layout/convert.h"
+#include "ops/plan/device_op.h"
+#include "ops/plan/rows.h"
 #include "ops/pool/reduce_windows.h"
 
 namespace tilefuzz::pool {

@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "device_model/work_split.h"
-#include "ops/kernels/pages.h"
-#include "ops/kernels/rows.h"
+#include "ops/plan/pages.h"
+#include "ops/plan/rows.h"
 
 namespace tilefuzz::pool {
 namespace {

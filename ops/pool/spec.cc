@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "core/arithmetic.h"
-#include "ops/op_spec.h"
 #include "ops/pool/spec_window.h"
-#include "ops/reference.h"
-#include "ops/sum_bound.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
+#include "ops/spec/sum_bound.h"
 
 namespace tilefuzz::pool {
 namespace {

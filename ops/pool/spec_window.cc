@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/arithmetic.h"
-#include "core/limits.h"
-#include "ops/draw_shapes.h"
+#include "core/case/limits.h"
+#include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz::pool {
 namespace {

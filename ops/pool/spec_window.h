@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "ops/op_spec.h"
-#include "ops/slide.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/slide.h"
 
 namespace tilefuzz::pool {
 

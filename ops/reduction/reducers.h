@@ -7,7 +7,7 @@
 #include <functional>
 #include <limits>
 
-#include "ops/kernels/tile_groups.h"
+#include "ops/plan/tile_groups.h"
 
 namespace tilefuzz::reduction {
 

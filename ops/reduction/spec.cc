@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/number_format.h"
-#include "ops/draw_shapes.h"
-#include "ops/op_spec.h"
+#include "core/tensor/number_format.h"
 #include "ops/reduction/spec_lines.h"
+#include "ops/spec/draw_shapes.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz::reduction {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "ops/sum_bound.h"
+#include "ops/spec/sum_bound.h"
 
 namespace tilefuzz::reduction {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "ops/reference.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::reduction {
 

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/number_format.h"
-#include "ops/device_op.h"
-#include "ops/kernels/pages.h"
+#include "core/tensor/number_format.h"
 #include "ops/layout/map_elements.h"
+#include "ops/plan/device_op.h"
+#include "ops/plan/pages.h"
 
 namespace tilefuzz::unary {
 namespace {

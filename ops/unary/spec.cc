@@ -3,9 +3,9 @@
 #include <functional>
 #include <numbers>
 
-#include "core/number_format.h"
-#include "ops/op_spec.h"
-#include "ops/reference.h"
+#include "core/tensor/number_format.h"
+#include "ops/spec/op_spec.h"
+#include "ops/spec/reference.h"
 
 namespace tilefuzz::unary {
 namespace {

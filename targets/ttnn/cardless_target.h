@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "targets/worker_target.h"
+#include "targets/worker/worker_target.h"
 
 namespace tilefuzz {
 

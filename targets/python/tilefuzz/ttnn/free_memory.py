@@ -1,6 +1,6 @@
 """Sets what a device's free memory holds, by writing tensors there and freeing them.
 
-Exported tests do the same, with `fill_free_memory` of reports/pytest/snippets.py.
+Exported tests do the same, with `fill_free_memory` of reports/export/snippets.py.
 """
 
 from __future__ import annotations

@@ -1,0 +1,87 @@
+// tilefuzz baseline
+#include "corpus/baseline.h"
+
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/progress/run_watcher.h"
+#include "cli/setup.h"
+#include "core/file.h"
+#include "reports/wording.h"
+#include "sweeps/runner.h"
+#include "sweeps/state/doubts.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+absl::StatusOr<RunPlan> Plan(const Options& options) {
+  if (!HasExtension(options.output, ".jsonl")) {
+    return Invalid("-o: ", options.output, " must end in .jsonl, as it holds a case on each line");
+  }
+  RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kBaseline, options));
+  ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
+  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options, sweep));
+  for (Suite& suite : sweep.suites) {
+    if (FlagsOf(suite.target) != FlagsOf(sweep.suites[0].target)) {
+      return Invalid("a baseline is of one target, and the sweep has several; give --target");
+    }
+    suite.shrink = suite.explain = false;
+  }
+  return PlanRun(std::move(sweep), shard);
+}
+
+absl::StatusOr<std::string> RunAndWriteDown(Runner& runner) {
+  RunWatcher watcher(runner.state(), /*tells_failures=*/false);
+  RunListener listener = watcher.Listener();
+  RETURN_IF_ERROR(runner.Prepare(listener));
+  CatchInterrupts();
+
+  const SuiteState* suite = nullptr;
+  listener.on_search = [&, announce = listener.on_search](const LiveSuite& live,
+                                                          const SuiteState& state) {
+    announce(live, state);
+    suite = &state;
+  };
+  std::string lines;
+  listener.on_case = [&](const Case& c, const Verdict& verdict) {
+    const bool is_first = lines.empty();
+    lines +=
+        BaselineLine(c, {BehaviourOf(verdict), suite->settings.properties,
+                         is_first ? suite->target : "", is_first ? suite->target_version : ""});
+    lines += '\n';
+  };
+  RETURN_IF_ERROR(runner.SearchAll(listener));
+  return lines;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> Baseline(const Options& options) {
+  ASSIGN_OR_RETURN(RunPlan plan, Plan(options));
+  Runner runner(std::move(plan), options.jobs);
+  CutOffAt(runner.time().CutOff());
+  ASSIGN_OR_RETURN(const std::string lines, RunAndWriteDown(runner));
+
+  RunState run = runner.state();
+  for (SuiteState& suite : run.suites) {
+    suite.finished = true;
+    if (!suite.searched && suite.trouble.empty()) suite.trouble = "it was not searched to its end";
+  }
+  std::cerr << DescribeCounts(run.Total()) << "\n";
+  // A part of a baseline, or one that checked nothing, would let every later change pass.
+  if (const ExitStatus status = ComplainOfDoubts(DoubtsOf(run)); status != ExitStatus::kClean) {
+    std::cerr << Printable(Cat(options.output, " was not written\n"));
+    return Interrupted() ? ExitStatus::kInterrupted : status;
+  }
+  RETURN_IF_ERROR(WriteOutput(options.output, OutputKind::kBaseline, options, lines));
+  if (const std::vector<std::string> ops = OpsNotReached(run); !ops.empty()) {
+    std::cerr << Cat("Never reached: ", Join(ops), "\n");
+  }
+  std::cerr << Printable(
+      Cat("Saved. To see what has changed since:\n    ", ShellQuote(options.program), " replay",
+          FlagsOf(run.suites[0].settings.target), " ", ShellQuote(options.output), "\n"));
+  return ExitStatus::kClean;
+}
+
+}  // namespace tilefuzz::cli

@@ -1,0 +1,61 @@
+// tilefuzz export
+#include <iostream>
+
+#include "cli/checked_case.h"
+#include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/setup.h"
+#include "reports/export/bug_report.h"
+#include "reports/export/file.h"
+#include "triage/explain/explain.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+// What the target makes of the case now, in place of what the case has recorded.
+absl::StatusOr<Found> FindAnew(const CaseOnChip& given, const Options& options) {
+  ASSIGN_OR_RETURN(const CheckedCase checked, CheckedCase::Start(given, options));
+  const Verdict& verdict = checked.failure().verdict;
+  Found found = {.target = checked.target().name,
+                 .version = checked.target().version,
+                 .property = verdict.property,
+                 .message = verdict.FullMessage(),
+                 .faults = options.faults};
+  if (!verdict.failed()) {
+    found.message = Cat("The case does not fail: its outcome is ", verdict.outcome, ".");
+    std::cerr << found.message << "\n";
+  } else if (options.as_markdown) {
+    ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.Drawing(options));
+    const int budget = ExplainBudget(checked.target(), verdict);
+    const Explanation rule =
+        ShrinkAndExplain(checked.failure(), checked.LabUntil(Interrupted), drawing, budget).second;
+    found.rule = rule.condition;
+    found.evidence = DescribeEvidence(rule);
+    found.workaround = rule.workaround;
+  }
+  return found;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> Export(const Options& options) {
+  if (options.as_pytest == options.as_markdown) {
+    return Invalid("export takes one of --pytest and --markdown");
+  }
+  ASSIGN_OR_RETURN(const CaseOnChip given, WantedCase(options));
+  const auto& [c, chip] = given;
+  RETURN_IF_ERROR(Within(options.paths[0], CheckLimits(c, /*shapes_only=*/false)));
+  RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kExport, options));
+  const bool asks_target = !options.target.empty() || !options.faults.empty();
+  ASSIGN_OR_RETURN(const Found found, asks_target ? FindAnew(given, options) : ReadFound(c));
+
+  const std::string text = (options.as_pytest ? PytestFile : BugReport)(c, found, chip);
+  if (options.output.empty()) {
+    std::cout << text;
+  } else {
+    RETURN_IF_ERROR(WriteOutput(options.output, OutputKind::kExport, options, text));
+  }
+  return Interrupted() ? ExitStatus::kInterrupted : ExitStatus::kClean;
+}
+
+}  // namespace tilefuzz::cli

@@ -1,0 +1,35 @@
+// tilefuzz generate
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "core/case/spec_json.h"
+#include "sweeps/live_suite.h"
+#include "sweeps/run_plan.h"
+
+namespace tilefuzz::cli {
+
+absl::StatusOr<ExitStatus> Generate(const Options& options) {
+  // How far a suite would get in its time is not known.
+  constexpr int64_t kDefaultCases = 100;
+  ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
+  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options, sweep));
+  ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
+  for (size_t i = 0; i < plan.inputs.size(); ++i) {
+    const SuiteState& state = plan.state.suites[i];
+    const Suite& settings = state.settings;
+    // Which cases are drawn depends on what the target says of itself.
+    ASSIGN_OR_RETURN(std::unique_ptr<TargetPool> pool, tilefuzz::StartTarget(settings.target, 1));
+    ASSIGN_OR_RETURN(const LiveSuite suite, LiveSuite::Start(settings, std::move(plan.inputs[i]),
+                                                             state.seed, std::move(pool)));
+    const int64_t end = settings.budget.cases.value_or(kDefaultCases);
+    for (int64_t index = shard.k - 1; index < end && std::cout; index += shard.n) {
+      ASSIGN_OR_RETURN(const Case c, suite.cases->At(index));
+      std::cout << ToJsonLine(ToJson(c)) << '\n';
+    }
+  }
+  return ExitStatus::kClean;
+}
+
+}  // namespace tilefuzz::cli

@@ -1,0 +1,38 @@
+// tilefuzz shrink
+#include "triage/shrink/shrink.h"
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/checked_case.h"
+#include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/setup.h"
+#include "core/case/spec_json.h"
+#include "corpus/case_files.h"
+#include "reports/terminal/terminal.h"
+
+namespace tilefuzz::cli {
+
+absl::StatusOr<ExitStatus> Shrink(const Options& options) {
+  ASSIGN_OR_RETURN(CaseOnChip given, WantedCase(options));
+  RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kShrunkCase, options));
+  const std::function<bool()> stop = StopAfter(options.time);
+  ASSIGN_OR_RETURN(const CheckedCase checked, CheckedCase::Start(std::move(given), options));
+  const Failure& failure = checked.failure();
+  if (!failure.verdict.failed()) return checked.SayNothingTo("shrink", options);
+
+  Failure shrunk = tilefuzz::Shrink(failure, checked.LabUntil(stop),
+                                    ShrinkBudget(checked.target(), failure.verdict));
+  NoteFound(shrunk, checked.target(), options.faults, std::nullopt);
+  std::cerr << DescribeFailure(shrunk.c, shrunk.verdict);
+  if (!options.output.empty()) {
+    RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kShrunkCase, options));
+    RETURN_IF_ERROR(SaveCase(shrunk.c, options.output));
+    std::cerr << Indented(Cat("$ ", ReplayCommand(options), " ", ShellQuote(options.output)));
+  }
+  if (options.output.empty() || options.json) std::cout << ToJsonDocument(ToJson(shrunk.c));
+  return Interrupted() ? ExitStatus::kInterrupted : ExitStatus::kClean;
+}
+
+}  // namespace tilefuzz::cli

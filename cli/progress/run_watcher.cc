@@ -1,0 +1,93 @@
+#include "cli/progress/run_watcher.h"
+
+#include <iostream>
+
+#include "reports/wording.h"
+#include "sweeps/live_suite.h"
+
+namespace tilefuzz::cli {
+namespace {
+
+constexpr int kMostFailuresTold = 10;
+
+}  // namespace
+
+RunWatcher::RunWatcher(const RunState& run, bool tells_failures)
+    : run_(run), failures_to_tell_(tells_failures ? kMostFailuresTold : 0) {
+  ticker_.emplace([this] { ShowProgress(); });
+}
+
+RunWatcher::~RunWatcher() {
+  ticker_.reset();
+  progress_.Clear();
+}
+
+RunListener RunWatcher::Listener() {
+  return {.interrupted = Interrupted,
+          .change = [this](const std::function<void()>& make) { Change(make); },
+          .on_search = [this](const LiveSuite& suite,
+                              const SuiteState& state) { Announce(suite, state); },
+          .on_phase =
+              [this](const std::string& phase) {
+                const std::lock_guard lock(mutex_);
+                searched_ = nullptr;
+                phase_ = phase;
+              }};
+}
+
+RunWatcher::Changes RunWatcher::changes() const {
+  const std::lock_guard lock(mutex_);
+  return changes_;
+}
+
+RunState RunWatcher::Snapshot() const {
+  const std::lock_guard lock(mutex_);
+  return run_;
+}
+
+void RunWatcher::Announce(const LiveSuite& suite, const SuiteState& state) {
+  const std::lock_guard lock(mutex_);
+  searched_ = &state;
+  symptoms_told_ = state.symptoms.size();
+  progress_.Clear();
+  const TargetInfo& target = suite.pool->info();
+  const std::vector<std::string>& faults = suite.settings.target.faults;
+  std::cerr << Printable(
+      Cat(run_.suites.size() > 1 ? Cat(suite.settings.name, ": ") : "",
+          suite.cases->are_saved() ? "Replaying on " : "Fuzzing ", target.name,
+          target.version.empty() ? "" : " ", target.version, faults.empty() ? "" : " with ",
+          Join(faults), ", seed ", run_.seed,
+          run_.shard_count > 1 ? Cat(", shard ", *run_.shards.begin(), "/", run_.shard_count) : "",
+          state.tally.cases > 0 ? Cat(", from case ", state.next_index) : "", ", ",
+          Counted(suite.pool->size(), "job"), "\n"));
+}
+
+void RunWatcher::Change(const std::function<void()>& make) {
+  const std::lock_guard lock(mutex_);
+  make();
+  ++changes_.all;
+  if (searched_ != nullptr && searched_->symptoms.size() == symptoms_told_) return;
+  ++changes_.news;
+  if (searched_ != nullptr) TellNewFailures();
+}
+
+void RunWatcher::TellNewFailures() {
+  for (; symptoms_told_ < searched_->symptoms.size(); ++symptoms_told_) {
+    const Symptom& symptom = searched_->symptoms[symptoms_told_];
+    if (symptom.known || failures_to_tell_ == 0) continue;
+    const Failure& failure = symptom.samples[0].drawn;
+    progress_.Clear();
+    std::cerr << Cat("Case ", symptom.first_case(), " fails: ", FailingOp(failure), " breaks ",
+                     *failure.verdict.property,
+                     --failures_to_tell_ == 0 ? " (no more are told until the end)\n" : "\n");
+  }
+}
+
+void RunWatcher::ShowProgress() {
+  const std::lock_guard lock(mutex_);
+  if (!progress_.Due()) return;
+  progress_.Show(Printable(Cat("[", static_cast<int64_t>(SecondsSince(start_)), " s] ",
+                               searched_ != nullptr ? DescribeCounts(searched_->tally) : phase_)));
+}
+
+}  // namespace tilefuzz::cli

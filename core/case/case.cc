@@ -1,0 +1,60 @@
+#include "core/case/case.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/tensor/sharding.h"
+#include "core/text.h"
+
+namespace tilefuzz {
+namespace {
+
+std::string DescribeData(const Data& data) {
+  if (data.kind == DataKind::kConstant) return Cat("all ", data.value);
+  if (data.kind == DataKind::kSpiked) {
+    std::string spikes = Cat("drawn from {", Join(data.values), "}");
+    if (data.dims.empty()) return spikes;
+    return Cat(DescribeData(data.low == data.high ? ConstantData(data.low)
+                                                  : UniformData(data.low, data.high)),
+               " but for spikes ", spikes);
+  }
+  if (data.kind != DataKind::kUniform) return Cat(data.kind, " data");
+  return Cat(data.whole ? "whole numbers" : "uniform", " in [", data.low, ", ", data.high, ")");
+}
+
+}  // namespace
+
+const Input* Case::FindTensor(std::string_view tensor_name) const {
+  const auto found = std::ranges::find(tensors, tensor_name, &Input::name);
+  return found == tensors.end() ? nullptr : &*found;
+}
+
+Input* Case::FindTensor(std::string_view tensor_name) {
+  return const_cast<Input*>(std::as_const(*this).FindTensor(tensor_name));
+}
+
+std::string ToString(const Step& step) {
+  std::vector<std::string> parts = step.inputs;
+  std::ranges::replace(parts, "", "none");
+  for (const auto& [name, value] : step.args.map()) parts.push_back(Cat(name, "=", value));
+  if (step.dtype) parts.push_back(Cat("dtype=", *step.dtype));
+  if (step.memory) parts.push_back(Cat("memory=", *step.memory));
+  return Cat(step.output, " = ", step.op, "(", Join(parts), ")");
+}
+
+std::string ToString(const Case& c) {
+  std::string text;
+  if (c.stale_memory && !c.shapes_only) text = Cat("free memory: all ", *c.stale_memory, "\n");
+  for (const Input& tensor : c.tensors) {
+    TensorSpec spec = tensor.spec;
+    spec.memory = ResolveShardShape(spec.memory, spec.shape).value_or(spec.memory);
+    text += Cat(tensor.name, ": ", spec);
+    if (!c.shapes_only) text += Cat(", ", DescribeData(tensor.data));
+    if (!c.shapes_only && tensor.padding != 0) text += Cat(", padding ", tensor.padding);
+    text += "\n";
+  }
+  for (const Step& step : c.steps) text += Cat(step, "\n");
+  return text;
+}
+
+}  // namespace tilefuzz

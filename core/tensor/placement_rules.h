@@ -1,0 +1,27 @@
+// What makes a tensor spec valid, one rule a function. The oracle applies them all; the device
+// calls them one by one, where a fault may skip one. Each takes it that those before it hold.
+#pragma once
+
+#include "core/status.h"
+#include "core/tensor/chip.h"
+#include "core/tensor/tensor_spec.h"
+
+namespace tilefuzz {
+
+// No row-major block float, and no sharded host tensor.
+absl::Status CheckFormat(const TensorSpec& spec);
+
+// The shard shape has the right rank and is not empty; it is whole tiles if the tensor is tiled;
+// height shards span the width, and width shards the height; a block grid is one rectangle.
+absl::Status CheckShardShape(const TensorSpec& spec);
+
+// Every shard has a core. ND shards may outnumber the cores.
+absl::Status CheckShardCount(const TensorSpec& spec);
+
+// The cores exist, and none is named twice.
+absl::Status CheckCores(const TensorSpec& spec, const Chip& chip);
+
+// All of the above, in order. Whether the tensor fits in memory is the allocator's business.
+absl::Status CheckPlacement(const TensorSpec& spec, const Chip& chip);
+
+}  // namespace tilefuzz

@@ -1,0 +1,1 @@
+tilefuzz_library(expressions USES core/case features)

@@ -1,0 +1,16 @@
+// The features of the window that a conv or a pool slides over an image.
+#pragma once
+
+#include <vector>
+
+#include "features/features.h"
+#include "ops/conv/spec_window.h"
+
+namespace tilefuzz {
+
+std::vector<Feature> WindowFeatures();
+
+// Nothing unless the step is a valid conv or pool.
+std::optional<conv::Slides> SlidesOf(const TracedStep& step);
+
+}  // namespace tilefuzz

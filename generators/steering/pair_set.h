@@ -1,0 +1,50 @@
+// A set of pairs of traits. Most bugs need only two things to meet, such as an op and a layout, so
+// the pairs that its calls have had measure how much a run has tried.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/json.h"
+#include "generators/steering/traits.h"
+
+namespace tilefuzz {
+
+class PairSet {
+ public:
+  // Every pair among the traits of one call.
+  void Add(const Traits& call);
+  void Add(Trait a, Trait b);
+  void Merge(const PairSet& other);
+
+  bool Has(Trait a, Trait b) const { return partners_[a][b]; }
+  bool HasAny(Trait a) const { return partners_[a].any(); }
+  // How many pairs Add would add.
+  int64_t CountNew(const Traits& call) const;
+  int64_t size() const;
+  // The lower trait comes first, in each pair and in the list.
+  std::vector<std::pair<Trait, Trait>> List() const;
+
+  friend bool operator==(const PairSet&, const PairSet&) = default;
+
+ private:
+  using Row = std::bitset<kMostTraits>;
+
+  static Row RowOf(const Traits& call);
+
+  // Symmetric, and no trait is its own partner.
+  std::vector<Row> partners_ = std::vector<Row>(kMostTraits);
+};
+
+// An object with a member for each trait. Its hex digits tell, from the highest bit of the first,
+// which of the members before it are its partners.
+Json ToJson(const PairSet& pairs);
+// Leaves out the traits that this release does not have.
+PairSet ReadPairSet(const Field& field);
+
+// Those of the valid calls among a million unsteered cases; bench/steering_bench.cc lists them.
+const PairSet& ReachablePairs();
+
+}  // namespace tilefuzz

@@ -1,0 +1,224 @@
+#include "generators/steering/traits.h"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "expressions/expression.h"
+#include "features/features.h"
+
+namespace tilefuzz {
+namespace {
+
+struct Row {
+  std::string name;
+  // They exclude each other. If there are none, `name` is a feature, and each of its words is one.
+  std::vector<std::string> conditions;
+  std::vector<std::string> labels;
+  // It says where the first input lies, which the case may leave to the op before.
+  bool of_placement = false;
+};
+
+Row OfPlacement(Row row) {
+  row.of_placement = true;
+  return row;
+}
+
+Row Either(const std::string& name, const std::string& given, const std::string& condition) {
+  return {name, {Cat(given, " && ", condition), Cat(given, " && !", condition)}};
+}
+
+Row Side(const std::string& side) {
+  return {side,
+          {Cat(side, " == 1"), Cat(side, " > 1 && ", side, " < 32"), Cat(side, " == 32"),
+           Cat(side, " > 32 && ", side, " % 32 == 0"), Cat(side, " > 32 && ", side, " % 32 != 0")}};
+}
+
+std::vector<Row> MatrixRows() {
+  return {
+      {"rank",
+       {"rank == 0", "rank == 1", "rank == 2", "rank == 3", "rank == 4", "rank == 5", "rank > 5"},
+       {"0", "1", "2", "3", "4", "5", "6+"}},
+      {"alignment",
+       {"h % 32 == 0 && w % 32 == 0", "h % 32 == 0 && w % 32 != 0", "!(h % 32 == 0) && w % 32 == 0",
+        "!(h % 32 == 0 || w % 32 == 0)"},
+       {"h and w", "h only", "w only", "neither"}},
+      {"layout"},
+      {"dtype"},
+      OfPlacement({"strategy"}),
+      OfPlacement({"orientation"})};
+}
+
+std::vector<Row> FirstInputRows() {
+  return {
+      Side("h"),
+      Side("w"),
+      {"batch", {"batch == 1", "batch > 1"}},
+      {"elements",
+       {"empty", "elements > 0 && elements <= 1024", "elements > 1024 && elements <= 8192",
+        "elements > 8192"}},
+      {"row bytes",
+       {"layout == row_major && row_bytes % 32 == 0", "layout == row_major && row_bytes % 32 == 16",
+        "layout == row_major && row_bytes % 16 != 0"}},
+      {"padding",
+       {"padding == 0", "padding != 0 && padding - padding == 0", "padding in [nan, inf, -inf]"}},
+      {"data"},
+      {"source", {"!has(data)"}},
+      OfPlacement({"buffer"}),
+      OfPlacement({"grid",
+                   {"cores == 1", "cores > 1 && cores < grid_w * grid_h",
+                    "cores > 1 && cores == grid_w * grid_h && (grid_w == 1 || grid_h == 1)",
+                    "cores == grid_w * grid_h && grid_w > 1 && grid_h > 1"}}),
+      OfPlacement(Either("uneven", "shards > 0", "uneven")),
+      OfPlacement({"spare cores", {"spare_cores == 0", "spare_cores > 0"}})};
+}
+
+std::vector<Row> OtherTensorRows() {
+  return {{"inputs", {"inputs == 1", "inputs == 2", "inputs > 2"}},
+          Either("broadcast", "inputs > 1", "broadcast"),
+          OfPlacement(Either("same memory", "inputs > 1", "same_memory")),
+          {"in1.dtype"},
+          {"in1.layout"},
+          {"in1.buffer"},
+          {"in1.strategy"},
+          {"out.dtype"},
+          {"out.buffer"},
+          {"out.strategy"},
+          {"out.orientation"}};
+}
+
+// A list is judged by its last entry, which as a rule is the one that cuts across tiles and rows.
+std::vector<Row> ArgumentRows(const ArgSpec& arg) {
+  const std::string name = Cat("args.", arg.name);
+  const std::string last = FindFeature(name)->list ? Cat(name, "[-1]") : name;
+  const Row axis = {name,
+                    {Cat(last, " >= rank - 1"), Cat(last, " == rank - 2"), Cat(last, " < rank - 2"),
+                     Cat("!has(", name, ")")}};
+  switch (arg.kind) {
+    case ArgKind::kWord:
+      return {{name}};
+    case ArgKind::kBool:
+      return {{name, {name, Cat("!", name)}}};
+    case ArgKind::kNumber:
+      return {{name, {Cat(name, " == 0"), Cat(name, " != 0")}}};
+    case ArgKind::kAxis:
+    case ArgKind::kNewAxis:
+      return {axis};
+    case ArgKind::kAxes:
+      return {axis, {Cat("len(", name, ")"), {Cat("len(", name, ") > 1")}}};
+    default:
+      return {{name,
+               {Cat(last, " == 0"), Cat(last, " == 1"), Cat(last, " > 1 && ", last, " % 32 == 0"),
+                Cat(last, " > 1 && ", last, " % 32 != 0")}}};
+  }
+}
+
+// Finds which trait of a row a step has.
+struct Reader {
+  Aspect aspect;
+  bool of_placement = false;
+  const Feature* words = nullptr;
+  std::vector<Expression> conditions;
+
+  std::optional<Trait> Read(const StepView& step) const {
+    size_t i = 0;
+    if (words == nullptr) {
+      while (i < conditions.size() && !conditions[i].Holds(step)) ++i;
+    } else if (const MaybeValue value = words->value(step)) {
+      const auto& all = words->type.words;
+      i = std::ranges::find(all, std::get<std::string_view>(*value)) - all.begin();
+    } else {
+      return std::nullopt;
+    }
+    return i < aspect.traits.size() ? std::optional(aspect.traits[i]) : std::nullopt;
+  }
+};
+
+class Table {
+ public:
+  Table() {
+    for (const Row& row : MatrixRows()) matrix.push_back(shared.emplace_back(Compile(row)).aspect);
+    if (names.size() != kMatrixTraits) throw std::logic_error("kMatrixTraits is out of date");
+    for (const OpSpec& op : AllOps()) Intern(Cat("op == ", op.name));
+    for (const std::vector<Row>& rows : {FirstInputRows(), OtherTensorRows()}) {
+      for (const Row& row : rows) shared.push_back(Compile(row));
+    }
+    for (const OpSpec& op : AllOps()) {
+      std::vector<Reader>& readers = of_arguments.emplace_back();
+      for (const ArgSpec& arg : op.args) {
+        for (const Row& row : ArgumentRows(arg)) readers.push_back(Compile(row));
+      }
+    }
+    if (names.size() > kMostTraits) throw std::logic_error("kMostTraits is too small");
+  }
+
+  std::vector<std::string> names;
+  std::map<std::string, Trait, std::less<>> by_name;
+  std::vector<Aspect> matrix;
+  std::vector<Reader> shared;
+  std::vector<std::vector<Reader>> of_arguments;  // In the order of AllOps().
+
+ private:
+  Trait Intern(const std::string& name) {
+    const auto [entry, is_new] = by_name.try_emplace(name, names.size());
+    if (is_new) names.push_back(name);
+    return entry->second;
+  }
+
+  Reader Compile(const Row& row) {
+    Reader reader = {{row.name, {}, row.labels}, row.of_placement};
+    for (const std::string& condition : row.conditions) {
+      reader.conditions.push_back(Expression::Parse(condition).value());
+      reader.aspect.traits.push_back(Intern(condition));
+    }
+    if (!row.conditions.empty()) return reader;
+    reader.words = FindFeature(row.name);
+    for (const std::string_view word : reader.words->type.words) {
+      reader.aspect.traits.push_back(Intern(Cat(row.name, " == ", word)));
+      reader.aspect.labels.emplace_back(word);
+    }
+    return reader;
+  }
+};
+
+const Table& TheTable() {
+  static const Table table;
+  return table;
+}
+
+bool PlacementIsKnown(const StepView& step) {
+  const auto maker =
+      std::ranges::find(step.c.steps, step.c.steps[step.index].inputs[0], &Step::output);
+  return maker == step.c.steps.end() || maker->memory.has_value();
+}
+
+}  // namespace
+
+const std::vector<std::string>& TraitNames() { return TheTable().names; }
+
+std::optional<Trait> FindTrait(std::string_view name) {
+  const auto found = TheTable().by_name.find(name);
+  return found == TheTable().by_name.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Trait> TraitOfOp(std::string_view op) { return FindTrait(Cat("op == ", op)); }
+
+const std::vector<Aspect>& MatrixAspects() { return TheTable().matrix; }
+
+Traits TraitsOf(const StepView& step) {
+  const Table& table = TheTable();
+  const size_t op = step.traced.op - AllOps().data();
+  const bool placed = PlacementIsKnown(step);
+  Traits traits;
+  traits.reserve(1 + table.shared.size() + table.of_arguments[op].size());
+  traits.push_back(static_cast<Trait>(kMatrixTraits + op));
+  for (const std::vector<Reader>* readers : {&table.shared, &table.of_arguments[op]}) {
+    for (const Reader& reader : *readers) {
+      if (reader.of_placement && !placed) continue;
+      if (const std::optional<Trait> trait = reader.Read(step)) traits.push_back(*trait);
+    }
+  }
+  return traits;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,54 @@
+// What the oracle concludes from a step: the rules that all ops share, around each op's own.
+#pragma once
+
+#include <vector>
+
+#include "core/case/case.h"
+#include "ops/spec/op_spec.h"
+
+namespace tilefuzz {
+
+// Spells out the arguments that have a fixed default.
+void FillFixedDefaults(const OpSpec& op, Args& args);
+
+// With all defaults filled in.
+Call MakeCall(const OpSpec& op, const Step& step, std::vector<std::optional<TensorSpec>> inputs);
+
+bool DTypeFits(DTypes allowed, DType dtype, DType previous);
+
+struct Inferred {
+  // With what the step asks for. Where it asks for no memory, DRAM or the host stands in for it.
+  TensorSpec output;
+  int64_t work = 0;
+  DType natural_dtype = DType::kBfloat16;  // Had the step asked for none.
+};
+
+// InvalidArgument if the call is invalid, Unimplemented if it is neither valid nor invalid, and
+// OutOfRange if it is past a limit of ours. Placement is not looked at.
+absl::StatusOr<Inferred> Infer(const OpSpec& op, const Call& call);
+
+// The spec with its shard shape filled in, if it is valid on the chip.
+absl::StatusOr<TensorSpec> ResolvePlacement(TensorSpec spec, const Chip& chip);
+
+// Whether the op takes the inputs that are on the host.
+absl::Status CheckHostInputs(const OpSpec& op, const Call& call);
+
+// For an input whose case gives none. Has no seed yet.
+Data DefaultData(const OpSpec& op, const Call& call, size_t input);
+
+// One step of a case, as far as it can be known without a target.
+struct TracedStep {
+  const OpSpec* op = nullptr;
+  Call call;
+  absl::StatusOr<Inferred> inferred;
+};
+
+// The steps in order, up to and including the first whose output cannot be inferred.
+std::vector<TracedStep> Trace(const Case& c);
+
+// The specs of a step's inputs, from the case's tensors and the steps before it, which are
+// inferred.
+std::vector<std::optional<TensorSpec>> InputSpecs(const Case& c, const Step& step,
+                                                  std::span<const TracedStep> earlier);
+
+}  // namespace tilefuzz

@@ -1,0 +1,210 @@
+#include "properties/testing/spoiler.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/tensor/precision_json.h"
+#include "core/tensor/tile.h"
+#include "generators/generator.h"
+#include "ops/reduction/spec_lines.h"
+#include "properties/check.h"
+#include "properties/compare/compare.h"
+#include "properties/compare/expectation.h"
+#include "targets/model/model_target.h"
+
+namespace tilefuzz {
+namespace {
+
+using Positions = std::vector<int64_t>;
+
+Positions RowAt(const Shape& shape, int64_t position) {
+  Positions row(shape.width());
+  for (int64_t i = 0; i < shape.width(); ++i) row[i] = position - position % shape.width() + i;
+  return row;
+}
+
+// Row by row. Only `columns` of each, so that tiles of different widths can be swapped.
+Positions TileAt(const Shape& shape, int64_t position, int64_t columns = kTileSide) {
+  const int64_t row = position / shape.width();
+  const int64_t top = row - row % shape.height() % kTileSide;
+  const int64_t bottom = std::min(top + kTileSide, (row / shape.height() + 1) * shape.height());
+  const int64_t left = position % shape.width() / kTileSide * kTileSide;
+  Positions tile;
+  for (int64_t y = top; y < bottom; ++y) {
+    for (int64_t x = left; x < std::min(left + columns, shape.width()); ++x) {
+      tile.push_back(y * shape.width() + x);
+    }
+  }
+  return tile;
+}
+
+void Swap(const Positions& a, const Positions& b, HostValues& values) {
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) std::swap(values[a[i]], values[b[i]]);
+}
+
+// As if the kernel's loop ended a tile early. An op with an output for each term keeps the right
+// ones there, so only its sum is spoiled.
+void DropLastTile(const OpSpec& op, ReferenceInputs inputs, HostTensor& output) {
+  const Sums sums = op.sums(inputs.call);
+  if (sums.length <= kTileSide) return;
+  const std::span<const double> terms = inputs.values[sums.input];
+  std::vector<double> fewer(terms.begin(), terms.end());
+  const Shape& shape = inputs.call.shape(sums.input);
+  const reduction::Lines lines(terms, shape, sums.axes);
+  const int64_t length = shape.elements() / lines.count();
+  Positions dropped;
+  for (int64_t line = 0; line < lines.count(); ++line) {
+    for (int64_t i = (length - 1) / kTileSide * kTileSide; i < length; ++i) {
+      fewer[dropped.emplace_back(lines.Position(line, i))] = sums.neutral;
+    }
+  }
+  inputs.values[sums.input] = fewer;
+  const Expected result = ExactOutput(op, inputs);
+  const HostValues right = output.values;
+  for (int64_t i = 0; i < result.size(); ++i) output.values[i] = result.low(i);
+  if (op.family != "normalization") return;
+  for (const int64_t i : dropped) output.values[i] = right[i];
+}
+
+HostTensor Spoiled(Spoil spoil, const StepValues& step, Draw& draw) {
+  HostTensor output = step.actual;
+  HostValues& values = output.values;
+  const Shape& shape = output.shape;
+  const int64_t a = draw.Between(0, shape.elements() - 1);
+  const int64_t b = draw.Between(0, shape.elements() - 1);
+  const auto scale = [&](double factor) {
+    for (double& value : values) value *= factor;
+  };
+  const auto tile_width = [&](int64_t i) {
+    return shape.width() - i % shape.width() / kTileSide * kTileSide;
+  };
+  const int64_t columns = std::min<int64_t>({kTileSide, tile_width(a), tile_width(b)});
+  switch (spoil) {
+    case Spoil::kZeros:
+      std::ranges::fill(values, 0);
+      break;
+    case Spoil::kScale:
+      scale(0.9);
+      break;
+    case Spoil::kNegate:
+      scale(-1);
+      break;
+    case Spoil::kFlipOneSign:
+      values[a] = -values[a];
+      break;
+    case Spoil::kDropLastTile:
+      if (step.step.traced.op->sums) DropLastTile(*step.step.traced.op, step.inputs, output);
+      break;
+    case Spoil::kSwapRows:
+      Swap(RowAt(shape, a), RowAt(shape, b), values);
+      break;
+    case Spoil::kSwapTiles:
+      Swap(TileAt(shape, a, columns), TileAt(shape, b, columns), values);
+      break;
+    case Spoil::kZeroOneTile:
+      for (const int64_t i : TileAt(shape, a)) values[i] = 0;
+      break;
+  }
+  Quantize(step.tolerance.dtype, output);
+  return output;
+}
+
+void SpoilEachWay(const StepValues& right, const Precision& profile, Draw& draw, Power& power) {
+  const TracedStep& traced = right.step.traced;
+  const Precision precision = PrecisionOfStep(profile, right.step);
+  const ReferenceInputs inputs = {traced.call, right.inputs.values, precision, right.actual.shape};
+  const Expected expected = ExpectedOutput(*traced.op, inputs);
+  const Tolerance tolerance = ToleranceFor(traced, right.tolerance.dtype, precision);
+  const auto fails = [&](const HostTensor& output) {
+    return !Compare(expected, output, tolerance).wrong.empty();
+  };
+  power.false_alarms += fails(right.actual) ? 1 : 0;
+
+  // Zeros may be right, two rows may be alike, and argmax may have several answers.
+  Expected exact = ExactOutput(*traced.op, inputs);
+  // Such a target promises nothing where the right value is inf or NaN.
+  for (int64_t i = 0; i < exact.size() && !precision.special_values; ++i) {
+    if (!std::isfinite(exact.low(i))) exact.Undetermined(i);
+  }
+  const Positions inexact = Compare(exact, right.actual, right.tolerance).wrong;
+  for (size_t i = 0; i < power.by_spoil.size(); ++i) {
+    const HostTensor output = Spoiled(static_cast<Spoil>(i), right, draw);
+    if (std::ranges::includes(inexact, Compare(exact, output, right.tolerance).wrong) &&
+        !fails(output)) {
+      continue;
+    }
+    ++power.by_spoil[i].spoiled;
+    power.by_spoil[i].caught += fails(output) ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+Catch Power::total() const {
+  Catch all;
+  for (const Catch& one : by_spoil) all = {all.spoiled + one.spoiled, all.caught + one.caught};
+  return all;
+}
+
+void Power::Add(const Power& other) {
+  for (size_t i = 0; i < by_spoil.size(); ++i) {
+    by_spoil[i].spoiled += other.by_spoil[i].spoiled;
+    by_spoil[i].caught += other.by_spoil[i].caught;
+  }
+  false_alarms += other.false_alarms;
+}
+
+absl::StatusOr<Power> MeasurePower(const OpSpec& op, const SpoilerSettings& settings) {
+  ASSIGN_OR_RETURN(const Expression where, Expression::Parse(settings.where));
+  ASSIGN_OR_RETURN(const Generator generator,
+                   Generator::Make({.ops = {std::string(op.name)},
+                                    .where = where,
+                                    .special_values = settings.precision.special_values,
+                                    .coarse_sums = HasCoarseSums(settings.precision),
+                                    .mix = MixesFor(where).front()}));
+  const std::unique_ptr<Target> model = MakeModelTarget();
+  Power power;
+  CheckOptions options = {.properties = {}};
+  options.properties.Add(Property::kValues);
+  for (int index = 0; index < settings.cases; ++index) {
+    ASSIGN_OR_RETURN(const Case c, generator.Generate(settings.seed, index));
+    Draw draw(~settings.seed, index, /*attempt=*/0);
+    options.observe_values = [&](const StepValues& right) {
+      SpoilEachWay(right, settings.precision, draw, power);
+    };
+    Check(c, *model, options);
+  }
+  return power;
+}
+
+std::vector<std::string> LengthConditions(const OpSpec& op) {
+  if (!op.sums) return {"elements > 0"};
+  std::vector<std::string> conditions;
+  int64_t shorter = 0;
+  for (const int64_t length : {32, 256, 1024, 4096, 16384}) {
+    conditions.push_back(Cat("sum_length > ", shorter, " && sum_length <= ", length));
+    shorter = length;
+  }
+  return conditions;
+}
+
+std::string DTypeCondition(const OpSpec& op, const std::string& dtypes) {
+  std::vector<std::string> clauses;
+  for (const std::string_view tensor : {"", "in1.", "in2.", "out."}) {
+    if (tensor.empty() && op.input(0).dtypes == DTypes::kIndices) continue;
+    const std::string has_one = Cat(tensor, "dtype in [", dtypes, "]");
+    clauses.push_back(tensor.empty() ? has_one : Cat("(!has(", tensor, "dtype) || ", has_one, ")"));
+  }
+  return Join(clauses, " && ");
+}
+
+std::vector<std::pair<std::string, Precision>> BuiltInPrecisions() {
+  const Precision python = {.arithmetic = 0x1p-21,
+                            .product = 0x1p-23,
+                            .accumulation = 0x1p-23,
+                            .output_steps = 1,
+                            .special_values = false};
+  return {{"model", Precision()}, {"python", python}, {"ttnn", TtnnPrecision()}};
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,14 @@
+// A case as a bug report in Markdown, ready to be pasted into an issue.
+#pragma once
+
+#include <string>
+
+#include "core/case/case.h"
+#include "reports/export/found.h"
+
+namespace tilefuzz {
+
+// The case is within the limits of CheckLimits.
+std::string BugReport(const Case& c, const Found& found, const Chip& chip);
+
+}  // namespace tilefuzz

@@ -1,0 +1,168 @@
+#include "reports/export/calls.h"
+
+#include <algorithm>
+
+#include "reports/export/tensors.h"
+
+namespace tilefuzz::pytest {
+namespace {
+
+constexpr std::string_view kRefusal = "(RuntimeError, IndexError, TypeError, ValueError)";
+constexpr std::string_view kOutOfMemory =
+    R"(RuntimeError, match="Out of Memory|buffers .* L1|L1 (budget|capacity)|Auto slice")";
+
+Lines Raising(std::string_view exceptions, const Lines& statements) {
+  Lines lines = {Cat("with pytest.raises(", exceptions, "):")};
+  for (const std::string& statement : statements) lines.push_back("    " + statement);
+  return lines;
+}
+
+Lines Refused(const absl::Status& why, const Lines& statements) {
+  Lines lines = Comment(Cat("Invalid: ", MessageOf(why), "."));
+  return lines += Raising(kRefusal, statements);
+}
+
+std::string AssertEqual(const std::string& actual, const std::string& expected) {
+  return Invoke("assert_equal", {actual, expected});
+}
+
+Lines CheckAsAsked(const TracedStep& step, const std::string& output, const std::string& config) {
+  const Call& call = step.call;
+  const TensorSpec& spec = step.inferred->output;
+  Lines lines;
+  if (call.dtype) lines += {AssertEqual(output + ".dtype", DTypeName(spec.dtype))};
+  if (call.args.Has("layout")) lines += {AssertEqual(output + ".layout", LayoutName(spec.layout))};
+  if (!call.memory) return lines;
+  if (config.empty()) {
+    lines += {AssertEqual(Invoke("ttnn.is_tensor_storage_on_device", {output}), "False")};
+  } else if (call.memory->strategy != Strategy::kNd) {
+    lines += {AssertEqual(output + ".memory_config()", config)};
+  } else {
+    // TTNN's == overlooks the ND shard spec of a memory config, and cannot compare two grids. It
+    // also tells apart what TTNN has relabelled as the equivalent 2-D strategy.
+    const std::string got = output + ".memory_config().nd_shard_spec";
+    const std::string asked = config + ".nd_shard_spec";
+    lines += {AssertEqual(output + ".memory_config().buffer_type", config + ".buffer_type"),
+              AssertEqual(got + ".shard_shape", asked + ".shard_shape"),
+              AssertEqual(got + ".orientation", asked + ".orientation"),
+              AssertEqual(Invoke("str", {got + ".grid"}), Invoke("str", {asked + ".grid"}))};
+  }
+  return lines;
+}
+
+class CallWriter {
+ public:
+  CallWriter(const Case& c, const CallSettings& settings, Scope& scope)
+      : case_(c), settings_(settings), scope_(scope) {}
+
+  Calls Write() && {
+    const std::vector<TracedStep> traced = Trace(case_);
+    for (size_t i = 0; i < traced.size() && goes_on_ && calls_.cannot_go_on.empty(); ++i) {
+      calls_.cannot_go_on = MessageOf(WriteStep(case_.steps[i], traced[i]));
+    }
+    return std::move(calls_);
+  }
+
+ private:
+  absl::Status WriteStep(const Step& step, const TracedStep& traced) {
+    const bool is_last = &step == &case_.steps.back();
+    // An expected refusal may come from an upload or from the call.
+    const bool must_fail = is_last && (case_.expect.outcome == Outcome::kOutOfMemory ||
+                                       case_.expect.outcome == Outcome::kRefused);
+    const absl::Status valid = CheckValid(traced, settings_.chip);
+    Lines attempt;
+    if (!calls_.lines.empty()) calls_.lines += {""};
+    Lines inputs;
+    for (const std::string& name : step.inputs) {
+      inputs.push_back(name.empty() ? "" : scope_[name].ttnn);
+      RETURN_IF_ERROR(UploadIfNew(name, must_fail && valid.ok() ? attempt : calls_.lines));
+      if (!goes_on_) return absl::OkStatus();
+    }
+    const Variables& output = scope_[step.output];
+    ASSIGN_OR_RETURN(const Placement placement, PlaceOutput(traced, output));
+    ASSIGN_OR_RETURN(const std::string call, TtnnCall(traced, inputs, placement.config));
+    attempt += placement.statements;
+    goes_on_ = valid.ok() && !must_fail;
+    attempt += {goes_on_ ? Cat(output.ttnn, " = ", call) : call};
+    if (!valid.ok()) {
+      calls_.lines += Refused(valid, attempt);
+    } else if (must_fail) {
+      calls_.lines +=
+          Raising(case_.expect.outcome == Outcome::kRefused ? kRefusal : kOutOfMemory, attempt);
+    } else {
+      calls_.lines += attempt;
+      CheckOutput(traced, output.ttnn, placement.config, is_last ? case_.expect : Expectation());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status UploadIfNew(const std::string& name, Lines& transfers) {
+    const Input* input = case_.FindTensor(name);
+    if (input == nullptr || std::ranges::count(seen_, input) > 0) return absl::OkStatus();
+    seen_.push_back(input);
+    ASSIGN_OR_RETURN(const Upload upload,
+                     WriteUpload(*input, scope_[name], case_.shapes_only, settings_.chip));
+    calls_.lines += upload.values;
+    const absl::Status valid = ResolvePlacement(input->spec, settings_.chip).status();
+    goes_on_ = valid.ok();
+    if (goes_on_) {
+      transfers += upload.transfer;
+      if (&transfers == &calls_.lines) calls_.uploaded.push_back(input);
+    } else {
+      calls_.lines += Refused(valid, upload.transfer);
+    }
+    return absl::OkStatus();
+  }
+
+  static absl::StatusOr<Placement> PlaceOutput(const TracedStep& step, const Variables& output) {
+    if (!step.call.memory) return Placement();
+    if (step.call.memory->shard_from && !step.inferred.ok()) {
+      return Invalid("there is no output to take a shard shape from: ",
+                     MessageOf(step.inferred.status()));
+    }
+    return Place(*step.call.memory, step.inferred.value_or(Inferred()).output.shape, output.memory);
+  }
+
+  void CheckOutput(const TracedStep& step, const std::string& output, const std::string& config,
+                   const Expectation& expect) {
+    Lines& lines = calls_.lines;
+    const std::string shape = Cat("list(", output, ".shape)");
+    if (step.inferred.ok()) {
+      lines += {AssertEqual(shape, ToString(step.inferred->output.shape))};
+      if (settings_.validates_specs) lines += {Invoke("assert_valid_spec", {output})};
+      lines += CheckAsAsked(step, output, config);
+      calls_.valid_steps.push_back(step);
+    } else {
+      lines += Comment(Cat("Neither valid nor invalid: ", MessageOf(step.inferred.status()), "."));
+    }
+    if (expect.shape && !(step.inferred.ok() && expect.shape == step.inferred->output.shape)) {
+      lines += {AssertEqual(shape, ToString(*expect.shape))};
+    }
+    if (expect.padded_shape) {
+      lines +=
+          {AssertEqual(Cat("list(", output, ".padded_shape)"), ToString(*expect.padded_shape))};
+    }
+  }
+
+  const Case& case_;
+  const CallSettings& settings_;
+  Scope& scope_;
+  Calls calls_;
+  std::vector<const Input*> seen_;
+  bool goes_on_ = true;
+};
+
+}  // namespace
+
+absl::Status CheckValid(const TracedStep& step, const Chip& chip) {
+  if (absl::IsInvalidArgument(step.inferred.status())) return step.inferred.status();
+  if (!step.inferred.ok()) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckHostInputs(*step.op, step.call));
+  return ResolvePlacement(step.inferred->output, chip).status();
+}
+
+Calls WriteCalls(const Case& c, const CallSettings& settings, Scope& scope) {
+  return CallWriter(c, settings, scope).Write();
+}
+
+}  // namespace tilefuzz::pytest

@@ -1,0 +1,14 @@
+// A case as a pytest file that needs only torch and ttnn. docs/export.md tells what it checks.
+#pragma once
+
+#include <string>
+
+#include "core/case/case.h"
+#include "reports/export/found.h"
+
+namespace tilefuzz {
+
+// The case is within the limits of CheckLimits.
+std::string PytestFile(const Case& c, const Found& found, const Chip& chip);
+
+}  // namespace tilefuzz

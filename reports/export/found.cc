@@ -1,0 +1,35 @@
+#include "reports/export/found.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/json.h"
+
+namespace tilefuzz {
+namespace {
+
+std::string AsText(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : ToJsonLine(value);
+}
+
+}  // namespace
+
+Found ReadFound(const Case& c) {
+  if (c.notes.empty()) return {};
+  Json found = Json::parse(c.notes)["found"];
+  if (!found.is_object()) return {};
+  std::vector<std::string> faults;
+  for (const Json& fault : found["faults"]) faults.push_back(AsText(fault));
+  return {.target = AsText(found["target"]),
+          .version = AsText(found["version"]),
+          .property = FromName<Property>(AsText(found["property"])),
+          .message = AsText(found["message"]),
+          .seed = AsText(found["seed"]),
+          .faults = faults,
+          .rule = AsText(found["rule"]),
+          .evidence = AsText(found["evidence"]),
+          .workaround = AsText(found["workaround"]),
+          .unstable = AsText(found["unstable"])};
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,222 @@
+#include "reports/export/tolerance.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "absl/strings/str_format.h"
+#include "core/tensor/number_format.h"
+#include "core/tensor/precision_json.h"
+#include "properties/compare/compare.h"
+#include "properties/compare/expectation.h"
+
+namespace tilefuzz::pytest {
+namespace {
+
+// A tensor as TTNN is likely to hold it.
+struct Foreseen {
+  HostTensor tensor;
+  bool is_exact = true;
+};
+
+struct Bound {
+  int64_t position;
+  double magnitude;
+  double radius;
+};
+
+bool InRange(DType dtype, double value) {
+  if (!IsInteger(dtype)) return std::abs(value) < 0x1p127;
+  return static_cast<double>(LowestInteger(dtype)) <= value &&
+         value <= static_cast<double>(HighestInteger(dtype));
+}
+
+// How far from `exact` each element may lie, on the wider side. Infinite if it is not judged.
+std::vector<double> Radii(const Expected& expected, const HostTensor& exact,
+                          const Tolerance& tolerance) {
+  const std::vector<Interval> allowed = AllowedValues(expected, exact.shape, tolerance);
+  std::vector<double> radii(allowed.size());
+  for (size_t i = 0; i < radii.size(); ++i) {
+    const double value = exact.values[i];
+    const double radius = std::max(allowed[i].high - value, value - allowed[i].low);
+    // What is allowed for flushing a denormal matters only to a result that is about as small.
+    const bool is_tiny = value != 0 && std::abs(value) < 0x1p-80;
+    // torch adds in another order, so its float64 result differs from ours in the last bits.
+    if (radius > 0x1p-110 || is_tiny) radii[i] = radius * (1 + 0x1p-20);
+  }
+  return radii;
+}
+
+double RoundedUp(double value) {
+  if (value <= 0) return 0;
+  const double unit = std::pow(10, std::floor(std::log10(value)) - 2);
+  return std::strtod(absl::StrFormat("%.2e", std::ceil(value / unit) * unit).c_str(), nullptr);
+}
+
+// Of the pairs that cover every bound, about the one that is tightest for the typical element.
+Closeness Envelope(std::span<const Bound> bounds) {
+  std::vector<double> ratios = {0};
+  for (const Bound& bound : bounds) {
+    if (bound.radius < bound.magnitude / 2) ratios.push_back(bound.radius / bound.magnitude);
+  }
+  std::ranges::sort(ratios);
+  constexpr size_t kTries = 8;
+  Closeness best;
+  double least_cost = 0;
+  for (size_t k = kTries + 1; k-- > 0;) {
+    Closeness tried = {.relative = RoundedUp(ratios[k * (ratios.size() - 1) / kTries])};
+    for (const Bound& bound : bounds) {
+      tried.absolute = std::max(tried.absolute, bound.radius - tried.relative * bound.magnitude);
+    }
+    tried.absolute = RoundedUp(tried.absolute);
+    double cost = 0;
+    for (const Bound& bound : bounds) {
+      cost += std::log(tried.At(bound.magnitude) + kSmallestNormal);
+    }
+    if (k == kTries || cost < least_cost) std::tie(best, least_cost) = std::tie(tried, cost);
+  }
+  return best;
+}
+
+// The envelope can be far wider than most intervals, as beside an ill-conditioned row.
+std::optional<ElementLimits> LimitsOfEach(std::span<const Bound> bounds, const Closeness& envelope,
+                                          const TensorSpec& output) {
+  const auto is_covered = [&](const Bound& bound) {
+    const bool is_exact = bound.radius == 0 || IsInteger(output.dtype);
+    const double step = is_exact ? 0 : StepAt(RowMajorDType(output.dtype), bound.magnitude);
+    return envelope.At(bound.magnitude) <= 1.1 * bound.radius + step;
+  };
+  if (std::ranges::all_of(bounds, is_covered)) return std::nullopt;
+  const int64_t elements = output.shape.elements();
+  ElementLimits limits = {.largest = RoundedUp(std::ranges::max(bounds, {}, &Bound::radius).radius),
+                          .stride = CeilDiv(elements, ElementLimits::kMostElements)};
+  limits.codes.resize(CeilDiv(elements, limits.stride), ElementLimits::kNoLimit);
+  for (const Bound& bound : bounds) {
+    if (bound.position % limits.stride != 0) continue;
+    const double halvings = std::log2(limits.largest / bound.radius);
+    limits.codes[bound.position / limits.stride] =
+        bound.radius == 0
+            ? ElementLimits::kExact
+            : static_cast<uint8_t>(std::min(8 * halvings, ElementLimits::kExact - 1.0));
+  }
+  return limits;
+}
+
+// What torch will compute lies within `spread` of `tensor`. They differ where a scalar may be taken
+// in either of two dtypes.
+struct ExactResult {
+  HostTensor tensor;
+  std::vector<double> spread;
+};
+
+ExactResult ComputeExactly(const TracedStep& step, const ReferenceInputs& inputs) {
+  const Expected expected = ExactOutput(*step.op, inputs);
+  const DType dtype = step.inferred->output.dtype;
+  const bool wraps = IsInteger(dtype) && IsInteger(step.inferred->natural_dtype);
+  ExactResult exact = {{inputs.output_shape}};
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const double middle = expected.undetermined(i) ? 0 : (expected.low(i) + expected.high(i)) / 2;
+    exact.tensor.values.push_back(wraps              ? RoundTo(dtype, middle)
+                                  : IsInteger(dtype) ? std::trunc(middle)
+                                                     : middle);
+    const double spread = expected.high(i) - middle;
+    exact.spread.push_back(spread > 0x1p-110 ? spread : 0);
+  }
+  return exact;
+}
+
+void AddPosition(Pairs& ranges, int64_t i) {
+  if (ranges.empty() || ranges.back()[1] != i) ranges.push_back({i, i});
+  ranges.back()[1] = i + 1;
+}
+
+// Later steps must not count on whole numbers where this one may be a little off.
+Foreseen Foresee(HostTensor exact, std::span<const double> radii, DType dtype) {
+  for (size_t i = 0; i < radii.size(); ++i) {
+    const double error = std::min(radii[i] / 2, std::abs(exact.values[i]) / 64 + 0x1p-8);
+    if (!IsInteger(dtype)) exact.values[i] += i % 2 == 0 ? error : -error;
+  }
+  Quantize(dtype, exact);
+  return {std::move(exact), std::ranges::max(radii) == 0};
+}
+
+class Forecast {
+ public:
+  explicit Forecast(const Case& c) {
+    for (const Input& input : c.tensors) {
+      held_[input.name] = {MakeTensor(input.spec.shape, input.spec.dtype, input.data)};
+    }
+  }
+
+  std::optional<Allowance> Allow(const StepView& view) {
+    const Step& step = view.c.steps[view.index];
+    const TracedStep& traced = view.traced;
+    const TensorSpec& output = traced.inferred->output;
+    if (output.shape.elements() == 0) held_[step.output] = {{output.shape}};
+    if (output.shape.elements() == 0 || !CanJudge(step, traced)) return std::nullopt;
+    const Precision precision = PrecisionOfStep(TtnnPrecision(), view);
+    ReferenceInputs inputs = {traced.call, {}, precision, output.shape};
+    bool inputs_are_exact = true;
+    for (const std::string& name : step.inputs) {
+      inputs.values.emplace_back(held_[name].tensor.values);
+      inputs_are_exact = inputs_are_exact && held_[name].is_exact;
+    }
+    const Expected expected = ExpectedOutput(*traced.op, inputs);
+    const ExactResult exact = ComputeExactly(traced, inputs);
+    const Tolerance tolerance = ToleranceFor(traced, output.dtype, precision);
+    const std::vector<double> radii = Radii(expected, exact.tensor, tolerance);
+
+    // The test computes from what TTNN really holds, which we only foresee.
+    const double margin = inputs_are_exact ? 1 : 2;
+    Allowance allowance;
+    std::vector<Bound> bounds;
+    for (int64_t i = 0; i < expected.size(); ++i) {
+      const double value = exact.tensor.values[i];
+      const bool is_ambiguous =
+          exact.spread[i] > (tolerance.from_integers ? 0 : std::abs(value) / 4);
+      if (!InRange(output.dtype, value)) {
+        allowance.some_out_of_range = true;
+      } else if (radii[i] > kLargestFloat || is_ambiguous) {
+        AddPosition(allowance.undetermined, i);
+      } else {
+        const double radius = IsInteger(output.dtype) ? std::floor(radii[i]) : radii[i];
+        bounds.push_back({i, std::abs(value), margin * (radius + exact.spread[i])});
+      }
+    }
+    if (bounds.empty()) return std::nullopt;
+    if (std::ssize(bounds) == expected.size()) {
+      Foreseen& foreseen = held_[step.output] = Foresee(exact.tensor, radii, output.dtype);
+      foreseen.is_exact = foreseen.is_exact && inputs_are_exact;
+    }
+    allowance.closeness = Envelope(bounds);
+    if (inputs_are_exact) allowance.limits = LimitsOfEach(bounds, allowance.closeness, output);
+    return allowance;
+  }
+
+ private:
+  // Not with an input that cannot be foreseen, nor with an index outside its table.
+  bool CanJudge(const Step& step, const TracedStep& traced) {
+    for (const std::string& name : step.inputs) {
+      if (!name.empty() && !held_.contains(name)) return false;
+    }
+    const InputSpec& role = traced.op->input(0);
+    if (!role.needs_its_data) return true;
+    const Data range = role.data(traced.call);
+    return std::ranges::all_of(held_[step.inputs[0]].tensor.values,
+                               [&](double i) { return range.low <= i && i < range.high; });
+  }
+
+  std::map<std::string, Foreseen> held_;
+};
+
+}  // namespace
+
+std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const TracedStep> steps) {
+  Forecast forecast(c);
+  std::vector<std::optional<Allowance>> allowances;
+  allowances.reserve(steps.size());
+  for (size_t i = 0; i < steps.size(); ++i) allowances.push_back(forecast.Allow({c, i, steps[i]}));
+  return allowances;
+}
+
+}  // namespace tilefuzz::pytest

@@ -1,0 +1,18 @@
+// The part of an exported test that reads tensors back and holds them to torch's results.
+#pragma once
+
+#include <span>
+
+#include "core/case/case.h"
+#include "ops/spec/call.h"
+#include "reports/export/syntax.h"
+
+namespace tilefuzz::pytest {
+
+// Of the case's first steps, which are valid and have been called.
+Lines CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope);
+
+// That the input still holds what was uploaded.
+Lines CheckUnchanged(const Input& input, const Variables& variables);
+
+}  // namespace tilefuzz::pytest

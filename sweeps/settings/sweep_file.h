@@ -1,0 +1,44 @@
+// A sweep file: the suites of a run, and the budget that they share.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sweeps/settings/suite.h"
+
+namespace tilefuzz {
+
+inline constexpr uint64_t kDefaultSeed = 1;
+
+// Where the seed comes from if it is not a number. The date is UTC's, as in 20270131.
+enum class SeedSource : uint8_t { kRandom, kDate };
+
+constexpr std::array<std::string_view, 2> EnumNames(SeedSource) { return {"random", "date"}; }
+
+struct Sweep {
+  uint64_t seed = kDefaultSeed;
+  // If it has one, a resumed run keeps the seed that it had.
+  std::optional<SeedSource> seed_source;
+  Budget budget;
+  std::vector<Suite> suites = {Suite()};
+};
+
+uint64_t SeedFrom(SeedSource source);
+
+// Paths in it are relative to `folder`.
+absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder);
+absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path);
+
+// For the whole command. None unless the user has given a time to the sweep, or to each suite that
+// draws cases.
+std::optional<std::chrono::milliseconds> TimeLimitOf(const Sweep& sweep);
+
+// Gives each suite a budget. A corpus takes a case for each that it has (`saved_cases`, by suite),
+// whatever the budgets are. What is left goes by weight to the suites that have no budget of their
+// own.
+void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases);
+
+}  // namespace tilefuzz

@@ -1,0 +1,56 @@
+// What a command has really checked, and whether that is enough to call its result green. Runs,
+// replays, baselines and the C++ library all ask here.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/case/case.h"
+#include "core/json.h"
+#include "properties/verdict.h"
+
+namespace tilefuzz {
+
+// Counts of calls.
+struct OpEvidence {
+  int64_t calls = 0;  // However they ended.
+  int64_t valid = 0;  // Valid ones that passed or failed a check.
+  // Invalid ones that did, and saved cases that ended as they were meant to.
+  int64_t other = 0;
+  int64_t errors = 0;    // That no known issue accounts for.
+  int64_t judged = 0;    // Some element of the output was judged.
+  int64_t unjudged = 0;  // There were elements, and none was.
+};
+
+struct Evidence {
+  struct Origin {
+    bool is_saved = false;
+    bool is_known = false;  // Its failure or error was expected.
+  };
+
+  void Add(const Case& c, const Chip& chip, const Verdict& verdict, Origin origin);
+  void Merge(const Evidence& other);
+  OpEvidence Of(const std::string& op) const;
+  OpEvidence Total() const;
+
+  int64_t cases = 0;
+  std::map<std::string, OpEvidence> ops;
+};
+
+// Drawn cases must check valid calls, unless the user asked for invalid ones. Saved cases are
+// what they are.
+enum class Needs : uint8_t { kValidCalls, kAnyCheck };
+
+// Each gives the reasons why the result cannot be green. The first is for one suite or replay.
+std::vector<std::string> DoubtsOnCases(const Evidence& evidence, Needs needs);
+// The second is for all that ran on one target. `named` are the ops that the user asked for.
+std::vector<std::string> DoubtsOnOps(const Evidence& evidence, std::span<const std::string> named,
+                                     Needs needs);
+
+Json ToJson(const Evidence& evidence);
+Evidence ReadEvidence(const Field& field);
+
+}  // namespace tilefuzz

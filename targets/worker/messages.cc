@@ -1,0 +1,210 @@
+#include "targets/worker/messages.h"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "core/case/spec_json.h"
+#include "core/tensor/precision_json.h"
+
+namespace tilefuzz {
+namespace {
+
+using Kind = Problem::Kind;
+
+constexpr std::array<std::string_view, 8> kProblemNames = {
+    "refused",      "internal_error", "out_of_l1",   "out_of_dram",
+    "not_a_tensor", "unsupported",    "unavailable", "hang"};
+constexpr std::array kProblemKinds = {Kind::kRefused,    Kind::kInternalError, Kind::kOutOfL1,
+                                      Kind::kOutOfDram,  Kind::kNotATensor,    Kind::kUnsupported,
+                                      Kind::kTargetLost, Kind::kHang};
+static_assert(kProblemNames.size() == kProblemKinds.size());
+
+template <typename Element>
+std::string Pack(const HostValues& values) {
+  std::string bytes(values.size() * sizeof(Element), 0);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto element = static_cast<Element>(values[i]);
+    std::memcpy(&bytes[i * sizeof element], &element, sizeof element);
+  }
+  return bytes;
+}
+
+Problem ReadProblem(const Field& field) {
+  return {kProblemKinds[field["kind"].OneOf(kProblemNames)],
+          WithoutNoise(field["message"].String()), WithoutNoise(field["detail"].String())};
+}
+
+template <typename T, typename Read>
+Answer<T> ReadReply(const Message& message, std::string_view subject, Read read) {
+  absl::StatusOr<Answer<T>> answer = ReadJson(message.json, [&](const Field& root) -> Answer<T> {
+    if (root["problem"].present()) return ReadProblem(root["problem"]);
+    return read(root);
+  });
+  if (answer.ok()) return *std::move(answer);
+  return Problem{Kind::kNotATensor, Cat(subject, " is not valid: ", MessageOf(answer.status()))};
+}
+
+// Of a reply that holds nothing but success.
+template <typename Check>
+std::optional<Problem> ProblemOf(const Message& message, Check check) {
+  const Answer<bool> answer = ReadReply<bool>(message, "the reply", [&](const Field& root) {
+    check(root);
+    return true;
+  });
+  return answer.ok() ? std::nullopt : std::optional(answer.problem());
+}
+
+std::vector<std::string> ReadStrings(const Field& field) {
+  std::vector<std::string> strings;
+  for (const Field& item : field.Items()) strings.push_back(item.String());
+  return strings;
+}
+
+std::string ReadChipOfDevice(const Field& device) {
+  constexpr int kLargestCount = 64;
+  if (!device.present()) return "";
+  const std::vector<Field> grid = device["grid"].Items(2, 2);
+  return ChipNameOf({device["architecture"].String(),
+                     static_cast<int>(grid[0].Integer(1, kLargestCount)),
+                     static_cast<int>(grid[1].Integer(1, kLargestCount)),
+                     static_cast<int>(device["dram_banks"].Integer(1, kLargestCount))});
+}
+
+TargetInfo ReadInfo(const Field& field) {
+  constexpr int kMostWorkers = 1 << 16;
+  const auto claims = [&](const char* flag) { return field.Has(flag) && field[flag].Bool(); };
+  TargetInfo info = {.version = field["version"].String(),
+                     .ops = ReadStrings(field["ops"]),
+                     .precision = ReadPrecision(field["precision"]),
+                     .chip = ReadChipOfDevice(field["device"]),
+                     .computes_values = field["computes_values"].Bool(),
+                     .validates_placement = field["validates_placement"].Bool(),
+                     .fills_padding = field["fills_padding"].Bool(),
+                     .has_program_cache = field["has_program_cache"].Bool(),
+                     .fills_free_memory = claims("fills_free_memory"),
+                     .takes_large_shapes = claims("takes_large_shapes"),
+                     .isolated = true,
+                     .slow = field["slow"].Bool()};
+  for (const auto& [op, expression] : field["domain"].Members()) {
+    info.domain[op] = expression.String();
+  }
+  const Field max_workers = field["max_workers"];
+  if (max_workers.present()) info.max_workers = max_workers.Integer(1, kMostWorkers);
+  return info;
+}
+
+Description ReadDescription(const Field& field) {
+  if (!field.present()) return {};
+  field.AllowKeys({"shape", "padded_shape", "dtype", "layout", "memory"});
+  Description description = {.shape = ReadShape(field["shape"])};
+  if (field["padded_shape"].present() || field["dtype"].present() || field["layout"].present() ||
+      field["memory"].present()) {
+    description.placement = {PaddedShape(ReadSizes(field["padded_shape"])),
+                             field["dtype"].Enum<DType>(), field["layout"].Enum<Layout>(),
+                             ReadMemoryConfig(field["memory"])};
+    if (description.placement->memory.shard_from) {
+      field["memory"].Fail("needs the shard_shape that the tensor has, not shard_from");
+    }
+  }
+  return description;
+}
+
+}  // namespace
+
+Message StartRequest() { return {ToJsonLine({{"request", "start"}})}; }
+
+Message ResetRequest(const std::string& command) {
+  // As data, since a command need not be UTF-8.
+  return {ToJsonLine({{"request", "reset"}}), command};
+}
+
+Message SignalRequest(int signal_number) {
+  return {ToJsonLine({{"request", "signal"}, {"number", signal_number}})};
+}
+
+Message BeginRequest(const CaseOptions& options) {
+  return {ToJsonLine({{"request", "begin"},
+                      {"chip", options.chip->name},
+                      {"grid", {options.chip->columns, options.chip->rows}},
+                      {"dram_banks", options.chip->dram.banks},
+                      {"program_cache", options.program_cache},
+                      {"shapes_only", options.shapes_only},
+                      {"stale_memory", NumberToJson(options.stale_memory.value_or(0))}})};
+}
+
+Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* values) {
+  const bool integers = IsInteger(tensor.spec.dtype);
+  Message message = {ToJsonLine({{"request", "upload"},
+                                 {"handle", handle},
+                                 {"spec", ToJson(tensor)},
+                                 {"elements", integers ? "int64" : "float32"},
+                                 {"zeros", values == nullptr}})};
+  if (values != nullptr) {
+    message.data = integers ? Pack<int64_t>(values->values) : Pack<float>(values->values);
+  }
+  return message;
+}
+
+Message CallRequest(Handle handle, const Step& step,
+                    std::span<const std::optional<Handle>> inputs) {
+  Json handles = Json::array();
+  for (const std::optional<Handle>& input : inputs)
+    handles.push_back(input ? Json(*input) : Json());
+  return {ToJsonLine(
+      {{"request", "call"}, {"handle", handle}, {"step", ToJson(step)}, {"inputs", handles}})};
+}
+
+Message DownloadRequest(Handle handle) {
+  return {ToJsonLine({{"request", "download"}, {"handle", handle}})};
+}
+
+std::optional<int> ReadExitStatus(const Message& message) {
+  const absl::StatusOr<int64_t> status =
+      ReadJson(message.json, [](const Field& root) { return root["status"].Integer(-255, 255); });
+  return status.ok() ? std::optional<int>(*status) : std::nullopt;
+}
+
+std::optional<Problem> ReadSupervisorGreeting(const Message& message) {
+  return ProblemOf(message, [](const Field& root) {
+    root["protocol"].Integer(kProtocolVersion, kProtocolVersion);
+  });
+}
+
+Answer<Greeting> ReadGreeting(const Message& message) {
+  return ReadReply<Greeting>(message, "an attribute of the target", [](const Field& root) {
+    return Greeting{ReadInfo(root), ReadStrings(root["unsupported_markers"]),
+                    ReadStrings(root["hang_markers"]), ReadStrings(root["crash_markers"])};
+  });
+}
+
+std::optional<Problem> ReadBeginReply(const Message& message) {
+  return ProblemOf(message, [](const Field& root) { root.AllowKeys({}); });
+}
+
+Answer<Description> ReadTensorReply(const Message& message) {
+  return ReadReply<Description>(message, "the tensor's description", [](const Field& root) {
+    return ReadDescription(root["description"]);
+  });
+}
+
+Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description) {
+  const auto read = [&](const Field& root) -> Answer<HostTensor> {
+    HostTensor tensor = {ReadShape(root["shape"])};
+    if (message.data.size() != tensor.shape.elements() * sizeof(double)) {
+      root["shape"].Fail(Cat("does not fit ", message.data.size(), " bytes of float64"));
+    }
+    if (description.shape && *description.shape != tensor.shape) {
+      return Problem{
+          Kind::kNotATensor, "the tensor's values do not have its shape",
+          Cat("it is described as ", *description.shape, " and downloaded as ", tensor.shape)};
+    }
+    tensor.values.resize(tensor.shape.elements());
+    message.data.copy(reinterpret_cast<char*>(tensor.values.data()), message.data.size());
+    return tensor;
+  };
+  return ReadReply<HostTensor>(message, "the downloaded tensor", read);
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,41 @@
+#include "targets/worker/package.h"
+
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/file.h"
+#include "targets/worker/descriptor.h"
+
+namespace tilefuzz {
+namespace {
+
+constexpr char kWatchdog[] =
+#include "ttsim_watchdog.inc"
+    ;
+
+constexpr std::pair<std::string_view, std::string_view> kFiles[] = {
+#include "python_package.inc"
+    {"tilefuzz/ttnn/cardless/ttsim_watchdog.so", {kWatchdog, sizeof(kWatchdog) - 1}},
+};
+
+}  // namespace
+
+absl::StatusOr<std::filesystem::path> UnpackPythonPackage() {
+  std::error_code error;
+  std::string name = std::filesystem::temp_directory_path(error) / "tilefuzz-XXXXXX";
+  if (error || mkdtemp(name.data()) == nullptr) {
+    return SystemError("cannot make a folder in TMPDIR", error ? error.value() : errno);
+  }
+  const std::filesystem::path folder = std::filesystem::absolute(name);
+  for (const auto& [path, contents] : kFiles) {
+    if (const absl::Status status = WriteFile(folder / path, contents); !status.ok()) {
+      std::filesystem::remove_all(folder, error);
+      return absl::UnavailableError(status.message());
+    }
+  }
+  return folder;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,215 @@
+#include "targets/worker/worker_target.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include "core/cut_off.h"
+#include "core/file.h"
+#include "targets/target_names.h"
+#include "targets/worker/messages.h"
+#include "targets/worker/supervisor.h"
+#include "targets/worker/ttnn_releases.h"
+
+namespace tilefuzz {
+namespace {
+
+using Kind = Problem::Kind;
+using std::chrono::milliseconds;
+
+constexpr milliseconds kDefaultTimeout = std::chrono::seconds(30);
+constexpr milliseconds kDefaultSlowTimeout = std::chrono::minutes(5);
+// Importing, opening a device and resetting it may take this many timeouts, and at least a minute.
+constexpr int kTimeoutsToStart = 10;
+constexpr milliseconds kLeastTimeToStart = std::chrono::minutes(1);
+constexpr int kRestartTries = 3;
+constexpr milliseconds kPauseBetweenTries{250};
+
+// If no fitting one is installed, the worker runs in the default one and says what is missing.
+std::string PythonFor(const WorkerOptions& options) {
+  if (!options.python.empty()) return options.python;
+  std::optional<std::string> python;
+  if (!options.ttnn.empty()) {
+    python = PythonOfTtnn(options.ttnn);
+  } else if (options.target == "torch") {
+    python = PythonOfAnyTtnn();
+  } else if (options.target == "ttnn-dry" || options.target == "ttnn-sim") {
+    python = PythonOfTtnn(TestedTtnnRelease());
+  }
+  return python.value_or("python3");
+}
+
+class WorkerTarget final : public Target {
+ public:
+  explicit WorkerTarget(WorkerOptions options) : options_(std::move(options)) {}
+
+  absl::Status Start() {
+    RETURN_IF_ERROR(StartSupervisor());
+    const Deadline began = Deadline::clock::now();
+    ASSIGN_OR_RETURN(greeting_, StartWorker(TimeToStart()));
+    first_start_ = std::chrono::ceil<milliseconds>(Deadline::clock::now() - began);
+    greeting_.info.name = std::filesystem::path(options_.target).filename();
+    return absl::OkStatus();
+  }
+
+  const TargetInfo& info() const override { return greeting_.info; }
+
+  std::optional<Problem> BeginCase(const CaseOptions& options) override {
+    if (!lost_ && !supervisor_->has_worker()) lost_ = Recover();
+    if (lost_) return lost_;
+    descriptions_.clear();
+    moves_values_ = !options.shapes_only && info().computes_values;
+    supervisor_->log().Clear();
+    Answer<Message> reply = Ask(BeginRequest(options));
+    if (!reply.ok()) return reply.problem();
+    const std::optional<Problem> problem = ReadBeginReply(*reply);
+    return problem ? std::optional(Heed(*problem)) : std::nullopt;
+  }
+
+  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
+    return MakeTensor(UploadRequest(NextHandle(), tensor, moves_values_ ? &values : nullptr));
+  }
+
+  Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
+    return MakeTensor(CallRequest(NextHandle(), step, inputs));
+  }
+
+  Description Describe(Handle tensor) override {
+    return descriptions_.at(static_cast<size_t>(tensor));
+  }
+
+  Answer<HostTensor> Download(Handle tensor) override {
+    Answer<Message> reply = Ask(DownloadRequest(tensor));
+    if (!reply.ok()) return reply.problem();
+    Answer<HostTensor> values = ReadDownloadReply(*reply, Describe(tensor));
+    if (!values.ok()) return Heed(values.problem());
+    return values;
+  }
+
+  void Restart() override { supervisor_->StopWorker(); }
+
+ private:
+  milliseconds Timeout() const {
+    if (options_.timeout > milliseconds(0)) return options_.timeout;
+    return info().slow ? kDefaultSlowTimeout : kDefaultTimeout;
+  }
+  milliseconds TimeToStart() const {
+    return std::max(kTimeoutsToStart * Timeout(), kLeastTimeToStart);
+  }
+  // The first start shows how long one takes, so a device that hangs in the next is noticed sooner.
+  milliseconds TimeToRestart() const {
+    return Timeout() + kTimeoutsToStart * (first_start_ + kPauseBetweenTries);
+  }
+  Handle NextHandle() const { return static_cast<Handle>(descriptions_.size()); }
+
+  absl::Status StartSupervisor() {
+    std::vector<std::string> arguments = {options_.target};
+    if (!options_.ttnn.empty()) arguments.push_back("release=" + options_.ttnn);
+    if (!options_.ttsim.empty()) arguments.push_back("ttsim=" + options_.ttsim);
+    arguments.insert(arguments.end(), options_.settings.begin(), options_.settings.end());
+    ASSIGN_OR_RETURN(supervisor_, Supervisor::Start(PythonFor(options_), arguments, TimeToStart()));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Greeting> StartWorker(milliseconds limit) {
+    Answer<Message> message = supervisor_->StartWorker(limit);
+    if (!message.ok()) return Within("while starting", NotStarted(message.problem()));
+    Answer<Greeting> greeting = ReadGreeting(*message);
+    if (greeting.ok()) return *std::move(greeting);
+    supervisor_->StopWorker();
+    return NotStarted(greeting.problem());
+  }
+
+  absl::Status TryRestart() {
+    if (!supervisor_->responsive()) RETURN_IF_ERROR(StartSupervisor());
+    if (needs_reset_ && !options_.reset_command.empty()) {
+      RETURN_IF_ERROR(supervisor_->Reset(options_.reset_command, TimeToStart()));
+    }
+    return StartWorker(TimeToRestart()).status();
+  }
+
+  std::optional<Problem> Recover() {
+    for (int tries = 1;; ++tries) {
+      if (IsCutOff()) return Problem{Kind::kTargetLost, "there was no time to start a new worker"};
+      const absl::Status status = TryRestart();
+      needs_reset_ = !status.ok();
+      if (status.ok()) return std::nullopt;
+      if (tries == kRestartTries) {
+        const std::string cause = MessageOf(status);
+        const size_t line_end = std::min(cause.find('\n'), cause.size());
+        return Problem{
+            Kind::kTargetLost,
+            Cat("the target did not come back in ", tries, " tries: ", cause.substr(0, line_end)),
+            cause.substr(std::min(line_end + 1, cause.size()))};
+      }
+      std::this_thread::sleep_for(tries * kPauseBetweenTries);
+    }
+  }
+
+  Answer<Message> Ask(const Message& request) {
+    if (!supervisor_->has_worker()) {
+      return Problem{Kind::kUnsupported, "the worker that held this case has ended"};
+    }
+    Answer<Message> reply = supervisor_->Ask(request, Timeout());
+    if (reply.ok()) return reply;
+    needs_reset_ = true;
+    return WithLastWords(reply.problem());
+  }
+
+  // What a dying worker printed can tell whose fault it was, and one crash from another.
+  Problem WithLastWords(Problem problem) const {
+    if (problem.kind != Kind::kCrash) return problem;
+    for (const auto& [kind, markers] :
+         {std::pair(Kind::kUnsupported, &greeting_.unsupported_markers),
+          std::pair(Kind::kHang, &greeting_.hang_markers),
+          std::pair(Kind::kCrash, &greeting_.crash_markers)}) {
+      if (const std::optional<std::string> line = supervisor_->log().Marked(*markers)) {
+        return {kind, Cat(problem.message, " after ", *line), problem.detail};
+      }
+    }
+    return problem;
+  }
+
+  // A worker that finds its device gone or hung is replaced, and only a failure of that ends the
+  // run.
+  Problem Heed(Problem problem) {
+    if (problem.kind != Kind::kTargetLost && problem.kind != Kind::kHang) return problem;
+    supervisor_->StopWorker();
+    needs_reset_ = true;
+    if (problem.kind == Kind::kTargetLost) problem.kind = Kind::kUnsupported;
+    return problem;
+  }
+
+  Answer<Handle> MakeTensor(const Message& request) {
+    Answer<Message> reply = Ask(request);
+    if (!reply.ok()) return reply.problem();
+    Answer<Description> description = ReadTensorReply(*reply);
+    if (!description.ok()) return Heed(description.problem());
+    const Handle handle = NextHandle();
+    descriptions_.push_back(*description);
+    return handle;
+  }
+
+  WorkerOptions options_;
+  std::unique_ptr<Supervisor> supervisor_;
+  Greeting greeting_;
+  milliseconds first_start_{0};
+  bool needs_reset_ = false;
+  std::optional<Problem> lost_;
+
+  // Of the current case.
+  bool moves_values_ = true;
+  std::vector<Description> descriptions_;  // By handle.
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
+  RETURN_IF_ERROR(CheckTargetName(options.target));
+  if (IsPythonFile(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
+  auto target = std::make_unique<WorkerTarget>(options);
+  RETURN_IF_ERROR(Within(options.target, target->Start()));
+  return target;
+}
+
+}  // namespace tilefuzz

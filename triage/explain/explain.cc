@@ -1,0 +1,200 @@
+#include "triage/explain/explain.h"
+
+#include <algorithm>
+
+#include "core/arithmetic.h"
+#include "generators/shrink/shrink_tree.h"
+#include "triage/explain/experiments.h"
+#include "triage/explain/nearest.h"
+#include "triage/explain/notebook.h"
+#include "triage/shrink/shrink.h"
+
+namespace tilefuzz {
+namespace {
+
+// Neither a run's seed nor that of the experiments.
+constexpr uint64_t kEvidenceSeed = kExperimentSeed - 1;
+// Enough for a rule so rare that each of its cases must be mended into it.
+constexpr int64_t kAttemptsPerCase = 600;
+constexpr int kAttemptsAtOneCase = 10'000;
+// With fewer, a rule that is wrong one time in ten might not be caught out.
+constexpr int64_t kCasesToTrust = 25;
+constexpr int kUsualBudget = 2000;
+constexpr int kCandidatesPerShrink = 20;
+
+// The least and greatest sizes of the first input in some cases.
+class Range {
+ public:
+  void Add(const Case& c) {
+    const Shape shape = Trace(c).back().call.shape(0);
+    Widen(0, shape.rank());
+    if (shape.rank() > 1) Widen(1, shape.height());
+    if (shape.rank() > 0) Widen(2, shape.width());
+  }
+
+  std::string Text() const {
+    constexpr std::array kNames = {"rank ", "h ", "w "};
+    std::vector<std::string> parts;
+    parts.reserve(ends_.size());
+    for (const auto& [size, ends] : ends_) {
+      parts.push_back(Cat(kNames[size], WithCommas(ends.first),
+                          ends.first == ends.second ? "" : Cat(" to ", WithCommas(ends.second))));
+    }
+    return Join(parts);
+  }
+
+ private:
+  void Widen(int size, int64_t value) {
+    auto& [least, greatest] = ends_.try_emplace(size, value, value).first->second;
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+
+  std::map<int, std::pair<int64_t, int64_t>> ends_;
+};
+
+struct Count {
+  int64_t cases = 0;
+  int64_t failed = 0;
+};
+
+// Runs new cases as `--where` draws them. Those on which another bug shows say nothing.
+Count TryFresh(const std::string& condition, int64_t cases, Trials& trials, Range& range,
+               std::optional<CaseMix> mix) {
+  trials.Allow(cases);
+  Count count;
+  if (trials.done()) return count;
+  const std::optional<Generator> generator = trials.Drawing(condition, kAttemptsAtOneCase, mix);
+  int64_t attempts = 0;
+  for (int64_t index = 0;
+       generator && !trials.done() && attempts < kAttemptsPerCase * cases + kAttemptsAtOneCase;
+       ++index) {
+    const absl::StatusOr<Case> c = generator->Generate(kEvidenceSeed, index, &attempts);
+    if (!c.ok() || trials.WasRun(*c)) continue;
+    const Showing showing = trials.Run(*c).showing;
+    if (showing == Showing::kOtherBug || showing == Showing::kNothing) continue;
+    if (showing == Showing::kDeclined && mix && !trials.declining_tells()) continue;
+    ++count.cases;
+    count.failed += showing == Showing::kBug ? 1 : 0;
+    range.Add(*c);
+  }
+  return count;
+}
+
+// False if it names only the op.
+bool HasOutside(const std::string& condition) {
+  return Expression::Parse(condition).value().Clauses().size() > 1;
+}
+
+bool BearsOut(const Explanation::Evidence& evidence, const std::string& condition) {
+  return evidence.inside_failed >= std::max(evidence.inside, kCasesToTrust) &&
+         evidence.outside_passed >=
+             std::max(evidence.outside, HasOutside(condition) ? kCasesToTrust : 0);
+}
+
+Explanation::Evidence GatherEvidence(const std::string& condition, Trials& trials, int64_t cases) {
+  Range range;
+  const Count inside = TryFresh(condition, (cases + 1) / 2, trials, range, std::nullopt);
+  const Count outside = TryFresh(Cat("!(", condition, ")"), HasOutside(condition) ? cases / 2 : 0,
+                                 trials, range, trials.mix());
+  return {inside.cases, inside.failed, outside.cases, outside.cases - outside.failed, range.Text()};
+}
+
+// Like Shrink, but the case stays in its branch and out of the others.
+Case ShrinkWithin(Case c, const Expression& branch, std::span<const Expression> others,
+                  Trials& trials, int64_t cases) {
+  trials.Allow(cases);
+  const auto is_elsewhere = [&](const Case& candidate) {
+    return std::ranges::any_of(others, [&](const Expression& other) {
+      return &other != &branch && other.HoldsAtEnd(candidate);
+    });
+  };
+  rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(c, trials.chip()).shrinks();
+  for (int64_t seen = 0; seen < kCandidatesPerShrink * cases && !trials.done(); ++seen) {
+    const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
+    if (!node) break;
+    Case candidate = node->value();
+    if (!branch.HoldsAtEnd(candidate) || is_elsewhere(candidate)) continue;
+    const Result result = trials.Run(candidate);
+    if (result.showing != Showing::kBug || result.step + 1 != std::ssize(candidate.steps)) continue;
+    c = std::move(candidate);
+    candidates = node->shrinks();
+  }
+  return c;
+}
+
+void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, int64_t cases) {
+  std::vector<Expression> conditions;
+  conditions.reserve(branches.size());
+  for (const Explanation::Branch& branch : branches) {
+    conditions.push_back(Expression::Parse(branch.condition).value());
+  }
+  for (size_t b = 1; b < branches.size(); ++b) {
+    Case& c = branches[b].shrunk;
+    c = ShrinkWithin(c, conditions[b], conditions, trials, cases / (std::ssize(branches) - 1));
+    c.name = Cat(branches[0].shrunk.name, "-branch-", b + 1);
+  }
+}
+
+}  // namespace
+
+int ExplainBudget(const TargetInfo& target, const Verdict& verdict) {
+  // In a worker, every case that hangs takes the whole timeout, and every crash a restart.
+  if (target.isolated && verdict.property == Property::kTerminates) return 24;
+  if (target.slow) return 60;
+  if (target.isolated && (verdict.property == Property::kNoCrash || !target.computes_values))
+    return 600;
+  return kUsualBudget;
+}
+
+int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict) {
+  const int budget = ExplainBudget(target, verdict);
+  if (budget < kUsualBudget) return budget;
+  // Planning huge calls is slow.
+  return budget * (target.isolated || verdict.property == Property::kFits ? 3 : 6);
+}
+
+Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings) {
+  Trials trials(shrunk, lab, settings.drawing, settings.budget);
+  const Case failure = UpToStep(shrunk.c, shrunk.verdict.step);
+  const int64_t for_evidence = std::min(settings.budget / 4, 200);
+  const int64_t for_nearest = std::min(CeilDiv(settings.budget, 8), int64_t{30});
+  const int64_t for_branches = std::min(settings.budget / 20, 150);
+
+  LearntRule rule = LearnRule(failure, settings.also_failing, trials,
+                              settings.budget - for_evidence - for_nearest - for_branches);
+  Explanation explanation = {.condition = rule.condition, .branches = std::move(rule.branches)};
+  explanation.branches[0].shrunk = shrunk.c;
+  ShrinkBranches(explanation.branches, trials, for_branches);
+
+  trials.Allow(for_nearest);
+  const Failure& original = settings.original != nullptr ? *settings.original : shrunk;
+  if (std::optional<Variant> nearest =
+          NearestPass(UpToStep(original.c, original.verdict.step),
+                      Expression::Parse(rule.condition).value(), trials)) {
+    nearest->c.name = Cat(original.c.name, "-nearest-pass");
+    explanation.nearest_pass = std::move(nearest->c);
+    explanation.workaround = std::move(nearest->change);
+  }
+
+  explanation.evidence =
+      GatherEvidence(rule.condition, trials, std::min(trials.left(), 2 * for_evidence));
+  explanation.experiments = trials.spent();
+  explanation.approximate = !rule.fits || !BearsOut(explanation.evidence, rule.condition);
+  return explanation;
+}
+
+std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure, const Lab& lab,
+                                                 const GeneratorSettings& drawing, int budget) {
+  Lab same_op = lab;
+  same_op.is_known = [&](const Case& c, const Verdict& verdict) {
+    return c.steps[verdict.step].op != failure.c.steps[failure.verdict.step].op ||
+           lab.is_known(c, verdict);
+  };
+  Failure shrunk =
+      Shrink(failure, same_op, std::min(budget, ShrinkBudget(lab.target.info(), failure.verdict)));
+  Explanation explanation = Explain(shrunk, lab, {drawing, budget, {&failure, 1}, &failure});
+  return {std::move(shrunk), std::move(explanation)};
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,38 @@
+// Finds the rule behind a failure by experiment. docs/explain.md tells how.
+#pragma once
+
+#include <span>
+
+#include "generators/generator.h"
+#include "triage/explanation.h"
+#include "triage/lab.h"
+
+namespace tilefuzz {
+
+// How many cases a target is asked to run for one rule. Counting these, not seconds, keeps the rule
+// a pure function of the case.
+int ExplainBudget(const TargetInfo& target, const Verdict& verdict);
+
+// For one who asks about one case. Only a rule that is not exact after ExplainBudget takes more.
+int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict);
+
+struct ExplainSettings {
+  // For fresh cases: the chip, the sizes and what the target can use. `ops` and `where` are
+  // ignored.
+  GeneratorSettings drawing;
+  int budget = 0;
+  // More cases that are known to fail in the same way. One that the rule misses starts a branch.
+  std::span<const Failure> also_failing;
+  // The case before it was shrunk, if the nearest pass is to be near that.
+  const Failure* original = nullptr;
+};
+
+// `shrunk` has been through Shrink.
+Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings);
+
+// For a case as a user brings it. It is shrunk first, with at most `budget` more cases, and keeps
+// its op.
+std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure, const Lab& lab,
+                                                 const GeneratorSettings& drawing, int budget);
+
+}  // namespace tilefuzz

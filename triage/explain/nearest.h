@@ -1,0 +1,15 @@
+// Finds the passing case that differs least from a failing one: the user's workaround.
+#pragma once
+
+#include <optional>
+
+#include "generators/edits/vary.h"
+#include "triage/explain/trials.h"
+
+namespace tilefuzz {
+
+// The same mathematics if that can be had; else the least change of a size, or another argument.
+// The rule says which cases are worth running. `failure` ends with the step that fails.
+std::optional<Variant> NearestPass(const Case& failure, const Expression& rule, Trials& trials);
+
+}  // namespace tilefuzz

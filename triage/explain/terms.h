@@ -1,0 +1,38 @@
+// The vocabulary of rules: the terms that a clause may speak of, and how plain each is to a reader.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "expressions/expression.h"
+
+namespace tilefuzz {
+
+// Only terms of one unit are compared with each other.
+// kSum is of h and w, and kLanes a place in a tile.
+enum class Unit : uint8_t { kNone, kLength, kVolume, kBytes, kCores, kDims, kSum, kLanes };
+
+struct Term {
+  Expression expression;
+  // Of a clause about it; 1 for `w` or `layout`. Of two rules that fit, the cheaper is printed.
+  double cost = 1;
+  Unit unit = Unit::kNone;
+  std::string tensor;   // "in1." of `in1.w`,
+  std::string feature;  // and its "w".
+  bool only_in_relations = false;
+
+  // Any residue of these may matter.
+  bool is_side() const { return feature == "h" || feature == "w"; }
+  ValueKind kind() const { return expression.type().kind; }
+};
+
+// What a second term adds to a clause. `w != in1.w` and `h != w` are plainer than `h != in1.w`.
+double CostOfPairing(const Term& term, const Term& other);
+
+std::vector<Term> TermsFor(const OpSpec& op);
+
+// A condition gives 0 or 1, a word its place among the type's words, and what is missing NaN.
+double ReadTerm(const Term& term, const StepView& step);
+
+}  // namespace tilefuzz

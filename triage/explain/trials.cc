@@ -1,0 +1,134 @@
+#include "triage/explain/trials.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/case/limits.h"
+#include "core/case/spec_json.h"
+#include "core/hash.h"
+#include "generators/edits/edit.h"
+#include "generators/edits/vary.h"
+#include "properties/stable_words.h"
+
+namespace tilefuzz {
+namespace {
+
+// A wrong address or count shows as any of these, by the luck of the shape.
+bool IsWrongData(Property property) {
+  return property >= Property::kMemorySafe || property == Property::kTerminates;
+}
+
+bool IsBeforeTheOp(const Verdict& verdict) {
+  return verdict.stage == "upload" || verdict.stage == "placement";
+}
+
+// Unlike a signature, it does not say who is to blame.
+std::string ComplaintOf(const Verdict& verdict) {
+  return Cat(*verdict.property, " ", StableWords(verdict.message));
+}
+
+uint64_t KeyOf(Case c) {
+  c.name.clear();
+  return StableHash(ToJsonLine(ToJson(c)));
+}
+
+CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
+  return {.chains = failure.steps.size() > 1,
+          .invalid_percent = Validity(failure, drawing.chip).ok() ? 0 : 70,
+          .huge_percent = failure.shapes_only ? 80 : 0,
+          .in_domain_percent = InDomain(drawing.domain, failure) ? 100 : 30};
+}
+
+}  // namespace
+
+Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& drawing, int budget)
+    : failure_(failure),
+      lab_(lab),
+      op_(*FindOp(failure.c.steps[failure.verdict.step].op)),
+      drawing_(drawing),
+      options_(lab.options),
+      mix_(MixLike(UpToStep(failure.c, failure.verdict.step), drawing)),
+      complaints_({ComplaintOf(failure.verdict)}),
+      budget_(budget) {
+  options_.try_from_dram = false;
+  drawing_.ops = {std::string(op_.name)};
+  // A rule speaks of all calls of the op, and small ones show it sooner than a model's do.
+  if (!drawing_.around.empty()) {
+    drawing_.around.clear();
+    drawing_.max_elements = std::min(drawing_.max_elements, kDefaultMaxElements);
+  }
+  // A bug that needs large tensors is sought among such.
+  if (!failure.c.shapes_only) {
+    drawing_.max_elements =
+        std::clamp(2 * EffortOf(failure.c), max_elements(), kMaxElementsWithValues);
+  }
+}
+
+bool Trials::IsSameBug(const Verdict& verdict) const {
+  const Verdict& first = failure_.verdict;
+  if (std::ranges::count(adopted_, Signature(verdict)) > 0) return true;
+  if (complaints_.contains(ComplaintOf(verdict))) return true;
+  if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
+  // The model's checks stop one mistake at whichever of them it meets first.
+  if (lab_.target.info().is_model) return true;
+  if (IsWrongData(*first.property)) return IsWrongData(*verdict.property);
+  // A target's own words tell its refusals and crashes apart. Ours only describe a symptom.
+  return verdict.property == first.property && first.property != Property::kAcceptsValid &&
+         first.property != Property::kNoCrash;
+}
+
+Result Trials::Judge(const Case& c, const Verdict& verdict) const {
+  Result result = {.step = verdict.step, .signature = Signature(verdict)};
+  if (verdict.outcome == Outcome::kError || c.steps[verdict.step].op != op_.name) return result;
+  if (verdict.failed()) {
+    if (lab_.is_known(c, verdict) && !lab_.is_known(failure_.c, failure_.verdict)) return result;
+    result.showing = IsSameBug(verdict) ? Showing::kBug : Showing::kOtherBug;
+  } else {
+    result.showing = verdict.outcome == Outcome::kPass ? Showing::kNoBug : Showing::kDeclined;
+  }
+  return result;
+}
+
+Result Trials::Run(const Case& c) {
+  const uint64_t key = KeyOf(c);
+  if (const auto earlier = results_.find(key); earlier != results_.end()) return earlier->second;
+  if (done()) return {};
+  ++spent_;
+  const Verdict verdict = Check(c, lab_.target, options_);
+  target_lost_ = verdict.target_lost;
+  const Result result = Judge(c, verdict);
+  if (result.showing == Showing::kBug) complaints_.insert(ComplaintOf(verdict));
+  return results_[key] = result;
+}
+
+bool Trials::WasRun(const Case& c) const { return results_.contains(KeyOf(c)); }
+
+bool Trials::IsFair(const Case& c) const {
+  if (!CheckLimits(c, drawing_.shapes_only).ok() || Trace(c).size() != c.steps.size()) return false;
+  const absl::Status validity = Validity(c, chip());
+  if (!validity.ok() && (mix_.invalid_percent == 0 || !absl::IsInvalidArgument(validity)))
+    return false;
+  if (mix_.in_domain_percent == 100 && !InDomain(drawing_.domain, c)) return false;
+  if (c.shapes_only && drawing_.huge_shapes) return true;
+  return EffortOf(c) <= max_elements();
+}
+
+std::optional<Generator> Trials::Drawing(const std::string& condition, int attempts,
+                                         std::optional<CaseMix> mix) const {
+  GeneratorSettings settings = drawing_;
+  settings.where = Expression::Parse(condition).value();
+  settings.attempts = attempts;
+  settings.mix = mix;
+  absl::StatusOr<Generator> generator = Generator::Make(std::move(settings));
+  return generator.ok() ? std::optional(*std::move(generator)) : std::nullopt;
+}
+
+Case UpToStep(Case c, int step) {
+  c.steps.resize(step + 1);
+  c.expect = {};
+  c.notes.clear();
+  RepairTensors(c, Case(c), Shards::kKeep);
+  return c;
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,84 @@
+// Runs the cases of one explanation within its budget, and says which show the bug in question.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "generators/generator.h"
+#include "triage/lab.h"
+
+namespace tilefuzz {
+
+enum class Showing : uint8_t {
+  kBug,
+  kNoBug,     // The case passed.
+  kDeclined,  // The call was rightly refused, or did not fit.
+  kOtherBug,  // Which may hide this one, and so says nothing about it.
+  kNothing,   // The case could not be checked, or ended before a step of the op.
+};
+
+struct Result {
+  Showing showing = Showing::kNothing;
+  int step = 0;
+  std::string signature;
+};
+
+class Trials {
+ public:
+  Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& drawing, int budget);
+
+  // A case that was run before is answered from memory. Past the limit, gives kNothing.
+  Result Run(const Case& c);
+  bool WasRun(const Case& c) const;
+  Result Judge(const Case& c, const Verdict& verdict) const;
+  // From now on, failures with this signature count as the same bug.
+  void Adopt(std::string signature) { adopted_.push_back(std::move(signature)); }
+
+  // Whether a varied case is one to run: as valid as the failure, and not much dearer than a run's.
+  bool IsFair(const Case& c) const;
+  // The kinds of case that could show the bug. Others would teach clauses that go without saying.
+  const CaseMix& mix() const { return mix_; }
+  // Whether the failure is of a kind that a sound target may decline: invalid, huge or unsupported.
+  bool declining_tells() const {
+    return mix_.invalid_percent > 0 || mix_.huge_percent > 0 || mix_.in_domain_percent < 100;
+  }
+  // Cases of the op, for which the condition holds. Absent if none could be drawn.
+  std::optional<Generator> Drawing(const std::string& condition, int attempts,
+                                   std::optional<CaseMix> mix = std::nullopt) const;
+
+  // Lets this many more cases run, as far as the budget goes.
+  void Allow(int64_t cases) { limit_ = std::min(budget_, spent_ + cases); }
+  bool done() const { return spent_ >= limit_ || stopped(); }
+  bool stopped() const { return target_lost_ || lab_.stop(); }
+  int64_t spent() const { return spent_; }
+  int64_t left() const { return budget_ - spent_; }
+
+  const OpSpec& op() const { return op_; }
+  const Chip& chip() const { return drawing_.chip; }
+  int64_t max_elements() const { return drawing_.max_elements; }
+
+ private:
+  bool IsSameBug(const Verdict& verdict) const;
+
+  const Failure& failure_;
+  const Lab& lab_;
+  const OpSpec& op_;
+  GeneratorSettings drawing_;
+  CheckOptions options_;
+  CaseMix mix_;
+  std::set<std::string> complaints_;  // Of the failures that counted as this bug.
+  std::vector<std::string> adopted_;
+  std::unordered_map<uint64_t, Result> results_;
+  int64_t budget_;
+  int64_t limit_ = 0;
+  int64_t spent_ = 0;
+  bool target_lost_ = false;
+};
+
+// The case without the steps after this one, and without what it expected.
+Case UpToStep(Case c, int step);
+
+}  // namespace tilefuzz

@@ -1,0 +1,81 @@
+#include "triage/group/findings.h"
+
+#include <algorithm>
+
+#include "core/count.h"
+#include "triage/group/causes.h"
+
+namespace tilefuzz {
+namespace {
+
+Finding::Member MemberOf(const Symptom& symptom, const Sample& sample) {
+  Finding::Member member = {symptom.id,    symptom.count, symptom.first_case(),
+                            sample.best(), symptom.ops,   symptom.scope};
+  for (const Symptom::Sighting& sighting : symptom.sightings) {
+    if (!sighting.in_scope && !sighting.case_id.empty())
+      member.unscoped_ids.insert(sighting.case_id);
+  }
+  return member;
+}
+
+Finding FindingOf(const Cause& cause) {
+  const Sample& best = *cause.best;
+  const Symptom& first = *cause.members[0].symptom;
+  Finding finding = {.id = first.finding_id.empty() ? first.id : first.finding_id,
+                     .first_case = first.first_case(),
+                     .best = best.root(),
+                     .effects = best.effects()};
+  if (const Explanation* rule = RuleOf(cause)) finding.rule = *rule;
+  if (best.diagnosis) {
+    finding.confirmation = best.diagnosis->confirmation;
+    finding.cut_short = best.diagnosis->cut_short;
+  }
+  for (const auto& [symptom, sample] : cause.members) {
+    AddTo(finding.count, symptom->count);
+    finding.members.push_back(MemberOf(*symptom, *sample));
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::vector<std::string> Finding::ops() const {
+  std::vector<std::string> hit = {op()};
+  for (const Member& member : members) {
+    for (const std::string& other : member.ops) {
+      if (std::ranges::count(hit, other) == 0) hit.push_back(other);
+    }
+  }
+  return hit;
+}
+
+BugMatch MatchFindings(const Finding& a, const Finding& b, bool by_rules) {
+  const auto observed = [by_rules](const Finding& x) {
+    return Observed{x.best, x.effects, by_rules && x.rule ? &*x.rule : nullptr};
+  };
+  BugMatch best = MatchBugs(observed(a), observed(b));
+  // A root may lie in another op than the failures that led to it.
+  for (const Finding::Member& x : a.members) {
+    for (const Finding::Member& y : b.members) {
+      const BugMatch match = MatchBugs({x.best}, {y.best});
+      if (match == BugMatch::kSame || !a.effects || !b.effects) best = std::max(best, match);
+    }
+  }
+  return best;
+}
+
+std::vector<Finding> GroupSymptoms(std::span<const Symptom> symptoms) {
+  std::vector<Finding> findings;
+  for (const Cause& cause : CausesOf(symptoms)) findings.push_back(FindingOf(cause));
+  for (const Symptom& symptom : symptoms) {
+    if (!symptom.known) continue;
+    const Sample* best = &symptom.best();
+    Finding& finding = findings.emplace_back(FindingOf({best, {{&symptom, best}}}));
+    finding.id = symptom.id;
+    finding.status = FindingStatus::kKnown;
+    finding.link = symptom.link;
+  }
+  return findings;
+}
+
+}  // namespace tilefuzz

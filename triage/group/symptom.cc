@@ -1,0 +1,216 @@
+#include "triage/group/symptom.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/case/limits.h"
+#include "core/case/spec_json.h"
+#include "core/count.h"
+#include "core/hash.h"
+#include "corpus/case_id.h"
+#include "generators/shrink/simpler.h"
+#include "ops/spec/read_case.h"
+#include "properties/verdict_json.h"
+
+namespace tilefuzz {
+namespace {
+
+template <typename T>
+void JoinByIndex(std::vector<T>& kept, std::vector<T> more) {
+  std::ranges::move(more, std::back_inserter(kept));
+  std::ranges::sort(kept, {}, &T::index);
+}
+
+std::pair<size_t, size_t> ProgramsAndSteps(const Sample& sample) {
+  return {sample.drawn.verdict.activity.programs.size(), sample.drawn.c.steps.size()};
+}
+
+void DropSpareSamples(std::vector<Sample>& samples) {
+  if (samples.size() <= Symptom::kFirstSamples) return;
+  const auto rest = samples.begin() + Symptom::kFirstSamples;
+  const auto plainest = std::ranges::min_element(samples, {}, ProgramsAndSteps);
+  if (plainest > rest) *rest = std::move(*plainest);
+  samples.erase(plainest >= rest ? rest + 1 : rest, samples.end());
+}
+
+// A letter for each Effect.
+constexpr std::string_view kEffectLetters = "?ck";
+
+Effects ReadEffects(const Field& field) {
+  Effects effects;
+  for (const char letter : field.String()) {
+    const size_t effect = kEffectLetters.find(letter);
+    if (effect == std::string_view::npos)
+      field.Fail(Cat("has other letters than ", kEffectLetters));
+    effects.push_back(static_cast<Effect>(effect));
+  }
+  return effects;
+}
+
+Json ToJson(const Scope& scope) {
+  Json json = {{"conditions", scope.conditions},
+               {"passed_ids", scope.passed_ids},
+               {"passed_cases", Json::array()}};
+  for (const Case& c : scope.passed_cases) json["passed_cases"].push_back(ToJson(c));
+  return json;
+}
+
+Scope ReadScope(const Field& field) {
+  Scope scope;
+  for (const std::string& text : field["conditions"].Strings()) scope.conditions.insert(text);
+  for (const std::string& id : field["passed_ids"].Strings()) scope.passed_ids.insert(id);
+  for (const Field& c : field["passed_cases"].Items()) scope.passed_cases.push_back(ReadCase(c));
+  return scope;
+}
+
+// Format 1 has only the index and the step.
+Symptom::Sighting ReadSighting(const Field& field) {
+  const std::vector<Field> parts = field.Items(2, 4);
+  return {parts[0].Count(), static_cast<int>(parts[1].Integer(0, kMaxSteps - 1)),
+          parts.size() > 2 ? parts[2].String() : "", parts.size() > 3 && parts[3].Bool()};
+}
+
+Json ToJson(const Diagnosis& diagnosis) {
+  Json json = {{"reproduces", NameOf(diagnosis.confirmation.reproduces)},
+               {"after", Json::array()},
+               {"shrunk", ToJson(diagnosis.shrunk)},
+               {"suffices", diagnosis.suffices}};
+  for (const Case& c : diagnosis.confirmation.earlier) json["after"].push_back(ToJson(c));
+  if (diagnosis.root) json["root"] = ToJson(*diagnosis.root);
+  if (diagnosis.rule) json["rule"] = ToJson(*diagnosis.rule);
+  if (diagnosis.effects) {
+    std::string letters;
+    for (const Effect effect : *diagnosis.effects)
+      letters += kEffectLetters[static_cast<size_t>(effect)];
+    json["effects"] = letters;
+  }
+  if (diagnosis.cut_short) json["cut_short"] = true;
+  return json;
+}
+
+Diagnosis ReadDiagnosis(const Field& field) {
+  Diagnosis diagnosis = {{field["reproduces"].Enum<Reproduces>()},
+                         ReadFailure(field["shrunk"]),
+                         field["suffices"].Bool()};
+  for (const Field& c : field["after"].Items()) {
+    diagnosis.confirmation.earlier.push_back(ReadCase(c));
+  }
+  if (field["root"].present()) diagnosis.root = ReadFailure(field["root"]);
+  if (field["rule"].present()) diagnosis.rule = ReadExplanation(field["rule"]);
+  if (field.Has("effects")) diagnosis.effects = ReadEffects(field["effects"]);
+  diagnosis.cut_short = field.Has("cut_short") && field["cut_short"].Bool();
+  return diagnosis;
+}
+
+Json ToJson(const Sample& sample) {
+  Json json = {
+      {"index", sample.index}, {"drawn", ToJson(sample.drawn)}, {"earlier", sample.earlier}};
+  if (sample.diagnosis) json["diagnosis"] = ToJson(*sample.diagnosis);
+  return json;
+}
+
+Sample ReadSample(const Field& field) {
+  Sample sample = {field["index"].Count(), ReadFailure(field["drawn"])};
+  for (const Field& index : field["earlier"].Items()) sample.earlier.push_back(index.Count());
+  if (field["diagnosis"].present()) sample.diagnosis = ReadDiagnosis(field["diagnosis"]);
+  return sample;
+}
+
+}  // namespace
+
+void Symptom::Add(Sample sample) {
+  ++count;
+  if (sightings.size() < kKeptSightings) {
+    sightings.push_back({sample.index, sample.drawn.verdict.step, CaseId(sample.drawn.c)});
+  }
+  ops.insert(FailingOp(sample.drawn));
+  samples.push_back(std::move(sample));
+  DropSpareSamples(samples);
+}
+
+void Symptom::Merge(Symptom other) {
+  if (other.first_case() < first_case()) {
+    id = other.id;
+    finding_id = other.finding_id;
+  }
+  AddTo(count, other.count);
+  ops.merge(other.ops);
+  JoinByIndex(samples, std::move(other.samples));
+  DropSpareSamples(samples);
+  JoinByIndex(sightings, std::move(other.sightings));
+  sightings.resize(std::min(sightings.size(), kKeptSightings));
+  scope.Merge(std::move(other.scope));
+}
+
+void Scope::Merge(Scope other) {
+  conditions.merge(other.conditions);
+  passed_ids.merge(other.passed_ids);
+  if (passed_cases.empty()) passed_cases = std::move(other.passed_cases);
+}
+
+const Sample& Symptom::plainest() const {
+  return *std::ranges::min_element(samples, {}, ProgramsAndSteps);
+}
+
+std::span<const Sample> Symptom::studied() const {
+  const auto last = std::ranges::find_if(
+      samples, [](const Sample& sample) { return sample.diagnosis && sample.diagnosis->suffices; });
+  return {samples.begin(), last == samples.end() ? last : last + 1};
+}
+
+const Sample& Symptom::best() const {
+  return *std::ranges::min_element(studied(), {}, [](const Sample& sample) {
+    return std::pair(sample.reproduces(), ComplexityOf(sample.best().c));
+  });
+}
+
+std::string IdOfFailure(const Failure& first) {
+  const Verdict& verdict = first.verdict;
+  const std::string evidence = Signature(verdict) + (NamesItsCause(verdict) ? "" : CaseId(first.c));
+  return SafeFileName(Cat(verdict.stage, "-", *verdict.property, "-", ShortHash(evidence)));
+}
+
+Json ToJson(const Failure& failure) {
+  return {{"case", ToJson(failure.c)}, {"verdict", FailedVerdictToJson(failure.verdict)}};
+}
+
+Failure ReadFailure(const Field& field) {
+  Failure failure = {ReadCase(field["case"]), ReadFailedVerdict(field["verdict"])};
+  if (failure.verdict.step >= std::ssize(failure.c.steps)) {
+    field["verdict"]["step"].Fail("the case has no such step");
+  }
+  return failure;
+}
+
+Json ToJson(const Symptom& symptom) {
+  Json json = {{"id", symptom.id},          {"known", symptom.known},
+               {"link", symptom.link},      {"count", symptom.count},
+               {"ops", symptom.ops},        {"scope", ToJson(symptom.scope)},
+               {"sightings", Json::array()}};
+  if (!symptom.finding_id.empty()) json["finding_id"] = symptom.finding_id;
+  for (const auto& [index, step, case_id, in_scope] : symptom.sightings) {
+    json["sightings"].push_back({index, step, case_id, in_scope});
+  }
+  for (const Sample& sample : symptom.samples) json["samples"].push_back(ToJson(sample));
+  return json;
+}
+
+Symptom ReadSymptom(const Field& field) {
+  Symptom symptom = {.id = field["id"].String(),
+                     .finding_id = field["finding_id"].StringOr(""),
+                     .known = field["known"].Bool(),
+                     .link = field["link"].String(),
+                     .count = field["count"].Count()};
+  for (const std::string& op : field["ops"].Strings()) symptom.ops.insert(op);
+  for (const Field& sample : field["samples"].Items(1)) {
+    symptom.samples.push_back(ReadSample(sample));
+  }
+  symptom.kind = symptom.known ? symptom.id : Signature(symptom.samples[0].drawn.verdict);
+  for (const Field& sighting : field["sightings"].Items()) {
+    symptom.sightings.push_back(ReadSighting(sighting));
+  }
+  if (field.Has("scope")) symptom.scope = ReadScope(field["scope"]);
+  return symptom;
+}
+
+}  // namespace tilefuzz

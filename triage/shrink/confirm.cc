@@ -1,0 +1,64 @@
+#include "triage/shrink/confirm.h"
+
+#include <span>
+
+namespace tilefuzz {
+namespace {
+
+class Trial {
+ public:
+  Trial(const Failure& failure, const Lab& lab)
+      : failure_(failure), lab_(lab), options_(lab.options) {
+    options_.try_from_dram = false;
+  }
+
+  bool FailsAfter(std::span<const Case> earlier) {
+    lab_.target.Restart();
+    for (const Case& c : earlier) Check(c, lab_.target, options_);
+    const Verdict verdict = Check(failure_.c, lab_.target, options_);
+    target_lost_ |= verdict.target_lost;
+    return Signature(verdict) == Signature(failure_.verdict);
+  }
+
+  bool target_lost() const { return target_lost_; }
+
+  // Drops ever smaller runs of cases, for as long as the failure stays.
+  void Minimise(std::vector<Case>& earlier, int trials) {
+    for (int64_t run = std::ssize(earlier) / 2; run > 0; run /= 2) {
+      for (int64_t first = 0; first + run <= std::ssize(earlier) && run < std::ssize(earlier) &&
+                              trials-- > 0 && !lab_.stop();) {
+        std::vector<Case> fewer = earlier;
+        fewer.erase(fewer.begin() + first, fewer.begin() + first + run);
+        if (FailsAfter(fewer)) {
+          earlier = std::move(fewer);
+        } else {
+          first += run;
+        }
+      }
+    }
+  }
+
+ private:
+  const Failure& failure_;
+  const Lab& lab_;
+  CheckOptions options_;
+  bool target_lost_ = false;
+};
+
+}  // namespace
+
+Confirmation Confirm(const Failure& failure, std::vector<Case> earlier, const Lab& lab) {
+  // Each try at a hang takes the whole timeout.
+  const bool is_dear = lab.target.info().slow || failure.verdict.property == Property::kTerminates;
+  const int tries = is_dear ? 1 : 3;
+  Trial trial(failure, lab);
+  int failures = 0;
+  for (int i = 0; i < tries; ++i) failures += trial.FailsAfter({}) ? 1 : 0;
+  const bool needs_earlier = failures == 0 && !earlier.empty() && trial.FailsAfter(earlier);
+  if (trial.target_lost()) return {Reproduces::kNotTried};
+  if (!needs_earlier) return {failures == tries ? Reproduces::kAlways : Reproduces::kFlaky};
+  trial.Minimise(earlier, is_dear ? 4 : 24);
+  return {Reproduces::kAfterEarlierCases, std::move(earlier)};
+}
+
+}  // namespace tilefuzz

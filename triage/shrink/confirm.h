@@ -1,0 +1,33 @@
+// Whether a failure seen in a worker that had run other cases is the fault of its own case.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "triage/shrink/shrink.h"
+
+namespace tilefuzz {
+
+enum class Reproduces : uint8_t {
+  kAlways,
+  kAfterEarlierCases,  // As when a heap overflow kills a later, innocent call.
+  kFlaky,
+  kNotTried,
+};
+
+constexpr std::array<std::string_view, 4> EnumNames(Reproduces) {
+  return {"always", "after_earlier_cases", "flaky", "not_tried"};
+}
+
+struct Confirmation {
+  Reproduces reproduces = Reproduces::kFlaky;
+  std::vector<Case> earlier;  // For kAfterEarlierCases: as few as were found to do.
+};
+
+// Runs the case in fresh workers: alone, and if that is not enough after `earlier`, the cases that
+// its worker had run before it. Gives kNotTried if the target is lost.
+Confirmation Confirm(const Failure& failure, std::vector<Case> earlier, const Lab& lab);
+
+}  // namespace tilefuzz

@@ -1,0 +1,187 @@
+#include "triage/shrink/root.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "generators/edits/probes.h"
+#include "generators/shrink/plainer_ops.h"
+#include "generators/shrink/simpler.h"
+#include "triage/group/symptom.h"
+#include "triage/same_bug.h"
+#include "triage/shrink/shrink.h"
+
+namespace tilefuzz {
+namespace {
+
+// Workers are slow, and fewer moves can be trusted there.
+constexpr int kWorkerBudgetDivisor = 4;
+
+// A plainer op shows a misplaced element only if the elements differ, and dirty padding most
+// surely if that is NaN. A sibling may show a stray zero only if they are negative.
+std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
+  std::vector<Case> cases = {c};
+  if (!FailsInKernel(failure.verdict)) return cases;
+  for (Input& tensor : cases.emplace_back(c).tensors) {
+    tensor.data = UniformData(1, 9);
+    tensor.padding = std::nan("");
+  }
+  if (FindOp(c.steps.back().op)->family != FindOp(FailingOp(failure))->family) return cases;
+  for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = UniformData(-9, -1);
+  return cases;
+}
+
+// Another op or another layout runs other code, with bugs of its own.
+bool TakesAnotherPath(const Case& neighbour, const Case& c) {
+  if (neighbour.steps.size() != c.steps.size()) return false;
+  return neighbour.steps.back().op != c.steps.back().op ||
+         std::ranges::any_of(neighbour.tensors, [&](const Input& tensor) {
+           const Input* old = c.FindTensor(tensor.name);
+           return old != nullptr && old->spec.layout != tensor.spec.layout;
+         });
+}
+
+class RootSearch {
+ public:
+  RootSearch(const Lab& lab, std::span<const std::string> ops, int budget)
+      : lab_(lab), options_(lab.options), ops_(ops.begin(), ops.end()), budget_(budget) {
+    options_.try_from_dram = false;
+    std::ranges::sort(ops_, {}, [](std::string_view op) { return RankOf(*FindOp(op)); });
+  }
+
+  // A result that depends on the padding is often plainly wrong once the padding is dirty.
+  std::optional<Failure> WithDirtyPadding(const Failure& failure) {
+    if (failure.verdict.property != Property::kPaddingIndependent) return std::nullopt;
+    for (const double padding : {100.0, -100.0, std::nan("")}) {
+      Case c = failure.c;
+      for (Input& tensor : c.tensors) tensor.padding = padding;
+      std::optional<Failure> dirty = NewFailure(std::move(c));
+      if (dirty && dirty->verdict.property == Property::kValues) return dirty;
+    }
+    return std::nullopt;
+  }
+
+  // A simpler failure with the same cause: in a plainer op, or else with another signature.
+  std::optional<Failure> Move(const Failure& failure) {
+    effects_.reset();
+    SimplerCases neighbours(failure.c, *options_.chip);
+    if (std::optional<Failure> simpler = MoveToPlainerOp(failure, neighbours)) return simpler;
+    while (std::optional<Case> candidate = neighbours.Next()) {
+      if (spent()) break;
+      if (TakesAnotherPath(*candidate, failure.c)) continue;
+      if (std::optional<Failure> simpler = Try(*std::move(candidate), failure)) return simpler;
+    }
+    return MoveByDetour(failure, neighbours);
+  }
+
+ private:
+  std::optional<Failure> MoveToPlainerOp(const Failure& failure, const SimplerCases& neighbours) {
+    std::set<std::string> tried;
+    for (const Case& call : CallsOfPlainerOps(failure.c, ops_)) {
+      for (const Case& repaired : Repairs(call, failure.c)) {
+        if (!neighbours.Admits(repaired) || !tried.insert(ToString(repaired)).second) continue;
+        for (Case& candidate : WithTellingData(repaired, failure)) {
+          if (!neighbours.Admits(candidate)) continue;
+          if (std::optional<Failure> simpler = Try(std::move(candidate), failure)) return simpler;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Each detour is shrunk in full, which is more than a worker has time for.
+  std::optional<Failure> MoveByDetour(const Failure& failure, const SimplerCases& neighbours) {
+    if (lab_.target.info().isolated) return std::nullopt;
+    std::vector<Case> detours = Detours(failure.c, *options_.chip);
+    if (failure.c.steps.size() > 1) detours.push_back(WithPlacementsAsChosen(failure.c));
+    for (Case& detour : detours) {
+      std::optional<Failure> other = NewFailure(std::move(detour));
+      if (!other || RunsOtherKernels(other->verdict, failure.verdict)) continue;
+      other = Shrink(*std::move(other), lab_, budget_);
+      if (!neighbours.Admits(other->c)) continue;
+      if (Signature(other->verdict) == Signature(failure.verdict) ||
+          HasSameCause(*other, failure)) {
+        return other;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // A tensor can stand in for a step only where the op really put its output.
+  Case WithPlacementsAsChosen(Case c) {
+    for (size_t steps = 1; steps < c.steps.size(); ++steps) {
+      Case start = c;
+      start.steps.resize(steps);
+      const std::optional<Description> output = Run(start).output;
+      if (output && output->placement) c.steps[steps - 1].memory = output->placement->memory;
+    }
+    return c;
+  }
+
+  std::optional<Failure> Try(Case candidate, const Failure& failure) {
+    std::optional<Failure> simpler = NewFailure(std::move(candidate));
+    return simpler && HasSameCause(*simpler, failure) ? simpler : std::nullopt;
+  }
+
+  bool HasSameCause(const Failure& simpler, const Failure& failure) {
+    const Derivation move = {Derivation::Kind::kMoved, &lab_.target.info(), ops_[0]};
+    const BugMatch match = MatchBugs({simpler}, {failure}, move);
+    if (match != BugMatch::kMaybe) return match == BugMatch::kSame;
+    if (!effects_) effects_ = EffectsOn(failure);
+    const Effects effects = EffectsOn(simpler);
+    return !spent() && MatchBugs({simpler, effects}, {failure, effects_}, move) == BugMatch::kSame;
+  }
+
+  Effects EffectsOn(const Failure& failure) {
+    return RunProbes(failure, *options_.chip, [&](const Case& probe) {
+      return spent() ? std::nullopt : std::optional(Run(probe));
+    });
+  }
+
+  std::optional<Failure> NewFailure(Case c) {
+    if (spent()) return std::nullopt;
+    Verdict verdict = Run(c);
+    if (!verdict.failed() || lab_.is_known(c, verdict)) return std::nullopt;
+    return Failure{std::move(c), std::move(verdict)};
+  }
+
+  Verdict Run(const Case& c) {
+    Verdict verdict = Check(c, lab_.target, options_);
+    budget_ = verdict.target_lost ? 0 : budget_ - 1;
+    return verdict;
+  }
+
+  bool spent() const { return budget_ <= 0 || lab_.stop(); }
+
+  const Lab& lab_;
+  CheckOptions options_;
+  std::vector<std::string_view> ops_;  // The plainest first.
+  int budget_;
+  std::optional<Effects> effects_;  // On the failure that is being moved from.
+};
+
+}  // namespace
+
+Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops) {
+  const TargetInfo& target = lab.target.info();
+  const int budget =
+      ShrinkBudget(target, shrunk.verdict) / (target.isolated ? kWorkerBudgetDivisor : 1);
+  shrunk.c.expect = {};
+  RootSearch search(lab, ops.empty() ? target.ops : ops, budget);
+  if (auto dirty = search.WithDirtyPadding(shrunk)) shrunk = Shrink(*std::move(dirty), lab, budget);
+  while (auto simpler = search.Move(shrunk)) shrunk = Shrink(*std::move(simpler), lab, budget);
+  return shrunk;
+}
+
+Effects EffectsOnRoot(const Failure& root, const Lab& lab) {
+  if (NamesItsCause(root.verdict)) return {};
+  CheckOptions options = lab.options;
+  options.try_from_dram = false;
+  int budget = ShrinkBudget(lab.target.info(), root.verdict) / 2;
+  return RunProbes(root, *options.chip, [&](const Case& probe) {
+    return budget-- <= 0 || lab.stop() ? std::nullopt
+                                       : std::optional(Check(probe, lab.target, options));
+  });
+}
+
+}  // namespace tilefuzz

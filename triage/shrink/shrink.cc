@@ -1,0 +1,84 @@
+#include "triage/shrink/shrink.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+
+#include "core/case/spec_json.h"
+#include "core/hash.h"
+#include "generators/shrink/shrink_tree.h"
+#include "triage/same_bug.h"
+
+namespace tilefuzz {
+namespace {
+
+// Saves the budget from cases that the target cannot run, or that lack the op which is to blame.
+bool CanFailAlike(const Case& c, const Failure& failure, const TargetInfo& target) {
+  const std::string& stage = failure.verdict.stage;
+  if (stage == failure.c.steps[failure.verdict.step].op) {
+    return std::ranges::count(c.steps, stage, &Step::op) > 0;
+  }
+  return std::ranges::count(target.ops, c.steps[0].op) > 0;
+}
+
+}  // namespace
+
+int ShrinkBudget(const TargetInfo& target, const Verdict& verdict) {
+  // In a worker, every candidate that hangs takes the whole timeout.
+  if (target.isolated && verdict.property == Property::kTerminates) return 12;
+  if (target.slow) return 30;
+  return target.isolated ? 600 : 4000;
+}
+
+Failure Shrink(Failure failure, const Lab& lab, int budget) {
+  Target& target = lab.target;
+  const CheckOptions& options = lab.options;
+  const std::string signature = Signature(failure.verdict);
+  CheckOptions quick = options;
+  quick.try_from_dram = false;
+  Case start = failure.c;
+  start.expect = {};  // It spoke of other shapes.
+
+  // The passes come round again after a success, and so propose many a case twice.
+  std::unordered_set<uint64_t> tried;
+  Failure best = failure;
+  rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
+  while (std::ssize(tried) < budget && !lab.stop()) {
+    const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
+    if (!node) break;
+    Case candidate = node->value();
+    if (!CanFailAlike(candidate, failure, target.info())) continue;
+    if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) continue;
+    Verdict verdict = Check(candidate, target, quick);
+    if (verdict.target_lost) return best;
+    Failure simpler = {std::move(candidate), std::move(verdict)};
+    if (MatchBugs({simpler}, {failure}, {Derivation::Kind::kShrunk}) != BugMatch::kSame ||
+        lab.is_known(simpler.c, simpler.verdict)) {
+      continue;
+    }
+    best = std::move(simpler);
+    candidates = node->shrinks();
+  }
+
+  // A worker that an earlier candidate damaged can fail on an innocent one.
+  target.Restart();
+  Verdict again = Check(best.c, target, options);
+  if (again.target_lost) return best;
+  best.verdict = std::move(again);
+  return Signature(best.verdict) == signature ? std::move(best) : std::move(failure);
+}
+
+void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std::string>& faults,
+               std::optional<uint64_t> seed) {
+  Json notes = failure.c.notes.empty() ? Json::object() : Json::parse(failure.c.notes);
+  notes.erase("baseline");  // It spoke of the case before it was shrunk.
+  Json& found = notes["found"] = {{"target", target.name},
+                                  {"version", target.version},
+                                  {"property", NameOf(*failure.verdict.property)},
+                                  {"message", failure.verdict.FullMessage()}};
+  if (seed) found["seed"] = *seed;
+  found["faults"] = faults;
+  failure.c.notes = ToJsonLine(notes);
+}
+
+}  // namespace tilefuzz
