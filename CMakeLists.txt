@@ -6,6 +6,7 @@ project(tilefuzz VERSION ${version} LANGUAGES CXX
 
 option(TILEFUZZ_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFUZZ_WERROR "Treat compiler warnings as errors" OFF)
+option(TILEFUZZ_UNITY "Compile the files of each folder together, which is far quicker" ON)
 set(TILEFUZZ_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(optimised -O2 -DNDEBUG)

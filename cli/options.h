@@ -79,7 +79,4 @@ struct Options {
   std::string reset_command;
 };
 
-// Gives an exit status if there is nothing left to do: the help or an error has been printed.
-std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* argv);
-
 }  // namespace tilefuzz::cli

@@ -28,8 +28,8 @@ function(tilefuzz_set_options target)
 endfunction()
 
 # The library of one folder: tilefuzz_library(core/tensor [USES folders...] [LINK libraries...]).
-# Its files may include only the folders that it uses, directly or not; check_includes.cmake holds
-# them to that. FILES lists them where they are not simply those of the folder, less its tests.
+# Its files may include only the folders that it uses, directly or not; and those
+# must be declared before it. FILES lists them where they are not simply those of the folder, less its tests.
 function(tilefuzz_library folder)
   cmake_parse_arguments(arg "" "" "USES;LINK;FILES" ${ARGN})
   if(NOT arg_FILES)
@@ -42,6 +42,48 @@ function(tilefuzz_library folder)
   tilefuzz_set_options(${target})
   target_link_libraries(${target} PUBLIC ${used} ${arg_LINK})
   set_property(GLOBAL APPEND PROPERTY TILEFUZZ_LIBRARIES ${target})
+  tilefuzz_check_includes(${folder} "${arg_USES}" "${arg_FILES}")
+  tilefuzz_compile_by_folder(${target} "${arg_FILES}")
+endfunction()
+
+# Makes the build fail if one of `files` includes a header of a folder that it does not use.
+function(tilefuzz_check_includes folder uses files)
+  set(allowed ${files})
+  foreach(used ${uses})
+    get_property(known GLOBAL PROPERTY TILEFUZZ_VISIBLE_FROM_${used} SET)
+    if(NOT known)
+      message(FATAL_ERROR "${folder} uses ${used}, which is not declared before it")
+    endif()
+    get_property(visible GLOBAL PROPERTY TILEFUZZ_VISIBLE_FROM_${used})
+    list(APPEND allowed ${visible})
+  endforeach()
+  list(FILTER allowed INCLUDE REGEX "\\.h$")
+  list(REMOVE_DUPLICATES allowed)
+  set_property(GLOBAL PROPERTY TILEFUZZ_VISIBLE_FROM_${folder} "${allowed}")
+
+  tilefuzz_targets_of(target ${folder})
+  set(lists ${TILEFUZZ_GENERATED}/${target}.cmake)
+  set(check ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+  file(GENERATE OUTPUT ${lists} CONTENT "set(files [[${files}]])\nset(allowed [[${allowed}]])\n")
+  add_custom_command(OUTPUT ${lists}.checked DEPENDS ${files} ${lists} ${check}
+                     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=${folder}
+                             -DLISTS=${lists} -P ${check}
+                     COMMENT "Checking the includes of ${folder}" VERBATIM)
+  target_sources(${target} PRIVATE ${lists}.checked)
+endfunction()
+
+# Most of a file's compile time goes into the headers that its neighbours include too, so the files
+# of a folder are compiled together. Their local names must therefore differ.
+function(tilefuzz_compile_by_folder target files)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TILEFUZZ_UNITY} UNITY_BUILD_MODE GROUP)
+  # g++ takes an included source file for a header, and warns of its anonymous namespace.
+  target_compile_options(${target} PRIVATE
+                         $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${TILEFUZZ_UNITY}>>:-Wno-subobject-linkage>)
+  foreach(file ${files})
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 function(tilefuzz_files_of result folder)

@@ -1,1 +1,1 @@
-tilefuzz_library(expressions USES core/case features)
+tilefuzz_library(expressions USES core/case)

@@ -43,11 +43,11 @@ std::optional<double> Calculate(const Node& node, double a, double b) {
   }
 }
 
-// Reads features from a step or, for a pin, gives them all the one value that is being tried.
+// Reads the variables or, for a pin, gives them all the one value that is being tried.
 // Coverage asks dozens of conditions of every call, so only words are handled as a FeatureValue.
 class Evaluator {
  public:
-  explicit Evaluator(const StepView& step) : step_(&step) {}
+  explicit Evaluator(const Values& values) : values_(&values) {}
   explicit Evaluator(const MaybeValue& pinned) : pinned_(pinned) {}
 
   bool Holds(const Node& node) const {
@@ -99,8 +99,8 @@ class Evaluator {
   }
 
   MaybeValue Read(const Node& node) const {
-    if (step_ == nullptr) return pinned_;
-    return node.operation == Operation::kFeature ? node.feature->value(*step_) : ReadList(node);
+    if (values_ == nullptr) return pinned_;
+    return node.operation == Operation::kFeature ? values_->Value(*node.feature) : ReadList(node);
   }
 
   MaybeValue ReadList(const Node& node) const {
@@ -115,7 +115,7 @@ class Evaluator {
 
   MaybeList List(const Node& node) const {
     if (node.feature != nullptr)
-      return step_ != nullptr ? node.feature->list(*step_) : std::nullopt;
+      return values_ != nullptr ? values_->List(*node.feature) : std::nullopt;
     std::vector<double> list;
     for (const Node& item : node.operands) {
       const std::optional<double> number = Number(item);
@@ -175,7 +175,7 @@ class Evaluator {
     return items && std::ranges::any_of(*items, matches);
   }
 
-  const StepView* step_ = nullptr;
+  const Values* values_ = nullptr;
   MaybeValue pinned_;
 };
 
@@ -186,16 +186,16 @@ bool IsConstant(const Node& node) {
 // What a clause speaks of.
 struct Mentions {
   std::set<std::string> features;
-  bool needs_step = false;  // It may read a whole list, which no single value can stand for.
+  bool needs_list = false;  // It may read a whole list, which no single value can stand for.
   std::vector<int64_t> numbers;
 
   void Add(const Node& node, bool as_list = false) {
     if (node.operation == Operation::kFeature) {
       features.insert(node.feature->name);
-      needs_step |= as_list && node.is_list();
+      needs_list |= as_list && node.is_list();
     } else if (node.operation == Operation::kIndex || node.operation == Operation::kLen) {
       features.insert(node.text);
-      needs_step |= node.operation == Operation::kIndex && !IsConstant(node.operands[1]);
+      needs_list |= node.operation == Operation::kIndex && !IsConstant(node.operands[1]);
     } else if (node.type.kind == ValueKind::kWhole || node.type.kind == ValueKind::kReal) {
       IsConstant(node) ? AddNumber(node) : AddOperands(node);
     } else {
@@ -220,15 +220,11 @@ struct Mentions {
 
 }  // namespace
 
-absl::StatusOr<Expression> Expression::Parse(std::string_view text) { return Parse(text, true); }
-
-absl::StatusOr<Expression> Expression::ParseTerm(std::string_view text) {
-  return Parse(text, false);
-}
-
-absl::StatusOr<Expression> Expression::Parse(std::string_view text, bool is_condition) {
+absl::StatusOr<Expression> Expression::Parse(std::string_view text,
+                                             std::span<const Variable> variables,
+                                             bool is_condition) {
   try {
-    Node root = ParseTree(text);
+    Node root = ParseTree(text, variables);
     if (is_condition) RequireCondition(root);
     root.text = text;
     return Expression(std::make_shared<const Node>(std::move(root)));
@@ -237,15 +233,9 @@ absl::StatusOr<Expression> Expression::Parse(std::string_view text, bool is_cond
   }
 }
 
-bool Expression::Holds(const StepView& step) const { return Evaluator(step).Holds(*root_); }
+bool Expression::Holds(const Values& values) const { return Evaluator(values).Holds(*root_); }
 
-bool Expression::HoldsAt(const Case& c, size_t step) const {
-  const std::vector<TracedStep> traced = Trace(c);
-  const size_t index = std::min(step, traced.size() - 1);
-  return Holds({c, index, traced[index]});
-}
-
-MaybeValue Expression::Value(const StepView& step) const { return Evaluator(step).Value(*root_); }
+MaybeValue Expression::Value(const Values& values) const { return Evaluator(values).Value(*root_); }
 
 const ValueType& Expression::type() const { return root_->type; }
 
@@ -282,7 +272,7 @@ std::vector<Pin> Expression::Pins() const {
   for (const Expression& clause : Clauses()) {
     Mentions mentions;
     mentions.Add(*clause.root_);
-    if (mentions.features.size() != 1 || mentions.needs_step) continue;
+    if (mentions.features.size() != 1 || mentions.needs_list) continue;
     // A pin also asks for its feature to be there, which `!has(out.dtype)` must not.
     if (Evaluator(std::nullopt).Holds(*clause.root_)) continue;
     const auto accepts = [root = clause.root_](const FeatureValue& value) {

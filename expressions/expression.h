@@ -2,13 +2,13 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/status.h"
-#include "features/features.h"
-#include "ops/spec/draw.h"
+#include "expressions/variable.h"
 
 namespace tilefuzz {
 
@@ -17,16 +17,13 @@ enum class Operation : uint8_t;
 // Immutable, cheap to copy, and safe to share between threads.
 class Expression {
  public:
-  // The error gives the column, and suggests a word for a misspelt one.
-  static absl::StatusOr<Expression> Parse(std::string_view text);
-  // The same for a number or a word, such as `h * w`, as well as for a condition.
-  static absl::StatusOr<Expression> ParseTerm(std::string_view text);
+  // The error gives the column, and suggests a word for a misspelt one. `variables` must outlive
+  // the result. Unless it `is_condition`, a number or a word will do too, such as `h * w`.
+  static absl::StatusOr<Expression> Parse(std::string_view text,
+                                          std::span<const Variable> variables, bool is_condition);
 
-  bool Holds(const StepView& step) const;
-  // Of that step; or of an earlier one whose call is invalid, since the case ends there.
-  bool HoldsAt(const Case& c, size_t step) const;
-  bool HoldsAtEnd(const Case& c) const { return HoldsAt(c, c.steps.size() - 1); }
-  MaybeValue Value(const StepView& step) const;
+  bool Holds(const Values& values) const;
+  MaybeValue Value(const Values& values) const;
   const ValueType& type() const;
   const std::string& text() const;
 
@@ -46,7 +43,6 @@ class Expression {
  private:
   explicit Expression(std::shared_ptr<const Node> root) : root_(std::move(root)) {}
 
-  static absl::StatusOr<Expression> Parse(std::string_view text, bool is_condition);
   std::vector<Expression> OperandsOf(Operation chain) const;
 
   std::shared_ptr<const Node> root_;

@@ -70,13 +70,14 @@ std::optional<Node> WordNode(std::string_view name, const ValueType& type) {
   return Node{.type = {ValueKind::kWord, {*word}}, .constant = *word};
 }
 
-[[noreturn]] void FailOnUnknown(const Token& token, const Feature* subject) {
+[[noreturn]] void FailOnUnknown(const Token& token, const Variable* subject,
+                                std::span<const Variable> variables) {
   if (subject != nullptr && subject->type.kind == ValueKind::kWord) {
     throw ExpressionError(token.offset, NotOneOf(token.text, subject->type.words));
   }
   std::vector<std::string_view> known = {"has", "len"};
   for (const NamedConstant& constant : kNamedConstants) known.push_back(constant.name);
-  for (const Feature& feature : AllFeatures()) {
+  for (const Variable& feature : variables) {
     known.emplace_back(feature.name);
     known.insert(known.end(), feature.type.words.begin(), feature.type.words.end());
   }
@@ -86,26 +87,28 @@ std::optional<Node> WordNode(std::string_view name, const ValueType& type) {
 }
 
 // The words of the feature being compared come first, since `layout` is a feature and a family.
-Node NameNode(const Token& token, const Feature* subject) {
+Node NameNode(const Token& token, const Variable* subject, std::span<const Variable> variables) {
   if (subject != nullptr) {
     if (auto word = WordNode(token.text, subject->type)) return *std::move(word);
   }
-  if (const Feature* feature = FindFeature(token.text)) {
-    return {.operation = Operation::kFeature, .type = feature->type, .feature = feature};
+  if (const auto feature = std::ranges::find(variables, token.text, &Variable::name);
+      feature != variables.end()) {
+    return {.operation = Operation::kFeature, .type = feature->type, .feature = &*feature};
   }
   for (const NamedConstant& constant : kNamedConstants) {
     if (constant.name == token.text) return {.type = {constant.kind}, .constant = constant.value};
   }
-  for (const Feature& feature : AllFeatures()) {
+  for (const Variable& feature : variables) {
     if (auto word = WordNode(token.text, feature.type)) return *std::move(word);
   }
-  FailOnUnknown(token, subject);
+  FailOnUnknown(token, subject, variables);
 }
 
 // `subject` is the feature on the left of the operator whose right side is being parsed, if any.
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text), tokens_(Tokenize(text)) {}
+  Parser(std::string_view text, std::span<const Variable> variables)
+      : text_(text), variables_(variables), tokens_(Tokenize(text)) {}
 
   Node ParseAll() {
     Node root = ParseInfixes(0, nullptr);
@@ -156,7 +159,7 @@ class Parser {
     return node;
   }
 
-  Node ParseInfixes(int weaker_precedence, const Feature* subject) {
+  Node ParseInfixes(int weaker_precedence, const Variable* subject) {
     const size_t start = Peek().offset;
     Node left = ParsePrefixes(subject);
     while (true) {
@@ -172,7 +175,7 @@ class Parser {
     }
   }
 
-  Node ParsePrefixes(const Feature* subject) {
+  Node ParsePrefixes(const Variable* subject) {
     const size_t start = Peek().offset;
     CheckNesting(++depth_);
     Node node;
@@ -188,13 +191,13 @@ class Parser {
     return node;
   }
 
-  Node ParseOperand(const Feature* subject) {
+  Node ParseOperand(const Variable* subject) {
     if (Accept("(")) return ParseUpTo(")");
     if (Accept("[")) return ParseList(subject);
     if (Accept("has")) return ParseCall(Operation::kHas);
     if (Accept("len")) return ParseCall(Operation::kLen);
     if (Peek().kind == Token::Kind::kNumber) return NumberNode(tokens_[next_++]);
-    if (Peek().kind == Token::Kind::kName) return NameNode(tokens_[next_++], subject);
+    if (Peek().kind == Token::Kind::kName) return NameNode(tokens_[next_++], subject, variables_);
     FailExpecting("a feature, a word or a number");
   }
 
@@ -215,7 +218,7 @@ class Parser {
     return Apply(operation, ParseUpTo(")"));
   }
 
-  Node ParseList(const Feature* subject) {
+  Node ParseList(const Variable* subject) {
     Node list = {Operation::kList};
     if (Accept("]")) return list;
     do {
@@ -226,6 +229,7 @@ class Parser {
   }
 
   std::string_view text_;
+  std::span<const Variable> variables_;
   std::vector<Token> tokens_;
   size_t next_ = 0;
   int depth_ = 0;
@@ -233,11 +237,11 @@ class Parser {
 
 }  // namespace
 
-Node ParseTree(std::string_view text) {
+Node ParseTree(std::string_view text, std::span<const Variable> variables) {
   if (text.size() > kMaxLength) {
     throw ExpressionError(kMaxLength, "longer than the limit of ", kMaxLength, " characters");
   }
-  return Parser(text).ParseAll();
+  return Parser(text, variables).ParseAll();
 }
 
 }  // namespace tilefuzz

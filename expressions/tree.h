@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "expressions/expression.h"
-#include "features/features.h"
 
 namespace tilefuzz {
 
@@ -42,18 +41,18 @@ struct Expression::Node {
   std::vector<Node> operands;
   ValueType type;
   FeatureValue constant;
-  const Feature* feature = nullptr;
+  const Variable* feature = nullptr;
   std::string text;
   size_t offset = 0;  // Of `text` in the whole expression.
   int height = 1;
 
   bool is_list() const {
-    return type.kind == ValueKind::kList || (feature != nullptr && feature->list);
+    return type.kind == ValueKind::kList || (feature != nullptr && feature->can_be_list);
   }
 };
 
 // These throw an ExpressionError.
-Expression::Node ParseTree(std::string_view text);
+Expression::Node ParseTree(std::string_view text, std::span<const Variable> variables);
 // The type of an operation's result, if its operands suit it.
 ValueType CheckOperands(const Expression::Node& node);
 void RequireCondition(const Expression::Node& node);

@@ -6,7 +6,7 @@ absl::StatusOr<Domain> Domain::Parse(const std::map<std::string, std::string, st
   Domain domain;
   for (const auto& [op, text] : texts) {
     if (FindOp(op) == nullptr) return Within("domain", Invalid(NotOneOf(op, OpNames())));
-    absl::StatusOr<Expression> limits = Expression::Parse(text);
+    absl::StatusOr<Expression> limits = ParseCondition(text);
     if (!limits.ok()) return Within(Cat("domain of ", op), limits.status());
     domain.limits_.emplace(op, *std::move(limits));
   }
@@ -20,7 +20,7 @@ const Expression* Domain::LimitsOf(std::string_view op) const {
 
 bool Domain::Contains(const StepView& step) const {
   const Expression* limits = LimitsOf(step.traced.op->name);
-  return limits == nullptr || limits->Holds(step);
+  return limits == nullptr || Holds(*limits, step);
 }
 
 }  // namespace tilefuzz

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 
 namespace tilefuzz {
 

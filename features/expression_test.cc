@@ -1,9 +1,8 @@
-#include "expressions/expression.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "core/file.h"
+#include "features/conditions.h"
 #include "features/features.h"
 #include "ops/spec/read_case.h"
 
@@ -29,19 +28,19 @@ Case Sharded(std::string_view tensor, std::string_view memory) {
 
 bool Holds(const Expression& expression, const Case& c) {
   const std::vector<TracedStep> traced = Trace(c);
-  return expression.Holds({c, traced.size() - 1, traced.back()});
+  return Holds(expression, {c, traced.size() - 1, traced.back()});
 }
 
 // One by one, so that a failure names the clause.
 void ExpectClauses(const Case& c, std::string_view text, bool hold = true) {
-  const absl::StatusOr<Expression> expression = Expression::Parse(text);
+  const absl::StatusOr<Expression> expression = ParseCondition(text);
   ASSERT_EQ(expression.status(), absl::OkStatus());
   for (const Expression& clause : expression->Clauses()) {
     EXPECT_EQ(Holds(clause, c), hold) << clause.text();
   }
 }
 
-std::string ErrorOf(std::string_view text) { return MessageOf(Expression::Parse(text).status()); }
+std::string ErrorOf(std::string_view text) { return MessageOf(ParseCondition(text).status()); }
 
 TEST(Expression, HasThePrecedenceAndArithmeticOfC) {
   const Case c = CaseOf(R"("shape": [7])");
@@ -213,7 +212,7 @@ TEST(Expression, LimitsLengthAndNesting) {
 
 TEST(Expression, SplitsIntoClauses) {
   const std::string text = " (w > 1 && h > 1) && (empty || rank == 2) ";
-  const Expression expression = Expression::Parse(text).value();
+  const Expression expression = ParseCondition(text).value();
   EXPECT_EQ(expression.text(), text);
   const auto is = [](const char* clause) { return testing::Property(&Expression::text, clause); };
   EXPECT_THAT(expression.Clauses(),
@@ -221,7 +220,7 @@ TEST(Expression, SplitsIntoClauses) {
 }
 
 TEST(Expression, PinsTheClausesOfOneFeature) {
-  const std::vector<Pin> pins = Expression::Parse(R"((w % 32 == 17 || w == 4 * 1024) && h == w
+  const std::vector<Pin> pins = ParseCondition(R"((w % 32 == 17 || w == 4 * 1024) && h == w
       && in1.dtype in [int32] && args.keepdim == false && shape[0] > 2 && 1 in args.dim && has(shape)
       && shape[rank - 1] == 1 && shape == [1] && true && !has(out.dtype) && !(cores == 4)
       && (!has(args.scalar) || args.scalar > 0))")
@@ -259,13 +258,13 @@ TEST(Expression, AnyTextIsRefusedWithAColumnOrCanBeEvaluated) {
     Draw draw(/*seed=*/1, i, /*attempt=*/0);
     std::string text = DrawText(draw, 3);
     if (draw.Percent(20)) text[draw.Between(0, std::ssize(text) - 1)] = draw.Between(0, 255);
-    const absl::StatusOr<Expression> expression = Expression::Parse(text);
+    const absl::StatusOr<Expression> expression = ParseCondition(text);
     if (!expression.ok()) {
       ASSERT_TRUE(MessageOf(expression.status()).starts_with("column ")) << text;
       continue;
     }
     ++parsed;
-    ASSERT_NE(Holds(*expression, c), Holds(Expression::Parse(Cat("!(", text, ")")).value(), c));
+    ASSERT_NE(Holds(*expression, c), Holds(ParseCondition(Cat("!(", text, ")")).value(), c));
     for (const Pin& pin : expression->Pins()) {
       ASSERT_NO_THROW(pin.accepts(1.0)) << text;
       ASSERT_NO_THROW(pin.accepts("tile")) << text;

@@ -51,7 +51,7 @@ std::vector<KnownIssue> Reread(const std::string& path) {
 
 void RequireCanBeAddedTo(std::string_view text, const std::vector<KnownIssue>& old) {
   const KnownIssue fresh = {.id = "fresh",
-                            .condition = Expression::Parse("w == 40507").value(),
+                            .condition = ParseCondition("w == 40507").value(),
                             .properties = {Property::kFits}};
   const std::string path = ScratchFile("known.json", text);
   const absl::StatusOr<int> added = AddKnownIssues({&fresh, 1}, path);
@@ -72,11 +72,11 @@ void RequireCanBeCopied(const std::vector<KnownIssue>& issues) {
 }  // namespace
 
 bool FuzzExpression(std::string_view text) {
-  const absl::StatusOr<Expression> expression = Expression::Parse(text);
+  const absl::StatusOr<Expression> expression = ParseCondition(text);
   if (!expression.ok()) return false;
   std::vector<Expression> clauses;
   for (const Expression& clause : expression->Clauses()) {
-    absl::StatusOr<Expression> again = Expression::Parse(clause.text());
+    absl::StatusOr<Expression> again = ParseCondition(clause.text());
     Require(again.status(), "a clause is an expression");
     clauses.push_back(*std::move(again));
   }
@@ -84,8 +84,8 @@ bool FuzzExpression(std::string_view text) {
   for (size_t i = text.size() % 8; i < SampleCases().size(); i += 8) {
     const std::vector<TracedStep> traced = Trace(SampleCases()[i]);
     const StepView step = {SampleCases()[i], traced.size() - 1, traced.back()};
-    const bool holds = expression->Holds(step);
-    Require(holds == std::ranges::all_of(clauses, [&](const auto& x) { return x.Holds(step); }),
+    const bool holds = Holds(*expression, step);
+    Require(holds == std::ranges::all_of(clauses, [&](const auto& x) { return Holds(x, step); }),
             "an expression holds just if its clauses do");
     if (holds) RequirePinsAdmit(pins, step);
   }
@@ -137,7 +137,7 @@ bool FuzzKnownIssues(std::string_view text) {
       verdict.property = issue.properties[0];
     }
     const bool is_listed = issue.only.empty() || issue.only.contains(CaseId(c));
-    Require(issue.Describes(c, verdict) == (is_listed && issue.condition.HoldsAt(c, verdict.step)),
+    Require(issue.Describes(c, verdict) == (is_listed && HoldsAt(issue.condition, c, verdict.step)),
             "an entry describes its own message, where its condition holds");
   }
   RequireCanBeAddedTo(text, *issues);

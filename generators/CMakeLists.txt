@@ -1,5 +1,5 @@
 tilefuzz_library(generators/tensors USES ops/spec)
-tilefuzz_library(generators/edits USES generators/tensors features generators/shrink)
+tilefuzz_library(generators/edits USES generators/tensors features)
 tilefuzz_library(generators USES generators/edits)
 tilefuzz_library(generators/shrink USES generators)
 tilefuzz_library(generators/steering USES generators)

@@ -13,13 +13,13 @@ namespace {
 
 constexpr int kAttempts = 40'000;
 // A call near which this many attempts have failed gives way to another.
-constexpr int kAttemptsForAim = 40;
+constexpr int kAttemptsNearOneCall = 40;
 constexpr int kMostHalvings = 40;
 
 // What a case with values may cost, for each element that its largest tensor may have.
-constexpr int64_t kPaddedPerElement = 8;
-constexpr int64_t kFreePaddedElements = 256 * kTileElements;
-constexpr int64_t kWorkPerElement = 256;
+constexpr int64_t kPaddedPerElementAround = 8;
+constexpr int64_t kFreePaddedElementsAround = 256 * kTileElements;
+constexpr int64_t kWorkPerElementAround = 256;
 
 struct Cost {
   int64_t largest_tensor = 0;
@@ -28,10 +28,10 @@ struct Cost {
   int64_t most_work = 0;
 
   bool AllowsValues(int64_t max_elements) const {
-    const int64_t most_padded = kPaddedPerElement * max_elements + kFreePaddedElements;
+    const int64_t most_padded = kPaddedPerElementAround * max_elements + kFreePaddedElementsAround;
     return largest_tensor <= max_elements && elements <= kMaxLargestTensorsInCase * max_elements &&
            padded_elements <= std::min(most_padded, kMaxPaddedElementsWithValues) &&
-           most_work <= std::min(kWorkPerElement * max_elements, kMaxWork);
+           most_work <= std::min(kWorkPerElementAround * max_elements, kMaxWork);
   }
 };
 
@@ -93,7 +93,7 @@ absl::StatusOr<Around> Around::Make(GeneratorSettings settings) {
     call.chip = wanted.chip_reference;
     call.expect = {};
     call.notes.clear();
-    if (!wanted.where || wanted.where->HoldsAtEnd(call)) around.unchanged_.push_back(i);
+    if (!wanted.where || HoldsAtEnd(*wanted.where, call)) around.unchanged_.push_back(i);
     if (Validity(call, wanted.chip).ok()) around.valid_.push_back(i);
   }
   if (around.valid_.empty()) {
@@ -127,7 +127,7 @@ std::optional<Case> Around::DrawCase(Draw& draw, const Aim& aim) const {
   DrawChanges(draw, c, settings_.chip, settings_.special_values);
   if (settings_.stale_memory && !c.stale_memory) c.stale_memory = DrawStaleMemory(draw);
   if (!WithinLimits(c) || !Validity(c, settings_.chip).ok() ||
-      (settings_.where && !settings_.where->HoldsAtEnd(c)) ||
+      (settings_.where && !HoldsAtEnd(*settings_.where, c)) ||
       (aim.in_domain && !InDomain(settings_.domain, c))) {
     return std::nullopt;
   }
@@ -151,11 +151,11 @@ absl::StatusOr<Case> Around::DrawNeighbour(uint64_t seed, int64_t index) const {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Draw draw(seed, index, attempt, pins);
     // The calls take turns, so that a short run reaches each of them.
-    if (attempt % kAttemptsForAim == 0) {
+    if (attempt % kAttemptsNearOneCall == 0) {
       aim = DrawAim(draw, attempt == 0 ? index : draw.Between(0, kMaxDim));
     }
     // The target may support nothing near this call, which is worth a case too.
-    if (attempt % kAttemptsForAim == kAttemptsForAim / 2) aim.in_domain = false;
+    if (attempt % kAttemptsNearOneCall == kAttemptsNearOneCall / 2) aim.in_domain = false;
     if (std::optional<Case> c = DrawCase(draw, aim)) return *std::move(c);
   }
   return Invalid("no valid case was drawn around the given ones",

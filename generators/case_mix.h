@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 
 namespace tilefuzz {
 

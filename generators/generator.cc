@@ -54,7 +54,7 @@ Case WithDataForItsSums(Draw& draw, Case mended, const GeneratorSettings& settin
   for (size_t i = 0; i < std::min(spiked.size(), inputs.size()); ++i) {
     if (Input* tensor = c.FindTensor(inputs[i])) tensor->data = spiked[i];
   }
-  return settings.where->HoldsAtEnd(c) ? c : mended;
+  return HoldsAtEnd(*settings.where, c) ? c : mended;
 }
 
 }  // namespace
@@ -238,7 +238,7 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
     if (attempts != nullptr) ++*attempts;
     Draw draw(seed, index, attempt, pins);
     std::optional<Case> c = DrawCase(draw, aim);
-    if (c && settings_.where && !settings_.where->HoldsAtEnd(*c)) {
+    if (c && settings_.where && !HoldsAtEnd(*settings_.where, *c)) {
       const bool mends = attempt >= kAttemptsBeforeMending && attempt % kAttemptsPerMending == 0 &&
                          !aim.invalid && !aim.huge;
       if (!mends) continue;
@@ -265,7 +265,7 @@ absl::Status Generator::ExplainRarity() const {
     Draw draw(0, 0, attempt, pins_);
     const std::optional<Case> c = DrawCase(draw, DrawAim(draw));
     size_t met = 0;
-    while (c && met + 1 < clauses.size() && clauses[met].HoldsAtEnd(*c)) ++met;
+    while (c && met + 1 < clauses.size() && HoldsAtEnd(clauses[met], *c)) ++met;
     most_met = std::max(most_met, met);
   }
   return Invalid("no case was drawn that meets `", clauses[most_met].text(), "`",

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/case/case.h"
-#include "expressions/expression.h"
+#include "features/conditions.h"
 #include "features/domain.h"
 #include "generators/case_mix.h"
 

@@ -22,7 +22,7 @@ using ::testing::HasSubstr;
 std::string Text(const Case& c) { return ToJsonLine(ToJson(c)); }
 
 absl::StatusOr<Generator> Where(std::string_view text) {
-  return Generator::Make({.where = Expression::Parse(text).value()});
+  return Generator::Make({.where = ParseCondition(text).value()});
 }
 
 TEST(Generator, ACaseDependsOnItsSeedAndIndexAlone) {
@@ -62,7 +62,7 @@ TEST(Generator, WhereHoldsOfEveryLastStep) {
     for (int64_t index = 0; index < 30; ++index) {
       const Case c = generator.Generate(1, index).value();
       const std::vector<TracedStep> traced = Trace(c);
-      ASSERT_TRUE(generator.settings().where->Holds({c, c.steps.size() - 1, traced.back()}))
+      ASSERT_TRUE(Holds(*generator.settings().where, {c, c.steps.size() - 1, traced.back()}))
           << text;
     }
   }
@@ -93,15 +93,14 @@ TEST(Generator, AThirdOfTheCasesIsValidButOutsideTheDomain) {
 
 TEST(Traits, EachIsNamedByAConditionThatHoldsOfItsCalls) {
   std::vector<Expression> conditions;
-  for (const std::string& name : TraitNames())
-    conditions.push_back(Expression::Parse(name).value());
+  for (const std::string& name : TraitNames()) conditions.push_back(ParseCondition(name).value());
   const Generator generator = Generator::Make({}).value();
   for (int64_t index = 0; index < 1000; ++index) {
     const Case c = generator.Generate(1, index).value();
     const std::vector<TracedStep> traced = Trace(c);
     const StepView step = {c, traced.size() - 1, traced.back()};
     for (const Trait trait : TraitsOf(step)) {
-      ASSERT_TRUE(conditions[trait].Holds(step)) << TraitNames()[trait] << "\n" << Text(c);
+      ASSERT_TRUE(Holds(conditions[trait], step)) << TraitNames()[trait] << "\n" << Text(c);
     }
   }
 }

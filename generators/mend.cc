@@ -19,7 +19,7 @@ double Progress(const Expression& where, const StepView& step) {
     return progress / static_cast<double>(clauses.size());
   }
   const std::vector<Expression> branches = where.Branches();
-  if (branches.size() == 1) return where.Holds(step) ? 1 : 0;
+  if (branches.size() == 1) return Holds(where, step) ? 1 : 0;
   for (const Expression& branch : branches) progress = std::max(progress, Progress(branch, step));
   return progress;
 }

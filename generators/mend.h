@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/tensor/chip.h"
-#include "expressions/expression.h"
+#include "features/conditions.h"
 #include "ops/spec/draw.h"
 
 namespace tilefuzz {

@@ -1,5 +1,5 @@
 tilefuzz_library(sweeps/pool USES properties LINK TBB::tbb)
-tilefuzz_library(sweeps/settings USES sweeps/pool corpus/known targets/model targets/ttnn)
+tilefuzz_library(sweeps/settings USES sweeps/pool generators corpus/known targets/model targets/ttnn)
 tilefuzz_library(sweeps/tally USES properties generators/steering)
 tilefuzz_library(sweeps/state USES sweeps/settings sweeps/tally triage/group)
 tilefuzz_library(sweeps USES sweeps/state triage/explain)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 #include "properties/harm.h"
 #include "sweeps/retry.h"
 #include "sweeps/state/merge.h"
@@ -112,10 +112,10 @@ void StudyOn(const DiffSide& later, size_t suite, Finding& finding) {
 
 bool HasBranchOutside(const Finding& finding, const Finding& old) {
   if (!finding.rule || !old.rule || old.rule->approximate) return false;
-  const absl::StatusOr<Expression> condition = Expression::Parse(old.rule->condition);
+  const absl::StatusOr<Expression> condition = ParseCondition(old.rule->condition);
   return condition.ok() && finding.op() == old.op() &&
          std::ranges::any_of(finding.rule->branches, [&](const Explanation::Branch& branch) {
-           return !condition->HoldsAtEnd(branch.shrunk);
+           return !HoldsAtEnd(*condition, branch.shrunk);
          });
 }
 

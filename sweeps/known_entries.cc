@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<KnownIssue>> EntriesFor(const RunState& state, const 
   const SuiteState& suite = state.suites[finding.suite];
   std::vector<KnownIssue> entries;
   const auto add = [&](const std::string& text, const Verdict& verdict) -> absl::Status {
-    ASSIGN_OR_RETURN(const Expression condition, Expression::Parse(text));
+    ASSIGN_OR_RETURN(const Expression condition, ParseCondition(text));
     entries.push_back({.id = finding.id,
                        .condition = condition,
                        .properties = {*verdict.property},

@@ -46,7 +46,7 @@ std::optional<Retried> Run(const Replay& replay, Target& target, const Study& st
 std::vector<const Case*> PassedCasesInReach(const KnownIssue& issue) {
   std::vector<const Case*> cases;
   for (const Case& c : issue.passed_cases) {
-    if (issue.only.empty() && issue.condition.HoldsAtEnd(c)) cases.push_back(&c);
+    if (issue.only.empty() && HoldsAtEnd(issue.condition, c)) cases.push_back(&c);
   }
   return cases;
 }

@@ -51,7 +51,7 @@ struct Candidate {
 std::optional<Candidate> CandidateFor(const Symptom& symptom, const Explanation& rule,
                                       const Suite& suite) {
   const int64_t failed = rule.evidence.inside_failed;
-  const absl::StatusOr<Expression> parsed = Expression::Parse(rule.condition);
+  const absl::StatusOr<Expression> parsed = ParseCondition(rule.condition);
   if (!parsed.ok() || failed < kFewestFreshFailures ||
       !NearlyAllFailed(failed, rule.evidence.inside - failed)) {
     return std::nullopt;
@@ -64,13 +64,13 @@ std::optional<Candidate> CandidateFor(const Symptom& symptom, const Explanation&
     parts.push_back(clause.Branches().size() > 1 ? Cat("(", clause.text(), ")") : clause.text());
   }
   if (!suite.where.empty()) parts.push_back(Cat("(", suite.where, ")"));
-  const absl::StatusOr<Expression> moved = Expression::Parse(Join(parts, " && "));
+  const absl::StatusOr<Expression> moved = ParseCondition(Join(parts, " && "));
   return moved.ok() ? std::optional(Candidate{*moved}) : std::nullopt;
 }
 
 bool HoldsAnywhere(const Expression& condition, const Case& c) {
   for (size_t step = 0; step < c.steps.size(); ++step) {
-    if (condition.HoldsAt(c, step)) return true;
+    if (HoldsAt(condition, c, step)) return true;
   }
   return false;
 }
@@ -82,7 +82,7 @@ void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& p
   for (Symptom::Sighting& sighting : sightings) {
     if (IsCutOff()) return;
     const absl::StatusOr<Case> c = cases.At(sighting.index);
-    sighting.in_scope = c.ok() && candidate.condition.HoldsAt(*c, sighting.step);
+    sighting.in_scope = c.ok() && HoldsAt(candidate.condition, *c, sighting.step);
   }
   // Failures and passes are compared over the cases for which both were kept.
   const bool has_all = symptom.count == std::ssize(sightings);

@@ -43,7 +43,7 @@ absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
     if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
   }
   if (!suite.where.empty()) {
-    absl::StatusOr<Expression> where = Expression::Parse(suite.where);
+    absl::StatusOr<Expression> where = ParseCondition(suite.where);
     RETURN_IF_ERROR(Within("--where", where.status()));
     drawing.where = *std::move(where);
   }
@@ -77,7 +77,7 @@ bool IsWanted(const Case& c, const GeneratorSettings& wanted) {
     return wanted.ops.empty() || std::ranges::count(wanted.ops, step.op) > 0;
   };
   return std::ranges::all_of(c.steps, has_wanted_op) &&
-         (!wanted.where || wanted.where->HoldsAtEnd(c));
+         (!wanted.where || HoldsAtEnd(*wanted.where, c));
 }
 
 absl::Status LoadCorpus(const Suite& suite, SuiteInputs& inputs) {

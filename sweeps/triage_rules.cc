@@ -22,7 +22,7 @@ int64_t FewestRules(const TargetInfo& target) {
 std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const LiveSuite& suite,
                               const Lab& lab) {
   const Failure& root = cause.best->root();
-  const Expression condition = Expression::Parse(rule.condition).value();
+  const Expression condition = ParseCondition(rule.condition).value();
   std::vector<Failure> missed;
   size_t runs = 0;
   for (const Cause::Member& member : cause.members) {
@@ -33,7 +33,7 @@ std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const
       absl::StatusOr<Case> c = suite.cases->At(sighting.index);
       const bool is_comparable = c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
                                  c->steps[step].op == FailingOp(root);
-      if (!is_comparable || condition.HoldsAt(*c, step)) continue;
+      if (!is_comparable || HoldsAt(condition, *c, step)) continue;
       ++runs;
       Verdict verdict = Check(*c, lab.target, lab.options);
       if (Signature(verdict) == Signature(root.verdict)) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 #include "generators/edits/probes.h"
 #include "ops/spec/call.h"
 #include "properties/stable_words.h"
@@ -133,8 +133,8 @@ bool MayBeOneLeak(const Verdict& a, const Verdict& b) {
 
 bool RulesOut(const Explanation* rule, const Failure& failure) {
   if (rule == nullptr || rule->approximate) return false;
-  const absl::StatusOr<Expression> condition = Expression::Parse(rule->condition);
-  return condition.ok() && !condition->HoldsAt(failure.c, failure.verdict.step);
+  const absl::StatusOr<Expression> condition = ParseCondition(rule->condition);
+  return condition.ok() && !HoldsAt(*condition, failure.c, failure.verdict.step);
 }
 
 Burden BurdenOfTwo(const Observed& a, const Observed& b) {

@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/progress/run_watcher.h"
 #include "cli/setup.h"

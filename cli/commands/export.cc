@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "cli/checked_case.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"
 #include "reports/export/bug_report.h"

@@ -2,7 +2,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/setup.h"
 #include "core/case/spec_json.h"
 #include "sweeps/live_suite.h"

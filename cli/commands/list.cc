@@ -3,7 +3,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "core/json.h"
 #include "device_model/fault_catalogue.h"
 #include "features/features.h"

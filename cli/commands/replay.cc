@@ -4,7 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/progress/progress_line.h"
 #include "cli/setup.h"

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <tuple>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "reports/html/html.h"
 #include "reports/junit.h"

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/progress/recorder.h"
 #include "cli/results.h"
 #include "cli/setup.h"

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/score_rules.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "targets/worker/package.h"
 #include "targets/worker/ttnn_releases.h"
 

@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "cli/checked_case.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "core/tensor/sharding.h"
 #include "properties/case_run.h"
 #include "reports/terminal/tensor_ascii.h"

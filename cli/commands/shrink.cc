@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/checked_case.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/setup.h"
 #include "core/case/spec_json.h"

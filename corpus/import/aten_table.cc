@@ -9,7 +9,6 @@
 namespace tilefuzz::importing {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kColumnOfCalls = "aten input variations";
 
 // Undoes the escapes and emphasis that Markdown formatters add.
@@ -43,12 +42,13 @@ std::optional<Argument> ReadArgument(std::string_view text) {
   const size_t equals = text.rfind('=');  // The type may hold a comparison, as in <s0 >= 21>.
   const std::string_view declaration = Trimmed(text.substr(0, equals));
   const size_t last_of_type = declaration.find_last_of(" >]");
-  if (equals == kNowhere || last_of_type == kNowhere) return std::nullopt;
+  if (equals == std::string_view::npos || last_of_type == std::string_view::npos)
+    return std::nullopt;
   const std::string_view type = Trimmed(declaration.substr(0, last_of_type + 1));
   const std::string_view written = Trimmed(text.substr(equals + 1));
   Argument argument = {std::string(declaration.substr(last_of_type + 1))};
   if (argument.name.empty() || written.empty()) return std::nullopt;
-  if (const size_t known = type.find('<'); known != kNowhere) {
+  if (const size_t known = type.find('<'); known != std::string_view::npos) {
     argument.value = ReadAtenObject(type.substr(known));
   } else if (written != "?") {
     argument.value = ReadLiteral(written, ReadAtenObject);
@@ -85,8 +85,8 @@ class TableReader {
       columns_ = 0;
       return absl::OkStatus();
     }
-    const bool is_rule_or_empty = line.find_first_not_of("|-: \t") == kNowhere;
-    if (line.find('|') == kNowhere || is_rule_or_empty) return absl::OkStatus();
+    const bool is_rule_or_empty = line.find_first_not_of("|-: \t") == std::string_view::npos;
+    if (line.find('|') == std::string_view::npos || is_rule_or_empty) return absl::OkStatus();
     const std::vector<std::string> cells = CellsOf(line);
     const auto header = std::ranges::find(
         cells, kColumnOfCalls, [](const std::string& cell) { return Lowered(Trimmed(cell)); });
@@ -104,7 +104,9 @@ class TableReader {
   std::vector<RecordedCall> calls() && { return std::move(calls_); }
 
  private:
-  bool NamesOp() const { return op_.find('.') != kNowhere && op_.find(' ') == kNowhere; }
+  bool NamesOp() const {
+    return op_.find('.') != std::string_view::npos && op_.find(' ') == std::string_view::npos;
+  }
 
   // A row that was cut short would read as a call with default arguments.
   void ReadRow(const std::vector<std::string>& cells) {

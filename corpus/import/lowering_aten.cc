@@ -34,7 +34,7 @@ void Convolution(Draft& draft) {
            Named(draft, "dilation").PerAxis(axes, {1}), Named(draft, "groups").Int(1)});
 }
 
-void Pool(std::string_view op, Draft& draft) {
+void AtenPool(std::string_view op, Draft& draft) {
   AddPool(draft, op, ChannelsLast(draft.First(), 2), 1);
 }
 
@@ -57,7 +57,7 @@ void AdaptivePool(Draft& draft) {
   }
 }
 
-void Upsample(Draft& draft) {
+void AtenUpsample(Draft& draft) {
   const TensorSpec x = ChannelsLast(draft.First(), 2);
   const Given size = Named(draft, "output_size");
   const Dims scale = size.present() ? WholeRatio(size.PerAxis(2, {}), x.shape.dims().Slice(1, 3))
@@ -99,7 +99,7 @@ void LookUp(const Given& indices, const Given& table, Draft& draft) {
                               draft.AddTensor(InRows(table.Tensor()))});
 }
 
-void Embedding(Draft& draft) {
+void AtenEmbedding(Draft& draft) {
   Named(draft, "padding_idx");  // Only the gradient depends on it.
   LookUp(Named(draft, "indices"), Named(draft, "weight"), draft);
 }
@@ -164,7 +164,7 @@ class Cutter {
   std::string input_;
 };
 
-void Slice(Draft& draft) {
+void AtenSlice(Draft& draft) {
   Cutter(draft).Cut(Named(draft, "start").Int(0), Named(draft, "end").Int(kMaxDim),
                     Named(draft, "step").Int(1));
 }
@@ -192,7 +192,7 @@ void Unbind(Draft& draft) {
 }
 
 // Torch lists the amounts from the last dim back, and a negative one cuts.
-void Pad(Draft& draft) {
+void AtenPad(Draft& draft) {
   const TensorSpec x = draft.First().Tensor();
   const std::vector<Given> amounts = Named(draft, "pad").Items();
   const int rank = x.shape.rank();
@@ -232,37 +232,37 @@ void TransposeMatrix(Draft& draft) {
   draft.Apply("transpose", {{"dims", Dims{0, 1}}});
 }
 
-void Transpose(Draft& draft) {
+void AtenTranspose(Draft& draft) {
   draft.Apply("transpose",
               {{"dims", Dims{Named(draft, "dim0").Int(), Named(draft, "dim1").Int()}}});
 }
 
-Lowerings MakeLowerings() {
+Lowerings MakeAtenLowerings() {
   using std::bind_front;
   Lowerings all = {
       {"convolution", Convolution},
-      {"max_pool2d", bind_front(Pool, "max_pool2d")},
-      {"avg_pool2d", bind_front(Pool, "avg_pool2d")},
+      {"max_pool2d", bind_front(AtenPool, "max_pool2d")},
+      {"avg_pool2d", bind_front(AtenPool, "avg_pool2d")},
       {"adaptive_avg_pool2d", AdaptivePool},
-      {"upsample_nearest2d", Upsample},
+      {"upsample_nearest2d", AtenUpsample},
       {"matmul", Matmul},
       {"addmm", bind_front(AddToProduct, "mat1", "mat2")},
       {"baddbmm", bind_front(AddToProduct, "batch1", "batch2")},
       {"linear", Linear},
       {"layer_norm", LayerNorm},
-      {"embedding", Embedding},
+      {"embedding", AtenEmbedding},
       {"index_select", IndexSelect},
       {"to_copy", Cast},
-      {"slice", Slice},
+      {"slice", AtenSlice},
       {"select", [](Draft& d) { Cutter(d).Select(Named(d, "index").Int()); }},
       {"split", Split},
       {"split_with_sizes", SplitWithSizes},
       {"unbind", Unbind},
-      {"constant_pad_nd", Pad},
+      {"constant_pad_nd", AtenPad},
       {"masked_fill", MaskedFill},
       {"rsub", SubtractFromOther},
       {"t", TransposeMatrix},
-      {"transpose", Transpose},
+      {"transpose", AtenTranspose},
       {"clone", [](Draft&) { LeaveOut("it only copies"); }},
       {"detach", [](Draft&) { LeaveOut("it computes nothing"); }},
   };
@@ -290,7 +290,7 @@ Lowerings MakeLowerings() {
 }  // namespace
 
 const Lowerings& AtenLowerings() {
-  static const Lowerings all = MakeLowerings();
+  static const Lowerings all = MakeAtenLowerings();
   return all;
 }
 

@@ -7,7 +7,7 @@
 namespace tilefuzz::importing {
 namespace {
 
-void Matmul(std::string_view op, Draft& draft) {
+void TtnnMatmul(std::string_view op, Draft& draft) {
   const int flags = op == "linear" ? 3 : 2;
   const auto operand = [&](const Given& tensor, const Given& transposed) {
     const std::string name = draft.AddTensor(tensor.Tensor());
@@ -64,7 +64,7 @@ void Conv(int axes, Draft& draft) {
   }
 }
 
-void Pool(std::string_view op, Draft& draft) {
+void TtnnPool(std::string_view op, Draft& draft) {
   const TensorSpec x = draft.First().Tensor();
   if (draft.Get(4, {"channels"}).Int() != x.shape.width()) LeaveOut("its channels are padded");
   AddPool(draft, op, x, 5);
@@ -73,7 +73,7 @@ void Pool(std::string_view op, Draft& draft) {
                 draft.Get(3, {"input_w"}).Int()});
 }
 
-void Upsample(Draft& draft) {
+void TtnnUpsample(Draft& draft) {
   const Given mode = draft.Get(2, {"mode"});
   if (mode.present() && mode.As<std::string>("a word") != "nearest") LeaveOut("it interpolates");
   const Given given = draft.Get(1, {"scale_factor"});
@@ -84,7 +84,7 @@ void Upsample(Draft& draft) {
                                            : given.PerAxis(2, {})}});
 }
 
-void Embedding(Draft& draft) {
+void TtnnEmbedding(Draft& draft) {
   TensorSpec table = draft.Get(1, {"weight"}).Tensor();
   if (table.shape.rank() > 2 && table.shape.planes() == 1) {
     table.shape = {table.shape.height(), table.shape.width()};
@@ -96,7 +96,7 @@ void Embedding(Draft& draft) {
   }
 }
 
-void Slice(Draft& draft) {
+void TtnnSlice(Draft& draft) {
   const TensorSpec x = draft.First().Tensor();
   const Dims begin = draft.Get(1, {"slice_start", "starts", "begins"}).List();
   const Dims end = draft.Get(2, {"slice_end", "ends"}).List();
@@ -106,7 +106,7 @@ void Slice(Draft& draft) {
 }
 
 // Either pairs for the last dims, or the output's shape and where the input starts in it.
-void Pad(Draft& draft) {
+void TtnnPad(Draft& draft) {
   const Shape x = draft.First().Tensor().shape;
   const std::vector<Given> items = draft.Get(1, {"padding", "output_padded_shape"}).Items();
   const bool by_shape = !items.empty() && items[0].If<double>() != nullptr;
@@ -123,7 +123,7 @@ void Pad(Draft& draft) {
   draft.Apply("pad", {{"padding", padding}, {"value", value}});
 }
 
-void Transpose(Draft& draft) {
+void TtnnTranspose(Draft& draft) {
   const Dims dims = {draft.Get(1, {"dim1"}).Int(), draft.Get(2, {"dim2"}).Int()};
   draft.Apply("transpose", {{"dims", dims}});
 }
@@ -153,23 +153,23 @@ void ToRank4(Draft& draft) {
   draft.Apply("reshape", {{"shape", draft.First().Tensor().shape.dims().Lifted(4)}});
 }
 
-Lowerings MakeLowerings() {
+Lowerings MakeTtnnLowerings() {
   using std::bind_front;
   Lowerings all = {
-      {"matmul", bind_front(Matmul, "matmul")},
-      {"linear", bind_front(Matmul, "linear")},
+      {"matmul", bind_front(TtnnMatmul, "matmul")},
+      {"linear", bind_front(TtnnMatmul, "linear")},
       {"layer_norm", bind_front(Norm, "layer_norm")},
       {"rms_norm", bind_front(Norm, "rms_norm")},
       {"conv1d", bind_front(Conv, 1)},
       {"conv2d", bind_front(Conv, 2)},
-      {"max_pool2d", bind_front(Pool, "max_pool2d")},
-      {"avg_pool2d", bind_front(Pool, "avg_pool2d")},
+      {"max_pool2d", bind_front(TtnnPool, "max_pool2d")},
+      {"avg_pool2d", bind_front(TtnnPool, "avg_pool2d")},
       {"global_avg_pool2d", [](Draft& d) { d.Apply("global_avg_pool2d"); }},
-      {"upsample", Upsample},
-      {"embedding", Embedding},
-      {"slice", Slice},
-      {"pad", Pad},
-      {"transpose", Transpose},
+      {"upsample", TtnnUpsample},
+      {"embedding", TtnnEmbedding},
+      {"slice", TtnnSlice},
+      {"pad", TtnnPad},
+      {"transpose", TtnnTranspose},
       {"unsqueeze_to_4D", ToRank4},
       {"typecast", [](Draft& d) { d.Apply("typecast"); }},
       {"to_layout", bind_front(ToLayout, std::nullopt)},
@@ -192,7 +192,7 @@ Lowerings MakeLowerings() {
 }  // namespace
 
 const Lowerings& TtnnLowerings() {
-  static const Lowerings all = MakeLowerings();
+  static const Lowerings all = MakeTtnnLowerings();
   return all;
 }
 

@@ -11,14 +11,14 @@
 namespace tilefuzz::importing {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 bool IsWordPart(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-bool Contains(std::string_view text, std::string_view part) { return text.find(part) != kNowhere; }
+bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 // All that follows the first `key=` or `"key":`. Empty if there is none.
 std::string_view After(std::string_view text, std::string_view key) {
-  for (size_t at = text.find(key); at != kNowhere; at = text.find(key, at + 1)) {
+  for (size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
     if (at > 0 && IsWordPart(text[at - 1])) continue;
     const std::string_view rest = text.substr(at + key.size());
     if (rest.starts_with('=')) return Trimmed(rest.substr(1));
@@ -46,7 +46,7 @@ std::string LeadingWord(std::string_view text) {
 Value LeadingShape(std::string_view text) {
   const size_t open = text.find_first_of("[{");
   const size_t close = text.find_first_of("]}");
-  if (close == kNowhere || open > close) return TensorOfShape({});
+  if (close == std::string_view::npos || open > close) return TensorOfShape({});
   return TensorOfShape(ReadLiteral(text.substr(open, close - open + 1),
                                    [](std::string_view /*symbol*/) { return Value(); }));
 }

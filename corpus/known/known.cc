@@ -82,7 +82,7 @@ KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
                    "version", "only", "passed", "case", "rate", "after"});
   const Field condition = entry["condition"];
   KnownIssue issue = {.id = entry["id"].String(),
-                      .condition = condition.Checked(Expression::Parse(condition.String())),
+                      .condition = condition.Checked(ParseCondition(condition.String())),
                       .message = entry["message"].StringOr(""),
                       .summary = entry["summary"].StringOr(""),
                       .link = entry["link"].StringOr(""),
@@ -168,7 +168,7 @@ bool KnownIssue::Describes(const Case& failing, const Verdict& verdict) const {
           ? verdict.outcome == Outcome::kError && !verdict.target_lost
           : verdict.failed() && std::ranges::count(properties, *verdict.property) > 0;
   return ends_alike && absl::StrContains(StableWords(verdict.message), StableWords(message)) &&
-         condition.HoldsAt(failing, verdict.step) &&
+         HoldsAt(condition, failing, verdict.step) &&
          (only.empty() || only.contains(CaseId(failing)));
 }
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 #include "properties/verdict.h"
 
 namespace tilefuzz {

@@ -59,7 +59,29 @@ void DropAxisFromArg(ArgValue& value, const ArgSpec& arg, int axis, int rank) {
   }
 }
 
+bool SameShapesAndLayouts(const Case& a, const Case& b) {
+  return std::ranges::equal(a.tensors, b.tensors, [](const Input& x, const Input& y) {
+    return x.spec.shape == y.spec.shape && x.spec.layout == y.spec.layout;
+  });
+}
+
 }  // namespace
+
+std::vector<Case> Repairs(const Case& changed, const Case& before) {
+  const bool asks_for_shards = std::ranges::any_of(
+      changed.steps, [](const Step& step) { return step.memory && step.memory->sharded(); });
+  const bool has_shards = std::ranges::any_of(
+      changed.tensors, [](const Input& tensor) { return tensor.spec.memory.sharded(); });
+  // If the call was invalid, that may be the point.
+  const bool was_valid = Trace(before).back().inferred.ok();
+  std::vector<Case> repairs;
+  for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
+    Repair(repairs.emplace_back(changed), before, shards);
+    if (!was_valid) RepairTensors(repairs.emplace_back(changed), before, shards);
+    if (!asks_for_shards && (!has_shards || SameShapesAndLayouts(repairs[0], before))) break;
+  }
+  return repairs;
+}
 
 void FitShards(TensorSpec& spec, Shards shards) {
   MemoryConfig& memory = spec.memory;

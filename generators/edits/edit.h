@@ -26,6 +26,9 @@ void Repair(Case& c, const Case& before, Shards shards);
 // The same without the ops' part, for a case that is meant to be invalid.
 void RepairTensors(Case& c, const Case& before, Shards shards);
 
+// `changed`, which was made from `before`, repaired in each way that there is.
+std::vector<Case> Repairs(const Case& changed, const Case& before);
+
 // Writes a changed call back: the step's arguments, and the shapes of the inputs that the case has.
 void ApplyCall(Case& c, size_t step, const Call& call);
 

@@ -6,7 +6,6 @@
 
 #include "core/tensor/tile.h"
 #include "generators/edits/edit.h"
-#include "generators/shrink/simpler.h"
 
 namespace tilefuzz {
 namespace {

@@ -161,31 +161,9 @@ constexpr std::array kPasses = {
     PlainerFormats,   PlainerData,        ScanDims,      Transpose,         TradeSizes,
     OneLongDim,       CallsOnTinyTensors, EarlierLetters};
 
-bool SameShapesAndLayouts(const Case& a, const Case& b) {
-  return std::ranges::equal(a.tensors, b.tensors, [](const Input& x, const Input& y) {
-    return x.spec.shape == y.spec.shape && x.spec.layout == y.spec.layout;
-  });
-}
-
 }  // namespace
 
 Complexity ComplexityOf(const Case& c) { return ComplexityOf(c, Trace(c)); }
-
-std::vector<Case> Repairs(const Case& changed, const Case& before) {
-  const bool asks_for_shards = std::ranges::any_of(
-      changed.steps, [](const Step& step) { return step.memory && step.memory->sharded(); });
-  const bool has_shards = std::ranges::any_of(
-      changed.tensors, [](const Input& tensor) { return tensor.spec.memory.sharded(); });
-  // If the call was invalid, that may be the point.
-  const bool was_valid = Trace(before).back().inferred.ok();
-  std::vector<Case> repairs;
-  for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
-    Repair(repairs.emplace_back(changed), before, shards);
-    if (!was_valid) RepairTensors(repairs.emplace_back(changed), before, shards);
-    if (!asks_for_shards && (!has_shards || SameShapesAndLayouts(repairs[0], before))) break;
-  }
-  return repairs;
-}
 
 SimplerCases::SimplerCases(Case c, const Chip& chip, size_t first_pass)
     : case_(std::move(c)),

@@ -20,9 +20,6 @@ Complexity ComplexityOf(const Case& c);
 // Its third part: the elements of all tensors, and a charge for very large arguments.
 inline int64_t SizeOf(const Case& c) { return ComplexityOf(c)[2]; }
 
-// `changed`, which was made from `before`, repaired in each way that there is.
-std::vector<Case> Repairs(const Case& changed, const Case& before);
-
 // The neighbours of a case that are simpler than it, pass by pass. If it is valid, so are they.
 // Repairing one costs as much as running it on the model, so that waits until it is asked for.
 class SimplerCases {

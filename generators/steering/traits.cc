@@ -4,7 +4,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 #include "features/features.h"
 
 namespace tilefuzz {
@@ -123,7 +123,7 @@ struct Reader {
   std::optional<Trait> Read(const StepView& step) const {
     size_t i = 0;
     if (words == nullptr) {
-      while (i < conditions.size() && !conditions[i].Holds(step)) ++i;
+      while (i < conditions.size() && !Holds(conditions[i], step)) ++i;
     } else if (const MaybeValue value = words->value(step)) {
       const auto& all = words->type.words;
       i = std::ranges::find(all, std::get<std::string_view>(*value)) - all.begin();
@@ -168,7 +168,7 @@ class Table {
   Reader Compile(const Row& row) {
     Reader reader = {{row.name, {}, row.labels}, row.of_placement};
     for (const std::string& condition : row.conditions) {
-      reader.conditions.push_back(Expression::Parse(condition).value());
+      reader.conditions.push_back(ParseCondition(condition).value());
       reader.aspect.traits.push_back(Intern(condition));
     }
     if (!row.conditions.empty()) return reader;

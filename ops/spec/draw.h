@@ -2,34 +2,20 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
-#include <vector>
 
 #include "core/tensor/shape.h"
-#include "core/text.h"
+#include "expressions/variable.h"
 
 namespace rc {
 class Random;
 }
 
 namespace tilefuzz {
-
-// What a feature of a case is compared as: a number (true is 1), or an enum's or op's name.
-using FeatureValue = std::variant<double, std::string_view>;
-
-// A caller's demand on one feature, such as "w" or "args.keepdim".
-struct Pin {
-  std::string feature;
-  std::function<bool(const FeatureValue&)> accepts;
-  // Numbers near which accepted values are likely to lie.
-  std::vector<int64_t> hints;
-};
 
 class Draw {
  public:
@@ -65,7 +51,7 @@ class Draw {
   template <typename Choose>
   auto Feature(std::string_view feature, Choose choose) {
     auto value = choose();
-    for (int i = 0; i < kTriesForPin && !Accepts(feature, AsFeature(value)); ++i) value = choose();
+    for (int i = 0; i < kTriesForPin && !Accepts(feature, *ValueOf(value)); ++i) value = choose();
     return value;
   }
 
@@ -77,17 +63,6 @@ class Draw {
 
  private:
   static constexpr int kTriesForPin = 200;
-
-  template <typename T>
-  static FeatureValue AsFeature(const T& value) {
-    if constexpr (NamedEnum<T>) {
-      return NameOf(value);
-    } else if constexpr (std::is_arithmetic_v<T>) {
-      return static_cast<double>(value);
-    } else {
-      return std::string_view(value);
-    }
-  }
 
   bool Accepts(std::string_view feature, const FeatureValue& value) const;
   int64_t EdgeSize(int64_t limit);

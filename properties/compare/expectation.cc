@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 
 namespace tilefuzz {
 namespace {
@@ -34,7 +34,7 @@ absl::Status CheckOverrides(const Precision& precision) {
       if (FindOp(op) == nullptr) return Within(place + ".ops", Invalid(NotOneOf(op, OpNames())));
     }
     if (row.when.empty()) continue;
-    RETURN_IF_ERROR(Within(place + ".when", Expression::Parse(row.when).status()));
+    RETURN_IF_ERROR(Within(place + ".when", ParseCondition(row.when).status()));
   }
   return absl::OkStatus();
 }
@@ -44,7 +44,7 @@ Precision PrecisionOfStep(const Precision& precision, const StepView& step) {
   Precision own = precision;
   for (const Precision::Override& row : std::exchange(own.overrides, {})) {
     if (std::ranges::find(row.ops, op) == row.ops.end()) continue;
-    if (!row.when.empty() && !Expression::Parse(row.when).value().Holds(step)) continue;
+    if (!row.when.empty() && !Holds(ParseCondition(row.when).value(), step)) continue;
     own.arithmetic = row.arithmetic.value_or(own.arithmetic);
     own.product = row.product.value_or(own.product);
     own.accumulation = row.accumulation.value_or(own.accumulation);

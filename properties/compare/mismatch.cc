@@ -50,7 +50,7 @@ std::string Whereabouts(int64_t position, const TensorSpec& spec) {
   return Cat(text, ", in shard ", shard, CoreOfShard(shard, memory));
 }
 
-std::string Box(std::span<const int64_t> positions, const Shape& shape) {
+std::string DescribeBox(std::span<const int64_t> positions, const Shape& shape) {
   Dims low = shape.dims();
   Dims high = Dims::Filled(shape.rank(), 0);
   for (const int64_t position : positions) {
@@ -73,7 +73,7 @@ std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& exp
   std::string text =
       Cat("at ", actual.shape.dims().Unravel(first), Whereabouts(first, spec), ": expected ",
           Wanted(expected, first), ", got ", Number(actual.values[first]));
-  if (wrong.size() > 1) text += Cat("\nall of them lie in ", Box(wrong, actual.shape));
+  if (wrong.size() > 1) text += Cat("\nall of them lie in ", DescribeBox(wrong, actual.shape));
   if (const double pcc = Pcc(expected, actual); std::isfinite(pcc)) {
     text += absl::StrFormat("\nthe PCC is %.6f", pcc);
   }

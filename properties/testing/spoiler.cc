@@ -155,7 +155,7 @@ void Power::Add(const Power& other) {
 }
 
 absl::StatusOr<Power> MeasurePower(const OpSpec& op, const SpoilerSettings& settings) {
-  ASSIGN_OR_RETURN(const Expression where, Expression::Parse(settings.where));
+  ASSIGN_OR_RETURN(const Expression where, ParseCondition(settings.where));
   ASSIGN_OR_RETURN(const Generator generator,
                    Generator::Make({.ops = {std::string(op.name)},
                                     .where = where,

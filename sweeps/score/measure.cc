@@ -120,7 +120,7 @@ void AddErrors(const StepValues& values, MeasuredErrors& errors) {
 
 // Inside the target's domain if the kind has such calls.
 absl::StatusOr<Generator> GeneratorOf(const CallKind& kind, GeneratorSettings settings) {
-  ASSIGN_OR_RETURN(settings.where, Expression::Parse(ConditionOf(kind, settings.where)));
+  ASSIGN_OR_RETURN(settings.where, ParseCondition(ConditionOf(kind, settings.where)));
   settings.ops = {std::string(kind.op->name)};
   settings.mix = MixesFor(*settings.where).front();
   settings.max_elements = std::max(settings.max_elements, 32 * kind.length);

@@ -44,7 +44,7 @@ RuleScore ScoreRule(const std::string& fault, std::optional<Case> c, uint64_t se
                           .second;
   score.seconds = ThreadSeconds() - start;
 
-  const Expression rule = Expression::Parse(score.explanation->condition).value();
+  const Expression rule = ParseCondition(score.explanation->condition).value();
   GeneratorSettings inside = drawing;
   inside.where = rule;
   Run(std::move(inside), seed + 1, settings, lab, [&](const Case&, const Verdict& verdict) {
@@ -56,7 +56,7 @@ RuleScore ScoreRule(const std::string& fault, std::optional<Case> c, uint64_t se
   Run(std::move(of_op), seed + 2, settings, lab, [&](const Case& drawn, const Verdict& verdict) {
     if (!verdict.failed()) return true;
     const auto step = static_cast<size_t>(verdict.step);
-    score.failures_covered += rule.Holds({drawn, step, Trace(drawn).at(step)}) ? 1 : 0;
+    score.failures_covered += Holds(rule, {drawn, step, Trace(drawn).at(step)}) ? 1 : 0;
     return ++score.failures < kFailuresToCover;
   });
   return score;

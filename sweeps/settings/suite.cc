@@ -127,7 +127,7 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
   reader.Set("ops", suite.ops, WordsOf(OpNames()));
   reader.Set("where", suite.where, [](const Field& field) {
     std::string text = field.String();
-    if (!text.empty()) field.Checked(Expression::Parse(text));
+    if (!text.empty()) field.Checked(ParseCondition(text));
     return text;
   });
   reader.Paths("around", suite.around);

@@ -32,8 +32,8 @@ Footprint::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with
   return entry;
 }
 
-void AddTo(Coverage::Counts& total, const Coverage::Counts& more) {
-  for (size_t fate = 0; fate < total.size(); ++fate) tilefuzz::AddTo(total[fate], more[fate]);
+void AddCounts(Coverage::Counts& total, const Coverage::Counts& more) {
+  for (size_t fate = 0; fate < total.size(); ++fate) AddTo(total[fate], more[fate]);
 }
 
 bool IsOp(Trait trait) { return TraitNames()[trait].starts_with("op == "); }
@@ -64,7 +64,8 @@ void Coverage::Merge(const Coverage& other) {
   with_values_.Merge(other.with_values_);
   without_values_.Merge(other.without_values_);
   for (const auto& [op, row] : other.matrix_) {
-    for (size_t trait = 0; trait < kMatrixTraits; ++trait) AddTo(matrix_[op][trait], row[trait]);
+    for (size_t trait = 0; trait < kMatrixTraits; ++trait)
+      AddCounts(matrix_[op][trait], row[trait]);
   }
 }
 
@@ -76,7 +77,7 @@ Coverage::Counts Coverage::CountsOf(std::string_view op, Trait trait) const {
 // Every call has exactly one rank.
 Coverage::Counts Coverage::CountsOf(std::string_view op) const {
   Counts total = {};
-  for (const Trait rank : MatrixAspects()[0].traits) AddTo(total, CountsOf(op, rank));
+  for (const Trait rank : MatrixAspects()[0].traits) AddCounts(total, CountsOf(op, rank));
   return total;
 }
 

@@ -222,7 +222,7 @@ class Experiments {
 
   bool Leaves(const Expression& rule, const Case& c, const Knob& knob, bool upward) const {
     const int64_t far = knob.value + RoundUp(LargestDim(c), 64 * kTileSide);
-    return !rule.HoldsAtEnd(Turned(c, knob, upward ? far : knob.least));
+    return !HoldsAtEnd(rule, Turned(c, knob, upward ? far : knob.least));
   }
 
   void FindBoundaries(int64_t cases) {
@@ -233,7 +233,7 @@ class Experiments {
     for (int64_t i = 0; i < cases && !trials_.done(); ++i) {
       const Conjunction branch = rule_.empty() ? Conjunction() : rule_[i % rule_.size()];
       const Case c = i == 0 ? notebook_.CaseOf(0) : Pick(table_.Where(branch) & table_.failed());
-      const Expression rule = Expression::Parse(Text({branch})).value();
+      const Expression rule = ParseCondition(Text({branch})).value();
       for (const Knob& knob : KnobsOf(c)) {
         const bool upward = draw_.Percent(50);
         if (rule_.empty() || Leaves(rule, c, knob, upward)) FindBoundary(c, knob, upward);

@@ -15,8 +15,8 @@ namespace {
 // Neither a run's seed nor that of the experiments.
 constexpr uint64_t kEvidenceSeed = kExperimentSeed - 1;
 // Enough for a rule so rare that each of its cases must be mended into it.
-constexpr int64_t kAttemptsPerCase = 600;
-constexpr int kAttemptsAtOneCase = 10'000;
+constexpr int64_t kAttemptsPerFreshCase = 600;
+constexpr int kAttemptsAtOneFreshCase = 10'000;
 // With fewer, a rule that is wrong one time in ten might not be caught out.
 constexpr int64_t kCasesToTrust = 25;
 constexpr int kUsualBudget = 2000;
@@ -64,10 +64,11 @@ Count TryFresh(const std::string& condition, int64_t cases, Trials& trials, Rang
   trials.Allow(cases);
   Count count;
   if (trials.done()) return count;
-  const std::optional<Generator> generator = trials.Drawing(condition, kAttemptsAtOneCase, mix);
+  const std::optional<Generator> generator =
+      trials.Drawing(condition, kAttemptsAtOneFreshCase, mix);
   int64_t attempts = 0;
-  for (int64_t index = 0;
-       generator && !trials.done() && attempts < kAttemptsPerCase * cases + kAttemptsAtOneCase;
+  for (int64_t index = 0; generator && !trials.done() &&
+                          attempts < kAttemptsPerFreshCase * cases + kAttemptsAtOneFreshCase;
        ++index) {
     const absl::StatusOr<Case> c = generator->Generate(kEvidenceSeed, index, &attempts);
     if (!c.ok() || trials.WasRun(*c)) continue;
@@ -83,7 +84,7 @@ Count TryFresh(const std::string& condition, int64_t cases, Trials& trials, Rang
 
 // False if it names only the op.
 bool HasOutside(const std::string& condition) {
-  return Expression::Parse(condition).value().Clauses().size() > 1;
+  return ParseCondition(condition).value().Clauses().size() > 1;
 }
 
 bool BearsOut(const Explanation::Evidence& evidence, const std::string& condition) {
@@ -106,7 +107,7 @@ Case ShrinkWithin(Case c, const Expression& branch, std::span<const Expression> 
   trials.Allow(cases);
   const auto is_elsewhere = [&](const Case& candidate) {
     return std::ranges::any_of(others, [&](const Expression& other) {
-      return &other != &branch && other.HoldsAtEnd(candidate);
+      return &other != &branch && HoldsAtEnd(other, candidate);
     });
   };
   rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(c, trials.chip()).shrinks();
@@ -114,7 +115,7 @@ Case ShrinkWithin(Case c, const Expression& branch, std::span<const Expression> 
     const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
     if (!node) break;
     Case candidate = node->value();
-    if (!branch.HoldsAtEnd(candidate) || is_elsewhere(candidate)) continue;
+    if (!HoldsAtEnd(branch, candidate) || is_elsewhere(candidate)) continue;
     const Result result = trials.Run(candidate);
     if (result.showing != Showing::kBug || result.step + 1 != std::ssize(candidate.steps)) continue;
     c = std::move(candidate);
@@ -127,7 +128,7 @@ void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, 
   std::vector<Expression> conditions;
   conditions.reserve(branches.size());
   for (const Explanation::Branch& branch : branches) {
-    conditions.push_back(Expression::Parse(branch.condition).value());
+    conditions.push_back(ParseCondition(branch.condition).value());
   }
   for (size_t b = 1; b < branches.size(); ++b) {
     Case& c = branches[b].shrunk;
@@ -171,7 +172,7 @@ Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings
   const Failure& original = settings.original != nullptr ? *settings.original : shrunk;
   if (std::optional<Variant> nearest =
           NearestPass(UpToStep(original.c, original.verdict.step),
-                      Expression::Parse(rule.condition).value(), trials)) {
+                      ParseCondition(rule.condition).value(), trials)) {
     nearest->c.name = Cat(original.c.name, "-nearest-pass");
     explanation.nearest_pass = std::move(nearest->c);
     explanation.workaround = std::move(nearest->change);

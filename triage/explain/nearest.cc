@@ -45,7 +45,7 @@ class Search {
   }
 
  private:
-  bool IsOutside(const Case& c) const { return !rule_.HoldsAtEnd(c); }
+  bool IsOutside(const Case& c) const { return !HoldsAtEnd(rule_, c); }
 
   // An empty result is right whatever the op does, and is no way round a bug.
   bool IsWorthRunning(const Case& c) const {

@@ -64,7 +64,7 @@ double Notebook::DrawInside(const Rule& rule, int64_t cases) {
 bool Notebook::AdoptSymptoms(const Rule& rule) {
   const RowSet unbiased = table_.unbiased();
   const double usual = (table_.Where(rule).CountShared(unbiased) + 1.0) / (unbiased.Count() + 2);
-  const Expression condition = Expression::Parse(Text(rule)).value();
+  const Expression condition = ParseCondition(Text(rule)).value();
   return std::erase_if(other_bugs_, [&](const auto& entry) {
            const auto& [signature, failures] = entry;
            double inside = 0;
@@ -72,7 +72,7 @@ bool Notebook::AdoptSymptoms(const Rule& rule) {
            for (const auto& [c, origin] : failures) {
              if (origin != Origin::kUnbiased) continue;
              ++all;
-             inside += condition.HoldsAtEnd(c) ? 1 : 0;
+             inside += HoldsAtEnd(condition, c) ? 1 : 0;
            }
            if (inside / (all + 1) < std::min(0.8, 0.3 + usual)) return false;
            trials_.Adopt(signature);

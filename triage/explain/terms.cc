@@ -131,7 +131,7 @@ constexpr auto kOnlyInRelations = std::to_array<Entry>({
 class TermList {
  public:
   void Add(std::string_view text, double cost, Unit unit = Unit::kNone) {
-    terms_.push_back({Expression::ParseTerm(text).value(), cost, unit, "", std::string(text)});
+    terms_.push_back({ParseTerm(text).value(), cost, unit, "", std::string(text)});
   }
 
   void AddAll(std::span<const Entry> entries, const std::string& prefix, double surcharge) {
@@ -223,8 +223,8 @@ std::vector<Term> TermsFor(const OpSpec& op) {
 }
 
 double ReadTerm(const Term& term, const StepView& step) {
-  if (term.kind() == ValueKind::kCondition) return term.expression.Holds(step) ? 1 : 0;
-  const MaybeValue value = term.expression.Value(step);
+  if (term.kind() == ValueKind::kCondition) return Holds(term.expression, step) ? 1 : 0;
+  const MaybeValue value = Evaluate(term.expression, step);
   if (!value) return std::numeric_limits<double>::quiet_NaN();
   if (const auto* number = std::get_if<double>(&*value)) return *number;
   const std::vector<std::string_view>& words = term.expression.type().words;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "expressions/expression.h"
+#include "features/conditions.h"
 
 namespace tilefuzz {
 

@@ -116,7 +116,7 @@ bool Trials::IsFair(const Case& c) const {
 std::optional<Generator> Trials::Drawing(const std::string& condition, int attempts,
                                          std::optional<CaseMix> mix) const {
   GeneratorSettings settings = drawing_;
-  settings.where = Expression::Parse(condition).value();
+  settings.where = ParseCondition(condition).value();
   settings.attempts = attempts;
   settings.mix = mix;
   absl::StatusOr<Generator> generator = Generator::Make(std::move(settings));

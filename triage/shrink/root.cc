@@ -4,10 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "generators/edits/edit.h"
 #include "generators/edits/probes.h"
 #include "generators/shrink/plainer_ops.h"
 #include "generators/shrink/simpler.h"
-#include "triage/group/symptom.h"
 #include "triage/same_bug.h"
 #include "triage/shrink/shrink.h"
 

@@ -2,8 +2,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "cli/heap.h"
-#include "cli/options.h"
+#include "cli/main/command_line.h"
 #include "cli/setup.h"
 #include "core/cut_off.h"
 
@@ -25,7 +24,4 @@ ExitStatus Main(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace tilefuzz::cli
 
-int main(int argc, char** argv) {
-  tilefuzz::cli::KeepFreedMemory();
-  return static_cast<int>(tilefuzz::cli::Main(argc, argv));
-}
+int main(int argc, char** argv) { return static_cast<int>(tilefuzz::cli::Main(argc, argv)); }

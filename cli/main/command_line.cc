@@ -1,11 +1,11 @@
-#include "cli/options.h"
+#include "cli/main/command_line.h"
 
 #include <tbb/info.h>
 
 #include <iostream>
 
-#include "cli/commands.h"
-#include "cli/flags.h"
+#include "cli/commands/commands.h"
+#include "cli/main/flags.h"
 #include "core/version.h"
 
 namespace tilefuzz::cli {
