@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "absl/strings/escaping.h"
+#include "core/case/spec_json.h"
 #include "core/file.h"
-#include "core/number_format.h"
-#include "core/placement_rules.h"
-#include "core/spec_json.h"
-#include "core/tile.h"
+#include "core/tensor/number_format.h"
+#include "core/tensor/placement_rules.h"
+#include "core/tensor/tile.h"
 #include "device_model/host_transfer.h"
 
 namespace tilefuzz {
