@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/options.h"
-#include "triage/lab.h"
+#include "triage/context.h"
 
 namespace tilefuzz::cli {
 

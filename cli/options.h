@@ -48,6 +48,7 @@ struct Options {
   std::optional<int> budget;  // Of `explain`.
   int seeds = 3;              // Of `score`.
   bool no_baselines = false;
+  std::optional<std::chrono::milliseconds> as_worker;
   bool explain = false;
   bool as_pytest = false;  // Of `export`.
   bool as_markdown = false;

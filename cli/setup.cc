@@ -52,7 +52,7 @@ void Override(Suite& suite, const Options& options) {
 
   TargetChoice& target = suite.target;
   take(target.name, options.target);
-  if (!options.target.empty() && !target.is_model()) target.faults.clear();
+  if (!options.target.empty() && target.name != kModelTarget) target.faults.clear();
   take(target.faults, options.faults);
   take(target.python, options.python);
   take(target.ttnn, options.ttnn);
@@ -83,7 +83,7 @@ absl::StatusOr<Sweep> WantedSweep(const Options& options) {
     if (budget.given()) suite.budget = {};
   }
   // In a sweep of several targets, --inject speaks of the model alone.
-  const auto on_model = [](const Suite& suite) { return suite.target.is_model(); };
+  const auto on_model = [](const Suite& suite) { return suite.target.name == kModelTarget; };
   if (!options.faults.empty() && std::ranges::any_of(sweep.suites, on_model)) {
     for (Suite& suite : sweep.suites) {
       if (!on_model(suite)) suite.target.faults.clear();

@@ -1,4 +1,4 @@
-// The valid calls that a target claims, and so must not refuse.
+// A target's supported calls: the valid calls that it must not refuse.
 #pragma once
 
 #include <map>

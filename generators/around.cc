@@ -4,15 +4,15 @@
 
 #include "core/case/limits.h"
 #include "core/tensor/tile.h"
-#include "generators/edits/around_changes.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
+#include "generators/edits/nearby.h"
 #include "generators/tensors/stale_memory.h"
 
 namespace tilefuzz {
 namespace {
 
 constexpr int kAttempts = 40'000;
-// A call near which this many attempts have failed gives way to another.
+// After this many failed attempts near one call, another call is taken.
 constexpr int kAttemptsNearOneCall = 40;
 constexpr int kMostHalvings = 40;
 
@@ -51,16 +51,11 @@ Cost CostOf(const Case& c) {
   return cost;
 }
 
-// So that a call too large for values still has those of a smaller one checked.
+// A call that is too large for values can still have them checked at a smaller size.
 void ScaleDown(Case& c, int64_t max_elements) {
   for (int i = 0; i < kMostHalvings && !CostOf(c).AllowsValues(max_elements); ++i) {
-    HalveLargestDim(c);
+    c = WithLargestDimHalved(std::move(c));
   }
-}
-
-bool WithinLimits(const Case& c) {
-  return std::ranges::all_of(
-      c.tensors, [](const Input& tensor) { return CheckShapeLimits(tensor.spec.shape).ok(); });
 }
 
 std::string SourceOf(const Case& call, const std::string& changes) {
@@ -70,7 +65,7 @@ std::string SourceOf(const Case& call, const std::string& changes) {
 
 }  // namespace
 
-struct Around::Aim {
+struct Around::Plan {
   const Case* call;
   bool scaled_down;
   bool in_domain;
@@ -113,7 +108,7 @@ absl::StatusOr<Case> Around::Generate(uint64_t seed, int64_t index) const {
   return c;
 }
 
-Around::Aim Around::DrawAim(Draw& draw, int64_t turn) const {
+Around::Plan Around::DrawPlan(Draw& draw, int64_t turn) const {
   const Case& call = settings_.around[valid_[turn % std::ssize(valid_)]];
   const bool too_large = !CostOf(call).AllowsValues(settings_.max_elements);
   return {.call = &call,
@@ -121,25 +116,24 @@ Around::Aim Around::DrawAim(Draw& draw, int64_t turn) const {
           .in_domain = !settings_.domain.unlimited() && draw.Percent(67)};
 }
 
-std::optional<Case> Around::DrawCase(Draw& draw, const Aim& aim) const {
-  Case c = *aim.call;
-  if (aim.scaled_down) ScaleDown(c, settings_.max_elements);
-  DrawChanges(draw, c, settings_.chip, settings_.special_values);
+std::optional<Case> Around::DrawCase(Draw& draw, const Plan& plan) const {
+  Case c = *plan.call;
+  if (plan.scaled_down) ScaleDown(c, settings_.max_elements);
+  c = DrawNearby(draw, c, settings_.chip, settings_.special_values);
   if (settings_.stale_memory && !c.stale_memory) c.stale_memory = DrawStaleMemory(draw);
-  if (!WithinLimits(c) || !Validity(c, settings_.chip).ok() ||
-      (settings_.where && !HoldsAtEnd(*settings_.where, c)) ||
-      (aim.in_domain && !InDomain(settings_.domain, c))) {
+  if (!Validity(c, settings_.chip).ok() || (settings_.where && !HoldsAtEnd(*settings_.where, c)) ||
+      (plan.in_domain && !InDomain(settings_.domain, c))) {
     return std::nullopt;
   }
   const Cost cost = CostOf(c);
   const bool allows_values = cost.AllowsValues(settings_.max_elements);
   const bool outgrows_target =
-      !settings_.huge_shapes && cost.elements > 2 * CostOf(*aim.call).elements;
-  const std::string changes = DescribeChanges(*aim.call, c);
-  if (changes.empty() || (!allows_values && (aim.scaled_down || outgrows_target))) {
+      !settings_.huge_shapes && cost.elements > 2 * CostOf(*plan.call).elements;
+  const std::string changes = DescribeDifferences(*plan.call, c);
+  if (changes.empty() || (!allows_values && (plan.scaled_down || outgrows_target))) {
     return std::nullopt;
   }
-  c.source = SourceOf(*aim.call, changes);
+  c.source = SourceOf(*plan.call, changes);
   c.shapes_only = settings_.shapes_only || !allows_values;
   if (c.shapes_only) c.stale_memory.reset();
   return c;
@@ -147,16 +141,16 @@ std::optional<Case> Around::DrawCase(Draw& draw, const Aim& aim) const {
 
 absl::StatusOr<Case> Around::DrawNeighbour(uint64_t seed, int64_t index) const {
   const std::vector<Pin> pins = settings_.where ? settings_.where->Pins() : std::vector<Pin>();
-  Aim aim = {};
+  Plan plan = {};
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Draw draw(seed, index, attempt, pins);
     // The calls take turns, so that a short run reaches each of them.
     if (attempt % kAttemptsNearOneCall == 0) {
-      aim = DrawAim(draw, attempt == 0 ? index : draw.Between(0, kMaxDim));
+      plan = DrawPlan(draw, attempt == 0 ? index : draw.Between(0, kMaxDim));
     }
     // The target may support nothing near this call, which is worth a case too.
-    if (attempt % kAttemptsNearOneCall == kAttemptsNearOneCall / 2) aim.in_domain = false;
-    if (std::optional<Case> c = DrawCase(draw, aim)) return *std::move(c);
+    if (attempt % kAttemptsNearOneCall == kAttemptsNearOneCall / 2) plan.in_domain = false;
+    if (std::optional<Case> c = DrawCase(draw, plan)) return *std::move(c);
   }
   return Invalid("no valid case was drawn around the given ones",
                  settings_.where ? Cat(" that meets `", settings_.where->text(), "`") : "");

@@ -1,4 +1,4 @@
-// Draws cases near the calls of a real model: first the calls themselves, and then the same with
+// Draws cases near the calls of a real network: first the calls themselves, and then the same with
 // other dtypes, layouts, placements and sizes. docs/your-model.md describes it.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace tilefuzz {
 
-// Stands in for kDefaultMaxElements, which few real calls stay under.
+// Replaces kDefaultMaxElements, which few real calls stay under.
 inline constexpr int64_t kDefaultMaxElementsAround = int64_t{1} << 22;
 
 class Around {
@@ -23,12 +23,12 @@ class Around {
   absl::StatusOr<Case> Generate(uint64_t seed, int64_t index) const;
 
  private:
-  struct Aim;
+  struct Plan;
 
   explicit Around(GeneratorSettings settings) : settings_(std::move(settings)) {}
 
-  Aim DrawAim(Draw& draw, int64_t turn) const;
-  std::optional<Case> DrawCase(Draw& draw, const Aim& aim) const;
+  Plan DrawPlan(Draw& draw, int64_t turn) const;
+  std::optional<Case> DrawCase(Draw& draw, const Plan& plan) const;
   absl::StatusOr<Case> DrawNeighbour(uint64_t seed, int64_t index) const;
 
   GeneratorSettings settings_;

@@ -6,8 +6,8 @@
 #include "core/tensor/sharding.h"
 #include "core/tensor/tile.h"
 #include "features/tensor_features.h"
-#include "generators/edits/edit.h"
-#include "generators/edits/vary.h"
+#include "generators/edits/case_checks.h"
+#include "generators/edits/related.h"
 #include "generators/tensors/draw_tensor.h"
 #include "ops/spec/draw_shapes.h"
 
@@ -21,11 +21,6 @@ void Stretch(Draw& draw, Shape& shape, int64_t elements) {
   if (shape.rank() == 0 || shape.elements() == 0) return;
   int64_t& dim = shape[draw.Between(0, shape.rank() - 1)];
   dim = std::clamp(elements / (shape.elements() / dim), dim, kMaxDim);
-}
-
-// Another size that takes as many tiles.
-int64_t SamePaddedSize(Draw& draw, int64_t size) {
-  return size == 0 ? 0 : RoundUp(size, kTileSide) - draw.Between(0, kTileSide - 1);
 }
 
 }  // namespace
@@ -55,7 +50,7 @@ TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t inp
   if (previous != nullptr && !previous->memory.on_host() && draw_.Percent(50)) {
     TensorSpec alike = {shape, spec.dtype, previous->layout, previous->memory};
     if (ResolvePlacement(alike, chip_).ok()) return alike;
-    FitShards(alike, Shards::kRefit);
+    alike.memory = FitShards(alike, Shards::kRefit);
     if (ResolvePlacement(alike, chip_).ok()) return alike;
   }
   spec.memory = DrawMemory(draw_, prefix, spec, chip_);
@@ -127,7 +122,7 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
       step.inputs.push_back(call.Has(i) ? first : "");
       continue;
     }
-    Input tensor = {FreshName(case_), call.input(i)};
+    Input tensor = {UnusedName(case_), call.input(i)};
     const DType dtype = tensor.spec.dtype;
     tensor.data = !spiked.empty() ? spiked[i]
                                   : DrawData(draw_, dtype, op.input(i), DefaultData(op, call, i),
@@ -138,7 +133,7 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
     step.inputs.push_back(tensor.name);
     case_.tensors.push_back(std::move(tensor));
   }
-  step.output = FreshName(case_);
+  step.output = UnusedName(case_);
   case_.steps.push_back(std::move(step));
   traced_.push_back({&op, std::move(call), std::move(inferred)});
   return true;
@@ -175,77 +170,13 @@ bool CaseBuilder::AddChainedCall(const OpSpec& op) {
   return true;
 }
 
-void CaseBuilder::Vary(const OpSpec& op, Call& call) {
-  const size_t varied = draw_.Percent(70) ? 0 : draw_.Between(0, std::ssize(call.inputs) - 1);
-  if (!call.Has(varied)) return;
-  TensorSpec& spec = *call.inputs[varied];
-  Shape& shape = spec.shape;
-  const auto any_axis = [&] { return draw_.Between(0, shape.rank() - 1); };
-  switch (draw_.Between(shape.rank() == 0 ? 4 : 0, 8)) {
-    case 0: {  // The same volume.
-      const int64_t axis = any_axis();
-      std::swap(shape[axis], shape[any_axis()]);
-      break;
-    }
-    case 1:
-    case 2: {
-      int64_t& size = shape[draw_.Between(std::max(shape.rank() - 2, 0), shape.rank() - 1)];
-      size = SamePaddedSize(draw_, size);
-      break;
-    }
-    case 3: {  // Larger or smaller, under the same shard spec.
-      int64_t& size = shape[any_axis()];
-      size = draw_.Percent(50) ? size * 2 : CeilDiv(size, 2);
-      break;
-    }
-    case 4:
-      call.dtype =
-          DrawDType(draw_, "out.", op.needs_dtype ? DTypes::kAny : DTypes::kFloats, std::nullopt);
-      if (!op.needs_dtype && IsInteger(traced_.back().inferred->natural_dtype)) call.dtype.reset();
-      break;
-    case 5:
-      spec.memory = DrawMemory(draw_, "", spec, chip_);
-      break;
-    case 6: {  // Other arguments, and other shapes of the other inputs, which are placed as before.
-      Call other = {{call.inputs[0]}, {}, call.memory, call.dtype};
-      if (!Complete(op, other)) break;
-      for (size_t i = 1; i < other.inputs.size(); ++i) {
-        if (!other.Has(i) || !call.Has(i)) continue;
-        other.inputs[i] = {other.shape(i), call.input(i).dtype, call.input(i).layout,
-                           call.input(i).memory};
-      }
-      call = std::move(other);
-      break;
-    }
-    case 7:
-      if (call.Has(1) && !op.input(1).is_parameter) std::swap(call.shape(0), call.shape(1));
-      break;
-    default:  // Only the data and the addresses differ.
-      break;
-  }
-}
-
 bool CaseBuilder::AddRelatedCall() {
-  const OpSpec& op = *traced_.back().op;
-  Call call = traced_.back().call;
-  Vary(op, call);
-  call = MakeCall(op, {.args = call.args, .memory = call.memory, .dtype = call.dtype}, call.inputs);
-  if (op.repair && !Infer(op, call).ok()) op.repair(call);
-  const auto fit = [&](TensorSpec& spec) {
-    if (!Affordable(spec)) return;
-    for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
-      if (!ResolvePlacement(spec, chip_).ok()) FitShards(spec, shards);
-    }
-  };
-  for (std::optional<TensorSpec>& input : call.inputs) {
-    if (input) fit(*input);
-  }
-  if (absl::StatusOr<Inferred> inferred = Infer(op, call); inferred.ok() && call.memory) {
-    fit(inferred->output);
-    call.memory = inferred->output.memory;
-  }
-
-  if (!Append(op, call)) return false;
+  const Edit edit = DrawRelatedCall(draw_, case_, chip_, scale_.budget);
+  const auto is_valid = [&](const Case& c) { return Validity(c, chip_).ok(); };
+  const std::vector<Case> cases = ApplyWithEachRepair(case_, edit);
+  const auto related = std::ranges::find_if(cases, is_valid);
+  if (related == cases.end() || !Append(*traced_.back().op, Trace(*related).back().call))
+    return false;
   if (draw_.Percent(50)) {
     std::swap(case_.steps.back(), case_.steps.end()[-2]);
     std::swap(traced_.back(), traced_.end()[-2]);

@@ -11,14 +11,15 @@
 namespace tilefuzz {
 
 struct CaseScale {
-  int64_t budget = 0;   // The elements that a tensor should stay near,
-  int64_t ceiling = 0;  // and those that none may pass.
+  int64_t budget = 0;   // The number of elements to aim at in each tensor.
+  int64_t ceiling = 0;  // The most that any tensor may have.
   bool huge = false;    // Only the shapes are used, so neither padding nor arithmetic costs time.
   bool special_values = true;
   bool coarse_sums = false;
 };
 
-// The methods return false, and leave the case as it was, if what they drew would not do.
+// The methods return false, and leave the case as it was, if what they drew is invalid or too
+// large.
 class CaseBuilder {
  public:
   CaseBuilder(Draw& draw, const Chip& chip, const CaseScale& scale)
@@ -28,7 +29,7 @@ class CaseBuilder {
   bool AddCall(const OpSpec& op);
   // A call whose first input is the last step's output.
   bool AddChainedCall(const OpSpec& op);
-  // The last step again on new tensors, with one thing changed, to meet it in the program cache.
+  // The only step again, on new tensors and with one thing changed, to test the program cache.
   bool AddRelatedCall();
 
   Case& built() { return case_; }
@@ -38,7 +39,6 @@ class CaseBuilder {
   // Draws the other inputs and the arguments of a call that has its first input.
   bool Complete(const OpSpec& op, Call& call);
   void DrawRequest(const OpSpec& op, Call& call);
-  void Vary(const OpSpec& op, Call& call);
   bool Affordable(const TensorSpec& spec) const;
   // `first` names the first input if the case has it already.
   bool Append(const OpSpec& op, const Call& drawn, const std::string& first = "");

@@ -23,11 +23,4 @@ std::vector<CaseMix> MixesFor(const Expression& where) {
   return mixes;
 }
 
-bool HasEmptyTensor(const Case& c) {
-  const auto is_empty = [](const Input& x) { return x.spec.shape.elements() == 0; };
-  if (std::ranges::any_of(c.tensors, is_empty)) return true;
-  const absl::StatusOr<Inferred> last = Trace(c).back().inferred;
-  return last.ok() && last->output.shape.elements() == 0;
-}
-
 }  // namespace tilefuzz

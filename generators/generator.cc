@@ -5,28 +5,30 @@
 #include "core/case/limits.h"
 #include "generators/around.h"
 #include "generators/case_builder.h"
-#include "generators/edits/nearly_valid.h"
-#include "generators/mend.h"
+#include "generators/edit_until_match.h"
+#include "generators/edits/case_checks.h"
+#include "generators/edits/edit.h"
+#include "generators/edits/invalid.h"
 #include "generators/tensors/draw_tensor.h"
 #include "generators/tensors/stale_memory.h"
 
 namespace tilefuzz {
 namespace {
 
-// Aims are drawn under attempt numbers from here on, which no case's own attempts reach.
-constexpr int kFirstAim = 100'000;
+// Plans are drawn with attempt numbers from here on, which no case's own attempts reach.
+constexpr int kFirstPlan = 100'000;
 constexpr int kAttemptsForMix = 2000;
 constexpr int kCasesForOtherMix = 6;
-// From here on, one in so many of the cases that miss `where` is varied towards it.
-constexpr int kAttemptsBeforeMending = 400;
-constexpr int kAttemptsPerMending = 25;
-// An aim that this many attempts have missed may be out of reach, and gives way to another.
-constexpr int kAttemptsForAim = 100;
+// From here on, one in so many of the cases that miss `where` is edited towards it.
+constexpr int kAttemptsBeforeEditing = 400;
+constexpr int kAttemptsPerEditing = 25;
+// A plan that this many attempts have missed may be impossible, and another is drawn.
+constexpr int kAttemptsForPlan = 100;
 constexpr int kAttemptsToExplain = 5000;
 constexpr int kOpsToTryInChain = 6;
 constexpr int64_t kHugeCeiling = int64_t{1} << 31;
 
-// Small cases are quick, and find most bugs; the large ones cross the thresholds of the plans.
+// Small cases are quick, and find most bugs; the large ones cross the ops' size thresholds.
 int64_t DrawBudget(Draw& draw, int64_t max_elements) {
   const int64_t kind = draw.Between(0, 99);
   int64_t budget = draw.LogBetween(max_elements / 4, max_elements);
@@ -43,18 +45,20 @@ int64_t DrawHugeBudget(Draw& draw, const Chip& chip) {
   return fills_l1 / draw.Among({1, 2, 4}) * draw.Between(80, 120) / 100;
 }
 
-// Mending can make a sum far longer than the one for which the data was drawn.
-Case WithDataForItsSums(Draw& draw, Case mended, const GeneratorSettings& settings) {
-  const std::vector<TracedStep> traced = Trace(mended);
-  const TracedStep& last = traced.back();
-  if (!last.inferred.ok()) return mended;
+// Editing can make a sum far longer than the one for which the data was drawn.
+Case WithDataForItsSums(Draw& draw, const Case& c, const GeneratorSettings& settings) {
+  const TracedStep last = Trace(c).back();
   const std::vector<Data> spiked = DrawSpikedData(draw, *last.op, last.call, settings.coarse_sums);
-  const std::vector<std::string>& inputs = mended.steps[traced.size() - 1].inputs;
-  Case c = mended;
-  for (size_t i = 0; i < std::min(spiked.size(), inputs.size()); ++i) {
-    if (Input* tensor = c.FindTensor(inputs[i])) tensor->data = spiked[i];
+  Edit edit;
+  for (size_t i = 0; i < std::min(spiked.size(), c.steps.back().inputs.size()); ++i) {
+    if (const Input* tensor = c.FindTensor(c.steps.back().inputs[i])) {
+      edit.push_back(
+          SetField{{Part::kData, static_cast<size_t>(tensor - c.tensors.data())}, spiked[i]});
+    }
   }
-  return HoldsAtEnd(*settings.where, c) ? c : mended;
+  if (edit.empty()) return c;
+  const Case changed = Apply(c, edit);
+  return HoldsAtEnd(*settings.where, changed) ? changed : c;
 }
 
 }  // namespace
@@ -71,7 +75,7 @@ std::string CaseName(uint64_t seed, int64_t index) { return Cat("seed-", seed, "
 
 // What is decided once for a case. If each attempt decided it anew, whatever is easy to draw would
 // crowd out the rest.
-struct Generator::Aim {
+struct Generator::Plan {
   const OpSpec* op;  // Of the last step.
   int steps;
   bool related_calls;
@@ -112,7 +116,7 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
   return generator;
 }
 
-// The plain mix gives way only to one that meets the condition far more often, so that a rare
+// The first mix is replaced only by one that meets the condition far more often, so that a rare
 // condition does not get another kind of case by luck.
 absl::Status Generator::ChooseMix() {
   if (settings_.mix) return Generate(0, 0).status();
@@ -138,10 +142,10 @@ absl::Status Generator::ChooseMix() {
 
 // Left to chance, the branches of an either-or come up as often as they do in any run. Aiming at
 // one now and then lets a rare branch be drawn too.
-std::vector<Pin> Generator::DrawPins(Draw& draw, bool is_stubborn) const {
+std::vector<Pin> Generator::DrawPins(Draw& draw, bool always_picks_branch) const {
   std::vector<Pin> pins = pins_;
   for (const std::vector<std::vector<Pin>>& branches : branch_pins_) {
-    if (!is_stubborn && draw.Percent(75)) continue;
+    if (!always_picks_branch && draw.Percent(75)) continue;
     std::ranges::copy(branches[draw.Between(0, std::ssize(branches) - 1)],
                       std::back_inserter(pins));
   }
@@ -153,59 +157,58 @@ const OpSpec& Generator::DrawOp(Draw& draw) const {
   return *family[draw.Between(0, std::ssize(family) - 1)];
 }
 
-Generator::Aim Generator::DrawAim(Draw& draw) const {
-  Aim aim = {};
+Generator::Plan Generator::DrawPlan(Draw& draw) const {
+  Plan plan = {};
   draw.Feature("op", [&] {
-    draw.Feature("family", [&] { return (aim.op = &DrawOp(draw))->family; });
-    return aim.op->name;
+    draw.Feature("family", [&] { return (plan.op = &DrawOp(draw))->family; });
+    return plan.op->name;
   });
-  aim.steps = draw.Feature("steps", [&] {
+  plan.steps = draw.Feature("steps", [&] {
     return mix_.chains ? draw.Weighted<int>({{62, 1}, {26, 2}, {8, 3}, {4, 4}}) : 1;
   });
-  aim.related_calls = aim.steps == 2 && draw.Percent(45);
-  aim.invalid = draw.Percent(mix_.invalid_percent);
-  aim.huge = settings_.huge_shapes &&
-             draw.Percent(std::max(settings_.shapes_only ? 40 : 0, mix_.huge_percent));
-  aim.in_domain = draw.Percent(mix_.in_domain_percent);
-  if (settings_.stale_memory) aim.stale_memory = DrawStaleMemory(draw);
-  return aim;
+  plan.related_calls = plan.steps == 2 && draw.Percent(45);
+  plan.invalid = draw.Percent(mix_.invalid_percent);
+  plan.huge = settings_.huge_shapes &&
+              draw.Percent(std::max(settings_.shapes_only ? 40 : 0, mix_.huge_percent));
+  plan.in_domain = draw.Percent(mix_.in_domain_percent);
+  if (settings_.stale_memory) plan.stale_memory = DrawStaleMemory(draw);
+  return plan;
 }
 
-std::optional<Case> Generator::DrawCase(Draw& draw, const Aim& aim) const {
+std::optional<Case> Generator::DrawCase(Draw& draw, const Plan& plan) const {
   CaseScale scale = {.ceiling = kHugeCeiling,
-                     .huge = aim.huge,
+                     .huge = plan.huge,
                      .special_values = settings_.special_values,
                      .coarse_sums = settings_.coarse_sums};
   scale.budget =
-      aim.huge ? DrawHugeBudget(draw, settings_.chip) : DrawBudget(draw, settings_.max_elements);
-  if (!aim.huge) {
+      plan.huge ? DrawHugeBudget(draw, settings_.chip) : DrawBudget(draw, settings_.max_elements);
+  if (!plan.huge) {
     scale.ceiling =
         std::min(settings_.max_elements, settings_.where ? kMaxElements : 4 * scale.budget + 1024);
   }
   CaseBuilder builder(draw, settings_.chip, scale);
-  if (!builder.AddCall(aim.steps == 1 || aim.related_calls ? *aim.op : DrawOp(draw)))
+  if (!builder.AddCall(plan.steps == 1 || plan.related_calls ? *plan.op : DrawOp(draw)))
     return std::nullopt;
-  for (int step = 1; step < aim.steps - 1; ++step) {
+  for (int step = 1; step < plan.steps - 1; ++step) {
     for (int i = 0; i < kOpsToTryInChain && !builder.AddChainedCall(DrawOp(draw)); ++i) {
     }
   }
-  if (aim.steps > 1 &&
-      !(aim.related_calls ? builder.AddRelatedCall() : builder.AddChainedCall(*aim.op))) {
+  if (plan.steps > 1 &&
+      !(plan.related_calls ? builder.AddRelatedCall() : builder.AddChainedCall(*plan.op))) {
     return std::nullopt;
   }
   Case& c = builder.built();
   if (!mix_.empty_tensors && HasEmptyTensor(c)) return std::nullopt;
   c.chip = settings_.chip_reference;
-  c.shapes_only = settings_.shapes_only || aim.huge;
-  if (!c.shapes_only) c.stale_memory = aim.stale_memory;
+  c.shapes_only = settings_.shapes_only || plan.huge;
+  if (!c.shapes_only) c.stale_memory = plan.stale_memory;
   if (!settings_.domain.unlimited() &&
-      InDomain(settings_.domain, c) != (aim.in_domain || aim.invalid))
+      InDomain(settings_.domain, c) != (plan.in_domain || plan.invalid))
     return std::nullopt;
-  if (aim.invalid && MakeInvalid(draw, c, settings_.chip, settings_.invalid_placements)) {
-    const auto too_large = [&](const Input& x) { return x.spec.shape.elements() > scale.ceiling; };
-    if (std::ranges::any_of(c.tensors, too_large)) return std::nullopt;
-  }
-  return std::move(c);
+  if (!plan.invalid) return std::move(c);
+  c = DrawInvalid(draw, c, settings_.chip, settings_.invalid_placements).value_or(c);
+  const auto too_large = [&](const Input& x) { return x.spec.shape.elements() > scale.ceiling; };
+  return std::ranges::any_of(c.tensors, too_large) ? std::nullopt : std::optional(std::move(c));
 }
 
 absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index, int64_t* attempts) const {
@@ -222,30 +225,31 @@ absl::StatusOr<Case> Generator::Generate(uint64_t seed, int64_t index, int64_t* 
 
 std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
                                        int64_t* attempts) const {
-  Aim aim = {};
+  Plan plan = {};
   std::vector<Pin> pins;
   for (int attempt = 0; attempt < most; ++attempt) {
-    if (attempt % kAttemptsForAim == 0) {
-      Draw choice(seed, index, kFirstAim + attempt + 1);
+    if (attempt % kAttemptsForPlan == 0) {
+      Draw choice(seed, index, kFirstPlan + attempt + 1);
       pins = DrawPins(choice, attempt > 0);
-      Draw draw(seed, index, kFirstAim + attempt, pins);
-      aim = DrawAim(draw);
-      const Expression* limits = settings_.domain.LimitsOf(aim.op->name);
-      if (limits != nullptr && (aim.in_domain || aim.invalid)) {
+      Draw draw(seed, index, kFirstPlan + attempt, pins);
+      plan = DrawPlan(draw);
+      const Expression* limits = settings_.domain.LimitsOf(plan.op->name);
+      if (limits != nullptr && (plan.in_domain || plan.invalid)) {
         std::ranges::move(limits->Pins(), std::back_inserter(pins));
       }
     }
     if (attempts != nullptr) ++*attempts;
     Draw draw(seed, index, attempt, pins);
-    std::optional<Case> c = DrawCase(draw, aim);
+    std::optional<Case> c = DrawCase(draw, plan);
     if (c && settings_.where && !HoldsAtEnd(*settings_.where, *c)) {
-      const bool mends = attempt >= kAttemptsBeforeMending && attempt % kAttemptsPerMending == 0 &&
-                         !aim.invalid && !aim.huge;
-      if (!mends) continue;
-      if (attempts != nullptr) *attempts += kChangesToMend;
-      c = Mend(draw, *std::move(c), *settings_.where, settings_.chip, settings_.max_elements);
-      if (c && aim.in_domain && !InDomain(settings_.domain, *c)) continue;
-      if (c) c = WithDataForItsSums(draw, *std::move(c), settings_);
+      const bool edits = attempt >= kAttemptsBeforeEditing && attempt % kAttemptsPerEditing == 0 &&
+                         !plan.invalid && !plan.huge;
+      if (!edits) continue;
+      if (attempts != nullptr) *attempts += kEditsToMatch;
+      c = EditUntilMatch(draw, *std::move(c), *settings_.where, settings_.chip,
+                         settings_.max_elements);
+      if (c && plan.in_domain && !InDomain(settings_.domain, *c)) continue;
+      if (c) c = WithDataForItsSums(draw, *c, settings_);
     }
     if (!c) continue;
     c->name = CaseName(seed, index);
@@ -263,7 +267,7 @@ absl::Status Generator::ExplainRarity() const {
   for (int attempt = 0; attempt < std::min(kAttemptsToExplain, settings_.attempts / 10);
        ++attempt) {
     Draw draw(0, 0, attempt, pins_);
-    const std::optional<Case> c = DrawCase(draw, DrawAim(draw));
+    const std::optional<Case> c = DrawCase(draw, DrawPlan(draw));
     size_t met = 0;
     while (c && met + 1 < clauses.size() && HoldsAtEnd(clauses[met], *c)) ++met;
     most_met = std::max(most_met, met);

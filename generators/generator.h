@@ -34,14 +34,14 @@ struct GeneratorSettings {
   bool huge_shapes = true;
   bool stale_memory = false;
 
-  std::optional<CaseMix> mix;  // If absent, what suits `where`.
-  int attempts = 100'000;      // At one case, before `where` counts as out of reach.
+  std::optional<CaseMix> mix;  // If absent, one is chosen to suit `where`.
+  int attempts = 100'000;      // For one case, before `where` counts as impossible.
 };
 
 // "seed-1-case-14".
 std::string CaseName(uint64_t seed, int64_t index);
 
-// Whether every step is.
+// Whether the target supports every step.
 bool InDomain(const Domain& domain, const Case& c);
 
 class Around;
@@ -57,16 +57,16 @@ class Generator {
   const GeneratorSettings& settings() const { return settings_; }
 
  private:
-  struct Aim;
+  struct Plan;
 
   explicit Generator(GeneratorSettings settings) : settings_(std::move(settings)) {}
 
   absl::Status ChooseMix();
-  std::vector<Pin> DrawPins(Draw& draw, bool is_stubborn) const;
+  std::vector<Pin> DrawPins(Draw& draw, bool always_picks_branch) const;
   std::optional<Case> Attempt(uint64_t seed, int64_t index, int most, int64_t* attempts) const;
   const OpSpec& DrawOp(Draw& draw) const;
-  Aim DrawAim(Draw& draw) const;
-  std::optional<Case> DrawCase(Draw& draw, const Aim& aim) const;
+  Plan DrawPlan(Draw& draw) const;
+  std::optional<Case> DrawCase(Draw& draw, const Plan& plan) const;
   absl::Status ExplainRarity() const;
 
   GeneratorSettings settings_;

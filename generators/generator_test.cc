@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "core/case/spec_json.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 #include "generators/shrink/simpler.h"
 #include "generators/steering/case_stream.h"
 #include "generators/steering/pair_reach.h"

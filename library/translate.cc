@@ -116,7 +116,8 @@ Answer<tilefuzz::TargetInfo> FromPublic(const Claims& claims) {
                              {"crash_markers", Json::array()}})});
   if (!greeting.ok()) return greeting.problem();
   greeting->info.name = claims.name;
-  greeting->info.isolated = false;
+  greeting->info.isolated = greeting->info.detects_hangs = false;
+  greeting->info.seconds_per_case = tilefuzz::TargetInfo().seconds_per_case;
   return greeting->info;
 }
 

@@ -12,18 +12,18 @@ namespace {
 
 std::vector<TensorSpec> SpecsOf(const Transcript& transcript) {
   std::vector<TensorSpec> specs(transcript.size());
-  std::ranges::transform(transcript, specs.begin(), &Held::spec);
+  std::ranges::transform(transcript, specs.begin(), &HeldTensor::spec);
   return specs;
 }
 
 }  // namespace
 
-CaseRun::CaseRun(const Case& c, Target& target, const CheckOptions& options, Judge& judge)
+CaseRun::CaseRun(const Case& c, Target& target, const CheckOptions& options, VerdictBuilder& result)
     : case_(c),
       target_(target),
       info_(target.info()),
       options_(options),
-      judge_(judge),
+      result_(result),
       case_options_{.chip = options.chip,
                     .shapes_only = c.shapes_only || options.shapes_only,
                     .stale_memory = c.stale_memory},
@@ -32,23 +32,23 @@ CaseRun::CaseRun(const Case& c, Target& target, const CheckOptions& options, Jud
 }
 
 bool CaseRun::RunSteps() {
-  judge_.Blame("begin_case");
+  result_.SetStage("begin_case");
   if (const std::optional<Problem> problem = target_.BeginCase(case_options_)) {
     // The last case's tensors are freed here, so this is where damage to the heap often shows.
-    if (problem->kind == Problem::Kind::kCrash) return judge_.Meet(*problem, {});
-    judge_.verdict().target_lost = problem->kind == Problem::Kind::kTargetLost;
-    return judge_.End(Outcome::kError, problem->message, problem->detail);
+    if (problem->kind == Problem::Kind::kCrash) return result_.HandleProblem(*problem, {});
+    result_.verdict().target_lost = problem->kind == Problem::Kind::kTargetLost;
+    return result_.End(Outcome::kError, problem->message, problem->detail);
   }
   bool goes_on = true;
   for (int index = 0; goes_on && index < std::ssize(case_.steps); ++index) goes_on = RunStep(index);
-  judge_.verdict().activity = target_.activity();
+  result_.verdict().activity = target_.activity();
   return goes_on;
 }
 
 TracedStep CaseRun::TraceStep(const Step& step) const {
   std::vector<std::optional<TensorSpec>> specs(step.inputs.size());
   for (size_t i = 0; i < specs.size(); ++i) {
-    if (const Held* held = FindHeld(transcript_, step.inputs[i])) {
+    if (const HeldTensor* held = FindHeld(transcript_, step.inputs[i])) {
       specs[i] = held->spec;
     } else if (const Input* input = case_.FindTensor(step.inputs[i])) {
       specs[i] = input->spec;
@@ -60,28 +60,27 @@ TracedStep CaseRun::TraceStep(const Step& step) const {
   return {op, std::move(call), std::move(inferred)};
 }
 
-Standing CaseRun::StandingOf(int index, const TracedStep& traced) const {
+CallValidity CaseRun::ValidityOf(int index, const TracedStep& traced) const {
   const absl::Status& status = traced.inferred.status();
-  if (absl::IsInvalidArgument(status)) return {Standing::Kind::kInvalid, MessageOf(status)};
-  if (!status.ok()) return {Standing::Kind::kUnspecified};
-  const bool claimed = options_.domain.Contains({case_, static_cast<size_t>(index), traced});
-  return {claimed ? Standing::Kind::kValid : Standing::Kind::kOutsideDomain};
+  if (absl::IsInvalidArgument(status)) return {CallValidity::Kind::kInvalid, MessageOf(status)};
+  if (!status.ok()) return {CallValidity::Kind::kUnspecified};
+  const bool is_supported = options_.domain.Contains({case_, static_cast<size_t>(index), traced});
+  return {is_supported ? CallValidity::Kind::kValid : CallValidity::Kind::kOutsideDomain};
 }
 
-Standing CaseRun::Misplaced(const absl::Status& status) {
-  if (info_.validates_placement) return {Standing::Kind::kInvalid, MessageOf(status)};
-  judge_.verdict().beyond_target = true;
-  return {Standing::Kind::kUnspecified};
+CallValidity CaseRun::ValidityOfBadPlacement(const absl::Status& status) {
+  if (info_.validates_placement) return {CallValidity::Kind::kInvalid, MessageOf(status)};
+  result_.verdict().beyond_target = true;
+  return {CallValidity::Kind::kUnspecified};
 }
 
 bool CaseRun::IndicesAreInside(const TracedStep& traced, const Step& step) const {
   const InputSpec& role = traced.op->input(0);
   if (!role.needs_its_data) return true;
-  const Held& indices = *FindHeld(transcript_, step.inputs[0]);
+  const HeldTensor& indices = *FindHeld(transcript_, step.inputs[0]);
   // In a shapes-only case a worker is given zeros, but may compute anything from them.
   if (!has_values_) {
-    return std::holds_alternative<Input>(indices.origin) || info_.is_model ||
-           !info_.computes_values;
+    return std::holds_alternative<Input>(indices.origin) || info_.skips_kernels;
   }
   const Data range = role.data(traced.call);
   return std::ranges::all_of(indices.values.values, [&](double index) {
@@ -89,109 +88,112 @@ bool CaseRun::IndicesAreInside(const TracedStep& traced, const Step& step) const
   });
 }
 
-Standing CaseRun::WithPlacement(Standing standing, const TracedStep& traced, const Step& step) {
+CallValidity CaseRun::WithPlacement(CallValidity validity, const TracedStep& traced,
+                                    const Step& step) {
   const absl::Status inputs = CheckHostInputs(*traced.op, traced.call);
-  if (!inputs.ok()) return Misplaced(inputs);
+  if (!inputs.ok()) return ValidityOfBadPlacement(inputs);
   if (const absl::Status output = CheckPlacement(traced.inferred->output, *options_.chip);
       !output.ok()) {
-    if (info_.validates_placement) judge_.Blame("placement");
-    return Misplaced(output);
+    if (info_.validates_placement) result_.SetStage("placement");
+    return ValidityOfBadPlacement(output);
   }
-  if (judge_.verdict().beyond_target || !IndicesAreInside(traced, step))
-    return {Standing::Kind::kUnspecified};
-  return standing;
+  if (result_.verdict().beyond_target || !IndicesAreInside(traced, step))
+    return {CallValidity::Kind::kUnspecified};
+  return validity;
 }
 
 bool CaseRun::RunStep(int index) {
-  Verdict& verdict = judge_.verdict();
+  Verdict& verdict = result_.verdict();
   verdict.step = index;
   verdict.output.reset();
   Step step = case_.steps[index];
   if (std::ranges::find(info_.ops, step.op) == info_.ops.end()) {
     verdict.beyond_target = verdict.lacks_op = true;
-    return judge_.End(Outcome::kRefused, Cat(info_.name, " has no op named ", step.op));
+    return result_.End(Outcome::kRefused, Cat(info_.name, " has no op named ", step.op));
   }
   TracedStep traced = TraceStep(step);
-  Standing standing = StandingOf(index, traced);
+  CallValidity validity = ValidityOf(index, traced);
 
   std::vector<std::optional<Handle>> handles(step.inputs.size());
   for (size_t i = 0; i < handles.size(); ++i) {
     const std::string& name = step.inputs[i];
     if (name.empty()) continue;
     if (FindHeld(transcript_, name) == nullptr &&
-        !Upload(*case_.FindTensor(name), index, standing)) {
+        !Upload(*case_.FindTensor(name), index, validity)) {
       return false;
     }
     handles[i] = FindHeld(transcript_, name)->handle;
   }
 
-  judge_.Blame(step.op);
+  result_.SetStage(step.op);
   if (step.memory && step.memory->shard_from) {
     // With no shard shape there is nothing to ask of the target, as in TTNN.
     const absl::StatusOr<MemoryConfig> memory =
         traced.inferred.ok() ? ResolveShardShape(*step.memory, traced.inferred->output.shape)
                              : traced.inferred.status();
-    if (!memory.ok()) return judge_.End(Outcome::kRefused, MessageOf(memory.status()));
+    if (!memory.ok()) return result_.End(Outcome::kRefused, MessageOf(memory.status()));
     step.memory = traced.call.memory = traced.inferred->output.memory = *memory;
   }
   if (traced.inferred.ok()) {
-    standing = WithPlacement(standing, traced, step);
-    judge_.Require(WhereCallMustFit(traced, SpecsOf(transcript_), info_, *options_.chip));
+    validity = WithPlacement(validity, traced, step);
+    result_.Require(WhereCallMustFit(traced, SpecsOf(transcript_), info_, *options_.chip));
   }
 
   step.args = traced.call.args;
   Answer<Handle> handle = target_.Call(step, handles);
-  if (!handle.ok()) return judge_.Meet(handle.problem(), standing);
-  judge_.Survived();
-  if (standing.kind == Standing::Kind::kInvalid) {
-    return judge_.Fail(Property::kRefusesInvalid,
-                       Cat("an invalid call was accepted: ", standing.reason));
+  if (!handle.ok()) return result_.HandleProblem(handle.problem(), validity);
+  result_.NoteReturned();
+  if (validity.kind == CallValidity::Kind::kInvalid) {
+    return result_.Fail(Property::kRefusesInvalid,
+                        Cat("an invalid call was accepted: ", validity.reason));
   }
   const bool is_last = index + 1 == std::ssize(case_.steps);
   if (!traced.inferred.ok()) {
     if (is_last) verdict.output = target_.Describe(*handle);  // `expect` can still be checked.
-    return judge_.End(Outcome::kPass, MessageOf(traced.inferred.status()));
+    return result_.End(Outcome::kPass, MessageOf(traced.inferred.status()));
   }
-  if (standing.is_valid() && judge_.must_fit().l1 && info_.validates_placement)
-    judge_.Checks(Property::kFits);
-  judge_.Checks(Property::kAcceptsValid);
+  if (validity.is_valid() && result_.must_fit().l1 && info_.validates_placement)
+    result_.Checks(Property::kFits);
+  result_.Checks(Property::kAcceptsValid);
 
-  Held& output =
-      transcript_.emplace_back(Held{step.output, step, index, *handle, traced.inferred->output});
+  HeldTensor& output = transcript_.emplace_back(
+      HeldTensor{step.output, step, index, *handle, traced.inferred->output});
   if (!CheckOutput(traced, output)) return false;
   return !has_values_ || (CheckInputsUnchanged(step) && CheckValues(traced, step, output) &&
                           (is_last || StoreIntegers(output)));
 }
 
-// If it was we who wrapped an output's values, later steps must be given the wrapped ones.
-bool CaseRun::StoreIntegers(Held& output) {
-  if (judge_.verdict().output->placement || !IsInteger(output.spec.dtype)) return true;
+// If we, and not the target, wrapped an output's integers, later steps must be given the wrapped
+// ones.
+bool CaseRun::StoreIntegers(HeldTensor& output) {
+  if (result_.verdict().output->placement || !IsInteger(output.spec.dtype)) return true;
   Quantize(output.spec.dtype, output.values);
   Answer<Handle> handle = target_.Upload({output.name, output.spec}, output.values);
-  if (!handle.ok()) return judge_.Meet(handle.problem(), {Standing::Kind::kUnspecified});
+  if (!handle.ok())
+    return result_.HandleProblem(handle.problem(), {CallValidity::Kind::kUnspecified});
   output.handle = *handle;
   return true;
 }
 
-bool CaseRun::Upload(Input input, int step, Standing standing) {
-  judge_.Blame("upload");
+bool CaseRun::Upload(Input input, int step, CallValidity validity) {
+  result_.SetStage("upload");
   const absl::StatusOr<MemoryConfig> memory =
       ResolveShardShape(input.spec.memory, input.spec.shape);
-  if (!memory.ok()) return judge_.End(Outcome::kRefused, MessageOf(memory.status()));
+  if (!memory.ok()) return result_.End(Outcome::kRefused, MessageOf(memory.status()));
   input.spec.memory = *memory;
   const absl::Status placement = CheckPlacement(input.spec, *options_.chip);
-  if (!placement.ok()) standing = Misplaced(placement);
-  judge_.Require(WhereUploadMustFit(input.spec, SpecsOf(transcript_), *options_.chip));
+  if (!placement.ok()) validity = ValidityOfBadPlacement(placement);
+  result_.Require(WhereUploadMustFit(input.spec, SpecsOf(transcript_), *options_.chip));
 
   HostTensor values = {input.spec.shape};
   if (has_values_) values = MakeTensor(input.spec.shape, input.spec.dtype, input.data);
   if (has_values_ && options_.observe) options_.observe(input.name, input.spec.dtype, values);
   Answer<Handle> handle = target_.Upload(input, values);
-  if (!handle.ok()) return judge_.Meet(handle.problem(), standing);
-  const Held& held = transcript_.emplace_back(
-      Held{input.name, input, step, *handle, input.spec, std::move(values)});
+  if (!handle.ok()) return result_.HandleProblem(handle.problem(), validity);
+  const HeldTensor& held = transcript_.emplace_back(
+      HeldTensor{input.name, input, step, *handle, input.spec, std::move(values)});
   const bool is_invalid = !placement.ok() && info_.validates_placement;
-  return is_invalid ? FailOnInvalidUpload(held, standing.reason) : CheckRoundTrip(held);
+  return is_invalid ? FailOnInvalidUpload(held, validity.reason) : CheckRoundTrip(held);
 }
 
 }  // namespace tilefuzz

@@ -4,15 +4,15 @@
 #include <optional>
 
 #include "properties/check.h"
-#include "properties/judge.h"
 #include "properties/transcript.h"
+#include "properties/verdict_builder.h"
 
 namespace tilefuzz {
 
 // The methods that return bool say whether the case goes on.
 class CaseRun {
  public:
-  CaseRun(const Case& c, Target& target, const CheckOptions& options, Judge& judge);
+  CaseRun(const Case& c, Target& target, const CheckOptions& options, VerdictBuilder& result);
 
   bool RunSteps();
 
@@ -22,31 +22,31 @@ class CaseRun {
 
  private:
   bool RunStep(int index);
-  // What the oracle knows of the step, with the specs that its inputs really have.
+  // The step as the reference sees it, with the specs that its inputs really have.
   TracedStep TraceStep(const Step& step) const;
-  Standing StandingOf(int index, const TracedStep& traced) const;
+  CallValidity ValidityOf(int index, const TracedStep& traced) const;
   // Once the inputs are uploaded and the request is resolved.
-  Standing WithPlacement(Standing standing, const TracedStep& traced, const Step& step);
+  CallValidity WithPlacement(CallValidity validity, const TracedStep& traced, const Step& step);
   // An invalid placement makes a request invalid only on a target that looks at placement.
-  Standing Misplaced(const absl::Status& status);
+  CallValidity ValidityOfBadPlacement(const absl::Status& status);
 
   // Whether the step's indices, if it has any, are known to lie inside their table.
   bool IndicesAreInside(const TracedStep& traced, const Step& step) const;
 
-  bool Upload(Input input, int step, Standing standing);
-  bool FailOnInvalidUpload(const Held& held, const std::string& reason);
-  bool CheckRoundTrip(const Held& held);
+  bool Upload(Input input, int step, CallValidity validity);
+  bool FailOnInvalidUpload(const HeldTensor& held, const std::string& reason);
+  bool CheckRoundTrip(const HeldTensor& held);
 
-  bool CheckOutput(const TracedStep& traced, Held& output);
+  bool CheckOutput(const TracedStep& traced, HeldTensor& output);
   bool CheckInputsUnchanged(const Step& step);
-  bool CheckValues(const TracedStep& traced, const Step& step, Held& output);
-  bool StoreIntegers(Held& output);
+  bool CheckValues(const TracedStep& traced, const Step& step, HeldTensor& output);
+  bool StoreIntegers(HeldTensor& output);
 
   const Case& case_;
   Target& target_;
   const TargetInfo& info_;
   const CheckOptions& options_;
-  Judge& judge_;
+  VerdictBuilder& result_;
   CaseOptions case_options_;
   bool has_values_;
   Transcript transcript_;

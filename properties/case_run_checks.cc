@@ -1,4 +1,4 @@
-// The half of CaseRun that reads tensors back and holds them to the properties.
+// The half of CaseRun that reads tensors back and checks the properties.
 #include <algorithm>
 #include <cmath>
 
@@ -23,14 +23,14 @@ void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
 // Puts the wrong elements into the verdict, and describes them.
 template <typename Wanted>
 std::string Locate(std::span<const int64_t> wrong, const Wanted& expected, const HostTensor& actual,
-                   const Held& held, Verdict& verdict) {
+                   const HeldTensor& held, Verdict& verdict) {
   verdict.wrong = MapWrongElements(held.name, held.spec, wrong);
   return DescribeMismatch(wrong, expected, actual, held.spec);
 }
 
 }  // namespace
 
-bool CaseRun::FailOnInvalidUpload(const Held& held, const std::string& reason) {
+bool CaseRun::FailOnInvalidUpload(const HeldTensor& held, const std::string& reason) {
   std::string detail;
   if (has_values_) {
     Answer<HostTensor> back = target_.Download(held.handle);
@@ -38,38 +38,38 @@ bool CaseRun::FailOnInvalidUpload(const Held& held, const std::string& reason) {
       if (const std::vector<int64_t> lost = Differences(held.values, *back); !lost.empty()) {
         detail = Cat("data was lost: ", lost.size(), " of ", back->values.size(), " elements of ",
                      held.name, " do not come back\n",
-                     Locate(lost, held.values, *back, held, judge_.verdict()));
+                     Locate(lost, held.values, *back, held, result_.verdict()));
       }
     }
   }
-  return judge_.Fail(Property::kRefusesInvalid, Cat("an invalid tensor was accepted: ", reason),
-                     detail);
+  return result_.Fail(Property::kRefusesInvalid, Cat("an invalid tensor was accepted: ", reason),
+                      detail);
 }
 
-bool CaseRun::CheckRoundTrip(const Held& held) {
+bool CaseRun::CheckRoundTrip(const HeldTensor& held) {
   std::optional<Shape> shape = target_.Describe(held.handle).shape;
-  if ((!shape && !has_values_) || !judge_.Checks(Property::kRoundTrip)) return true;
+  if ((!shape && !has_values_) || !result_.Checks(Property::kRoundTrip)) return true;
   Answer<HostTensor> back = has_values_ ? target_.Download(held.handle) : HostTensor{*shape};
-  if (!back.ok()) return judge_.MeetOnDownload(back.problem(), Property::kRoundTrip);
+  if (!back.ok()) return result_.HandleDownloadProblem(back.problem(), Property::kRoundTrip);
   if (!shape || *shape == held.spec.shape) shape = back->shape;
   if (*shape != held.spec.shape) {
-    return judge_.Fail(Property::kRoundTrip,
-                       Cat("an input of shape ", held.spec.shape, " comes back as ", *shape));
+    return result_.Fail(Property::kRoundTrip,
+                        Cat("an input of shape ", held.spec.shape, " comes back as ", *shape));
   }
   std::vector<int64_t> wrong = Differences(held.values, *back);
   if (!info_.precision.special_values) {
     std::erase_if(wrong, [&](int64_t i) { return IsSpecial(held.values.values[i]); });
   }
   return wrong.empty() ||
-         judge_.Fail(
+         result_.Fail(
              Property::kRoundTrip,
              Cat(wrong.size(), " of ", back->values.size(),
                  " elements of an input come back changed"),
-             Cat(held.name, " ", Locate(wrong, held.values, *back, held, judge_.verdict())));
+             Cat(held.name, " ", Locate(wrong, held.values, *back, held, result_.verdict())));
 }
 
-bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
-  Description& description = judge_.verdict().output.emplace(target_.Describe(output.handle));
+bool CaseRun::CheckOutput(const TracedStep& traced, HeldTensor& output) {
+  Description& description = result_.verdict().output.emplace(target_.Describe(output.handle));
   const Shape& expected = traced.inferred->output.shape;
   const std::optional<Description::Placement>& placement = description.placement;
   if (placement) output.spec = {expected, placement->dtype, placement->layout, placement->memory};
@@ -88,33 +88,33 @@ bool CaseRun::CheckOutput(const TracedStep& traced, Held& output) {
       unreadable = values.problem();
     }
   }
-  if (description.shape) judge_.Checks(Property::kShape);
+  if (description.shape) result_.Checks(Property::kShape);
   if (description.shape.value_or(expected) != expected) {
-    // The values of another shape are not right either, for one who asks only about those.
-    const bool breaks_values = has_values_ && !judge_.Wants(Property::kShape);
-    return judge_.Fail(breaks_values ? Property::kValues : Property::kShape,
-                       Cat("the output's shape is ", *description.shape, ", expected ", expected));
+    // The values of another shape are not right either, if only `values` is being checked.
+    const bool breaks_values = has_values_ && !result_.Wants(Property::kShape);
+    return result_.Fail(breaks_values ? Property::kValues : Property::kShape,
+                        Cat("the output's shape is ", *description.shape, ", expected ", expected));
   }
-  if (placement && !judge_.verdict().beyond_target && judge_.Checks(Property::kSpec)) {
-    if (auto complaint = CheckOutputSpec(traced, expected, *placement, info_, *options_.chip)) {
-      return judge_.Fail(Property::kSpec, complaint->message, complaint->detail);
+  if (placement && !result_.verdict().beyond_target && result_.Checks(Property::kSpec)) {
+    if (auto error = CheckOutputSpec(traced, expected, *placement, info_, *options_.chip)) {
+      return result_.Fail(Property::kSpec, error->message, error->detail);
     }
   }
-  if (unreadable) return judge_.MeetOnDownload(*unreadable, Property::kValues);
+  if (unreadable) return result_.HandleDownloadProblem(*unreadable, Property::kValues);
   if (!placement && IsInteger(output.spec.dtype)) WrapAsIfStored(traced, output.values);
   return true;
 }
 
 bool CaseRun::CheckInputsUnchanged(const Step& step) {
-  if (!judge_.Checks(Property::kMemorySafe)) return true;
+  if (!result_.Checks(Property::kMemorySafe)) return true;
   for (const std::string& name : step.inputs) {
-    const Held* held = FindHeld(transcript_, name);
+    const HeldTensor* held = FindHeld(transcript_, name);
     if (held == nullptr) continue;
     Answer<HostTensor> now = target_.Download(held->handle);
-    if (!now.ok()) return judge_.MeetOnDownload(now.problem(), Property::kMemorySafe);
+    if (!now.ok()) return result_.HandleDownloadProblem(now.problem(), Property::kMemorySafe);
     if (now->shape != held->values.shape) {
-      return judge_.Fail(Property::kMemorySafe, "the call changed the shape of an input",
-                         Cat(name, " is now ", now->shape));
+      return result_.Fail(Property::kMemorySafe, "the call changed the shape of an input",
+                          Cat(name, " is now ", now->shape));
     }
     std::vector<int64_t> changed = Differences(held->values, *now);
     std::erase_if(changed, [&](int64_t i) {
@@ -123,42 +123,43 @@ bool CaseRun::CheckInputsUnchanged(const Step& step) {
                                          : !info_.precision.special_values && IsSpecial(before);
     });
     if (changed.empty()) continue;
-    return judge_.Fail(
+    return result_.Fail(
         Property::kMemorySafe, Cat("the call changed ", changed.size(), " elements of an input"),
-        Cat(name, " ", Locate(changed, held->values, *now, *held, judge_.verdict())));
+        Cat(name, " ", Locate(changed, held->values, *now, *held, result_.verdict())));
   }
   return true;
 }
 
-bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, Held& output) {
+bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, HeldTensor& output) {
   const int64_t elements = output.spec.shape.elements();
-  if (!judge_.Wants(Property::kValues) || elements == 0) return true;
+  if (!result_.Wants(Property::kValues) || elements == 0) return true;
   const StepView view = {case_, static_cast<size_t>(output.step), traced};
   const Precision precision = PrecisionOfStep(info_.precision, view);
   ReferenceInputs inputs = {traced.call, {}, precision, output.spec.shape};
   for (const std::string& name : step.inputs) {
-    const Held* held = FindHeld(transcript_, name);
+    const HeldTensor* held = FindHeld(transcript_, name);
     inputs.values.push_back(held == nullptr ? std::span<const double>() : held->values.values);
   }
   const Expected expected = ExpectedOutput(*traced.op, inputs);
   if (options_.lowest_pcc) {
     // As in TTNN's comp_pcc, a PCC that is undefined passes.
-    judge_.Checks(Property::kValues);
+    result_.Checks(Property::kValues);
     const double pcc = Pcc(expected, output.values);
-    return !(pcc < *options_.lowest_pcc) || judge_.Fail(Property::kValues, Cat("the PCC is ", pcc));
+    return !(pcc < *options_.lowest_pcc) ||
+           result_.Fail(Property::kValues, Cat("the PCC is ", pcc));
   }
   const Tolerance tolerance = ToleranceFor(traced, output.spec.dtype, precision);
   if (options_.observe_values) {
     options_.observe_values({view, inputs, expected, tolerance, output.values});
   }
   Comparison comparison = Compare(expected, output.values, tolerance);
-  if (comparison.unjudged() < elements) judge_.Checks(Property::kValues);
-  judge_.verdict().CountCompared(elements, comparison.unjudged());
+  if (comparison.unjudged() < elements) result_.Checks(Property::kValues);
+  result_.verdict().CountCompared(elements, comparison.unjudged());
   output.undetermined = std::move(comparison.undetermined);
   return comparison.wrong.empty() ||
-         judge_.Fail(Property::kValues,
-                     Cat(comparison.wrong.size(), " of ", elements, " elements are wrong"),
-                     Locate(comparison.wrong, expected, output.values, output, judge_.verdict()));
+         result_.Fail(Property::kValues,
+                      Cat(comparison.wrong.size(), " of ", elements, " elements are wrong"),
+                      Locate(comparison.wrong, expected, output.values, output, result_.verdict()));
 }
 
 }  // namespace tilefuzz

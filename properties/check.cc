@@ -4,65 +4,57 @@
 #include <new>
 
 #include "core/case/limits.h"
+#include "generators/edits/build_edits.h"
 #include "properties/case_run.h"
 #include "properties/memory_budget.h"
 
 namespace tilefuzz {
 namespace {
 
-bool MeetDivergence(const Case& c, const std::optional<Divergence>& divergence, Property property,
-                    std::string_view cause, Judge& judge) {
+bool HandleDivergence(const Case& c, const std::optional<Divergence>& divergence, Property property,
+                      std::string_view cause, VerdictBuilder& result) {
   if (!divergence) return true;
-  judge.verdict().step = divergence->step;
-  judge.verdict().wrong = divergence->wrong;
-  judge.Blame(c.steps[divergence->step].op);
+  result.verdict().step = divergence->step;
+  result.verdict().wrong = divergence->wrong;
+  result.SetStage(c.steps[divergence->step].op);
   const std::optional<Problem>& problem = divergence->problem;
   if (!problem)
-    return judge.Fail(property, Cat("the result depends on ", cause), divergence->detail);
+    return result.Fail(property, Cat("the result depends on ", cause), divergence->detail);
   if (problem->kind == Problem::Kind::kUnsupported || problem->kind == Problem::Kind::kTargetLost) {
-    return judge.Meet(*problem, {});
+    return result.HandleProblem(*problem, {});
   }
-  return judge.Fail(property,
-                    Cat("whether the call works depends on ", cause, ": ", problem->message),
-                    problem->detail);
+  return result.Fail(property,
+                     Cat("whether the call works depends on ", cause, ": ", problem->message),
+                     problem->detail);
 }
 
-void CheckIndependence(const Case& c, const CaseRun& run, Target& target, Judge& judge) {
+void CheckIndependence(const Case& c, const CaseRun& run, Target& target, VerdictBuilder& result) {
   const Transcript& transcript = run.transcript();
-  const bool has_padding = std::ranges::any_of(transcript, [](const Held& held) {
+  const bool has_padding = std::ranges::any_of(transcript, [](const HeldTensor& held) {
     return std::holds_alternative<Input>(held.origin) && HasPadding(held.spec);
   });
-  const int cache_hits = judge.verdict().activity.cache_hits.value_or(c.steps.size() - 1);
-  if (target.info().fills_padding && has_padding && judge.Checks(Property::kPaddingIndependent) &&
-      !MeetDivergence(c, RerunWithOtherPadding(transcript, target, run.case_options()),
-                      Property::kPaddingIndependent, "what the inputs' padding holds", judge)) {
+  const int cache_hits = result.verdict().activity.cache_hits.value_or(c.steps.size() - 1);
+  if (target.info().fills_padding && has_padding && result.Checks(Property::kPaddingIndependent) &&
+      !HandleDivergence(c, RerunWithOtherPadding(transcript, target, run.case_options()),
+                        Property::kPaddingIndependent, "what the inputs' padding holds", result)) {
     return;
   }
   if (target.info().has_program_cache && cache_hits > 0 &&
-      judge.Checks(Property::kCacheIndependent)) {
-    MeetDivergence(c, RerunWithoutCache(transcript, target, run.case_options()),
-                   Property::kCacheIndependent, "the program cache", judge);
+      result.Checks(Property::kCacheIndependent)) {
+    HandleDivergence(c, RerunWithoutCache(transcript, target, run.case_options()),
+                     Property::kCacheIndependent, "the program cache", result);
   }
 }
 
 // Tells a bug in an op's arithmetic from one in how it handles placement.
-std::string TryFromDram(Case c, int step, Target& target, CheckOptions options) {
-  c.steps.resize(step + 1);
-  bool moved = false;
-  const auto move = [&](MemoryConfig& memory) {
-    if (memory.on_host()) return;
-    moved = moved || memory != MemoryConfig();
-    memory = {};
-  };
-  for (Input& tensor : c.tensors) move(tensor.spec.memory);
-  for (Step& each : c.steps) {
-    if (each.memory) move(*each.memory);
-  }
-  if (!moved) return "";
+std::string TryFromDram(const Case& failing, int step, Target& target, CheckOptions options) {
+  const Case start = Apply(failing, KeepFirstSteps(failing, step + 1));
+  const Edit to_dram = AllInDram(start);
+  if (to_dram.empty()) return "";
   options.try_from_dram = false;
   options.observe = nullptr;
   options.observe_values = nullptr;
-  const Outcome outcome = Check(c, target, options).outcome;
+  const Outcome outcome = Check(Apply(start, to_dram), target, options).outcome;
   if (outcome != Outcome::kPass && outcome != Outcome::kFail) return "";
   return Cat("\nwith every tensor interleaved in DRAM, the case ",
              outcome == Outcome::kPass ? "passes" : "fails too");
@@ -85,8 +77,8 @@ class ElementCount {
                padded_);
   }
 
-  // The host holds doubles: the values, and the reference's sums and intervals. The model holds
-  // pages, and may make a tiled copy of any tensor.
+  // The host holds doubles: the values, and the reference's sums and intervals. The device model
+  // holds pages, and may make a tiled copy of any tensor.
   int64_t peak_bytes() const { return 56 * logical_ + 4 * padded_ + 8 * tiled_; }
 
  private:
@@ -125,33 +117,35 @@ absl::StatusOr<int64_t> PeakBytes(const Case& c, bool shapes_only) {
   return elements.peak_bytes();
 }
 
-// The model keeps a case's tensors until the next one begins. Above this, that is made to be at
-// once.
-constexpr int64_t kLargeCaseBytes = int64_t{64} << 20;
-
 Verdict RunAndJudge(const Case& c, Target& target, const CheckOptions& options) {
-  Judge judge(target.info(), options.properties);
+  VerdictBuilder result(target.info(), options.properties);
   const absl::StatusOr<int64_t> bytes =
       PeakBytes(c, options.shapes_only || !target.info().computes_values);
   if (!bytes.ok()) {
-    judge.End(Outcome::kError, MessageOf(bytes.status()));
-    return std::move(judge.verdict());
+    result.End(Outcome::kError, MessageOf(bytes.status()));
+    return std::move(result.verdict());
   }
   const MemoryBudget::Share share(MemoryBudget::OfProcess(), *bytes);
-  CaseRun run(c, target, options, judge);
+  CaseRun run(c, target, options, result);
   try {
-    if (run.RunSteps() && run.has_values()) CheckIndependence(c, run, target, judge);
+    if (run.RunSteps() && run.has_values()) CheckIndependence(c, run, target, result);
   } catch (const std::bad_alloc&) {
-    judge.End(Outcome::kError, "this machine ran out of memory");
+    result.End(Outcome::kError, "this machine ran out of memory");
   }
-  if (*bytes > kLargeCaseBytes && target.info().is_model) target.BeginCase(run.case_options());
-  return std::move(judge.verdict());
+  target.EndCase();
+  return std::move(result.verdict());
 }
 
 }  // namespace
 
 absl::Status CheckLimits(const Case& c, bool shapes_only) {
   return PeakBytes(c, shapes_only).status();
+}
+
+void SampleReruns(const TargetInfo& target, int64_t case_index, CheckOptions& options) {
+  if (!target.slow() || case_index % 8 == 0) return;
+  options.properties.Remove(Property::kPaddingIndependent);
+  options.properties.Remove(Property::kCacheIndependent);
 }
 
 Verdict Check(const Case& c, Target& target, const CheckOptions& options) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 
 namespace tilefuzz {
 

@@ -1,4 +1,4 @@
-// How much a failure matters to one who calls the op.
+// How much a failure matters to a user of the op.
 #pragma once
 
 #include <cstdint>

@@ -25,7 +25,7 @@ class MemoryBudget {
 
   explicit MemoryBudget(int64_t bytes) : bytes_(bytes) {}
 
-  // What Check draws on. It starts as half of the machine's memory.
+  // The one that Check uses. It starts as half of the machine's memory.
   static MemoryBudget& OfProcess();
 
   void Resize(int64_t bytes);

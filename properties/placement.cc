@@ -34,14 +34,15 @@ bool SameMemory(const MemoryConfig& a, const MemoryConfig& b) {
 }
 
 template <typename T>
-Complaint NotAsAsked(std::string_view what, const T& wanted, const T& got) {
+SpecError NotAsAsked(std::string_view what, const T& wanted, const T& got) {
   return {Cat("the output's ", what, " is not the one asked for"),
           Cat("expected ", wanted, ", got ", got)};
 }
 
-// The shares of a bank below which tensors plainly fit. What is left is for an op's own copies and
-// circular buffers, of which the model needs fewer. A Python target's DRAM is the host's memory.
-constexpr int kShareOfL1OnModel = 4;
+// The shares of a bank below which tensors clearly fit. What is left is for an op's own copies and
+// circular buffers, of which a target with `fits_free_l1` needs fewer. A Python target's DRAM is
+// the host's memory.
+constexpr int kShareOfL1IfPromised = 4;
 constexpr int kShareOfL1 = 16;
 constexpr int kShareOfDram = 64;
 
@@ -109,22 +110,22 @@ MustFit WhereMustFit(std::span<const TensorSpec> used, double copies,
 
 }  // namespace
 
-std::optional<Complaint> CheckOutputSpec(const TracedStep& step, const Shape& shape,
+std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& shape,
                                          const Description::Placement& placement,
                                          const TargetInfo& target, const Chip& chip) {
   if (!IsValidPadding(shape, placement)) {
-    return Complaint{Cat("padded shape ", placement.padded_shape, " is not valid for ", shape)};
+    return SpecError{Cat("padded shape ", placement.padded_shape, " is not valid for ", shape)};
   }
   // Shards cut the shape that the target really has in memory.
   const TensorSpec stored = {Shape(placement.padded_shape.dims()), placement.dtype,
                              placement.layout, placement.memory};
   if (const absl::Status status = CheckPlacement(stored, chip); !status.ok()) {
-    return Complaint{Cat("the output's placement is invalid: ", MessageOf(status)),
+    return SpecError{Cat("the output's placement is invalid: ", MessageOf(status)),
                      Cat(stored.memory)};
   }
   const Call& call = step.call;
   const TensorSpec& wanted = step.inferred->output;
-  if ((call.dtype || target.is_model) && placement.dtype != wanted.dtype) {
+  if ((call.dtype || target.keeps_natural_dtype) && placement.dtype != wanted.dtype) {
     return NotAsAsked("dtype", wanted.dtype, placement.dtype);
   }
   if (call.args.Has("layout") && placement.layout != wanted.layout) {
@@ -149,8 +150,8 @@ MustFit WhereCallMustFit(const TracedStep& step, std::span<const TensorSpec> ali
       call.args.Has("shard_layout") && call.args.Word("shard_layout") != "auto";
   const double copies = BytesAsFloatTiles(used) + BytesOfPaddedImage(step);
   MustFit must_fit = WhereMustFit(used, copies, held, forces_shards, chip);
-  if (target.is_model && !forces_shards) {
-    must_fit.l1 = BytesInEachBank(held, Buffer::kL1, chip) * kShareOfL1OnModel <
+  if (target.fits_free_l1 && !forces_shards) {
+    must_fit.l1 = BytesInEachBank(held, Buffer::kL1, chip) * kShareOfL1IfPromised <
                   static_cast<double>(chip.l1.bank_bytes);
   }
   return must_fit;

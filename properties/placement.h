@@ -1,4 +1,4 @@
-// The two properties that speak of placement: `spec` and `fits`.
+// The two properties about placement: `spec` and `fits`.
 #pragma once
 
 #include <optional>
@@ -7,18 +7,18 @@
 
 #include "core/tensor/chip.h"
 #include "ops/spec/call.h"
-#include "properties/judge.h"
+#include "properties/verdict_builder.h"
 #include "targets/target.h"
 
 namespace tilefuzz {
 
-struct Complaint {
+struct SpecError {
   std::string message;
   std::string detail;
 };
 
 // What is wrong with the placement of a step's output, if anything. `step.call.memory` is resolved.
-std::optional<Complaint> CheckOutputSpec(const TracedStep& step, const Shape& shape,
+std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& shape,
                                          const Description::Placement& placement,
                                          const TargetInfo& target, const Chip& chip);
 

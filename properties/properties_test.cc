@@ -189,7 +189,7 @@ TEST(Fits, CountsThePaddingAroundAnImage) {
 
 TEST_F(Properties, FitsCountsOnlyTheCoresThatHoldShards) {
   Raise(Problem::Kind::kOutOfL1);
-  target_.claims.is_model = false;
+  target_.claims.fits_free_l1 = false;
   case_.shapes_only = true;
   TensorSpec& x = case_.tensors[0].spec;
   x.shape = {2048, 32};

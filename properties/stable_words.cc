@@ -68,7 +68,7 @@ bool LooksRandom(std::string_view part) {
 }
 
 // As in uint8, L1, in0 and conv2d.
-bool HasTellingDigits(std::string_view letters, std::string_view rest) {
+bool DigitsAreMeaningful(std::string_view letters, std::string_view rest) {
   constexpr std::array<std::string_view, 14> kStarts = {
       "bfloat", "float", "uint", "int", "bfp", "bf", "fp", "f", "i", "u", "l", "in", "hifi", "log"};
   return std::ranges::count(kStarts, absl::AsciiStrToLower(std::string(letters))) > 0 ||
@@ -79,7 +79,7 @@ std::string_view StablePart(std::string_view part) {
   const size_t digit = std::min(part.find_first_of(kDigits), part.size());
   if (LooksRandom(part)) return "";
   const std::string_view letters = part.substr(0, digit);
-  return digit > 0 && HasTellingDigits(letters, part.substr(digit)) ? part : letters;
+  return digit > 0 && DigitsAreMeaningful(letters, part.substr(digit)) ? part : letters;
 }
 
 std::string StableWord(std::string_view word) {

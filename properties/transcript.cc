@@ -16,7 +16,7 @@ double OtherPadding(const Input& input, const Precision& precision) {
   return precision.special_values ? std::numeric_limits<double>::quiet_NaN() : 1000;
 }
 
-std::optional<Divergence> CompareWithFirstRun(const Held& first, HostTensor second) {
+std::optional<Divergence> CompareWithFirstRun(const HeldTensor& first, HostTensor second) {
   if (second.shape != first.values.shape) {
     return Divergence{first.step, {}, Cat("shape ", first.values.shape, " became ", second.shape)};
   }
@@ -38,7 +38,7 @@ std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,
                                 const CaseOptions& options, bool change_padding) {
   if (std::optional<Problem> problem = target.BeginCase(options)) return Divergence{0, problem};
   std::vector<Handle> handles;
-  for (const Held& held : transcript) {
+  for (const HeldTensor& held : transcript) {
     if (const Input* input = std::get_if<Input>(&held.origin)) {
       Input changed = *input;
       if (change_padding) changed.padding = OtherPadding(*input, target.info().precision);
@@ -50,7 +50,7 @@ std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,
     const Step& step = std::get<Step>(held.origin);
     std::vector<std::optional<Handle>> inputs(step.inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (const Held* read = FindHeld(transcript, step.inputs[i])) {
+      if (const HeldTensor* read = FindHeld(transcript, step.inputs[i])) {
         inputs[i] = handles[read - transcript.data()];
       }
     }
@@ -60,16 +60,16 @@ std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,
     Answer<HostTensor> values = target.Download(*handle);
     if (!values.ok()) return Divergence{held.step, values.problem()};
     if (auto divergence = CompareWithFirstRun(held, std::move(*values))) return divergence;
-    // What later steps make of undetermined elements is anybody's guess.
-    if (!held.undetermined.empty() && !target.info().is_model) break;
+    // Later steps may compute anything from undetermined elements.
+    if (!held.undetermined.empty() && !target.info().repeats_undetermined_values) break;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-const Held* FindHeld(const Transcript& transcript, std::string_view name) {
-  const auto found = std::ranges::find(transcript, name, &Held::name);
+const HeldTensor* FindHeld(const Transcript& transcript, std::string_view name) {
+  const auto found = std::ranges::find(transcript, name, &HeldTensor::name);
   return found == transcript.end() ? nullptr : &*found;
 }
 

@@ -13,10 +13,10 @@
 namespace tilefuzz {
 
 // A tensor that the target holds.
-struct Held {
+struct HeldTensor {
   std::string name;
   std::variant<Input, Step> origin;  // As it was sent.
-  int step = 0;                      // That made it, or first read it.
+  int step = 0;                      // The step that made it, or first read it.
   Handle handle{};
   TensorSpec spec;    // As the target describes it, as far as it does.
   HostTensor values;  // Empty if the case has none.
@@ -24,11 +24,11 @@ struct Held {
 };
 
 // In the order in which they were made.
-using Transcript = std::vector<Held>;
+using Transcript = std::vector<HeldTensor>;
 
-const Held* FindHeld(const Transcript& transcript, std::string_view name);
+const HeldTensor* FindHeld(const Transcript& transcript, std::string_view name);
 
-// The first step that ends otherwise in a second run.
+// The first step that ends differently in a second run.
 struct Divergence {
   int step = 0;
   std::optional<Problem> problem;  // If absent, the step's result differs.

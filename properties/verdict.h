@@ -75,9 +75,9 @@ struct ComparedOutput {
 
 struct Verdict {
   Outcome outcome = Outcome::kPass;
-  std::optional<Property> property;  // That broke.
+  std::optional<Property> property;  // The one that broke.
   int step = 0;                      // At which the case ended.
-  // Who is to blame: "upload", "placement", the program that raised the problem, or else the op.
+  // Where it failed: "upload", "placement", the program that raised the problem, or else the op.
   std::string stage;
   // The words of `message` tell one failure from another; its numbers, and `detail`, do not.
   std::string message;
@@ -88,7 +88,7 @@ struct Verdict {
   std::optional<Description> output;  // Of the step at which the case ended.
   // The case asks what this target does not claim to do, so its outcome is not the target's fault.
   bool beyond_target = false;
-  bool lacks_op = false;  // That is why.
+  bool lacks_op = false;  // Beyond the target because it has no such op.
   bool target_lost = false;
 
   std::vector<ComparedOutput> compared;
@@ -114,8 +114,8 @@ struct Verdict {
 // The property, the stage, and the message's stable words. Empty unless the case failed.
 std::string Signature(const Verdict& verdict);
 
-// How the verdict misses the case's expectation, if it does. The target's domain excuses no case
-// that expects to pass.
+// How the verdict misses the case's expectation, if it does. A case that expects to pass must do so
+// even if the target does not support its calls.
 std::optional<std::string> MissedExpectation(const Case& c, const Verdict& verdict);
 
 }  // namespace tilefuzz

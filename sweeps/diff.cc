@@ -105,7 +105,7 @@ void StudyOn(const DiffSide& later, size_t suite, Finding& finding) {
   if (!lab || (finding.effects && !finding.effects->empty())) return;
   Failure failure = {finding.best.c, Check(finding.best.c, lab->target, lab->options)};
   if (Signature(failure.verdict) != Signature(finding.best.verdict)) return;
-  const int budget = ShrinkBudget(lab->target.info(), failure.verdict);
+  const int budget = BudgetsFor(lab->target.info(), failure.verdict).shrink;
   finding.best = Root(Shrink(std::move(failure), *lab, budget), *lab, later.run.suites[suite].ops);
   finding.effects = EffectsOnRoot(finding.best, *lab);
 }

@@ -6,7 +6,7 @@
 
 #include "corpus/known/known.h"
 #include "sweeps/suite_cases.h"
-#include "triage/lab.h"
+#include "triage/context.h"
 
 namespace tilefuzz {
 

@@ -3,16 +3,9 @@
 #include <algorithm>
 
 #include "core/count.h"
+#include "triage/budgets.h"
 
 namespace tilefuzz {
-namespace {
-
-int64_t MostTries(const TargetInfo& target) {
-  if (target.slow) return 100;
-  return target.computes_values ? 3000 : 600;
-}
-
-}  // namespace
 
 Recurrence RecurrenceOf(const RunState& run, const Finding& finding) {
   const Confirmation& confirmation = finding.confirmation;
@@ -44,7 +37,7 @@ int64_t PassesNeeded(const Recurrence& recurrence, int64_t most) {
 
 Retried Retry(const Case& c, const Recurrence& recurrence, const Lab& lab) {
   const TargetInfo& target = lab.target.info();
-  const int64_t most = MostTries(target);
+  const int64_t most = BudgetsFor(target).retries;
   // A target in our own process gives the same result every time.
   const int64_t needed = target.isolated ? PassesNeeded(recurrence, most) : 1;
   for (int64_t tries = 1;; ++tries) {

@@ -5,7 +5,7 @@
 
 #include "corpus/known/known.h"
 #include "sweeps/state/run_state.h"
-#include "triage/lab.h"
+#include "triage/context.h"
 
 namespace tilefuzz {
 

@@ -1,4 +1,4 @@
-// A run from start to end: every suite is searched, and then the failures of all are studied.
+// A run from start to end: every suite is searched, and then the failures of all are triaged.
 #pragma once
 
 #include <functional>
@@ -28,16 +28,17 @@ class Runner {
   // has changed. Of several suites, one whose target does not start only gets a note of that.
   absl::Status Prepare(const RunListener& listener = {});
 
-  // Does what the state still lacks. A lost target is noted there; any other error is returned.
+  // Does the work that is not yet in the state. A lost target is noted there; any other error is
+  // returned.
   absl::Status Run(const RunListener& listener = {});
-  // Its first half.
+  // The search alone.
   absl::Status SearchAll(const RunListener& listener);
 
   // A finished run was resumed, and nothing more was searched.
   bool ran_nothing_new() const {
     return plan_.was_finished && state().Total().cases == cases_before_;
   }
-  // If so, why its old results do not speak for the target as it is now. Empty if they do.
+  // If so, why its old results say nothing about the target as it is now. Empty if they do.
   std::string DoubtOnOldResults() const;
 
  private:

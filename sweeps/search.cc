@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <utility>
 
-#include "sweeps/ration.h"
+#include "sweeps/crash_throttle.h"
 
 namespace tilefuzz {
 namespace {
 
-// Handing out the model's cases one by one would cost as much as checking them.
-constexpr int kModelCasesPerTask = 16;
-constexpr int64_t kSlowTargetRerunsOneIn = 8;
+// Handing out quick cases one by one would cost as much as checking them.
+constexpr double kSecondsPerTask = 0.0032;
 constexpr size_t kRememberedCases = 64;
 
 struct CaseResult {
@@ -28,17 +28,17 @@ class Checker {
  public:
   Checker(const LiveSuite& suite, bool reruns_all)
       : suite_(suite),
-        reruns_all_(reruns_all || !suite.pool->info().slow || suite.cases->are_saved()),
+        reruns_all_(reruns_all || suite.cases->are_saved()),
         // With a number of cases, the results must not depend on how long anything took.
-        rations_(suite.pool->info().isolated && !suite.settings.budget.cases),
-        ration_(suite.cases->drawing().ops.size()),
+        throttles_(suite.pool->info().isolated && !suite.settings.budget.cases),
+        throttle_(suite.cases->drawing().ops.size()),
         workers_(suite.pool->size()) {}
 
   absl::StatusOr<CaseResult> CheckCase(int64_t index, Target& target, int slot) {
     CaseResult result = {{index}};
     auto& [c, verdict] = result.sample.drawn;
     ASSIGN_OR_RETURN(c, suite_.cases->At(index));
-    result.skipped = rations_ && Rests(c);
+    result.skipped = throttles_ && ShouldSkip(c);
     if (result.skipped) return result;
 
     const Clock::time_point start = Clock::now();
@@ -53,13 +53,13 @@ class Checker {
  private:
   struct Worker {
     std::vector<int64_t> recent;
-    std::string died_in;  // The op, until the next case has paid for the restart.
+    std::string died_in;  // The op that killed it. The next case's time includes the restart.
   };
 
-  // If `where` leaves only resting ops, they must still run.
-  bool Rests(const Case& c) {
+  // If `where` leaves only skipped ops, they must still run.
+  bool ShouldSkip(const Case& c) {
     constexpr int kMostSkipsInARow = 100;
-    if (ration_.Rests(c) && ++skips_in_a_row_ <= kMostSkipsInARow) return true;
+    if (throttle_.ShouldSkip(c) && ++skips_in_a_row_ <= kMostSkipsInARow) return true;
     skips_in_a_row_ = 0;
     return false;
   }
@@ -67,10 +67,7 @@ class Checker {
   CheckOptions OptionsFor(const Case& c, int64_t index) const {
     CheckOptions options = suite_.OptionsFor(c);
     options.try_from_dram = false;
-    if (!reruns_all_ && index % kSlowTargetRerunsOneIn != 0) {
-      options.properties.Remove(Property::kPaddingIndependent);
-      options.properties.Remove(Property::kCacheIndependent);
-    }
+    if (!reruns_all_) SampleReruns(suite_.pool->info(), index, options);
     return options;
   }
 
@@ -85,13 +82,13 @@ class Checker {
     const std::string restarted_for = std::exchange(worker.died_in, "");
     if (died) worker = {.died_in = FailingOp(sample.drawn)};
     const std::string& op = died ? worker.died_in : restarted_for;
-    ration_.Charge(op, seconds, !op.empty());
+    throttle_.AddTime(op, seconds, !op.empty());
   }
 
   const LiveSuite& suite_;
   const bool reruns_all_;
-  const bool rations_;
-  Ration ration_;
+  const bool throttles_;
+  CrashThrottle throttle_;
   std::atomic<int> skips_in_a_row_ = 0;
   std::vector<Worker> workers_;
 };
@@ -140,7 +137,9 @@ absl::Status Search(const LiveSuite& suite, int stride,
   const Clock::time_point start = Clock::now();
   const double seconds_before = state.tally.seconds;
   const int64_t cases = suite.settings.budget.cases.value_or(kSeedLimit);
-  const int64_t span = int64_t{stride} * (suite.pool->info().isolated ? 1 : kModelCasesPerTask);
+  const int64_t span =
+      int64_t{stride} *
+      std::max<int64_t>(std::llround(kSecondsPerTask / suite.pool->info().seconds_per_case), 1);
   Checker checker(suite, /*reruns_all=*/listener.on_case != nullptr);
   std::atomic<Clock::time_point> ends_at = end();
   absl::Status status;

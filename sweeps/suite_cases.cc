@@ -139,8 +139,9 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
   settings.coarse_sums = HasCoarseSums(target.precision);
   settings.invalid_placements = target.validates_placement;
   settings.huge_shapes = target.takes_large_shapes || !target.computes_values;
-  // The model's free memory is poisoned in every case, which shows more.
-  settings.stale_memory = target.fills_free_memory && target.computes_values && !target.is_model;
+  // Poison in every case shows more than drawn values do.
+  settings.stale_memory =
+      target.fills_free_memory && target.computes_values && !target.poisons_free_memory;
   return Generator::Make(std::move(settings));
 }
 

@@ -59,11 +59,7 @@ absl::StatusOr<int64_t> Recheck(const LiveSuite& suite, const SuiteState& state,
   const auto check = [&](int64_t index, Target& target) -> absl::Status {
     ASSIGN_OR_RETURN(const Case c, suite.cases->At(index));
     CheckOptions options = suite.OptionsFor(c);
-    if (target.info().slow) {
-      // The search may not have checked these.
-      options.properties.Remove(Property::kPaddingIndependent);
-      options.properties.Remove(Property::kCacheIndependent);
-    }
+    SampleReruns(target.info(), index, options);
     const Verdict verdict = Check(c, target, options);
     if (verdict.target_lost) return absl::UnavailableError(verdict.FullMessage());
     if (verdict.outcome == Outcome::kPass || WasSeen(c, verdict, suite, state))

@@ -8,7 +8,7 @@
 #include "core/case/spec_json.h"
 #include "ops/plan/device_op.h"
 #include "properties/testing/testing.h"
-#include "sweeps/ration.h"
+#include "sweeps/crash_throttle.h"
 #include "sweeps/retry.h"
 #include "sweeps/runner.h"
 #include "sweeps/score/score.h"
@@ -91,17 +91,17 @@ TEST(Trials, TellCasesApartByTheirData) {
   EXPECT_FALSE(trials.WasRun(relu(R"({"kind": "values", "values": [1, 3]})")));
 }
 
-TEST(Ration, AnOpThatKeepsHangingRestsUntilTheOthersHaveHadTheirTime) {
+TEST(CrashThrottle, AnOpThatKeepsHangingIsSkippedUntilTheOthersHaveHadTheirTime) {
   const auto call = [](const char* op) { return Case{.steps = {{.op = op}}}; };
-  Ration ration(/*ops=*/20);
-  ration.Charge("exp", 10, /*lost=*/true);
-  EXPECT_FALSE(ration.Rests(call("exp")));
-  ration.Charge("exp", 10, /*lost=*/true);
-  ration.Charge("neg", 170, /*lost=*/false);
-  EXPECT_TRUE(ration.Rests(call("exp")));
-  EXPECT_FALSE(ration.Rests(call("neg")));
-  ration.Charge("neg", 20, /*lost=*/false);
-  EXPECT_FALSE(ration.Rests(call("exp")));
+  CrashThrottle throttle(/*ops=*/20);
+  throttle.AddTime("exp", 10, /*crashed=*/true);
+  EXPECT_FALSE(throttle.ShouldSkip(call("exp")));
+  throttle.AddTime("exp", 10, /*crashed=*/true);
+  throttle.AddTime("neg", 170, /*crashed=*/false);
+  EXPECT_TRUE(throttle.ShouldSkip(call("exp")));
+  EXPECT_FALSE(throttle.ShouldSkip(call("neg")));
+  throttle.AddTime("neg", 20, /*crashed=*/false);
+  EXPECT_FALSE(throttle.ShouldSkip(call("exp")));
 }
 
 using FoundingFault = testing::TestWithParam<std::string>;

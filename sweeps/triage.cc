@@ -25,10 +25,11 @@ Diagnosis Diagnose(const Sample& sample, const LiveSuite& suite, const Lab& lab)
   const TargetInfo& info = lab.target.info();
   Diagnosis diagnosis = {ConfirmSample(sample, suite, lab), sample.best()};
   if (diagnosis.confirmation.reproduces != Reproduces::kAlways) return diagnosis;
-  const int budget = suite.settings.shrink ? ShrinkBudget(info, sample.drawn.verdict) : 0;
-  if (budget > 0 || !info.isolated) diagnosis.shrunk = Shrink(sample.best(), lab, budget);
-  // On a worker, one sample that reproduces is all that there is time for.
-  diagnosis.suffices = info.isolated || !suite.settings.shrink;
+  const Budgets budgets = BudgetsFor(info, sample.drawn.verdict);
+  // With no budget, this only runs the case once more, for the full text of its failure.
+  const int budget = suite.settings.shrink ? budgets.shrink : 0;
+  if (budget > 0 || budgets.is_ample) diagnosis.shrunk = Shrink(sample.best(), lab, budget);
+  diagnosis.suffices = !budgets.is_ample || !suite.settings.shrink;
   if (!suite.settings.shrink) return diagnosis;
   diagnosis.root =
       lab.stop() ? diagnosis.shrunk : Root(diagnosis.shrunk, lab, suite.cases->drawing().ops);
@@ -57,8 +58,8 @@ Symptom Diagnosed(Symptom symptom, const LiveSuite& suite, Target& target, Clock
 struct Turn {
   const LiveSuite* suite;
   Symptom* symptom;
-  // Another suite's failures of the same signature go first. One hang can take as long as all
-  // other symptoms together, so it must not keep them waiting either.
+  // A signature that an earlier suite has too comes after all others. One hang can take as long as
+  // all other symptoms together, so it must not keep them waiting either.
   std::tuple<int, bool, Harm> urgency;
 };
 
@@ -111,11 +112,11 @@ double SecondsToStudy(const SuiteState& state, const TargetInfo& target) {
   double cases = 0;
   for (const Symptom& symptom : state.symptoms) {
     if (symptom.known) continue;
-    const Verdict& verdict = symptom.samples[0].drawn.verdict;
+    const Budgets budgets = BudgetsFor(target, symptom.samples[0].drawn.verdict);
     cases += kFewestCases;
     if (!state.settings.shrink) continue;
-    cases += ShrinkBudget(target, verdict);
-    if (state.settings.explain) cases += ExplainBudget(target, verdict);
+    cases += budgets.shrink;
+    if (state.settings.explain) cases += budgets.explain;
   }
   return cases * state.tally.seconds / static_cast<double>(std::max<int64_t>(state.tally.cases, 1));
 }

@@ -14,9 +14,7 @@ constexpr size_t kMostMissedFailures = 8;
 constexpr int kFewestExperiments = 24;
 
 // However short the search was. On real TTNN a rule takes minutes.
-int64_t FewestRules(const TargetInfo& target) {
-  return target.slow || !target.computes_values ? 2 : 8;
-}
+int64_t FewestRules(const TargetInfo& target) { return BudgetsFor(target).explain < 1000 ? 2 : 8; }
 
 // Failures of the root's op that its rule does not account for: perhaps a second, rarer bug.
 std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const LiveSuite& suite,
@@ -44,12 +42,12 @@ std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const
   return missed;
 }
 
-// As many experiments as a worker can run by then, going by the search.
+// At most as many experiments as the target can run by `end`, at the speed of the search.
 int BudgetUntil(Clock::time_point end, const SearchedSuite& suite, const Verdict& verdict) {
   const TargetPool& pool = *suite.live.pool;
-  const int budget = ExplainBudget(pool.info(), verdict);
+  const int budget = BudgetsFor(pool.info(), verdict).explain;
   const Tally& tally = suite.state.tally;
-  if (end == kNever || !pool.info().isolated || tally.seconds <= 0) return budget;
+  if (end == kNever || tally.seconds <= 0) return budget;
   const double cases_a_second = static_cast<double>(tally.cases) / tally.seconds / pool.size();
   return static_cast<int>(std::clamp<double>(-SecondsSince(end) * cases_a_second, 0, budget));
 }
@@ -103,7 +101,7 @@ std::vector<SuiteCause> CausesToExplain(const Study& study) {
       return other.suite != each.suite && MayBeOneBug(other.cause, each.cause);
     };
     if (std::ranges::any_of(chosen, is_the_same)) continue;
-    experiments -= ExplainBudget(info, each.cause.best->root().verdict);
+    experiments -= BudgetsFor(info, each.cause.best->root().verdict).explain;
     if (std::ssize(chosen) >= FewestRules(info) && experiments < 0) break;
     chosen.push_back(std::move(each));
   }

@@ -1,5 +1,5 @@
-// The interface through which the properties reach an op library: the model, or one in a worker
-// process.
+// The interface through which the properties reach an op library: the device model, or one in a
+// worker process.
 #pragma once
 
 #include <cstdint>
@@ -30,21 +30,35 @@ struct TargetInfo {
   // The chip that its device is, for which cases are drawn unless the user names one. May be empty.
   std::string chip;
 
+  // About how long a small case takes. The budgets of triage follow from it (triage/budgets.h). It
+  // is declared, not measured, so that results do not depend on the machine.
+  double seconds_per_case = 0.0002;
+  int max_workers = 0;  // 0 is no limit.
+
+  // What it can do.
   bool computes_values = true;
   // It refuses invalid shard specs, row-major block floats and misplaced host inputs.
   bool validates_placement = false;
-  bool fills_padding = false;      // Upload obeys Input::padding.
-  bool has_program_cache = false;  // BeginCase obeys CaseOptions::program_cache.
-  bool fills_free_memory = false;  // BeginCase obeys CaseOptions::stale_memory.
+  bool fills_padding = false;        // Upload obeys Input::padding.
+  bool has_program_cache = false;    // BeginCase obeys CaseOptions::program_cache.
+  bool fills_free_memory = false;    // BeginCase obeys CaseOptions::stale_memory.
+  bool poisons_free_memory = false;  // Unless a case says otherwise, free memory holds NaN.
   // A shapes-only case costs little however large its tensors are, so large ones are drawn.
   bool takes_large_shapes = false;
-  // It runs in a process of its own. A failure is confirmed in a fresh one before it is believed.
+  bool skips_kernels = false;  // It runs none in a shapes-only case.
+  // It runs in a process of its own, which may crash, and which one case may damage for the next.
   bool isolated = false;
-  // It detects hangs and bad accesses by itself, and promises to make do with 3/4 of L1.
-  bool is_model = false;
-  // A case takes about a second, so only a sample of cases is run twice.
-  bool slow = false;
-  int max_workers = 0;  // 0 is no limit.
+  bool detects_hangs = false;
+  bool reports_programs = false;  // In Activity::programs and Problem::program.
+
+  // What it promises, beyond what every target must do.
+  bool keeps_natural_dtype = false;  // An output has the reference's dtype unless another is asked.
+  bool fits_free_l1 = false;         // A call fits if its tensors leave three quarters of L1 free.
+  // Even values that the reference leaves undetermined depend on nothing but the inputs.
+  bool repeats_undetermined_values = false;
+
+  // Only a sample of its cases is run twice, and its timeout is longer.
+  bool slow() const { return seconds_per_case >= 0.5; }
 };
 
 // Why a target gave no result.
@@ -84,7 +98,7 @@ class Answer {
   std::variant<T, Problem> held_;
 };
 
-// A tensor that the target holds until the next case begins.
+// A tensor that the target holds until the case ends.
 enum class Handle : int {};
 
 struct Description {
@@ -130,6 +144,9 @@ class Target {
   virtual Description Describe(Handle tensor) = 0;
   // Only observes: the next step gets the same tensor, padding and all.
   virtual Answer<HostTensor> Download(Handle tensor) = 0;
+
+  // The case's tensors are no longer needed.
+  virtual void EndCase() {}
 
   virtual Activity activity() const { return {}; }
   // Makes the next case start from a state that no earlier case has touched.

@@ -1,4 +1,4 @@
-// The rule behind a failure, and how well experiments bear it out.
+// The rule behind a failure, and how well experiments confirm it.
 #pragma once
 
 #include <cstdint>
@@ -40,7 +40,7 @@ struct Explanation {
 Json ToJson(const Explanation& explanation);
 Explanation ReadExplanation(const Field& field);
 
-// A sentence or two for people, which say plainly if the rule is only approximate.
+// A sentence or two for people, which say if the rule is only approximate.
 std::string DescribeEvidence(const Explanation& explanation);
 
 }  // namespace tilefuzz

@@ -4,22 +4,23 @@
 
 #include "features/conditions.h"
 #include "generators/edits/probes.h"
+#include "generators/shrink/simpler_ops.h"
 #include "ops/spec/call.h"
 #include "properties/stable_words.h"
 
 namespace tilefuzz {
 namespace {
 
-// What the two verdicts leave for the probes to show.
-enum class Burden : uint8_t {
-  kCannotBeMet,
-  kSameCures,        // They only fail alike: the same probes must cure both, and at least one.
-  kCuresOfPart,      // All that the first did, the second did too: what cures the first cures both.
-  kNoContradiction,  // They fail in one way in one op: no probe cures only one.
+// What the probes must still show, given the two verdicts, for the bugs to count as the same.
+enum class Proof : uint8_t {
+  kImpossible,
+  kSameCures,        // They only look alike. The same probes, at least one, must cure both.
+  kCuresOfPart,      // The second ran the first's code. What cures the first must cure it too.
+  kNoContradiction,  // They fail the same way in one op. No probe may cure only one.
   kNone,
 };
 
-// One mistake breaks now this property and now that, but seldom those of two layers.
+// One bug may break several properties, but seldom those of two layers.
 enum class Layer : uint8_t { kPlan, kMemoryUse, kKernel };
 
 Layer FailingLayer(const Verdict& verdict) {
@@ -39,7 +40,7 @@ bool RanAllOf(const Verdict& whole, const Verdict& part) {
   });
 }
 
-bool InSameWords(const Verdict& a, const Verdict& b) {
+bool HaveSameMessage(const Verdict& a, const Verdict& b) {
   return a.property == b.property && StableWords(a.message) == StableWords(b.message);
 }
 
@@ -48,11 +49,11 @@ bool InSameFamily(const Failure& a, const Failure& b) {
 }
 
 bool AreRefusedAlike(const Failure& a, const Failure& b) {
-  return a.verdict.property == Property::kAcceptsValid && InSameWords(a.verdict, b.verdict);
+  return a.verdict.property == Property::kAcceptsValid && HaveSameMessage(a.verdict, b.verdict);
 }
 
-// Only the model tells which programs ran, and its ops of one family share their plans.
-bool IsPartOnModel(const Failure& part, const Failure& whole) {
+// For a target that reports its programs: whether `whole` ran the code in which `part` failed.
+bool RanTheSameCode(const Failure& part, const Failure& whole) {
   const Layer layer = FailingLayer(whole.verdict);
   if (FailingOp(part) == FailingOp(whole)) {
     if (layer == Layer::kKernel) return RanAllOf(whole.verdict, part.verdict);
@@ -65,64 +66,58 @@ bool IsPartOnModel(const Failure& part, const Failure& whole) {
          !part.verdict.activity.programs.empty() && RanAllOf(whole.verdict, part.verdict);
 }
 
-// A bug in downloading also corrupts outputs of that shape and layout. The model's downloads are
-// plain, so there it takes an op that does no more than an upload does.
-bool IsPartOfOutput(const Failure& round_trip, const Failure& failure, const TargetInfo& target) {
+// A download bug also corrupts outputs of that shape and layout.
+bool IsPartOfOutput(const Failure& round_trip, const Failure& failure) {
   const TracedStep step = Trace(failure.c)[failure.verdict.step];
   if (!step.inferred.ok() || round_trip.c.tensors.size() > 1) return false;
   const TensorSpec& output = step.inferred->output;
   const TensorSpec& tensor = round_trip.c.tensors[0].spec;
   if (tensor.shape != output.shape || tensor.layout != output.layout) return false;
-  const bool in_shape = failure.verdict.property == Property::kShape;
-  if (target.is_model) return in_shape && step.op->exact && step.call.shape(0) == output.shape;
-  return in_shape || failure.verdict.property == Property::kValues;
+  return failure.verdict.property == Property::kShape ||
+         failure.verdict.property == Property::kValues;
 }
 
-// All wrong values read alike, as do all crashes. In such words only a sibling, or an op that
-// does next to nothing, is likely to share the bug. A refusal has the target's own words.
-bool LooksAlike(const Failure& simpler, const Failure& failure, std::string_view plainest_op) {
+// All wrong values have the same message, as do all crashes. So such a message links an op only to
+// its own family, or to the simplest op. A refusal's message is specific, and links any two ops.
+bool LooksAlike(const Failure& simpler, const Failure& failure, std::string_view simplest_op) {
   if (FailingOp(simpler) == FailingOp(failure)) {
     return simpler.verdict.property == failure.verdict.property;
   }
-  return InSameWords(simpler.verdict, failure.verdict) &&
+  return HaveSameMessage(simpler.verdict, failure.verdict) &&
          (failure.verdict.property == Property::kAcceptsValid || InSameFamily(simpler, failure) ||
-          FailingOp(simpler) == plainest_op);
+          FailingOp(simpler) == simplest_op);
 }
 
-Burden BurdenOfMove(const Failure& simpler, const Failure& failure, const Derivation& derivation) {
+Proof ProofNeededForMove(const Failure& simpler, const Failure& failure,
+                         const Derivation& derivation) {
   const TargetInfo& target = *derivation.target;
   const Verdict& part = simpler.verdict;
   const Verdict& whole = failure.verdict;
   if (part.property != whole.property) {
     // The last two properties say only that something is wrong, so nothing is gained by them.
-    if (part.property > Property::kValues) return Burden::kCannotBeMet;
+    if (part.property > Property::kValues) return Proof::kImpossible;
     if (part.property == Property::kRoundTrip) {
-      return IsPartOfOutput(simpler, failure, target) ? Burden::kCuresOfPart : Burden::kCannotBeMet;
+      return IsPartOfOutput(simpler, failure) ? Proof::kCuresOfPart : Proof::kImpossible;
     }
   } else if (part.stage == "upload" && whole.stage != "upload") {
-    if (whole.stage == "placement" || InSameWords(part, whole)) return Burden::kNone;
+    if (whole.stage == "placement" || HaveSameMessage(part, whole)) return Proof::kNone;
   }
-  if (FailingLayer(part) != FailingLayer(whole)) return Burden::kCannotBeMet;
+  if (FailingLayer(part) != FailingLayer(whole)) return Proof::kImpossible;
 
-  // On the model, other ops call those that only move data.
-  if (target.is_model && FindOp(FailingOp(simpler))->exact && AreRefusedAlike(simpler, failure)) {
-    return Burden::kNone;
-  }
-  if (target.is_model && IsPartOnModel(simpler, failure)) return Burden::kCuresOfPart;
-  // Whatever else is on its list, the model's plainest op is known.
-  const std::string_view plainest_op = target.is_model ? AllOps()[0].name : derivation.plainest_op;
-  return LooksAlike(simpler, failure, plainest_op) ? Burden::kSameCures : Burden::kCannotBeMet;
+  if (target.reports_programs && RanTheSameCode(simpler, failure)) return Proof::kCuresOfPart;
+  const std::string& simplest_op = *std::ranges::min_element(
+      target.ops, {}, [](const std::string& op) { return OpComplexity(*FindOp(op)); });
+  return LooksAlike(simpler, failure, simplest_op) ? Proof::kSameCures : Proof::kImpossible;
 }
 
-// Siblings that are refused in the same words, or that go wrong in the same words and ran the same
-// programs.
+// Ops of one family with the same message, which are both refused or ran the same programs.
 bool AreAlikeAsDrawn(const Failure& a, const Failure& b) {
   if (a.verdict.property != b.verdict.property || !InSameFamily(a, b)) return false;
   const bool ran_alike = !a.verdict.activity.programs.empty() &&
                          !b.verdict.activity.programs.empty() &&
                          (RanAllOf(a.verdict, b.verdict) || RanAllOf(b.verdict, a.verdict));
   return (ran_alike || a.verdict.property == Property::kAcceptsValid) &&
-         InSameWords(a.verdict, b.verdict);
+         HaveSameMessage(a.verdict, b.verdict);
 }
 
 // Padding that leaks gives wrong values if it is dirty, and depends on it if it is clean.
@@ -137,33 +132,33 @@ bool RulesOut(const Explanation* rule, const Failure& failure) {
   return condition.ok() && !HoldsAt(*condition, failure.c, failure.verdict.step);
 }
 
-Burden BurdenOfTwo(const Observed& a, const Observed& b) {
+Proof ProofNeededForPair(const Observed& a, const Observed& b) {
   const Verdict& x = a.failure.verdict;
   const Verdict& y = b.failure.verdict;
   const bool in_one_stage = WithoutVariant(x.stage) == WithoutVariant(y.stage);
-  if (in_one_stage && InSameWords(x, y)) {
-    if (NamesItsCause(x) || ToString(a.failure.c) == ToString(b.failure.c)) return Burden::kNone;
+  if (in_one_stage && HaveSameMessage(x, y)) {
+    if (NamesItsCause(x) || ToString(a.failure.c) == ToString(b.failure.c)) return Proof::kNone;
   } else if (!in_one_stage || !MayBeOneLeak(x, y)) {
     const bool may_be = !a.effects && !b.effects && AreAlikeAsDrawn(a.failure, b.failure);
-    return may_be ? Burden::kSameCures : Burden::kCannotBeMet;
+    return may_be ? Proof::kSameCures : Proof::kImpossible;
   }
   const bool apart = RulesOut(a.rule, b.failure) || RulesOut(b.rule, a.failure);
-  return apart ? Burden::kCannotBeMet : Burden::kNoContradiction;
+  return apart ? Proof::kImpossible : Proof::kNoContradiction;
 }
 
-Burden BurdenOf(const Observed& a, const Observed& b, const Derivation& derivation) {
-  if (!a.failure.verdict.failed()) return Burden::kCannotBeMet;
-  if (derivation.kind == Derivation::Kind::kNone) return BurdenOfTwo(a, b);
+Proof ProofNeeded(const Observed& a, const Observed& b, const Derivation& derivation) {
+  if (!a.failure.verdict.failed()) return Proof::kImpossible;
+  if (derivation.kind == Derivation::Kind::kNone) return ProofNeededForPair(a, b);
   if (derivation.kind == Derivation::Kind::kMoved) {
-    return BurdenOfMove(a.failure, b.failure, derivation);
+    return ProofNeededForMove(a.failure, b.failure, derivation);
   }
   const bool is_same = Signature(a.failure.verdict) == Signature(b.failure.verdict) &&
                        !RunsOtherKernels(a.failure.verdict, b.failure.verdict);
-  return is_same ? Burden::kNone : Burden::kCannotBeMet;
+  return is_same ? Proof::kNone : Proof::kImpossible;
 }
 
-BugMatch Weigh(Burden burden, const Effects& a, const Effects& b) {
-  constexpr int kFewestProbesThatTell = 3;
+BugMatch CompareEffects(Proof proof, const Effects& a, const Effects& b) {
+  constexpr int kFewestProbes = 3;
   const auto count = [&](Effect on_a, Effect on_b) {
     int probes = 0;
     for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
@@ -172,13 +167,13 @@ BugMatch Weigh(Burden burden, const Effects& a, const Effects& b) {
     return probes;
   };
   if (count(Effect::kCures, Effect::kKeeps) > 0) return BugMatch::kDifferent;
-  if (burden == Burden::kCuresOfPart) return BugMatch::kSame;
+  if (proof == Proof::kCuresOfPart) return BugMatch::kSame;
   if (count(Effect::kKeeps, Effect::kCures) > 0) return BugMatch::kDifferent;
   const int cures = count(Effect::kCures, Effect::kCures);
-  // That two ops always fail is no sign that they share a bug.
-  if (burden == Burden::kSameCures) return cures > 0 ? BugMatch::kSame : BugMatch::kDifferent;
+  // Two ops that always fail need not share a bug.
+  if (proof == Proof::kSameCures) return cures > 0 ? BugMatch::kSame : BugMatch::kDifferent;
   const int agreeing = cures + count(Effect::kKeeps, Effect::kKeeps);
-  return agreeing >= kFewestProbesThatTell ? BugMatch::kSame : BugMatch::kMaybe;
+  return agreeing >= kFewestProbes ? BugMatch::kSame : BugMatch::kMaybe;
 }
 
 }  // namespace
@@ -197,10 +192,10 @@ Effects RunProbes(const Failure& failure, const Chip& chip,
 }
 
 BugMatch MatchBugs(const Observed& a, const Observed& b, const Derivation& derivation) {
-  const Burden burden = BurdenOf(a, b, derivation);
-  if (burden == Burden::kCannotBeMet) return BugMatch::kDifferent;
-  if (burden == Burden::kNone) return BugMatch::kSame;
-  return a.effects && b.effects ? Weigh(burden, *a.effects, *b.effects) : BugMatch::kMaybe;
+  const Proof proof = ProofNeeded(a, b, derivation);
+  if (proof == Proof::kImpossible) return BugMatch::kDifferent;
+  if (proof == Proof::kNone) return BugMatch::kSame;
+  return a.effects && b.effects ? CompareEffects(proof, *a.effects, *b.effects) : BugMatch::kMaybe;
 }
 
 bool NamesItsCause(const Verdict& verdict) {

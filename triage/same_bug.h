@@ -1,5 +1,6 @@
 // The one test of whether two failures are the same bug. Shrinking, grouping, suites and `diff` all
-// ask it. Equal ids, properties or messages alone prove nothing, as all wrong values read alike.
+// use it. Equal ids, properties or messages alone prove nothing, since all wrong values have the
+// same message.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "triage/context.h"
 #include "triage/explanation.h"
-#include "triage/lab.h"
 
 namespace tilefuzz {
 
-// What one of the changes of generators/edits/probes.h did to a failure. If it made it fail in
-// another way, that says nothing.
+// What one of the changes of generators/edits/probes.h did to a failure. If the case then failed in
+// another way, the effect is unknown.
 enum class Effect : uint8_t { kUnknown, kCures, kKeeps };
 using Effects = std::vector<Effect>;
 
@@ -25,24 +26,23 @@ Effects RunProbes(const Failure& failure, const Chip& chip,
 // A failure, and what else is known of it.
 struct Observed {
   const Failure& failure;
-  std::optional<Effects> effects;  // Absent if it was not studied; empty if no probe was run.
+  std::optional<Effects> effects;  // Absent if it was not triaged; empty if no probe was run.
   const Explanation* rule = nullptr;
 };
 
 // How the first of the two failures came about.
 struct Derivation {
   enum class Kind : uint8_t {
-    kNone,    // Apart from the second.
+    kNone,    // Independently of the second.
     kShrunk,  // By simplifying the second's case. Its signature must stay.
     kMoved,   // The same, but perhaps to another op or signature.
   };
 
   Kind kind = Kind::kNone;
-  const TargetInfo* target = nullptr;  // For kMoved, as is the next.
-  std::string_view plainest_op;
+  const TargetInfo* target = nullptr;  // For kMoved.
 };
 
-// kMaybe if it would take the probes' effects to tell, and they are not known.
+// kMaybe if only the probes' effects could decide, and they are not known.
 enum class BugMatch : uint8_t { kDifferent, kMaybe, kSame };
 
 BugMatch MatchBugs(const Observed& a, const Observed& b, const Derivation& derivation = {});

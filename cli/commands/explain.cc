@@ -37,7 +37,7 @@ absl::StatusOr<ExitStatus> Explain(const Options& options) {
 
   ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.Drawing(options));
   const int budget =
-      options.budget.value_or(ThoroughExplainBudget(checked.target(), failure.verdict));
+      options.budget.value_or(BudgetsFor(checked.target(), failure.verdict).explain_one);
   const auto [shrunk, explanation] =
       ShrinkAndExplain(failure, checked.LabUntil(stop), drawing, budget);
   if (options.json) {

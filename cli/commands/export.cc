@@ -26,7 +26,7 @@ absl::StatusOr<Found> FindAnew(const CaseOnChip& given, const Options& options) 
     std::cerr << found.message << "\n";
   } else if (options.as_markdown) {
     ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.Drawing(options));
-    const int budget = ExplainBudget(checked.target(), verdict);
+    const int budget = BudgetsFor(checked.target(), verdict).explain;
     const Explanation rule =
         ShrinkAndExplain(checked.failure(), checked.LabUntil(Interrupted), drawing, budget).second;
     found.rule = rule.condition;

@@ -64,8 +64,10 @@ absl::StatusOr<ExitStatus> Score(const Options& options) {
   }
   CatchInterrupts();
 
-  const TrialSettings settings = {generator, options.cases.value_or(kDefaultCap), Interrupted,
-                                  !options.no_steering};
+  TrialSettings settings = {generator, options.cases.value_or(kDefaultCap), Interrupted,
+                            !options.no_steering};
+  if (options.as_worker)
+    settings.worker_seconds = std::chrono::duration<double>(*options.as_worker).count();
   if (options.explain) return ScoreRules(options, faults, settings, *pool);
   std::ostream& table = options.json ? std::cerr : std::cout;
   table << ScoreHeading(!options.no_baselines) << std::flush;

@@ -30,8 +30,8 @@ absl::StatusOr<ExitStatus> Show(const Options& options) {
   // Where an output lies is the op's choice, so the model is asked.
   const std::unique_ptr<Target> model = MakeModelTarget();
   const CheckOptions check = {.chip = &chip, .shapes_only = true};
-  Judge judge(model->info(), check.properties);
-  CaseRun run(c, *model, check, judge);
+  VerdictBuilder result(model->info(), check.properties);
+  CaseRun run(c, *model, check, result);
   run.RunSteps();
 
   std::cout << Printable(Cat(c.name, " on ", chip.name, "; outputs as the model places them.\n"))
@@ -39,9 +39,9 @@ absl::StatusOr<ExitStatus> Show(const Options& options) {
   for (const Input& tensor : c.tensors) ShowTensor(tensor.name, tensor.spec, chip);
   for (const Step& step : c.steps) {
     std::cout << Printable(Cat("\n", step, "\n"));
-    const Held* output = FindHeld(run.transcript(), step.output);
+    const HeldTensor* output = FindHeld(run.transcript(), step.output);
     if (output == nullptr) {
-      std::cout << Indented(Cat(judge.verdict().outcome, ": ", judge.verdict().message));
+      std::cout << Indented(Cat(result.verdict().outcome, ": ", result.verdict().message));
       break;
     }
     ShowTensor(output->name, output->spec, chip);

@@ -23,7 +23,7 @@ absl::StatusOr<ExitStatus> Shrink(const Options& options) {
   if (!failure.verdict.failed()) return checked.SayNothingTo("shrink", options);
 
   Failure shrunk = tilefuzz::Shrink(failure, checked.LabUntil(stop),
-                                    ShrinkBudget(checked.target(), failure.verdict));
+                                    BudgetsFor(checked.target(), failure.verdict).shrink);
   NoteFound(shrunk, checked.target(), options.faults, std::nullopt);
   std::cerr << DescribeFailure(shrunk.c, shrunk.verdict);
   if (!options.output.empty()) {

@@ -168,6 +168,9 @@ void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   score.Seed();
   score.Count("--seeds", options.seeds, 1, kMostSeeds, "How many, from --seed on (default: 3)");
   score->add_flag("--no-baselines", options.no_baselines, "Measure only our own search");
+  score.Duration(
+      "--as-worker", options.as_worker,
+      "Hide program names as TTNN does, and budget for cases that take this long, such as 1s");
   score.NoSteering();
   score->add_flag("--explain", options.explain, "Measure the rules that `explain` finds instead");
   score.Paths("CASES", "With --explain: a folder with each <fault>.json")

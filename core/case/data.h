@@ -34,6 +34,7 @@ struct Data {
   Dims dims;
   int64_t count = 0;
 
+  friend bool operator==(const Data&, const Data&) = default;
   bool seeded() const {
     return kind != DataKind::kConstant && kind != DataKind::kIndex && kind != DataKind::kValues;
   }

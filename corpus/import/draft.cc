@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/case/limits.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 
 namespace tilefuzz::importing {
 namespace {
@@ -83,13 +83,13 @@ const Shape* Draft::OutputShapeFor(const Given& lost) const {
 
 std::string Draft::AddTensor(const TensorSpec& spec, std::optional<double> constant) {
   return case_.tensors
-      .emplace_back(Input{FreshName(case_), spec, 0, constant ? ConstantData(*constant) : Data()})
+      .emplace_back(Input{UnusedName(case_), spec, 0, constant ? ConstantData(*constant) : Data()})
       .name;
 }
 
 std::string Draft::AddStep(std::string_view op, std::vector<std::string> inputs, NamedArgs args) {
   if (case_.steps.size() == kMaxSteps) LeaveOut("it takes over ", kMaxSteps, " steps");
-  Step step = {.op = std::string(op), .inputs = std::move(inputs), .output = FreshName(case_)};
+  Step step = {.op = std::string(op), .inputs = std::move(inputs), .output = UnusedName(case_)};
   step.args.map() = args;
   return case_.steps.emplace_back(std::move(step)).output;
 }

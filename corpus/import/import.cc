@@ -8,7 +8,7 @@
 #include "core/case/spec_json.h"
 #include "core/json_tokens.h"
 #include "corpus/import/lowering.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 #include "ops/spec/read_case.h"
 #include "properties/check.h"
 

@@ -3,60 +3,104 @@
 #include <algorithm>
 
 #include "core/case/limits.h"
-#include "core/tensor/sharding.h"
-#include "core/tensor/tile.h"
-#include "ops/spec/call.h"
+#include "generators/edits/drop_axis.h"
 
 namespace tilefuzz {
 namespace {
 
-bool SameGeometry(const TensorSpec& a, const TensorSpec& b) {
-  return a.shape == b.shape && a.layout == b.layout;
+void RenameInputs(Case& c, const std::string& from, const std::string& to) {
+  for (Step& step : c.steps) std::ranges::replace(step.inputs, from, to);
 }
 
-void FitNdShard(TensorSpec& spec, const PaddedShape& padded, Shards shards) {
-  Dims& shard = spec.memory.shard_shape;
-  shard = shard.Slice(shard.size() - padded.rank()).Lifted(spec.tiled() ? 2 : 1);
-  for (int i = -shard.size(); i < 0; ++i) {
-    if (shards == Shards::kRefit)
-      shard[i] = std::clamp<int64_t>(padded[i], 1, std::max<int64_t>(shard[i], 1));
-    if (spec.tiled() && i >= -2) shard[i] = RoundUp(shard[i], kTileSide);
+// Makes one change to `c`, which began as `before`.
+struct Changer {
+  void operator()(const SetField& set) const {
+    SetValue(c, set.field, set.value);
+    const auto& [part, owner, argument, entry] = set.field;
+    if (part == Part::kDType && IsBlockFloat(c.tensors[owner].spec.dtype) &&
+        !Sets(Part::kLayout, owner)) {
+      c.tensors[owner].spec.layout = Layout::kTile;
+    }
+    if (part == Part::kLayout && !c.tensors[owner].spec.tiled() && !Sets(Part::kDType, owner)) {
+      c.tensors[owner].spec.dtype = RowMajorDType(c.tensors[owner].spec.dtype);
+    }
   }
-}
 
-void DropUnreadTensors(Case& c) {
-  std::erase_if(c.tensors, [&](const Input& tensor) {
-    return std::ranges::none_of(c.steps, [&](const Step& step) {
-      return std::ranges::count(step.inputs, tensor.name) > 0;
+  void operator()(const DropDim& drop) const {
+    const TracedStep step = Trace(before)[drop.step];
+    WriteCall(c, drop.step, WithoutAxis(step.call, *step.op, drop.axis));
+  }
+
+  void operator()(const AddFirstDim& add) const {
+    c.tensors[0].spec.shape.dims().Insert(0, add.size);
+    for (const CaseField& field : FieldsOf(c, Part::kArgument)) {
+      if (field.owner > 0) break;
+      auto value = Get<ArgValue>(c, field);
+      if (auto* pairs = std::get_if<Pairs>(&value)) pairs->insert(pairs->begin(), {0, 0});
+      for (int64_t* axis : NumbersIn(value))
+        *axis += NamesAxes(*field.argument) && *axis >= 0 ? 1 : 0;
+      SetValue(c, field, value);
+    }
+  }
+
+  void operator()(const DropInput& drop) const {
+    std::vector<std::string>& inputs = c.steps[drop.step].inputs;
+    inputs[drop.input].clear();
+    if (FindOp(c.steps[drop.step].op)->variadic) std::erase(inputs, "");
+    while (inputs.back().empty()) inputs.pop_back();
+  }
+
+  void operator()(const DropStep& drop) const {
+    const Step dropped = c.steps[drop.step];
+    c.steps.erase(c.steps.begin() + static_cast<int64_t>(drop.step));
+    if (c.FindTensor(dropped.output) == nullptr) RenameInputs(c, dropped.output, dropped.inputs[0]);
+  }
+
+  void operator()(const SetCall& set) const { WriteCall(c, set.step, set.call); }
+
+  void operator()(const ReplaceSteps& replace) const { c.steps = replace.steps; }
+
+  void operator()(const AddTensor& add) const {
+    Input* const old = c.FindTensor(add.tensor.name);
+    (old != nullptr ? *old : c.tensors.emplace_back()) = add.tensor;
+  }
+
+  void operator()(const Rename& rename) const {
+    RenameInputs(c, rename.from, rename.to);
+    if (Input* tensor = c.FindTensor(rename.from)) tensor->name = rename.to;
+    for (Step& step : c.steps) {
+      if (step.output == rename.from) step.output = rename.to;
+    }
+    std::ranges::sort(c.tensors, {}, &Input::name);
+  }
+
+  bool Sets(Part part, size_t owner) const {
+    return std::ranges::any_of(edit, [&](const EditAction& change) {
+      const SetField* const set = std::get_if<SetField>(&change);
+      return set != nullptr && set->field.part == part && set->field.owner == owner;
     });
-  });
+  }
+
+  Case& c;
+  const Case& before;
+  const Edit& edit;
+};
+
+bool IsPastLimits(const Dims& dims) {
+  return dims.size() > kMaxRank || std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; }) ||
+         !CheckShapeLimits(Shape(dims)).ok();
 }
 
-void RenumberAxes(Dims& axes, int dropped, int rank) {
-  Dims kept;
-  for (const int64_t axis : axes) {
-    const int64_t from_front = axis < 0 ? axis + rank : axis;
-    if (from_front != dropped) kept.push_back(from_front - (from_front > dropped ? 1 : 0));
-  }
-  axes = kept;
-}
-
-void DropAxisFromArg(ArgValue& value, const ArgSpec& arg, int axis, int rank) {
-  if (arg.kind == ArgKind::kAxis || arg.kind == ArgKind::kNewAxis) {
-    int64_t& dim = std::get<int64_t>(value);
-    if (dim < 0) dim += arg.kind == ArgKind::kNewAxis ? rank + 1 : rank;
-    if (dim > axis || (dim == rank - 1 && dim > 0 && arg.kind == ArgKind::kAxis)) --dim;
-  } else if (arg.kind == ArgKind::kAxes) {
-    Dims& axes = std::get<Dims>(value);
-    RenumberAxes(axes, axis, rank);
-    while (axes.size() < arg.length) axes.push_back(0);
-  } else if (arg.kind == ArgKind::kPerAxis) {
-    Dims& entries = std::get<Dims>(value);
-    if (entries.size() >= rank - axis) entries.Erase(axis - rank);
-  } else if (arg.kind == ArgKind::kPairsPerAxis) {
-    Pairs& pairs = std::get<Pairs>(value);
-    if (std::ssize(pairs) >= rank - axis) pairs.erase(pairs.end() - (rank - axis));
-  }
+// Such a case could not be read back once it is saved.
+bool IsPastLimits(const Case& c) {
+  return std::ranges::any_of(c.tensors,
+                             [](const Input& x) {
+                               return IsPastLimits(x.spec.shape.dims()) ||
+                                      IsPastLimits(x.spec.memory.shard_shape);
+                             }) ||
+         std::ranges::any_of(c.steps, [](const Step& step) {
+           return step.memory && IsPastLimits(step.memory->shard_shape);
+         });
 }
 
 bool SameShapesAndLayouts(const Case& a, const Case& b) {
@@ -65,146 +109,48 @@ bool SameShapesAndLayouts(const Case& a, const Case& b) {
   });
 }
 
+std::string DescribeChange(const Case& c, const EditAction& change) {
+  if (const auto* set = std::get_if<SetField>(&change)) {
+    return Cat(NameOf(c, set->field), " ", set->value, " in place of ", GetValue(c, set->field));
+  }
+  if (const auto* drop = std::get_if<DropDim>(&change)) {
+    return Cat("dim ", drop->axis, " of ", Trace(c)[drop->step].call.shape(0), " dropped");
+  }
+  if (const auto* add = std::get_if<AddFirstDim>(&change))
+    return Cat("a new first dim of ", add->size);
+  if (const auto* drop = std::get_if<DropInput>(&change)) return Cat("no input ", drop->input);
+  return "other calls";
+}
+
 }  // namespace
 
-std::vector<Case> Repairs(const Case& changed, const Case& before) {
-  const bool asks_for_shards = std::ranges::any_of(
-      changed.steps, [](const Step& step) { return step.memory && step.memory->sharded(); });
-  const bool has_shards = std::ranges::any_of(
-      changed.tensors, [](const Input& tensor) { return tensor.spec.memory.sharded(); });
-  // If the call was invalid, that may be the point.
-  const bool was_valid = Trace(before).back().inferred.ok();
-  std::vector<Case> repairs;
+Case Apply(const Case& c, const Edit& edit, Repair repair) {
+  Case changed = c;
+  for (const EditAction& change : edit) std::visit(Changer{changed, c, edit}, change);
+  if (IsPastLimits(changed)) return c;
+  RepairCase(changed, c, repair);
+  return IsPastLimits(changed) ? c : changed;
+}
+
+std::vector<Case> ApplyWithEachRepair(const Case& c, const Edit& edit) {
+  const bool was_valid = Trace(c).back().inferred.ok();
+  std::vector<Case> cases;
   for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
-    Repair(repairs.emplace_back(changed), before, shards);
-    if (!was_valid) RepairTensors(repairs.emplace_back(changed), before, shards);
-    if (!asks_for_shards && (!has_shards || SameShapesAndLayouts(repairs[0], before))) break;
+    if (!was_valid) cases.push_back(Apply(c, edit, {shards, Calls::kRepair}));
+    const Case& changed = cases.emplace_back(Apply(c, edit, {shards}));
+    const bool asks_for_shards = std::ranges::any_of(
+        changed.steps, [](const Step& step) { return step.memory && step.memory->sharded(); });
+    const bool has_shards = std::ranges::any_of(
+        changed.tensors, [](const Input& tensor) { return tensor.spec.memory.sharded(); });
+    if (!asks_for_shards && (!has_shards || SameShapesAndLayouts(cases[0], c))) break;
   }
-  return repairs;
+  return cases;
 }
 
-void FitShards(TensorSpec& spec, Shards shards) {
-  MemoryConfig& memory = spec.memory;
-  if (!memory.sharded() || memory.shard_from) return;
-  const PaddedShape padded = PaddedShapeOf({spec.shape, spec.dtype, spec.layout});
-  if (memory.strategy == Strategy::kNd) return FitNdShard(spec, padded, shards);
-  if (shards == Shards::kRefit || memory.shard_shape.size() != 2) {
-    memory.shard_shape = SmallestShardShape(spec);
-  }
-  if (memory.strategy == Strategy::kHeight) memory.shard_shape[1] = padded.width();
-  if (memory.strategy == Strategy::kWidth) memory.shard_shape[0] = padded.rows();
-}
-
-void ApplyCall(Case& c, size_t step, const Call& call) {
-  Step& changed = c.steps[step];
-  const OpSpec& op = *FindOp(changed.op);
-  // An argument that was left to the op stays so, if that comes to the same.
-  const Args defaults = MakeCall(op, changed, call.inputs).args;
-  Args args = call.args;
-  std::erase_if(args.map(), [&](const auto& arg) {
-    return !changed.args.Has(arg.first) &&
-           (!call.args.Has(arg.first) ||
-            (defaults.Has(arg.first) && defaults.Value(arg.first) == arg.second));
-  });
-  changed.args = std::move(args);
-  changed.inputs.resize(std::min(changed.inputs.size(), call.inputs.size()));
-  for (size_t i = 0; i < changed.inputs.size(); ++i) {
-    if (!call.Has(i)) changed.inputs[i].clear();
-    if (Input* tensor = c.FindTensor(changed.inputs[i])) tensor->spec.shape = call.shape(i);
-  }
-  while (changed.inputs.back().empty()) changed.inputs.pop_back();
-}
-
-void Repair(Case& c, const Case& before, Shards shards) {
-  std::vector<TracedStep> traced;
-  for (size_t s = 0; s < c.steps.size(); ++s) {
-    const OpSpec* op = FindOp(c.steps[s].op);
-    Call call = MakeCall(*op, c.steps[s], InputSpecs(c, c.steps[s], traced));
-    absl::StatusOr<Inferred> inferred = Infer(*op, call);
-    if (!inferred.ok() && op->repair) {
-      op->repair(call);
-      ApplyCall(c, s, call);
-      call = MakeCall(*op, c.steps[s], InputSpecs(c, c.steps[s], traced));
-      inferred = Infer(*op, call);
-    }
-    if (!inferred.ok()) break;
-    traced.push_back({op, std::move(call), std::move(inferred)});
-  }
-  RepairTensors(c, before, shards);
-}
-
-void RepairTensors(Case& c, const Case& before, Shards shards) {
-  DropUnreadTensors(c);
-  for (Input& tensor : c.tensors) {
-    const Input* old = before.FindTensor(tensor.name);
-    if (old != nullptr && SameGeometry(old->spec, tensor.spec)) continue;
-    FitShards(tensor.spec, shards);
-    if (tensor.data.kind == DataKind::kValues) {
-      tensor.data.values.resize(std::min(tensor.spec.shape.elements(), kMaxElementsWithValues));
-    }
-  }
-  const std::vector<TracedStep> traced = Trace(c);
-  const std::vector<TracedStep> old_traced = Trace(before);
-  for (size_t s = 0; s < traced.size() && traced[s].inferred.ok(); ++s) {
-    Step& step = c.steps[s];
-    for (size_t i = 0; i < step.inputs.size(); ++i) {
-      Input* tensor = c.FindTensor(step.inputs[i]);
-      if (tensor == nullptr || !traced[s].op->input(i).needs_its_data) continue;
-      const Data suited = DefaultData(*traced[s].op, traced[s].call, i);
-      tensor->data.high = std::min(tensor->data.high, suited.high);
-      tensor->data.low = std::min(tensor->data.low, tensor->data.high);
-    }
-    TensorSpec output = traced[s].inferred->output;
-    const size_t old =
-        std::ranges::find(before.steps, step.output, &Step::output) - before.steps.begin();
-    const bool unchanged = old < old_traced.size() && old_traced[old].inferred.ok() &&
-                           SameGeometry(old_traced[old].inferred->output, output);
-    if (!step.memory || unchanged) continue;
-    FitShards(output, shards);
-    step.memory = output.memory;
-  }
-}
-
-void DropAxis(Call& call, const OpSpec& op, int axis) {
-  const int rank = call.shape(0).rank();
-  for (size_t i = 0; i < call.inputs.size(); ++i) {
-    if (call.Has(i) && !op.input(i).is_parameter && call.shape(i).rank() >= rank - axis &&
-        (i == 0 || !op.input(0).needs_its_data)) {
-      call.shape(i).dims().Erase(axis - rank);
-    }
-  }
-  for (const ArgSpec& arg : op.args) {
-    if (call.args.Has(arg.name))
-      DropAxisFromArg(call.args.map().find(arg.name)->second, arg, axis, rank);
-  }
-}
-
-void ForEachMemory(Case& c, const std::function<void(MemoryConfig&)>& visit) {
-  for (Input& tensor : c.tensors) visit(tensor.spec.memory);
-  for (Step& step : c.steps) {
-    if (step.memory) visit(*step.memory);
-  }
-}
-
-std::string FreshName(const Case& c) {
-  for (int n = 0;; ++n) {
-    std::string name = n < 26 ? std::string(1, static_cast<char>('a' + n)) : Cat("t", n);
-    if (c.FindTensor(name) == nullptr &&
-        std::ranges::find(c.steps, name, &Step::output) == c.steps.end()) {
-      return name;
-    }
-  }
-}
-
-absl::Status Validity(const Case& c, const Chip& chip) {
-  for (const Input& tensor : c.tensors)
-    RETURN_IF_ERROR(ResolvePlacement(tensor.spec, chip).status());
-  for (const TracedStep& step : Trace(c)) {
-    RETURN_IF_ERROR(step.inferred.status());
-    RETURN_IF_ERROR(CheckHostInputs(*step.op, step.call));
-    RETURN_IF_ERROR(ResolvePlacement(step.inferred->output, chip).status());
-  }
-  return absl::OkStatus();
+std::string Describe(const Case& c, const Edit& edit) {
+  std::vector<std::string> changes;
+  for (const EditAction& change : edit) changes.push_back(DescribeChange(c, change));
+  return Join(changes, ", and ");
 }
 
 }  // namespace tilefuzz

@@ -1,47 +1,78 @@
-// Changing one thing in a case, and repairing what depends on it. The shrinker, nearly valid cases
-// and related calls all go through here.
+// The one way to change a case: an Edit is data, and Apply carries it out and repairs what depends
+// on it. Shrinking, explaining, --around, --where, invalid cases and probes only choose edits.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <string>
+#include <variant>
+#include <vector>
 
-#include "core/case/case.h"
-#include "ops/spec/op_spec.h"
+#include "generators/edits/field.h"
+#include "generators/edits/repair.h"
 
 namespace tilefuzz {
 
-// What becomes of a shard spec when its tensor's shape or layout changes.
-enum class Shards : uint8_t {
-  kKeep,   // The shard keeps its size, but for a side that must span the tensor.
-  kRefit,  // The shard becomes the smallest that fits the grid.
+// Block floats exist only in tiles. So a new layout may change the tensor's dtype, and a new dtype
+// its layout, unless the edit sets both.
+struct SetField {
+  CaseField field;
+  FieldValue value;
+};
+// From a step's first input, the inputs aligned with it, and the arguments.
+struct DropDim {
+  size_t step;
+  int axis;
+};
+// To the first tensor, and to the first step's arguments that have an entry for each dim.
+struct AddFirstDim {
+  int64_t size;
+};
+struct DropInput {
+  size_t step;
+  size_t input;
+};
+// Later steps read the step's first input instead, unless a tensor has the name of its output.
+struct DropStep {
+  size_t step;
+};
+// A step's arguments, and the shapes of its inputs.
+struct SetCall {
+  size_t step;
+  Call call;
+};
+// As when the op is replaced.
+struct ReplaceSteps {
+  std::vector<Step> steps;
+};
+// Replaces the tensor of that name, if there is one.
+struct AddTensor {
+  Input tensor;
+};
+// Of a tensor or an output. The tensors are then sorted by name.
+struct Rename {
+  std::string from;
+  std::string to;
 };
 
-void FitShards(TensorSpec& spec, Shards shards);
+using EditAction = std::variant<SetField, DropDim, AddFirstDim, DropInput, DropStep, SetCall,
+                                ReplaceSteps, AddTensor, Rename>;
+// Made in order.
+using Edit = std::vector<EditAction>;
 
-// Lets each op fit its other inputs and arguments to its first input, fits the shards and data of
-// tensors that differ from `before`, and drops tensors that nobody reads.
-void Repair(Case& c, const Case& before, Shards shards);
+template <typename T>
+  requires std::same_as<T, EditAction> || std::same_as<T, Edit>
+std::vector<T> operator+(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
-// The same without the ops' part, for a case that is meant to be invalid.
-void RepairTensors(Case& c, const Case& before, Shards shards);
+// The result is well formed, but need not be valid. Tensors that no step reads are dropped. An edit
+// that would pass a limit of core/case/limits.h changes nothing.
+Case Apply(const Case& c, const Edit& edit, Repair repair = {});
 
-// `changed`, which was made from `before`, repaired in each way that there is.
-std::vector<Case> Repairs(const Case& changed, const Case& before);
+// With each kind of repair that can make a difference, the least drastic first.
+std::vector<Case> ApplyWithEachRepair(const Case& c, const Edit& edit);
 
-// Writes a changed call back: the step's arguments, and the shapes of the inputs that the case has.
-void ApplyCall(Case& c, size_t step, const Call& call);
-
-// Removes a dim from a step's first input, from the inputs aligned with it, and from the arguments.
-void DropAxis(Call& call, const OpSpec& op, int axis);
-
-// Calls `visit` on each memory config that the case names, its steps' included.
-void ForEachMemory(Case& c, const std::function<void(MemoryConfig&)>& visit);
-
-// The first of a, b, c, ... that the case does not use.
-std::string FreshName(const Case& c);
-
-// OK if every tensor and step is valid on the chip; else what the first that is not gives.
-absl::Status Validity(const Case& c, const Chip& chip);
+// "layout tile in place of row_major".
+std::string Describe(const Case& c, const Edit& edit);
 
 }  // namespace tilefuzz

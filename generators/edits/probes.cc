@@ -1,118 +1,57 @@
 #include "generators/edits/probes.h"
 
 #include <algorithm>
-#include <array>
-#include <span>
 
 #include "core/tensor/tile.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/build_edits.h"
+#include "generators/edits/case_checks.h"
 
 namespace tilefuzz {
 namespace {
 
-// Changes the last dim of each tensor, or the one before it.
-template <int kAxis, int64_t (*kChange)(int64_t)>
-void Resize(Case& c) {
-  for (Input& tensor : c.tensors) {
-    Shape& shape = tensor.spec.shape;
-    if (shape.rank() < -kAxis) shape = Shape(shape.dims().Lifted(-kAxis));
-    shape[kAxis] = kChange(shape[kAxis]);
-  }
+// In each tensor, the last dims from `first` to `last` become `times * size + plus`, but at
+// least 1.
+Edit ResizeLastDims(const Case& c, int first, int last, int64_t times, int64_t plus) {
+  return Map<Shape>(c, Part::kShape, [=](const Shape& shape) {
+    Dims dims = shape.dims().Lifted(-first);
+    for (int axis = first; axis <= last; ++axis)
+      dims[axis] = std::max<int64_t>(times * dims[axis] + plus, 1);
+    return Shape(dims);
+  });
 }
 
-int64_t One(int64_t /*size*/) { return 1; }
-int64_t OneLess(int64_t size) { return std::max<int64_t>(size - 1, 1); }
-int64_t OneMore(int64_t size) { return size + 1; }
-int64_t OneTile(int64_t /*size*/) { return kTileSide; }
-int64_t TilesMore(int64_t size) { return size + 2 * kTileSide; }
-
-void WholeTiles(Case& c) {
-  Resize<-1, OneTile>(c);
-  Resize<-2, OneTile>(c);
-}
-
-void OtherLayout(Case& c) {
-  if (c.steps.back().args.Has("layout")) return;  // The call might be left with nothing to do.
-  for (Input& tensor : c.tensors) {
-    tensor.spec.layout = tensor.spec.tiled() ? Layout::kRowMajor : Layout::kTile;
-    tensor.spec.dtype = RowMajorDType(tensor.spec.dtype);
-  }
+// Otherwise the call might be left with nothing to do.
+Edit OtherLayoutUnlessAsked(const Case& c) {
+  return c.steps.back().args.Has("layout") ? Edit() : OtherLayout(c);
 }
 
 // A swap, so that a cast stays a cast.
-void OtherDType(Case& c) {
-  const auto change = [](DType& dtype) {
-    if (dtype != DType::kBfloat16 && dtype != DType::kFloat32) return;
-    dtype = dtype == DType::kBfloat16 ? DType::kFloat32 : DType::kBfloat16;
+Edit SwapFloatDTypes(const Case& c) {
+  const auto swap = [](DType dtype) {
+    if (dtype == DType::kBfloat16) return DType::kFloat32;
+    return dtype == DType::kFloat32 ? DType::kBfloat16 : dtype;
   };
-  for (Input& tensor : c.tensors) change(tensor.spec.dtype);
-  for (Step& step : c.steps) {
-    if (step.dtype) change(*step.dtype);
-  }
+  return Map<DType>(c, Part::kDType, swap) + Map<DType>(c, Part::kOutputDType, swap);
 }
 
-// A shard of two rows becomes one of two tiles.
-void TilesForRows(Case& c) {
-  OtherLayout(c);
-  ForEachMemory(c, [](MemoryConfig& memory) {
-    if (memory.shard_shape.size() > 1) memory.shard_shape[-2] *= kTileSide;
-  });
-}
-
-void InTilesOfOtherDType(Case& c) {
-  TilesForRows(c);
-  OtherDType(c);
-}
-
-void RankFour(Case& c) {
-  for (Input& tensor : c.tensors) tensor.spec.shape = Shape(tensor.spec.shape.dims().Lifted(4));
-}
-
-void InDram(Case& c) {
-  ForEachMemory(c, [](MemoryConfig& memory) {
-    if (!memory.on_host()) memory = {};
-  });
-}
-
-void LastStepAlone(Case& c) {
+Edit LastStepAlone(const Case& c) {
   const auto is_given = [&](const std::string& name) { return c.FindTensor(name) != nullptr; };
-  if (std::ranges::all_of(c.steps.back().inputs, is_given)) {
-    c.steps.erase(c.steps.begin(), c.steps.end() - 1);
-  }
+  if (!std::ranges::all_of(c.steps.back().inputs, is_given)) return {};
+  return {ReplaceSteps{{c.steps.back()}}};
 }
 
-constexpr std::array kChanges = {InDram,
-                                 OtherLayout,
-                                 OtherDType,
-                                 LastStepAlone,
-                                 RankFour,
-                                 WholeTiles,
-                                 Resize<-1, One>,
-                                 Resize<-1, OneLess>,
-                                 Resize<-1, OneMore>,
-                                 Resize<-1, OneTile>,
-                                 Resize<-1, TilesMore>,
-                                 Resize<-2, One>,
-                                 Resize<-2, OneLess>,
-                                 Resize<-2, OneMore>,
-                                 Resize<-2, TilesMore>};
-
-using Change = void (*)(Case&);
-
-// For each change, its first repair that differs from the case and is as valid, if there is one.
-std::vector<std::optional<Case>> Changed(const Case& c, std::span<const Change> changes,
-                                         const Chip& chip) {
+// For each edit, the first result that differs from the case and is as valid, if there is one.
+std::vector<std::optional<Case>> ResultsOf(const Case& c, const std::vector<Edit>& edits,
+                                           const Chip& chip) {
   const bool is_valid = Validity(c, chip).ok();
   const std::string text = ToString(c);
-  std::vector<std::optional<Case>> results(changes.size());
-  for (size_t i = 0; i < changes.size(); ++i) {
-    Case changed = c;
-    changes[i](changed);
-    std::vector<Case> repairs = Repairs(changed, c);
-    const auto found = std::ranges::find_if(repairs, [&](const Case& repaired) {
-      return Validity(repaired, chip).ok() == is_valid && ToString(repaired) != text;
+  std::vector<std::optional<Case>> results(edits.size());
+  for (size_t i = 0; i < edits.size(); ++i) {
+    std::vector<Case> cases = ApplyWithEachRepair(c, edits[i]);
+    const auto found = std::ranges::find_if(cases, [&](const Case& changed) {
+      return Validity(changed, chip).ok() == is_valid && ToString(changed) != text;
     });
-    if (found != repairs.end()) results[i] = std::move(*found);
+    if (found != cases.end()) results[i] = std::move(*found);
   }
   return results;
 }
@@ -120,16 +59,38 @@ std::vector<std::optional<Case>> Changed(const Case& c, std::span<const Change> 
 }  // namespace
 
 std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
-  return Changed(c, kChanges, chip);
+  const auto w = [&](int64_t times, int64_t plus) {
+    return ResizeLastDims(c, -1, -1, times, plus);
+  };
+  const auto h = [&](int64_t times, int64_t plus) {
+    return ResizeLastDims(c, -2, -2, times, plus);
+  };
+  const Edit rank_4 =
+      Map<Shape>(c, Part::kShape, [](const Shape& x) { return Shape(x.dims().Lifted(4)); });
+  return ResultsOf(
+      c,
+      {AllInDram(c), OtherLayoutUnlessAsked(c), SwapFloatDTypes(c), LastStepAlone(c), rank_4,
+       ResizeLastDims(c, -2, -1, 0, kTileSide), w(0, 1), w(1, -1), w(1, 1), w(0, kTileSide),
+       w(1, 2 * kTileSide), h(0, 1), h(1, -1), h(1, 1), h(1, 2 * kTileSide)},
+      chip);
 }
 
-std::vector<Case> Detours(const Case& c, const Chip& chip) {
-  constexpr std::array kDetours = {OtherLayout, TilesForRows, OtherDType, InTilesOfOtherDType};
-  std::vector<Case> detours;
-  for (std::optional<Case>& detour : Changed(c, kDetours, chip)) {
-    if (detour) detours.push_back(*std::move(detour));
+std::vector<Case> InOtherFormats(const Case& c, const Chip& chip) {
+  // A shard of two rows becomes one of two tiles.
+  const Edit tiles_for_rows = OtherLayoutUnlessAsked(c) + MapMemories(c, [](MemoryConfig memory) {
+                                if (memory.shard_shape.size() > 1)
+                                  memory.shard_shape[-2] *= kTileSide;
+                                return memory;
+                              });
+  std::vector<Case> cases;
+  for (std::optional<Case>& result :
+       ResultsOf(c,
+                 {OtherLayoutUnlessAsked(c), tiles_for_rows, SwapFloatDTypes(c),
+                  tiles_for_rows + SwapFloatDTypes(c)},
+                 chip)) {
+    if (result) cases.push_back(*std::move(result));
   }
-  return detours;
+  return cases;
 }
 
 }  // namespace tilefuzz

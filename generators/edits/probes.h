@@ -1,5 +1,5 @@
-// Changes that can be made to a case of any op, and that often cure a failure. Two failures that
-// the same changes cure have much the same rule.
+// A fixed list of edits that suit a case of any op, and that often cure a failure. Two failures
+// that the same probes cure are likely to be one bug.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,11 @@
 
 namespace tilefuzz {
 
-// One entry for each change, in a fixed order. It is empty if the change does nothing to this case,
-// or would make a valid one invalid.
+// One entry for each probe. It is absent if the probe does nothing to this case, or would make a
+// valid one invalid. Runs save the probes' effects by position, so a new one goes at the end.
 std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip);
 
 // The case in another layout or dtype. It is no simpler there, but may shrink further.
-std::vector<Case> Detours(const Case& c, const Chip& chip);
+std::vector<Case> InOtherFormats(const Case& c, const Chip& chip);
 
 }  // namespace tilefuzz

@@ -4,10 +4,8 @@
 #include <set>
 
 #include "core/tensor/tile.h"
-#include "generators/edits/edit.h"
 #include "generators/shrink/shrink_passes.h"
 #include "generators/shrink/simpler.h"
-#include "ops/spec/call.h"
 
 namespace tilefuzz {
 namespace {
@@ -15,97 +13,94 @@ namespace {
 // A scan tries every size up to this, which reaches the least one of a condition like w % 32 == 17.
 constexpr int64_t kLongestScan = 66;
 // Longer dims only shrink by fractions: one by one, they would take the whole budget.
-constexpr int64_t kLongestCrawl = 2100;
+constexpr int64_t kLongestToDecrement = 2100;
 // Several times as many elements as fill a bank of L1.
 constexpr int64_t kLongestSingleDim = 1 << 20;
 
-// Changes every dim, and with `in_args` every entry of a list that holds sizes.
-Case MapSizes(Case c, bool in_args, const std::function<int64_t(int64_t)>& change) {
-  const auto map = [&](Dims& sizes) { std::ranges::transform(sizes, sizes.begin(), change); };
-  for (Input& tensor : c.tensors) map(tensor.spec.shape.dims());
-  for (Step& step : c.steps) {
-    for (const ArgSpec& arg : FindOp(step.op)->args) {
-      const bool holds_sizes = arg.kind == ArgKind::kList || arg.kind == ArgKind::kPerAxis;
-      if (in_args && holds_sizes && step.args.Has(arg.name)) {
-        map(std::get<Dims>(step.args.map().find(arg.name)->second));
-      }
-    }
+Edit SetShape(size_t tensor, const Shape& shape) {
+  return {SetField{{Part::kShape, tensor}, shape}};
+}
+
+// Changes every dim, and every entry of an argument that holds sizes.
+Edit MapSizes(const Case& c, const std::function<int64_t(int64_t)>& change) {
+  const auto map = [&](Dims sizes) {
+    std::ranges::transform(sizes, sizes.begin(), change);
+    return sizes;
+  };
+  Edit edit = Map<Shape>(c, Part::kShape, [&](const Shape& x) { return Shape(map(x.dims())); });
+  for (const CaseField& field : FieldsOf(c, Part::kArgument)) {
+    const auto value = Get<ArgValue>(c, field);
+    const Dims* sizes = std::get_if<Dims>(&value);
+    if (sizes != nullptr && HoldsSizes(*field.argument))
+      edit.push_back(SetField{field, ArgValue(map(*sizes))});
   }
-  return c;
+  return edit;
 }
 
 // Tries other sizes for dims that are equal, and so probably must move together, then for each.
-std::vector<Case> TrySizes(const Case& c, std::vector<int64_t> (*sizes_for)(int64_t)) {
-  std::multiset<int64_t, std::greater<>> all;
+std::vector<Edit> TrySizes(const Case& c, std::vector<int64_t> (*sizes_for)(int64_t)) {
+  std::set<int64_t, std::greater<>> all;
   for (const Input& tensor : c.tensors)
     all.insert(tensor.spec.shape.dims().begin(), tensor.spec.shape.dims().end());
-  std::vector<Case> candidates;
-  for (auto old = all.begin(); old != all.end(); old = all.upper_bound(*old)) {
-    for (const int64_t size : sizes_for(*old)) {
-      candidates.push_back(MapSizes(c, true, [&](int64_t n) { return n == *old ? size : n; }));
+  std::vector<Edit> edits;
+  for (const int64_t old : all) {
+    for (const int64_t size : sizes_for(old)) {
+      edits.push_back(MapSizes(c, [&](int64_t n) { return n == old ? size : n; }));
     }
   }
   for (size_t t = 0; t < c.tensors.size(); ++t) {
     const Shape& shape = c.tensors[t].spec.shape;
     for (int axis = 0; axis < shape.rank(); ++axis) {
       for (const int64_t size : sizes_for(shape[axis])) {
-        candidates.emplace_back(c).tensors[t].spec.shape[axis] = size;
+        edits.push_back({SetField{{Part::kShape, t, nullptr, axis}, size}});
       }
     }
   }
-  return candidates;
+  return edits;
 }
 
 // Sizes 1, 2, 3, ... in the order of the old ones, for a bug that needs two dims to differ.
-Case WithSizesRenumbered(const Case& c) {
+Edit RenumberSizes(const Case& c) {
   std::set<int64_t> sizes = {1};
-  MapSizes(c, true, [&](int64_t size) { return *sizes.insert(std::max<int64_t>(size, 1)).first; });
-  return MapSizes(c, true, [&](int64_t size) {
+  MapSizes(c, [&](int64_t size) { return *sizes.insert(std::max<int64_t>(size, 1)).first; });
+  return MapSizes(c, [&](int64_t size) {
     return size < 1 ? size : std::distance(sizes.begin(), sizes.upper_bound(size));
   });
 }
 
-void TransposeShard(MemoryConfig& memory) {
+MemoryConfig TransposeShard(MemoryConfig memory) {
   if (memory.shard_shape.size() > 1) std::swap(memory.shard_shape[-1], memory.shard_shape[-2]);
+  return memory;
 }
 
-// Tensors of one volume still have one volume after this.
-Case WithOneShortDimEach(Case c) {
-  for (Input& tensor : c.tensors) {
-    int64_t most = 2;
-    for (int64_t& size : tensor.spec.shape.dims()) {
-      size = std::min(size, most);
-      if (size == 2) most = 1;
-    }
+// Shapes of one volume still have one volume after this.
+Shape WithOneDimOfTwo(Shape shape) {
+  int64_t most = 2;
+  for (int64_t& size : shape.dims()) {
+    size = std::min(size, most);
+    if (size == 2) most = 1;
   }
-  return c;
+  return shape;
 }
 
 // The only step, on float32 tensors of `rank` ones with `size` along one axis of the first. The
 // arguments name that axis, or have their defaults.
-Case WithOneLongDim(Case c, int rank, int axis, int64_t size) {
-  c = MapSizes(std::move(c), true, [](int64_t n) { return std::min<int64_t>(n, 1); });
-  Step& step = c.steps[0];
-  for (Input& tensor : c.tensors) {
-    if (!IsInteger(tensor.spec.dtype)) tensor.spec.dtype = DType::kFloat32;
-  }
-  Shape& shape = c.FindTensor(step.inputs[0])->spec.shape;
-  shape = Shape(Dims::Filled(rank, 1));
+Edit MakeOneDimLong(const Case& c, int rank, int axis, int64_t size) {
+  Shape shape(Dims::Filled(rank, 1));
   shape[axis] = size;
-  const OpSpec& op = *FindOp(step.op);
-  for (const ArgSpec& arg : op.args) {
-    if (arg.fallback) step.args.map().erase(std::string(arg.name));
-    if (arg.kind == ArgKind::kAxis) step.args.Set(arg.name, int64_t{axis});
-    if (arg.kind == ArgKind::kAxes && arg.length == 0) step.args.Set(arg.name, Dims{axis});
+  Edit edit =
+      MapSizes(c, [](int64_t n) { return std::min<int64_t>(n, 1); }) +
+      Map<DType>(c, Part::kDType, [](DType x) { return IsInteger(x) ? x : DType::kFloat32; }) +
+      SetShape(c.FindTensor(c.steps[0].inputs[0]) - c.tensors.data(), shape) +
+      SetAll(c, Part::kShapesOnly, true);
+  for (const CaseField& field : FieldsOf(c, Part::kArgument)) {
+    const ArgSpec& arg = *field.argument;
+    if (arg.fallback) edit.push_back(SetField{field, *arg.fallback});
+    if (arg.kind == ArgKind::kAxis) edit.push_back(SetField{field, ArgValue(int64_t{axis})});
+    if (arg.kind == ArgKind::kAxes && arg.length == 0)
+      edit.push_back(SetField{field, ArgValue(Dims{axis})});
   }
-  FillFixedDefaults(op, step.args);
-  c.shapes_only = true;
-  return c;
-}
-
-Case WithCall(Case c, size_t step, const Call& call) {
-  ApplyCall(c, step, call);
-  return c;
+  return edit;
 }
 
 }  // namespace
@@ -117,7 +112,7 @@ std::vector<int64_t> SmallerSizes(int64_t size) {
     // The same residue keeps a bug that needs an unaligned size.
     sizes.insert(sizes.end(), {size - size / part, size - RoundDown(size / part, kTileSide)});
   }
-  if (size <= kLongestCrawl) sizes.insert(sizes.end(), {size - kTileSide, size - 1});
+  if (size <= kLongestToDecrement) sizes.insert(sizes.end(), {size - kTileSide, size - 1});
   std::erase_if(sizes, [&](int64_t smaller) { return smaller < 1 || smaller >= size; });
   std::ranges::sort(sizes);
   sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
@@ -125,65 +120,58 @@ std::vector<int64_t> SmallerSizes(int64_t size) {
 }
 
 // One leap saves a slow target many steps. In the other layout, a bug may need far fewer elements.
-std::vector<Case> ShrinkAllDims(const Case& c) {
-  std::vector<Case> candidates;
-  for (const int64_t most : {1, 2, 3, 33}) {
-    Case changed = MapSizes(c, true, [&](int64_t size) { return std::min(size, most); });
-    candidates.push_back(changed);
-    // An oversized shard may be all that the bug needs, whichever way it is oversized.
-    if (most == 1) ForEachMemory(candidates.emplace_back(changed), TransposeShard);
-    if (most != 2) continue;
-    for (Input& tensor : changed.tensors) {
-      tensor.spec.layout = tensor.spec.tiled() ? Layout::kRowMajor : Layout::kTile;
-      tensor.spec.dtype = RowMajorDType(tensor.spec.dtype);
-    }
-    candidates.push_back(changed);
-    ForEachMemory(changed, [](MemoryConfig& memory) { std::ranges::fill(memory.shard_shape, 1); });
-    candidates.push_back(changed);
-  }
-  candidates.push_back(WithSizesRenumbered(c));
-  candidates.push_back(WithOneShortDimEach(c));
-  for (const int64_t period : {kTileSide, 2 * kTileSide}) {
-    candidates.push_back(
-        MapSizes(c, true, [&](int64_t size) { return size < 1 ? size : (size - 1) % period + 1; }));
-  }
-  return candidates;
+std::vector<Edit> ShrinkAllDims(const Case& c) {
+  const auto at_most = [&](int64_t most) {
+    return MapSizes(c, [=](int64_t size) { return std::min(size, most); });
+  };
+  const auto modulo = [&](int64_t period) {
+    return MapSizes(c, [=](int64_t size) { return size < 1 ? size : (size - 1) % period + 1; });
+  };
+  const Edit unit_shards = MapMemories(c, [](MemoryConfig memory) {
+    std::ranges::fill(memory.shard_shape, 1);
+    return memory;
+  });
+  return {at_most(1),
+          // An oversized shard may be all that the bug needs, whichever way it is oversized.
+          at_most(1) + MapMemories(c, TransposeShard), at_most(2), at_most(2) + OtherLayout(c),
+          at_most(2) + OtherLayout(c) + unit_shards, at_most(3), at_most(33), RenumberSizes(c),
+          Map<Shape>(c, Part::kShape, WithOneDimOfTwo), modulo(kTileSide), modulo(2 * kTileSide)};
 }
 
-std::vector<Case> DropAndMergeDims(const Case& c) {
-  std::vector<Case> candidates;
-  const std::vector<TracedStep> traced = Trace(c);
-  Case all_steps = c;  // Related calls must lose a dim together.
-  for (size_t s = 0; s < traced.size(); ++s) {
-    const TracedStep& step = traced[s];
-    const Shape& shape = step.call.shape(0);
-    if (c.FindTensor(c.steps[s].inputs[0]) == nullptr) continue;
-    for (int axis = 0; axis < shape.rank(); ++axis) {
-      Call call = step.call;
-      DropAxis(call, *step.op, axis);
-      candidates.push_back(WithCall(c, s, call));
-      if (axis == 0) ApplyCall(all_steps, s, call);
+std::vector<Edit> DropAndMergeDims(const Case& c) {
+  std::vector<Edit> edits;
+  Edit in_all_steps;  // Related calls must lose a dim together.
+  for (size_t s = 0; s < Trace(c).size(); ++s) {
+    const Input* first = c.FindTensor(c.steps[s].inputs[0]);
+    for (int axis = 0; first != nullptr && axis < first->spec.shape.rank(); ++axis) {
+      const Shape& shape = first->spec.shape;
+      edits.push_back({DropDim{s, axis}});
+      if (axis == 0) in_all_steps.push_back(DropDim{s, axis});
       if (axis + 1 == shape.rank() || shape[axis] == 1) continue;
-      call.shape(0)[axis] *= shape[axis];
-      candidates.push_back(WithCall(c, s, call));
+      const CaseField merged = {Part::kShape, static_cast<size_t>(first - c.tensors.data()),
+                                nullptr, axis};
+      edits.push_back({DropDim{s, axis}, SetField{merged, shape[axis] * shape[axis + 1]}});
     }
   }
-  if (c.steps.size() > 1) candidates.push_back(all_steps);
+  if (c.steps.size() > 1) edits.push_back(in_all_steps);
   for (size_t t = 0; t < c.tensors.size(); ++t) {
     const Shape& shape = c.tensors[t].spec.shape;
     for (int axis = 0; axis < shape.rank(); ++axis) {
-      candidates.emplace_back(c).tensors[t].spec.shape.dims().Erase(axis);
+      Shape shorter = shape;
+      shorter.dims().Erase(axis);
+      edits.push_back(SetShape(t, shorter));
       if (axis + 1 == shape.rank() || shape[axis] == shape[axis + 1]) continue;
-      Shape& swapped = candidates.emplace_back(c).tensors[t].spec.shape;
+      Shape swapped = shape;
       std::swap(swapped[axis], swapped[axis + 1]);
+      edits.push_back(SetShape(t, swapped));
     }
   }
-  return candidates;
+  return edits;
 }
 
-std::vector<Case> ShrinkDims(const Case& c) { return TrySizes(c, SmallerSizes); }
+std::vector<Edit> ShrinkDims(const Case& c) { return TrySizes(c, SmallerSizes); }
 
-std::vector<Case> ScanDims(const Case& c) {
+std::vector<Edit> ScanDims(const Case& c) {
   return TrySizes(c, [](int64_t size) {
     std::vector<int64_t> sizes;
     for (int64_t smaller = 4; smaller < std::min(size, kLongestScan); ++smaller)
@@ -193,64 +181,60 @@ std::vector<Case> ScanDims(const Case& c) {
 }
 
 // Rows become columns, in tensors, shards and grids alike.
-std::vector<Case> Transpose(const Case& c) {
-  Case changed = c;
-  for (Input& tensor : changed.tensors) {
-    Shape& shape = tensor.spec.shape;
+std::vector<Edit> Transpose(const Case& c) {
+  const auto transpose_shape = [](Shape shape) {
     if (shape.rank() > 1) std::swap(shape[-1], shape[-2]);
-  }
-  ForEachMemory(changed, [](MemoryConfig& memory) {
-    TransposeShard(memory);
+    return shape;
+  };
+  const auto transpose_memory = [](MemoryConfig memory) {
     for (CoreRange& range : memory.grid) range = {range.y0, range.x0, range.y1, range.x1};
-  });
-  return {changed};
+    return TransposeShard(std::move(memory));
+  };
+  return {Map<Shape>(c, Part::kShape, transpose_shape) + MapMemories(c, transpose_memory)};
 }
 
-// A bug that needs so many bytes, or so many pages, stops every dim from shrinking alone. It may go
-// on with wider elements, or with the size moved to a dim where padding multiplies it.
-std::vector<Case> TradeSizes(const Case& c) {
-  std::vector<Case> candidates;
+// If a bug needs a certain number of bytes or pages, no dim can shrink alone. It may still show
+// with wider elements, or with the size moved to a dim where padding multiplies it.
+std::vector<Edit> TradeSizes(const Case& c) {
+  const Edit wider = Map<DType>(
+      c, Part::kDType, [](DType x) { return IsInteger(x) ? DType::kUint32 : DType::kFloat32; });
+  std::vector<Edit> edits;
   for (size_t t = 0; t < c.tensors.size(); ++t) {
     const Shape& shape = c.tensors[t].spec.shape;
-    const int64_t tiles = PaddedShapeOf({shape}).elements() / kTileElements;
-    candidates.emplace_back(c).tensors[t].spec.shape = {tiles, 1, 1};
+    edits.push_back(SetShape(t, {PaddedShapeOf({shape}).elements() / kTileElements, 1, 1}));
+    const auto resize = [&](int axis, int64_t size) {
+      return Edit{SetField{{Part::kShape, t, nullptr, axis}, size}};
+    };
     for (int from = 0; from < shape.rank(); ++from) {
       const int64_t size = shape[from];
       if (size < 2) continue;
-      Case wider = c;
-      wider.tensors[t].spec.shape[from] = size - std::max<int64_t>(size / 4, 1);
-      for (Input& tensor : wider.tensors) {
-        tensor.spec.dtype = IsInteger(tensor.spec.dtype) ? DType::kUint32 : DType::kFloat32;
-      }
-      candidates.push_back(std::move(wider));
+      edits.push_back(wider + resize(from, size - std::max<int64_t>(size / 4, 1)));
       for (int to = 0; to < shape.rank(); ++to) {
         for (const auto& [left, factor] : std::initializer_list<std::pair<int64_t, int64_t>>{
                  {1, size / 16}, {1, size / 4}, {1, size}, {size / 2, 2}}) {
-          if (to == from || factor < 2) continue;
-          Shape& traded = candidates.emplace_back(c).tensors[t].spec.shape;
-          traded[from] = left;
-          traded[to] *= factor;
+          if (to != from && factor >= 2)
+            edits.push_back(resize(from, left) + resize(to, shape[to] * factor));
         }
       }
     }
   }
-  return candidates;
+  return edits;
 }
 
 // A call that outgrows L1 does so soonest along one axis, and it may have been found along another,
 // or through an argument.
-std::vector<Case> OneLongDim(const Case& c) {
-  std::vector<Case> candidates;
+std::vector<Edit> OneLongDim(const Case& c) {
+  std::vector<Edit> edits;
   const int64_t size = std::min(SizeOf(c), kLongestSingleDim);
-  if (c.steps.size() > 1 || size < kLongestCrawl) return candidates;
+  if (c.steps.size() > 1 || size < kLongestToDecrement) return edits;
   const int rank = std::max(c.FindTensor(c.steps[0].inputs[0])->spec.shape.rank(), 3);
   // The steps are short, since a plan may go wrong only just before it chooses another variant.
   for (int64_t length = size / 32; length < size / 2; length += length / 32) {
     for (int axis = 0; axis < rank; ++axis) {
-      candidates.push_back(WithOneLongDim(c, rank, axis, length));
+      edits.push_back(MakeOneDimLong(c, rank, axis, length));
     }
   }
-  return candidates;
+  return edits;
 }
 
 }  // namespace tilefuzz

@@ -1,25 +1,12 @@
 // The shrink passes that change steps: which there are, and their inputs and arguments.
 #include <algorithm>
 
-#include "core/tensor/sharding.h"
-#include "generators/edits/edit.h"
 #include "generators/shrink/shrink_passes.h"
-#include "ops/spec/call.h"
 
 namespace tilefuzz {
 namespace {
 
-void Rename(Case& c, const std::string& from, const std::string& to) {
-  for (Step& step : c.steps) std::ranges::replace(step.inputs, from, to);
-}
-
-Case Without(Case c, size_t step) {
-  c.steps.erase(c.steps.begin() + static_cast<int64_t>(step));
-  return c;
-}
-
-// Tensors that could stand in for a step's output: where it probably lay, and what it left in its
-// padding, are guesses.
+// Tensors that could stand in for a step's output: its placement, data and padding are guesses.
 std::vector<Input> StandIns(const Step& step, const TracedStep& traced) {
   const TensorSpec& output = traced.inferred->output;
   const Data data = IsInteger(output.dtype) ? Data{.kind = DataKind::kIndex} : UniformData(-4, 4);
@@ -33,19 +20,19 @@ std::vector<Input> StandIns(const Step& step, const TracedStep& traced) {
   for (const Shards shards : {Shards::kKeep, Shards::kRefit}) {
     Input& placed = inputs.emplace_back(inputs[1]);
     placed.spec.memory = traced.call.input(0).memory;
-    FitShards(placed.spec, shards);
+    placed.spec.memory = FitShards(placed.spec, shards);
   }
   return inputs;
 }
 
-std::vector<int64_t> PlainerIntegers(int64_t value, int rank) {
+std::vector<int64_t> SimplerIntegers(int64_t value, int rank) {
   std::vector<int64_t> values = {0, 1};
   if (value < 0) values.insert(values.end(), {value + rank, value + rank + 1, -1});
   if (value > 1) std::ranges::copy(SmallerSizes(value), std::back_inserter(values));
   return values;
 }
 
-std::vector<ArgValue> PlainerValues(const ArgValue& value, const ArgSpec& arg, int rank) {
+std::vector<ArgValue> SimplerValues(const ArgValue& value, const ArgSpec& arg, int rank) {
   std::vector<ArgValue> values;
   if (arg.fallback) values.push_back(*arg.fallback);
   for (const std::string_view word : arg.words) values.emplace_back(std::string(word));
@@ -53,19 +40,19 @@ std::vector<ArgValue> PlainerValues(const ArgValue& value, const ArgSpec& arg, i
     for (const double number : {0, 1, 2}) values.emplace_back(number);
   }
   if (const auto* integer = std::get_if<int64_t>(&value)) {
-    for (const int64_t plainer : PlainerIntegers(*integer, rank)) values.emplace_back(plainer);
+    for (const int64_t simpler : SimplerIntegers(*integer, rank)) values.emplace_back(simpler);
   }
   if (const auto* list = std::get_if<Dims>(&value)) {
     for (int i = 0; i < list->size(); ++i) {
       if (arg.length == 0) std::get<Dims>(values.emplace_back(*list)).Erase(i);
-      for (const int64_t entry : PlainerIntegers((*list)[i], rank)) {
+      for (const int64_t entry : SimplerIntegers((*list)[i], rank)) {
         std::get<Dims>(values.emplace_back(*list))[i] = entry;
       }
     }
   }
   if (const auto* pairs = std::get_if<Pairs>(&value)) {
     for (size_t i = 0; i < 2 * pairs->size(); ++i) {
-      for (const int64_t entry : PlainerIntegers((*pairs)[i / 2][i % 2], rank)) {
+      for (const int64_t entry : SimplerIntegers((*pairs)[i / 2][i % 2], rank)) {
         std::get<Pairs>(values.emplace_back(*pairs))[i / 2][i % 2] = entry;
       }
     }
@@ -76,100 +63,75 @@ std::vector<ArgValue> PlainerValues(const ArgValue& value, const ArgSpec& arg, i
 
 }  // namespace
 
-std::vector<Case> DropSteps(const Case& c) {
-  std::vector<Case> candidates;
-  for (size_t kept = 1; kept < c.steps.size(); ++kept) {
-    candidates.emplace_back(c).steps.resize(kept);
-  }
+std::vector<Edit> DropSteps(const Case& c) {
+  std::vector<Edit> edits;
+  for (size_t kept = 1; kept < c.steps.size(); ++kept) edits.push_back(KeepFirstSteps(c, kept));
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t s = std::min(traced.size(), c.steps.size() - 1); s-- > 0;) {
     if (!traced[s].inferred.ok()) continue;
-    for (const Input& stand_in : StandIns(c.steps[s], traced[s])) {
-      candidates.emplace_back(Without(c, s)).tensors.push_back(stand_in);
-    }
-    Rename(candidates.emplace_back(Without(c, s)), c.steps[s].output, c.steps[s].inputs[0]);
+    for (const Input& stand_in : StandIns(c.steps[s], traced[s]))
+      edits.push_back({AddTensor{stand_in}, DropStep{s}});
+    edits.push_back({DropStep{s}});
   }
-  return candidates;
+  return edits;
 }
 
-std::vector<Case> DropInputs(const Case& c) {
-  std::vector<Case> candidates;
+std::vector<Edit> DropInputs(const Case& c) {
+  std::vector<Edit> edits;
   for (size_t s = 0; s < c.steps.size(); ++s) {
     const OpSpec& op = *FindOp(c.steps[s].op);
-    for (size_t i = 0; i < c.steps[s].inputs.size(); ++i) {
-      Case changed = c;
-      std::vector<std::string>& inputs = changed.steps[s].inputs;
-      if (op.variadic && inputs.size() > op.inputs.size()) {
-        inputs.erase(inputs.begin() + static_cast<int64_t>(i));
-      } else if (op.input(i).optional && !inputs[i].empty()) {
-        inputs[i].clear();
-        while (inputs.back().empty()) inputs.pop_back();
-      } else {
-        continue;
-      }
-      candidates.push_back(changed);
+    const std::vector<std::string>& inputs = c.steps[s].inputs;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const bool is_repeat = op.variadic && inputs.size() > op.inputs.size();
+      if (is_repeat || (op.input(i).optional && !inputs[i].empty()))
+        edits.push_back({DropInput{s, i}});
     }
   }
-  return candidates;
+  return edits;
 }
 
 // Closes the gaps that dropped tensors have left in a, b, c, ...
-std::vector<Case> EarlierLetters(const Case& c) {
-  Case renamed = c;
-  const auto is_early = [](const Input& tensor) {
-    return tensor.name.size() == 1 && tensor.name < "w";
-  };
-  if (!std::ranges::all_of(c.tensors, is_early)) return {};  // Somebody chose "x" or "weight".
+std::vector<Edit> EarlierLetters(const Case& c) {
+  const auto is_early = [](const std::string& name) { return name.size() == 1 && name < "w"; };
+  if (!std::ranges::all_of(c.tensors, is_early, &Input::name))
+    return {};  // Somebody chose "x" or "weight".
+  Edit edit;
+  char next = 'a';
   for (char letter = 'a'; letter <= 'z'; ++letter) {
-    const std::string old(1, letter);
-    const std::string fresh = FreshName(renamed);
-    if (fresh.size() > 1 || fresh > old) continue;
-    Rename(renamed, old, fresh);
-    if (Input* tensor = renamed.FindTensor(old)) tensor->name = fresh;
-    for (Step& step : renamed.steps) {
-      if (step.output == old) step.output = fresh;
+    const std::string name(1, letter);
+    if (c.FindTensor(name) != nullptr || std::ranges::count(c.steps, name, &Step::output) > 0) {
+      edit.push_back(Rename{name, std::string(1, next++)});
     }
   }
-  std::ranges::sort(renamed.tensors, {}, &Input::name);
-  return {renamed};
+  return {edit};
 }
 
-std::vector<Case> PlainerArguments(const Case& c) {
-  std::vector<Case> candidates;
+std::vector<Edit> SimplerArguments(const Case& c) {
+  std::vector<Edit> edits;
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t s = 0; s < traced.size(); ++s) {
-    const TracedStep& step = traced[s];
-    if (step.op->simplify && step.inferred.ok()) {
-      for (const Call& call : step.op->simplify(step.call)) {
-        ApplyCall(candidates.emplace_back(c), s, call);
-      }
+    const auto& [op, call, inferred] = traced[s];
+    if (op->simplify && inferred.ok()) {
+      for (const Call& simpler : op->simplify(call)) edits.push_back({SetCall{s, simpler}});
     }
-    for (const ArgSpec& arg : step.op->args) {
+    for (const ArgSpec& arg : op->args) {
       if (!c.steps[s].args.Has(arg.name)) continue;
       const ArgValue& old = c.steps[s].args.Value(arg.name);
-      for (const ArgValue& value : PlainerValues(old, arg, step.call.shape(0).rank())) {
+      for (const ArgValue& value : SimplerValues(old, arg, call.shape(0).rank())) {
         // Related calls that agree on an argument may have to go on agreeing.
-        Case one = c;
-        Case all = c;
-        for (size_t other = s; other < c.steps.size(); ++other) {
-          const Step& twin = c.steps[other];
-          if (twin.op != c.steps[s].op || !twin.args.Has(arg.name) ||
-              twin.args.Value(arg.name) != old)
-            continue;
-          all.steps[other].args.Set(arg.name, value);
-          if (other == s) one = all;
-        }
-        for (Case* changed : {&one, &all}) {
-          for (Step& each : changed->steps) {
-            std::erase_if(each.args.map(), [&](const auto& a) { return !each.args.Has(a.first); });
+        Edit all;
+        for (const CaseField& field : FieldsOf(c, Part::kArgument)) {
+          if (field.argument == &arg &&
+              (field.owner == s || (field.owner > s && Get<ArgValue>(c, field) == old))) {
+            all.push_back(SetField{field, value});
           }
-          candidates.push_back(*changed);
-          if (c.steps.size() == 1) break;
         }
+        edits.push_back({all[0]});
+        if (all.size() > 1) edits.push_back(all);
       }
     }
   }
-  return candidates;
+  return edits;
 }
 
 }  // namespace tilefuzz

@@ -1,14 +1,11 @@
 // The shrink passes that change how tensors are held and what they hold.
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "core/tensor/sharding.h"
 #include "core/tensor/tile.h"
-#include "generators/edits/edit.h"
 #include "generators/shrink/shrink_passes.h"
 #include "generators/shrink/simpler.h"
-#include "ops/spec/call.h"
 
 namespace tilefuzz {
 namespace {
@@ -18,39 +15,27 @@ constexpr int64_t kLargestSizeToGiveValues = 2048;
 
 using Variations = std::vector<MemoryConfig> (*)(const TensorSpec&);
 
-// Tries each variation on every memory equal to a given one, since a local path needs them alike,
-// and then on that one alone.
-std::vector<Case> VaryMemories(const Case& c, Variations variations) {
-  std::vector<Case> candidates;
-  const auto vary = [&](const TensorSpec& spec, const std::function<MemoryConfig&(Case&)>& place) {
+// Tries each variation on all memories that equal a given one, since an op's path for local shards
+// needs them alike, and then on that one alone.
+std::vector<Edit> VaryMemories(const Case& c, Variations variations) {
+  std::vector<Edit> edits;
+  const auto vary = [&](const TensorSpec& spec, const CaseField& field) {
     for (const MemoryConfig& memory : variations(spec)) {
-      if (memory == spec.memory) continue;
-      int changed = 0;
-      ForEachMemory(candidates.emplace_back(c), [&](MemoryConfig& each) {
-        if (each != spec.memory) return;
-        each = memory;
-        ++changed;
-      });
-      if (changed > 1) place(candidates.emplace_back(c)) = memory;
+      edits.push_back(
+          MapMemories(c, [&](const MemoryConfig& x) { return x == spec.memory ? memory : x; }));
+      if (edits.back().size() > 1) edits.push_back({SetField{field, memory}});
     }
   };
-  for (size_t t = 0; t < c.tensors.size(); ++t) {
-    vary(c.tensors[t].spec, [&](Case& other) -> auto& { return other.tensors[t].spec.memory; });
-  }
+  for (size_t t = 0; t < c.tensors.size(); ++t) vary(c.tensors[t].spec, {Part::kMemory, t});
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t s = 0; s < traced.size(); ++s) {
-    if (!c.steps[s].memory || !traced[s].inferred.ok()) continue;
-    vary(traced[s].inferred->output, [&](Case& other) -> auto& { return *other.steps[s].memory; });
+    if (c.steps[s].memory && traced[s].inferred.ok())
+      vary(traced[s].inferred->output, {Part::kOutputMemory, s});
   }
-  return candidates;
+  return edits;
 }
 
-MemoryConfig Fitted(TensorSpec spec, Shards shards) {
-  FitShards(spec, shards);
-  return spec.memory;
-}
-
-std::vector<MemoryConfig> PlainerKinds(const TensorSpec& spec) {
+std::vector<MemoryConfig> SimplerKinds(const TensorSpec& spec) {
   std::vector<MemoryConfig> memories = {{}, {.buffer = Buffer::kL1}};
   if (!spec.memory.sharded()) return memories;
   memories.push_back(ResolveShardShape(spec.memory, spec.shape).value_or(spec.memory));
@@ -58,8 +43,8 @@ std::vector<MemoryConfig> PlainerKinds(const TensorSpec& spec) {
     if (strategy >= spec.memory.strategy) break;
     TensorSpec other = spec;
     other.memory.strategy = strategy;
-    memories.push_back(Fitted(other, Shards::kKeep));
-    memories.push_back(Fitted(other, Shards::kRefit));
+    memories.push_back(FitShards(other, Shards::kKeep));
+    memories.push_back(FitShards(other, Shards::kRefit));
   }
   memories.emplace_back(spec.memory).buffer = Buffer::kL1;
   memories.emplace_back(spec.memory).orientation = Orientation::kRowMajor;
@@ -86,10 +71,10 @@ std::vector<MemoryConfig> SmallerGridsAndShards(const TensorSpec& spec) {
     TensorSpec other = spec;
     other.memory.grid = {range};
     memories.push_back(other.memory);
-    memories.push_back(Fitted(other, Shards::kRefit));
+    memories.push_back(FitShards(other, Shards::kRefit));
     if (range.x1 + range.y1 > 1 || memory.shard_from) continue;
     std::ranges::fill(other.memory.shard_shape, spec.tiled() ? kTileSide : 1);
-    memories.push_back(Fitted(other, Shards::kKeep));
+    memories.push_back(FitShards(other, Shards::kKeep));
   }
   const Dims& shard = memory.shard_shape;
   if (shard.size() > 1) memories.emplace_back(memory).shard_shape.Erase(0);
@@ -100,62 +85,59 @@ std::vector<MemoryConfig> SmallerGridsAndShards(const TensorSpec& spec) {
   return memories;
 }
 
-// Applies `change` to all tensors at once, and then to each.
-void VaryTensors(std::vector<Case>& candidates, const Case& c,
-                 const std::function<void(Input&)>& change) {
-  std::ranges::for_each(candidates.emplace_back(c).tensors, change);
-  for (size_t t = 0; t < c.tensors.size() && c.tensors.size() > 1; ++t) {
-    change(candidates.emplace_back(c).tensors[t]);
-  }
-}
-
 }  // namespace
 
-std::vector<Case> PlainerPlacements(const Case& c) {
-  std::vector<Case> candidates;
+std::vector<Edit> FreshMemory(const Case& c) { return {SetAll(c, Part::kStaleMemory, Unset())}; }
+
+std::vector<Edit> SimplerPlacements(const Case& c) {
+  std::vector<Edit> edits;
   for (size_t s = 0; s < c.steps.size(); ++s) {
-    if (!FindOp(c.steps[s].op)->needs_memory) candidates.emplace_back(c).steps[s].memory.reset();
+    if (c.steps[s].memory && !FindOp(c.steps[s].op)->needs_memory)
+      edits.push_back({SetField{{Part::kOutputMemory, s}, Unset()}});
   }
-  std::ranges::move(VaryMemories(c, PlainerKinds), std::back_inserter(candidates));
-  return candidates;
+  return edits + VaryMemories(c, SimplerKinds);
 }
 
-std::vector<Case> SmallerShards(const Case& c) { return VaryMemories(c, SmallerGridsAndShards); }
+std::vector<Edit> SmallerShards(const Case& c) { return VaryMemories(c, SmallerGridsAndShards); }
 
-std::vector<Case> PlainerFormats(const Case& c) {
-  std::vector<Case> candidates;
-  for (size_t s = 0; s < c.steps.size(); ++s) {
-    if (!c.steps[s].dtype) continue;
-    if (!FindOp(c.steps[s].op)->needs_dtype) candidates.emplace_back(c).steps[s].dtype.reset();
-    for (const DType dtype : kAllDTypes) candidates.emplace_back(c).steps[s].dtype = dtype;
+std::vector<Edit> SimplerFormats(const Case& c) {
+  std::vector<Edit> edits;
+  for (const CaseField& field : FieldsOf(c, Part::kOutputDType)) {
+    if (!c.steps[field.owner].dtype) continue;
+    if (!FindOp(c.steps[field.owner].op)->needs_dtype) edits.push_back({SetField{field, Unset()}});
+    for (const DType dtype : kAllDTypes) edits.push_back({SetField{field, dtype}});
   }
   for (const DType dtype : {DType::kBfloat16, DType::kFloat32, DType::kBfloat8B, DType::kUint32}) {
-    VaryTensors(candidates, c,
-                [&](Input& tensor) { tensor.spec.dtype = std::min(tensor.spec.dtype, dtype); });
+    edits = edits +
+            AllThenEach(Map<DType>(c, Part::kDType, [=](DType x) { return std::min(x, dtype); }));
   }
-  VaryTensors(candidates, c, [](Input& tensor) { tensor.spec.layout = Layout::kTile; });
-  return candidates;
+  return edits + AllThenEach(SetAll(c, Part::kLayout, Layout::kTile));
 }
 
-std::vector<Case> PlainerData(const Case& c) {
-  std::vector<Case> candidates;
+std::vector<Edit> SimplerData(const Case& c) {
+  std::vector<Edit> edits;
+  const auto add = [&](const Edit& edit) { edits = edits + AllThenEach(edit); };
   for (const Data& data : {ConstantData(1), Data{.kind = DataKind::kIndex}, UniformData(-4, 4)}) {
-    VaryTensors(candidates, c, [&](Input& tensor) { tensor.data = data; });
+    add(SetAll(c, Part::kData, data));
   }
-  // The one value that matters lies somewhere in special data, which keeps its tensor large.
+  // Special data holds the one value that matters at some position, which keeps its tensor large.
   for (const double value : {0.0, -1.0, HUGE_VAL, std::nan("")}) {
-    VaryTensors(candidates, c, [&](Input& tensor) {
-      const bool had_such = tensor.data.kind == DataKind::kSpecial ||
-                            tensor.data.kind == DataKind::kValues || std::isfinite(value);
-      if (had_such && !IsInteger(tensor.spec.dtype)) tensor.data = ConstantData(value);
+    Edit edit = SetAll(c, Part::kData, ConstantData(value));
+    std::erase_if(edit, [&](const EditAction& change) {
+      const Input& tensor = c.tensors[std::get<SetField>(change).field.owner];
+      const bool may_hold_it = tensor.data.kind == DataKind::kSpecial ||
+                               tensor.data.kind == DataKind::kValues || std::isfinite(value);
+      return !may_hold_it || IsInteger(tensor.spec.dtype);
     });
+    add(edit);
   }
-  for (const double padding : {0, 1, 100}) {
-    VaryTensors(candidates, c, [&](Input& tensor) { tensor.padding = padding; });
-  }
-  VaryTensors(candidates, c, [](Input& tensor) { tensor.data.seed = 0; });
-  if (SizeOf(c) <= kLargestSizeToGiveValues) candidates.emplace_back(c).shapes_only = false;
-  return candidates;
+  for (const double padding : {0, 1, 100}) add(SetAll(c, Part::kPadding, padding));
+  add(Map<Data>(c, Part::kData, [](Data data) {
+    data.seed = 0;
+    return data;
+  }));
+  if (SizeOf(c) <= kLargestSizeToGiveValues) add(SetAll(c, Part::kShapesOnly, false));
+  return edits;
 }
 
 }  // namespace tilefuzz

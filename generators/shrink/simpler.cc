@@ -5,9 +5,9 @@
 #include <span>
 
 #include "core/case/limits.h"
-#include "generators/edits/edit.h"
-#include "generators/shrink/plainer_ops.h"
+#include "generators/edits/case_checks.h"
 #include "generators/shrink/shrink_passes.h"
+#include "generators/shrink/simpler_ops.h"
 #include "ops/spec/call.h"
 
 namespace tilefuzz {
@@ -104,7 +104,7 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
     data += DataCost(tensor);
   }
   for (const TracedStep& step : traced) {
-    // Only growth counts, or reducing all dims would be simpler than reducing one.
+    // Only growth counts. Otherwise reducing all dims would be simpler than reducing one.
     if (!step.inferred.ok()) continue;
     elements +=
         std::max<int64_t>(Volume(step.inferred->output.shape) - Volume(step.call.shape(0)), 0);
@@ -112,7 +112,7 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
   for (size_t s = 0; s < c.steps.size(); ++s) {
     const Step& step = c.steps[s];
     const OpSpec* op = FindOp(step.op);
-    ops += s < traced.size() ? RankOf(traced[s]) : RankOf(*op);
+    ops += s < traced.size() ? OpComplexity(traced[s]) : OpComplexity(*op);
     for (const std::string& name : step.inputs) data += NameCost(name);
     data += NameCost(step.output);
     if (step.memory) placement += 1 + MemoryCost(*step.memory);
@@ -129,36 +129,13 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
           c.shapes_only ? 1 : 0};
 }
 
-bool IsPastLimits(const Dims& dims) {
-  return dims.size() > kMaxRank || std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; }) ||
-         !CheckShapeLimits(Shape(dims)).ok();
-}
+std::vector<Edit> SimplerOps(const Case& c) { return CallsOfSimplerOps(c, OpNames()); }
 
-// A case with such a shape or shard could not be read back.
-bool IsMalformed(const Case& c) {
-  return std::ranges::any_of(c.tensors,
-                             [](const Input& tensor) {
-                               return IsPastLimits(tensor.spec.shape.dims()) ||
-                                      IsPastLimits(tensor.spec.memory.shard_shape);
-                             }) ||
-         std::ranges::any_of(c.steps, [](const Step& step) {
-           return step.memory && IsPastLimits(step.memory->shard_shape);
-         });
-}
-
-std::vector<Case> PlainerOps(const Case& c) { return CallsOfPlainerOps(c, OpNames()); }
-
-std::vector<Case> FreshMemory(const Case& c) {
-  std::vector<Case> candidates;
-  if (c.stale_memory) candidates.emplace_back(c).stale_memory.reset();
-  return candidates;
-}
-
-// Those that gain most come first, but for one that is a single try: a slow target has few.
+// Those that gain most come first, since a slow target has few tries. FreshMemory takes only one.
 constexpr std::array kPasses = {
-    FreshMemory,      DropSteps,          DropInputs,    PlainerPlacements, ShrinkAllDims,
-    DropAndMergeDims, ShrinkDims,         SmallerShards, PlainerArguments,  PlainerOps,
-    PlainerFormats,   PlainerData,        ScanDims,      Transpose,         TradeSizes,
+    FreshMemory,      DropSteps,          DropInputs,    SimplerPlacements, ShrinkAllDims,
+    DropAndMergeDims, ShrinkDims,         SmallerShards, SimplerArguments,  SimplerOps,
+    SimplerFormats,   SimplerData,        ScanDims,      Transpose,         TradeSizes,
     OneLongDim,       CallsOnTinyTensors, EarlierLetters};
 
 }  // namespace
@@ -177,7 +154,6 @@ SimplerCases::SimplerCases(Case c, const Chip& chip, size_t first_pass)
 size_t SimplerCases::pass() const { return (first_pass_ + passes_begun_ - 1) % kPasses.size(); }
 
 bool SimplerCases::Admits(const Case& candidate) const {
-  if (IsMalformed(candidate)) return false;
   const std::vector<TracedStep> traced = Trace(candidate);
   return ComplexityOf(candidate, traced) < complexity_ &&
          ElementsInTiles(candidate, traced) <= most_elements_in_tiles_ &&
@@ -190,14 +166,15 @@ std::optional<Case> SimplerCases::Next() {
       Case candidate = std::move(repaired_.back());
       repaired_.pop_back();
       if (Admits(candidate)) return candidate;
-    } else if (!changed_.empty()) {
-      repaired_ = Repairs(changed_.back(), case_);
+    } else if (!edits_.empty()) {
+      repaired_ = ApplyWithEachRepair(case_, edits_.back());
       std::ranges::reverse(repaired_);
-      changed_.pop_back();
+      edits_.pop_back();
     } else if (passes_begun_ < kPasses.size()) {
       ++passes_begun_;
-      changed_ = kPasses[pass()](case_);
-      std::ranges::reverse(changed_);
+      edits_ = kPasses[pass()](case_);
+      std::erase_if(edits_, [](const Edit& edit) { return edit.empty(); });
+      std::ranges::reverse(edits_);
     } else {
       return std::nullopt;
     }

@@ -6,14 +6,13 @@
 #include <optional>
 #include <vector>
 
-#include "core/case/case.h"
+#include "generators/edits/edit.h"
 
 namespace tilefuzz {
 
 // The one definition of "simpler": a case is simpler if this compares less. In order: fewer steps,
-// plainer ops, fewer elements, fewer tensors and dims, plainer placement, dtypes, arguments and
-// data. Ops come before sizes, or a bug that many ops share would end on whichever hides an element
-// best.
+// simpler ops, fewer elements, fewer tensors and dims, simpler placement, dtypes, arguments and
+// data. Ops come before sizes, so that a bug which many ops share always ends on the same op.
 using Complexity = std::array<int64_t, 9>;
 Complexity ComplexityOf(const Case& c);
 
@@ -21,16 +20,16 @@ Complexity ComplexityOf(const Case& c);
 inline int64_t SizeOf(const Case& c) { return ComplexityOf(c)[2]; }
 
 // The neighbours of a case that are simpler than it, pass by pass. If it is valid, so are they.
-// Repairing one costs as much as running it on the model, so that waits until it is asked for.
+// Applying an edit costs as much as a case on the device model, so each is made only on demand.
 class SimplerCases {
  public:
   // The passes go round from `first_pass`. `chip` must outlive this.
   SimplerCases(Case c, const Chip& chip, size_t first_pass = 0);
 
   std::optional<Case> Next();
-  // That made the last one.
+  // The pass that made the last case.
   size_t pass() const;
-  // Whether a case made elsewhere would do as a neighbour.
+  // Whether a case made elsewhere is simpler in the same sense.
   bool Admits(const Case& candidate) const;
 
  private:
@@ -41,8 +40,8 @@ class SimplerCases {
   int64_t most_elements_in_tiles_;
   size_t first_pass_;
   size_t passes_begun_ = 0;
-  std::vector<Case> changed_;   // What is left of the pass, last first,
-  std::vector<Case> repaired_;  // and of the repairs of one of its cases.
+  std::vector<Edit> edits_;     // What is left of the pass, last first.
+  std::vector<Case> repaired_;  // What is left of one edit's results, last first.
 };
 
 }  // namespace tilefuzz

@@ -7,37 +7,37 @@
 #include <mutex>
 #include <queue>
 
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 #include "generators/steering/pair_set.h"
 
 namespace tilefuzz {
 namespace {
 
-// Candidates that lose stay in the running, so n cases hold nearly all the pairs of this many times
-// n. The first is the unsteered case.
+// A candidate that loses may still win later, so n steered cases have nearly all the pairs of 6n
+// unsteered ones. The first candidate is the unsteered case.
 constexpr int64_t kCandidatesPerCase = 6;
-// The others are unsteered cases from further on than any run gets.
+// The others are the unsteered cases from this index on, which no run reaches.
 constexpr int64_t kFirstSpareIndex = int64_t{1} << 62;
 
 // Steering ends early when this many cases in a row have added nothing, as under a narrow --op,
 constexpr int64_t kMostIdleCases = 100;
-// or when a rare --where makes the candidates too dear.
+// or when a rare --where makes the candidates too slow to draw.
 constexpr int64_t kFreeAttempts = 5000;
 constexpr int64_t kAttemptsPerCase = 60;
 
-// What a case can show. A pair that was only planned, or refused, is still new to a case with
-// values.
-struct Reach {
+// How far a case is checked. Pairs are counted apart for each level, so a pair in a shapes-only
+// case is still new to a case with values.
+struct CheckLevel {
   bool shapes_only = false;
   bool in_domain = true;
 
-  friend auto operator<=>(const Reach&, const Reach&) = default;
+  friend auto operator<=>(const CheckLevel&, const CheckLevel&) = default;
 };
 
-// A case gives way only to one of its kind. Else long chains, which have the most pairs, would
-// crowd out the rest, and the generator's shares would not hold.
+// A case is replaced only by one of its kind. Otherwise long chains, which have the most pairs,
+// would crowd out the rest.
 struct Kind {
-  Reach reach;
+  CheckLevel level;
   size_t steps = 0;
   bool chained = false;
 
@@ -62,7 +62,7 @@ Candidate CandidateOf(const Case& c, int64_t index, const GeneratorSettings& set
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t i = 0; i < traced.size(); ++i) {
     const StepView step = {c, i, traced[i]};
-    candidate.kind.reach.in_domain &= settings.domain.Contains(step);
+    candidate.kind.level.in_domain &= settings.domain.Contains(step);
     candidate.kind.chained |= c.FindTensor(c.steps[i].inputs[0]) == nullptr;
     candidate.calls.push_back(TraitsOf(step));
   }
@@ -77,7 +77,7 @@ class Shortlist {
     if (candidate.gain > 0) waiting_[candidate.kind].push(std::move(candidate));
   }
 
-  // Its index, and from now on its pairs count as covered.
+  // Returns its index. Its pairs then count as covered.
   std::optional<int64_t> TakeBest(const Kind& kind) {
     std::priority_queue<Candidate>& queue = waiting_[kind];
     while (!queue.empty()) {
@@ -87,7 +87,7 @@ class Shortlist {
         Offer(std::move(best));
         continue;
       }
-      for (const Traits& call : best.calls) covered_[kind.reach].Add(call);
+      for (const Traits& call : best.calls) covered_[kind.level].Add(call);
       return best.index;
     }
     return std::nullopt;
@@ -95,13 +95,13 @@ class Shortlist {
 
  private:
   int64_t GainOf(const Candidate& candidate) {
-    const PairSet& covered = covered_[candidate.kind.reach];
+    const PairSet& covered = covered_[candidate.kind.level];
     int64_t gain = 0;
     for (const Traits& call : candidate.calls) gain += covered.CountNew(call);
     return gain;
   }
 
-  std::map<Reach, PairSet> covered_;
+  std::map<CheckLevel, PairSet> covered_;
   std::map<Kind, std::priority_queue<Candidate>> waiting_;
 };
 
@@ -118,7 +118,7 @@ class CaseStream::Steering {
     const auto is_open = [&] { return chosen_ <= index && index < end_; };
     while (is_open()) {
       const int64_t round = claimed_++;
-      if (round < end_) Hand(round, DrawRound(round));
+      if (round < end_) Submit(round, DrawRound(round));
       // All rounds up to ours are taken, and the threads that took them will do the rest.
       if (round >= index) break;
     }
@@ -147,7 +147,7 @@ class CaseStream::Steering {
     return drawn;
   }
 
-  void Hand(int64_t round, Round drawn) {
+  void Submit(int64_t round, Round drawn) {
     const std::lock_guard lock(mutex_);
     ready_.emplace(round, std::move(drawn));
     while (chosen_ < end_ && ready_.contains(chosen_))

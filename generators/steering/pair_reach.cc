@@ -1,6 +1,6 @@
 #include "generators/steering/pair_reach.h"
 
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 
 namespace tilefuzz {
 namespace {

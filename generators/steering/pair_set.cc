@@ -1,6 +1,9 @@
 #include "generators/steering/pair_set.h"
 
+#include <bit>
 #include <nlohmann/json.hpp>
+
+#include "absl/container/inlined_vector.h"
 
 namespace tilefuzz {
 namespace {
@@ -10,49 +13,59 @@ constexpr std::string_view kHexDigits = "0123456789abcdef";
 size_t DigitsFor(size_t bits) { return (bits + 3) / 4; }
 size_t BitInDigit(size_t position) { return 8U >> (position % 4); }
 
-}  // namespace
+using TraitBits = absl::InlinedVector<uint64_t, 16>;
 
-PairSet::Row PairSet::RowOf(const Traits& call) {
-  Row row;
-  for (const Trait trait : call) row.set(trait);
-  return row;
+uint64_t BitOf(Trait trait) { return uint64_t{1} << trait % 64; }
+
+TraitBits BitsOf(const Traits& call, size_t words) {
+  TraitBits bits(words);
+  for (const Trait trait : call) bits[trait / 64] |= BitOf(trait);
+  return bits;
 }
 
+}  // namespace
+
 void PairSet::Add(const Traits& call) {
-  const Row row = RowOf(call);
-  for (const Trait trait : call) (partners_[trait] |= row).reset(trait);
+  const TraitBits all = BitsOf(call, words_);
+  for (const Trait trait : call) {
+    uint64_t* const row = &bits_[trait * words_];
+    for (size_t i = 0; i < words_; ++i) row[i] |= all[i];
+    row[trait / 64] &= ~BitOf(trait);
+  }
 }
 
 void PairSet::Add(Trait a, Trait b) {
-  partners_[a].set(b);
-  partners_[b].set(a);
+  bits_[a * words_ + b / 64] |= BitOf(b);
+  bits_[b * words_ + a / 64] |= BitOf(a);
 }
 
 void PairSet::Merge(const PairSet& other) {
-  for (size_t i = 0; i < kMostTraits; ++i) partners_[i] |= other.partners_[i];
+  std::ranges::transform(bits_, other.bits_, bits_.begin(), std::bit_or());
 }
 
 int64_t PairSet::CountNew(const Traits& call) const {
-  Row later = RowOf(call);
-  size_t count = 0;
+  TraitBits later = BitsOf(call, words_);
+  int64_t count = 0;
   for (const Trait trait : call) {
-    const Row missing = later.reset(trait) & ~partners_[trait];
-    if (missing.any()) count += missing.count();
+    later[trait / 64] &= ~BitOf(trait);
+    for (size_t i = 0; i < words_; ++i) {
+      if (const uint64_t missing = later[i] & ~RowOf(trait)[i]) count += std::popcount(missing);
+    }
   }
-  return static_cast<int64_t>(count);
+  return count;
 }
 
 int64_t PairSet::size() const {
-  size_t ends = 0;
-  for (const Row& row : partners_) ends += row.count();
-  return static_cast<int64_t>(ends / 2);
+  int64_t ends = 0;
+  for (const uint64_t word : bits_) ends += std::popcount(word);
+  return ends / 2;
 }
 
 std::vector<std::pair<Trait, Trait>> PairSet::List() const {
   std::vector<std::pair<Trait, Trait>> pairs;
-  for (size_t a = 0; a < kMostTraits; ++a) {
-    for (size_t b = a + 1; b < kMostTraits; ++b) {
-      if (partners_[a][b]) pairs.emplace_back(a, b);
+  for (size_t a = 0; a < TraitNames().size(); ++a) {
+    for (size_t b = a + 1; b < TraitNames().size(); ++b) {
+      if (Has(a, b)) pairs.emplace_back(a, b);
     }
   }
   return pairs;

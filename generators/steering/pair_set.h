@@ -2,8 +2,9 @@
 // the pairs that its calls have had measure how much a run has tried.
 #pragma once
 
-#include <bitset>
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,8 +20,8 @@ class PairSet {
   void Add(Trait a, Trait b);
   void Merge(const PairSet& other);
 
-  bool Has(Trait a, Trait b) const { return partners_[a][b]; }
-  bool HasAny(Trait a) const { return partners_[a].any(); }
+  bool Has(Trait a, Trait b) const { return (RowOf(a)[b / 64] >> b % 64 & 1U) != 0; }
+  bool HasAny(Trait a) const { return std::ranges::any_of(RowOf(a), std::identity()); }
   // How many pairs Add would add.
   int64_t CountNew(const Traits& call) const;
   int64_t size() const;
@@ -30,12 +31,14 @@ class PairSet {
   friend bool operator==(const PairSet&, const PairSet&) = default;
 
  private:
-  using Row = std::bitset<kMostTraits>;
+  static size_t WordsInRow() { return (TraitNames().size() + 63) / 64; }
+  std::span<const uint64_t> RowOf(Trait a) const {
+    return std::span(bits_).subspan(a * words_, words_);
+  }
 
-  static Row RowOf(const Traits& call);
-
-  // Symmetric, and no trait is its own partner.
-  std::vector<Row> partners_ = std::vector<Row>(kMostTraits);
+  size_t words_ = WordsInRow();
+  // A row for each trait, with a bit for each trait that it was paired with. No trait has itself.
+  std::vector<uint64_t> bits_ = std::vector<uint64_t>(TraitNames().size() * words_);
 };
 
 // An object with a member for each trait. Its hex digits tell, from the highest bit of the first,

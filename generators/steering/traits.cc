@@ -15,7 +15,7 @@ struct Row {
   // They exclude each other. If there are none, `name` is a feature, and each of its words is one.
   std::vector<std::string> conditions;
   std::vector<std::string> labels;
-  // It says where the first input lies, which the case may leave to the op before.
+  // It is about the first input's placement, which is unknown if an earlier op chose it.
   bool of_placement = false;
 };
 
@@ -87,7 +87,7 @@ std::vector<Row> OtherTensorRows() {
           {"out.orientation"}};
 }
 
-// A list is judged by its last entry, which as a rule is the one that cuts across tiles and rows.
+// Of a list only the last entry counts, since that one usually cuts across tiles and rows.
 std::vector<Row> ArgumentRows(const ArgSpec& arg) {
   const std::string name = Cat("args.", arg.name);
   const std::string last = FindFeature(name)->list ? Cat(name, "[-1]") : name;
@@ -149,7 +149,6 @@ class Table {
         for (const Row& row : ArgumentRows(arg)) readers.push_back(Compile(row));
       }
     }
-    if (names.size() > kMostTraits) throw std::logic_error("kMostTraits is too small");
   }
 
   std::vector<std::string> names;

@@ -16,8 +16,6 @@ namespace tilefuzz {
 using Trait = uint16_t;
 using Traits = std::vector<Trait>;
 
-inline constexpr size_t kMostTraits = 384;
-
 const std::vector<std::string>& TraitNames();
 std::optional<Trait> FindTrait(std::string_view name);
 std::optional<Trait> TraitOfOp(std::string_view op);

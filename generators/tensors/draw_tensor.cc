@@ -81,7 +81,7 @@ Dims Draw2dShard(Draw& draw, const TensorSpec& spec) {
   return shard;
 }
 
-// Drops the cores that hold nothing, as one who shards by hand would.
+// Drops the cores that hold nothing, as a user would.
 void TrimGrid(TensorSpec& spec, const CoreRange& all) {
   MemoryConfig& memory = spec.memory;
   const Dims shards = ShardCutOf(spec).shards;
@@ -203,8 +203,8 @@ std::vector<Data> DrawSpikedData(Draw& draw, const OpSpec& op, const Call& call,
   if (!op.sums || IsInteger(call.input(0).dtype)) return {};
   Sums sums = op.sums(call);
   if (!coarse_sums && sums.length <= kLongInFloat32) return {};
-  // The longer a sum, the less other data can tell. The rest still gets it, for the errors that
-  // only it provokes.
+  // The longer a sum, the less ordinary data can show. Some cases still get ordinary data, for the
+  // errors that only it provokes.
   const int percent = sums.length <= 8 ? 25 : sums.length <= 256 ? 75 : 90;
   if (!draw.Percent(percent)) return {};
   for (Data& data : sums.spiked) data.seed = draw.Between(0, kSeedsToDraw - 1);

@@ -33,6 +33,8 @@ class Draw {
     return options.begin()[Between(0, std::ssize(options) - 1)];
   }
 
+  const auto& OneOf(const auto& options) { return options[Between(0, std::ssize(options) - 1)]; }
+
   template <typename T>
   T Weighted(std::initializer_list<std::pair<int, T>> options) {
     int total = 0;

@@ -108,7 +108,7 @@ void Judge(const Expected& expected, int64_t i, const Interval& allowed, double 
 // Calls look(i) for each i below `count` at which `is_clear` is false. That test is vectorised, and
 // clears nearly every element of a correct tensor.
 template <typename IsClear, typename Look>
-void ForEachSuspect(int64_t count, IsClear is_clear, Look look) {
+void ForEachUnclear(int64_t count, IsClear is_clear, Look look) {
   constexpr int64_t kRun = 512;
   for (int64_t first = 0; first < count; first += kRun) {
     const int64_t last = std::min(first + kRun, count);
@@ -123,7 +123,7 @@ void ForEachSuspect(int64_t count, IsClear is_clear, Look look) {
   }
 }
 
-// An element is plainly right if it lies between the rounded ends of an interval that is narrow,
+// An element is clearly right if it lies between the rounded ends of an interval that is narrow,
 // and nowhere near overflow. The full rule, which accepts all of those, judges the rest.
 void CompareElements(const Expected& expected, std::span<const double> actual,
                      const Tolerance& tolerance, Comparison& comparison) {
@@ -138,7 +138,7 @@ void CompareElements(const Expected& expected, std::span<const double> actual,
     return;
   }
   const auto screen = [&](Interval range, auto round) {
-    ForEachSuspect(
+    ForEachUnclear(
         expected.size(),
         [=, &expected](int64_t i) {
           const double low = expected.low(i), high = expected.high(i), value = actual[i];
@@ -155,7 +155,7 @@ void CompareElements(const Expected& expected, std::span<const double> actual,
   const auto is_the_only_value = [=, &expected](int64_t i) {
     return AllOf(expected.low(i) == actual[i], expected.high(i) == actual[i]);
   };
-  if (tolerance.exact) return ForEachSuspect(expected.size(), is_the_only_value, look);
+  if (tolerance.exact) return ForEachUnclear(expected.size(), is_the_only_value, look);
   WithRounding(tolerance.dtype, [&](auto round) { screen({-0x1p100, 0x1p100}, round); });
 }
 
@@ -254,7 +254,7 @@ std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b) {
   std::vector<int64_t> positions;
   const double* const x = a.values.data();
   const double* const y = b.values.data();
-  ForEachSuspect(
+  ForEachUnclear(
       std::ssize(a.values), [=](int64_t i) { return x[i] == y[i]; },
       [&](int64_t i) {
         if (!std::isnan(x[i]) || !std::isnan(y[i])) positions.push_back(i);

@@ -1,4 +1,4 @@
-// What the oracle expects of one step's values on a target of some precision.
+// What the reference expects of one step's values on a target of some precision.
 #pragma once
 
 #include "core/status.h"

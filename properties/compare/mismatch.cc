@@ -34,7 +34,7 @@ std::string CoreOfShard(int64_t shard, const MemoryConfig& memory) {
   return ", which has no core";
 }
 
-std::string Whereabouts(int64_t position, const TensorSpec& spec) {
+std::string DescribePosition(int64_t position, const TensorSpec& spec) {
   const Shape& shape = spec.shape;
   const int64_t logical_row = position / shape.width();
   const int64_t column = position % shape.width();
@@ -71,7 +71,7 @@ std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& exp
                              const HostTensor& actual, const TensorSpec& spec) {
   const int64_t first = wrong.front();
   std::string text =
-      Cat("at ", actual.shape.dims().Unravel(first), Whereabouts(first, spec), ": expected ",
+      Cat("at ", actual.shape.dims().Unravel(first), DescribePosition(first, spec), ": expected ",
           Wanted(expected, first), ", got ", Number(actual.values[first]));
   if (wrong.size() > 1) text += Cat("\nall of them lie in ", DescribeBox(wrong, actual.shape));
   if (const double pcc = Pcc(expected, actual); std::isfinite(pcc)) {

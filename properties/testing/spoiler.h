@@ -1,5 +1,5 @@
-// Measures the oracle's power: spoils the right outputs of drawn cases as real bugs do, and counts
-// how many of them `values` rejects.
+// Measures how much the check of values catches: spoils the right outputs of drawn cases as real
+// bugs do, and counts how many of them `values` rejects.
 #pragma once
 
 #include <array>

@@ -12,7 +12,7 @@
 
 #include "ops/spec/op_spec.h"
 #include "properties/compare/expectation.h"
-#include "sweeps/pool/hand_over.h"
+#include "sweeps/pool/thread_sanitizer.h"
 
 namespace tilefuzz {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "core/tensor/sharding.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/case_checks.h"
 #include "ops/spec/call.h"
 
 namespace tilefuzz {
@@ -16,7 +16,7 @@ constexpr int64_t kMostWork = 256 * kBudget;
 constexpr int kHighestUniformRank = 6;
 constexpr int64_t kLargestUniformDim = 256;
 
-// Half are whole tiles, as in most of TTNN's sweeps; the rest are shapes of real models.
+// Half are whole tiles, as in most of TTNN's sweeps; the rest are shapes from real networks.
 const std::vector<Shape>& TypicalShapes() {
   static const std::vector<Shape> shapes = {
       {1, 1, 32, 32}, {1, 1, 64, 128}, {2, 3, 32, 64}, {2, 64, 32},     {64, 64},
@@ -77,7 +77,7 @@ std::optional<Case> SingleCall(Draw& draw, const OpSpec& op, const TensorSpec& f
             .steps = {{.op = std::string(op.name), .args = call.args, .output = "y"}}};
   Step& step = c.steps[0];
   for (size_t i = 0; i < call.inputs.size(); ++i) {
-    step.inputs.push_back(call.Has(i) ? FreshName(c) : "");
+    step.inputs.push_back(call.Has(i) ? UnusedName(c) : "");
     if (!call.Has(i)) continue;
     TensorSpec spec = {call.shape(i),
                        i > 0 && op.input(0).needs_its_data ? DType::kBfloat16 : first.dtype,
@@ -112,7 +112,7 @@ Case SweepCase(uint64_t seed, int64_t index, const Chip& chip) {
   const int64_t start = Draw(seed, 0, 0).Between(0, axes.Product() - 1);
   for (int attempt = 1;; ++attempt) {
     Draw draw(seed, index, attempt);
-    // A point that is no valid call costs the sweep nothing: another takes its turn.
+    // A point that is no valid call costs the sweep nothing: the next is taken.
     const Dims point =
         axes.Unravel(attempt == 1 ? start + index * kPrime : draw.Between(0, axes.Product() - 1));
     const TensorSpec first = {TypicalShapes()[point[1]], kTypicalDTypes[point[2]],

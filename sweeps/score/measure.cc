@@ -18,7 +18,7 @@ constexpr int kSweeps = 4;
 // Of the calls that are drawn, a target refuses some and a simulator cannot run others.
 constexpr int kDrawsPerCall = 4;
 
-// Plain calls, whose errors are those of the arithmetic and not of a bug in placement or padding.
+// Simple calls, whose errors are those of the arithmetic and not of a bug in placement or padding.
 std::string ConditionOf(const CallKind& kind, const std::optional<Expression>& where) {
   std::vector<std::string> clauses = {Cat("dtype == ", kind.dtype),
                                       "(!block_float || w % 16 == 0)"};
@@ -118,7 +118,7 @@ void AddErrors(const StepValues& values, MeasuredErrors& errors) {
   }
 }
 
-// Inside the target's domain if the kind has such calls.
+// Of calls that the target supports, if the kind has any.
 absl::StatusOr<Generator> GeneratorOf(const CallKind& kind, GeneratorSettings settings) {
   ASSIGN_OR_RETURN(settings.where, ParseCondition(ConditionOf(kind, settings.where)));
   settings.ops = {std::string(kind.op->name)};

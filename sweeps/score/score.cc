@@ -39,7 +39,8 @@ double ThreadSeconds() {
 
 Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
                const TrialSettings& settings) {
-  const std::unique_ptr<Target> faulty = MakeModelTarget(Faults::FromNames({&fault, 1}).value());
+  const std::unique_ptr<Target> faulty =
+      MakeModelTarget(Faults::FromNames({&fault, 1}).value(), settings.worker_seconds);
   const std::unique_ptr<Target> sound = MakeModelTarget();
   CheckOptions options = {.chip = &settings.generator.settings().chip, .try_from_dram = false};
   if (approach == Approach::kSweep) JudgeAsASweepDoes(options);
@@ -48,14 +49,16 @@ Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
   Trial trial = {seed};
   const double start = ThreadSeconds();
   while (!trial.found && trial.cases < settings.cap && !settings.interrupted()) {
+    CheckOptions sampled = options;
+    SampleReruns(faulty->info(), trial.cases, sampled);
     Case c = CaseOf(approach, stream, trial.cases++);
-    Verdict verdict = Check(c, *faulty, options);
+    Verdict verdict = Check(c, *faulty, sampled);
     if (verdict.failed() && !Check(c, *sound, options).failed())
       trial.found = {std::move(c), std::move(verdict)};
   }
   trial.seconds = ThreadSeconds() - start;
   if (trial.found && approach == Approach::kTilefuzz) {
-    const int budget = ShrinkBudget(faulty->info(), trial.found->verdict);
+    const int budget = BudgetsFor(faulty->info(), trial.found->verdict).shrink;
     const Lab lab = {*faulty, options, settings.interrupted};
     trial.found = Root(Shrink(*trial.found, lab, budget), lab, settings.generator.settings().ops);
   }

@@ -36,6 +36,7 @@ struct TrialSettings {
   int64_t cap = 0;
   std::function<bool()> interrupted = [] { return false; };
   bool steers = true;
+  std::optional<double> worker_seconds;  // As for MakeModelTarget.
 };
 
 // The processor time that this thread has had.

@@ -33,14 +33,15 @@ RuleScore ScoreRule(const std::string& fault, std::optional<Case> c, uint64_t se
   }
   if (!c || c->steps.size() > 1) return score;
   const GeneratorSettings& drawing = settings.generator.settings();
-  const std::unique_ptr<Target> target = MakeModelTarget(Faults::FromNames({&fault, 1}).value());
+  const std::unique_ptr<Target> target =
+      MakeModelTarget(Faults::FromNames({&fault, 1}).value(), settings.worker_seconds);
   const Lab lab = {*target, {.chip = &drawing.chip, .try_from_dram = false}, settings.interrupted};
   const Failure failure = {*c, Check(*c, *target, lab.options)};
   if (!failure.verdict.failed()) return score;
 
   const double start = ThreadSeconds();
   score.explanation = ShrinkAndExplain(failure, lab, drawing,
-                                       ThoroughExplainBudget(target->info(), failure.verdict))
+                                       BudgetsFor(target->info(), failure.verdict).explain_one)
                           .second;
   score.seconds = ThreadSeconds() - start;
 

@@ -1,7 +1,6 @@
 #include "sweeps/settings/target_choice.h"
 
 #include "targets/model/model_target.h"
-#include "targets/target_names.h"
 #include "targets/ttnn/cardless_target.h"
 #include "targets/worker/ttnn_releases.h"
 #include "targets/worker/worker_target.h"
@@ -10,7 +9,8 @@ namespace tilefuzz {
 
 absl::Status CheckTargetChoice(const TargetChoice& choice) {
   if (!choice.ttnn.empty()) RETURN_IF_ERROR(Within("--ttnn", CheckTtnnRelease(choice.ttnn)));
-  if (choice.is_model()) return Within("--inject", Faults::FromNames(choice.faults).status());
+  if (choice.name == kModelTarget)
+    return Within("--inject", Faults::FromNames(choice.faults).status());
   RETURN_IF_ERROR(Within("--target", CheckTargetName(choice.name)));
   if (!choice.faults.empty()) return Invalid("--inject: only the model has faults to switch on");
   return absl::OkStatus();
@@ -18,7 +18,7 @@ absl::Status CheckTargetChoice(const TargetChoice& choice) {
 
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const TargetChoice& choice, int jobs) {
   RETURN_IF_ERROR(CheckTargetChoice(choice));
-  if (choice.is_model()) {
+  if (choice.name == kModelTarget) {
     const Faults faults = Faults::FromNames(choice.faults).value();
     return TargetPool::Start([&] { return MakeModelTarget(faults); }, jobs);
   }
@@ -38,7 +38,7 @@ std::string FlagsOf(const TargetChoice& choice) {
   const auto add = [&](std::string_view flag, const std::string& value) {
     if (!value.empty()) flags += Cat(" ", flag, " ", ShellQuote(value));
   };
-  add("--target", choice.is_model() ? "" : choice.name);
+  add("--target", choice.name == kModelTarget ? "" : choice.name);
   add("--inject", Join(choice.faults, ","));
   add("--python", choice.python);
   add("--ttnn", choice.ttnn);

@@ -8,19 +8,18 @@
 #include <vector>
 
 #include "sweeps/pool/target_pool.h"
+#include "targets/target_names.h"
 
 namespace tilefuzz {
 
 struct TargetChoice {
-  std::string name = "model";  // Or the path of a .py file.
+  std::string name = std::string(kModelTarget);  // Or the path of a .py file.
   std::vector<std::string> faults;
   std::string python;
   std::string ttnn;  // A release.
   std::string ttsim;
   std::optional<std::chrono::milliseconds> timeout;
   std::string reset_command;
-
-  bool is_model() const { return name == "model"; }
 };
 
 absl::Status CheckTargetChoice(const TargetChoice& choice);

@@ -32,8 +32,9 @@ struct Tally {
 
   int64_t cases = 0;
   int64_t really_checked = 0;
-  int64_t skipped = 0;  // Not among `cases`: left out while their op rested. See sweeps/ration.h.
-  double seconds = 0;   // Of the search.
+  int64_t skipped =
+      0;  // Not among `cases`: left out while their op rested. See sweeps/crash_throttle.h.
+  double seconds = 0;  // Of the search.
   std::array<int64_t, EnumNames(Outcome()).size()> outcomes{};
   HardCases hard;
   int64_t passed_unjudged = 0;  // See Verdict.

@@ -30,25 +30,16 @@ Problem::Kind KindOf(DeviceError::Kind kind) {
   return Problem::Kind::kUnsupported;
 }
 
-template <typename Action>
-auto Attempt(Action action) -> Answer<decltype(action())> {
-  try {
-    return action();
-  } catch (const DeviceError& error) {
-    return Problem{KindOf(error.kind), error.what(), error.detail, error.program};
-  } catch (const std::bad_alloc&) {
-    return Problem{Problem::Kind::kUnsupported, "this machine ran out of memory"};
-  } catch (const std::exception& error) {
-    return Problem{Problem::Kind::kInternalError, error.what()};
-  }
-}
-
 class ModelTarget : public Target {
  public:
-  explicit ModelTarget(const Faults& faults) : faults_(faults) {
+  ModelTarget(const Faults& faults, std::optional<double> worker_seconds) : faults_(faults) {
     for (const DeviceFamily& family : DeviceFamilies()) {
       for (const DeviceOp& op : family.ops) info_.ops.emplace_back(op.name);
     }
+    if (!worker_seconds) return;
+    info_.seconds_per_case = *worker_seconds;
+    info_.isolated = true;
+    info_.reports_programs = false;
   }
 
   const TargetInfo& info() const override { return info_; }
@@ -87,7 +78,13 @@ class ModelTarget : public Target {
     return Attempt([&] { return tilefuzz::Download(Find(handle)); });
   }
 
+  void EndCase() override {
+    tensors_.clear();
+    device_.reset();
+  }
+
   Activity activity() const override {
+    if (!info_.reports_programs) return {};
     Activity activity = {.cache_hits = 0};
     for (const LaunchRecord& launch : device_->launches()) {
       if (std::ranges::count(activity.programs, launch.program) == 0) {
@@ -100,6 +97,20 @@ class ModelTarget : public Target {
   }
 
  private:
+  template <typename Action>
+  auto Attempt(Action action) const -> Answer<decltype(action())> {
+    try {
+      return action();
+    } catch (const DeviceError& error) {
+      return Problem{KindOf(error.kind), error.what(), error.detail,
+                     info_.reports_programs ? error.program : ""};
+    } catch (const std::bad_alloc&) {
+      return Problem{Problem::Kind::kUnsupported, "this machine ran out of memory"};
+    } catch (const std::exception& error) {
+      return Problem{Problem::Kind::kInternalError, error.what()};
+    }
+  }
+
   Handle Keep(Tensor tensor) {
     tensors_.push_back(std::move(tensor));
     return static_cast<Handle>(tensors_.size() - 1);
@@ -112,8 +123,14 @@ class ModelTarget : public Target {
                       .fills_padding = true,
                       .has_program_cache = true,
                       .fills_free_memory = true,
+                      .poisons_free_memory = true,
                       .takes_large_shapes = true,
-                      .is_model = true};
+                      .skips_kernels = true,
+                      .detects_hangs = true,
+                      .reports_programs = true,
+                      .keeps_natural_dtype = true,
+                      .fits_free_l1 = true,
+                      .repeats_undetermined_values = true};
   Faults faults_;
   std::optional<Device> device_;
   std::vector<Tensor> tensors_;  // Freed before the device.
@@ -121,8 +138,9 @@ class ModelTarget : public Target {
 
 }  // namespace
 
-std::unique_ptr<Target> MakeModelTarget(const Faults& faults) {
-  return std::make_unique<ModelTarget>(faults);
+std::unique_ptr<Target> MakeModelTarget(const Faults& faults,
+                                        std::optional<double> worker_seconds) {
+  return std::make_unique<ModelTarget>(faults, worker_seconds);
 }
 
 }  // namespace tilefuzz

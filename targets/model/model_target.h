@@ -8,6 +8,9 @@
 
 namespace tilefuzz {
 
-std::unique_ptr<Target> MakeModelTarget(const Faults& faults = {});
+// With `worker_seconds` it stands in for TTNN, so that `score` measures the triage that users get:
+// it hides which programs ran or failed, and declares that it is a worker with that cost of a case.
+std::unique_ptr<Target> MakeModelTarget(const Faults& faults = {},
+                                        std::optional<double> worker_seconds = std::nullopt);
 
 }  // namespace tilefuzz

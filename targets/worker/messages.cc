@@ -86,7 +86,14 @@ TargetInfo ReadInfo(const Field& field) {
                      .fills_free_memory = claims("fills_free_memory"),
                      .takes_large_shapes = claims("takes_large_shapes"),
                      .isolated = true,
-                     .slow = field["slow"].Bool()};
+                     .detects_hangs = true};
+  info.skips_kernels = !info.computes_values;
+  info.seconds_per_case = field["slow"].Bool() ? 1 : info.computes_values ? 0.015 : 0.05;
+  if (const Field seconds = field["seconds_per_case"]; seconds.present()) {
+    info.seconds_per_case = seconds.Number();
+    if (!(info.seconds_per_case > 0 && info.seconds_per_case <= 3600))
+      seconds.Fail("must be above 0 and at most 3600");
+  }
   for (const auto& [op, expression] : field["domain"].Members()) {
     info.domain[op] = expression.String();
   }

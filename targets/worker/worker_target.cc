@@ -91,7 +91,7 @@ class WorkerTarget final : public Target {
  private:
   milliseconds Timeout() const {
     if (options_.timeout > milliseconds(0)) return options_.timeout;
-    return info().slow ? kDefaultSlowTimeout : kDefaultTimeout;
+    return info().slow() ? kDefaultSlowTimeout : kDefaultTimeout;
   }
   milliseconds TimeToStart() const {
     return std::max(kTimeoutsToStart * Timeout(), kLeastTimeToStart);

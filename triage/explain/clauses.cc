@@ -16,7 +16,7 @@ constexpr std::array kModuliOfSides = {2,  3,  4,  5,  6,  7,  8,  9,  10,  11, 
                                        13, 16, 20, 24, 32, 48, 64, 96, 128, 256};
 constexpr int kQuantiles = 6;
 constexpr int kMostWordsToName = 3;
-// Relations between terms that are both obscure fit by chance more often than by right.
+// Relations between terms that are both obscure usually fit only by chance.
 constexpr double kMostCostOfPair = 2.86;
 
 // How often each left side occurs in some rows.
@@ -36,8 +36,9 @@ Histogram Residues(const Histogram& histogram, int modulus) {
   return residues;
 }
 
-// The modulus under which the values crowd into one residue the most, if that is hardly chance.
-std::optional<int> TellingModulus(const Histogram& histogram) {
+// The modulus under which the values crowd into one residue the most, if that is unlikely to be
+// chance.
+std::optional<int> SignificantModulus(const Histogram& histogram) {
   constexpr int kLargestModulus = 130;
   constexpr int kFewestValues = 4;
   const auto values = static_cast<double>(histogram.size());
@@ -81,7 +82,7 @@ class Collector {
     std::set<std::vector<double>> columns;
     std::vector<int> comparable;
     for (int term = 0; term < std::ssize(terms_); ++term) {
-      // Terms come cheapest first, so `out.w` gives way to `w` where they are always equal.
+      // Terms come cheapest first, so `w` is kept and `out.w` dropped where they are always equal.
       if (!Survey(term, columns)) continue;
       if (terms_[term].kind() == ValueKind::kCondition) {
         for (const double holds : {0, 1}) Offer({term, Relation::kEqual, holds});
@@ -172,7 +173,7 @@ class Collector {
     const Unit unit = terms_[term].unit;
     if (unit == Unit::kNone || unit == Unit::kDims) return;
     for (const Histogram* histogram : {&failing_, &passing_}) {
-      if (const std::optional<int> modulus = TellingModulus(*histogram))
+      if (const std::optional<int> modulus = SignificantModulus(*histogram))
         OfferResidues(term, *modulus);
     }
     if (unit == Unit::kVolume) OfferResidues(term, kTileElements);
@@ -228,7 +229,7 @@ class Collector {
     for (const double residue : Commonest(passing, 2)) {
       Offer({term, Relation::kNotEqual, residue, modulus});
     }
-    // Half a tile is a face, and half of two tiles an odd one.
+    // Up to 16 modulo 32 is the first face of a tile, and up to 32 modulo 64 an odd tile.
     if (modulus == 16 || modulus == 32 || modulus == 64) {
       OfferThresholds(clause, failing, passing, 2);
     }
@@ -263,22 +264,22 @@ class Collector {
 
 std::vector<Candidate> CandidateClauses(Table& table) { return Collector(table).Collect(); }
 
-Conjunction Envelope(Table& table) {
+Conjunction CommonClauses(Table& table) {
   constexpr size_t kMostClauses = 4;
   constexpr double kMostCost = 2;
   std::vector<Candidate> candidates = CandidateClauses(table);
   std::erase_if(candidates, [&](const Candidate& candidate) {
     return candidate.cost > kMostCost || (table.failed() - candidate.rows).Count() > 0;
   });
-  Conjunction envelope;
-  while (!candidates.empty() && envelope.size() < kMostClauses) {
-    const RowSet inside = table.Where(envelope) & table.unbiased();
+  Conjunction within;
+  while (!candidates.empty() && within.size() < kMostClauses) {
+    const RowSet inside = table.Where(within) & table.unbiased();
     const Candidate& tightest = *std::ranges::min_element(
         candidates, {}, [&](const Candidate& c) { return c.rows.CountShared(inside); });
     if (ShareOutside(tightest.rows, inside) < 0.2) break;
-    envelope.push_back(tightest.clause);
+    within.push_back(tightest.clause);
   }
-  return envelope;
+  return within;
 }
 
 Clause ThresholdBetween(Clause like, double below, double above, const Term& term) {

@@ -17,11 +17,11 @@ struct Candidate {
 // moves those that it takes.
 std::vector<Candidate> CandidateClauses(Table& table);
 
-// A few plain clauses that hold for every failure, and for as few other cases as may be.
-Conjunction Envelope(Table& table);
+// A few simple clauses that hold for every failure, and for as few other cases as possible.
+Conjunction CommonClauses(Table& table);
 
-// The threshold that parts the left sides up to `below` from those from `above` on, at the number
-// that a person would pick. It keeps the side that `like` keeps.
+// The threshold that separates the left sides up to `below` from those from `above` on, at the
+// number that a person would pick. It keeps the side that `like` keeps.
 Clause ThresholdBetween(Clause like, double below, double above, const Term& term);
 
 // The same threshold at numbers nearby, the roundest first. None if it is small or no threshold.

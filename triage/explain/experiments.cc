@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/tensor/tile.h"
-#include "generators/edits/edit.h"
-#include "generators/edits/vary.h"
+#include "generators/edits/build_edits.h"
+#include "generators/edits/one_change.h"
 #include "generators/shrink/simpler.h"
-#include "triage/explain/choice.h"
+#include "triage/explain/choose_rule.h"
 #include "triage/explain/clauses.h"
 #include "triage/explain/mirrors.h"
 
@@ -36,8 +36,8 @@ constexpr Shares kExtraRounds = {48, 26, 16, 2, 8};
 // All that an exact rule can lack is a rare branch.
 constexpr Shares kRoundsAfterExactRule = {80, 4, 8, 2, 6};
 
-// Passes are the harder to keep down, since a run steers towards odd cases.
-constexpr double kLean = 1.5;
+// A run steers towards odd cases, so it meets more passes inside a rule than the experiments do.
+constexpr double kExtraWeightOfPasses = 1.5;
 constexpr double kNegligibleShortfall = 0.25;
 constexpr int kFailuresToJudgeBy = 80;
 
@@ -45,31 +45,29 @@ class Experiments {
  public:
   Experiments(const Case& failure, Trials& trials)
       : trials_(trials),
-        notebook_(failure, trials),
-        table_(notebook_.table()),
+        log_(failure, trials),
+        table_(log_.table()),
         draw_(kExperimentSeed, 0, 0) {}
 
-  void Add(const Failure& known) { notebook_.Add(known); }
+  void Add(const Failure& known) { log_.Add(known); }
 
-  // The one-at-a-time changes that tell most, for a target that can be asked little else.
+  // The most informative single changes. A slow target has the budget for little else.
   void ChangeEachFeature(int64_t cases) {
     trials_.Allow(cases);
-    const Case failure = notebook_.CaseOf(0);
-    const std::vector<Knob> knobs = KnobsOf(failure);
-    std::vector<std::vector<Case>> kinds(3);
-    for (const Variant& variant : OtherFormats(failure)) kinds[0].push_back(variant.c);
-    for (const Variant& variant : OtherCalls(failure)) kinds[1].push_back(variant.c);
+    const Case failure = log_.CaseOf(0);
+    std::vector<std::vector<Edit>> kinds = {OtherFormats(failure), OtherCalls(failure), {}};
     for (int i = 0; i < 4; ++i) {
-      for (const Knob& knob : knobs) {
+      for (const NumberField& number : NumberFieldsOf(failure)) {
         const std::array<int64_t, 4> values = {
-            knob.is_tiled_dim ? RoundUp(knob.value + 1, kTileSide) : knob.value + 1, knob.value - 1,
-            knob.value + (knob.is_tiled_dim ? kTileSide : 2), 2 * knob.value + 1};
-        if (values[i] >= knob.least) kinds[2].push_back(Turned(failure, knob, values[i]));
+            number.is_h_or_w ? RoundUp(number.value + 1, kTileSide) : number.value + 1,
+            number.value - 1, number.value + (number.is_h_or_w ? kTileSide : 2),
+            2 * number.value + 1};
+        if (values[i] >= number.least) kinds[2].push_back(SetNumber(number, values[i]));
       }
     }
-    for (size_t i = 0; i < std::ranges::max(kinds, {}, &std::vector<Case>::size).size(); ++i) {
-      for (const std::vector<Case>& kind : kinds) {
-        if (i < kind.size()) notebook_.TryVaried(kind[i]);
+    for (size_t i = 0; i < std::ranges::max(kinds, {}, &std::vector<Edit>::size).size(); ++i) {
+      for (const std::vector<Edit>& kind : kinds) {
+        if (i < kind.size()) log_.TryVaried(Apply(failure, kind[i]));
       }
     }
   }
@@ -97,7 +95,7 @@ class Experiments {
 
     if (!rule_.empty()) Reweigh(passes, misses);
     rule_ = FitRule(table_, rule_, weights_);
-    if (notebook_.AdoptSymptoms(rule_)) rule_ = FitRule(table_, rule_, weights_);
+    if (log_.AdoptSymptoms(rule_)) rule_ = FitRule(table_, rule_, weights_);
     // Few failures say little about what a rule misses.
     const bool is_rare = table_.failed().CountShared(table_.unbiased()) < kFailuresToJudgeBy;
     return is_rare ? 1 : std::max(passes, misses);
@@ -106,12 +104,12 @@ class Experiments {
   bool IsExact() { return table_.Where(rule_) == table_.failed(); }
 
   // The fitted rule of a table with exceptions has clauses that fit them by chance.
-  void Settle(int64_t cases) {
+  void ChooseFinalRule(int64_t cases) {
     if (IsExact()) return;
     trials_.Allow(cases);
     rule_ = cases < kFewestCasesForChoice || trials_.stopped()
-                ? BriefRule(table_, rule_)
-                : ChooseRule(notebook_, rule_, weights_, cases);
+                ? ShortRule(table_, rule_)
+                : ChooseRule(log_, rule_, weights_, cases);
   }
 
   LearntRule Conclusion() {
@@ -126,25 +124,25 @@ class Experiments {
           learnt.branches.empty()
               ? 0
               : std::ranges::min((alone.Count() > 0 ? alone : failed).List(), {},
-                                 [&](size_t row) { return ComplexityOf(notebook_.CaseOf(row)); });
-      learnt.branches.push_back({Text({branch}), notebook_.CaseOf(simplest)});
+                                 [&](size_t row) { return ComplexityOf(log_.CaseOf(row)); });
+      learnt.branches.push_back({Text({branch}), log_.CaseOf(simplest)});
     }
     return learnt;
   }
 
  private:
-  std::string Text(const Rule& rule) const { return notebook_.Text(rule); }
+  std::string Text(const Rule& rule) const { return log_.Text(rule); }
   bool is_extra() const { return rounds_ > kFirstRounds; }
 
-  // Where no rule is exact, leans against whichever error is the further from tolerable. With many
-  // rows, it also lets a rule that is not good enough grow longer.
+  // Where no rule is exact, raises the weight of the error that is further from tolerable. With
+  // many rows, it also lets a rule that is not good enough grow longer.
   void Reweigh(double passes, double misses) {
     constexpr double kStep = 1.35;
-    // If nothing inside passes, the failures outside are no noise, and are worth a branch.
+    // If nothing inside passes, the failures outside are not noise, and are worth a branch.
     if (is_extra() && passes < 0.1 && !IsExact()) weights_.clause /= 2;
     if (std::max(passes, misses) < 0.4) return;
-    weights_.pass =
-        std::clamp(weights_.pass * (passes * kLean > misses ? kStep : 1 / kStep), 2.0, 16.0);
+    weights_.pass = std::clamp(
+        weights_.pass * (passes * kExtraWeightOfPasses > misses ? kStep : 1 / kStep), 2.0, 16.0);
     if (is_extra() && std::max(passes, misses) > 0.6) weights_.clause /= kStep;
   }
 
@@ -152,18 +150,19 @@ class Experiments {
     CaseMix mix = trials_.mix();
     // A bug that was met in a huge case may also have small ones, of which a run has far more.
     if (is_extra()) mix.huge_percent = std::min(mix.huge_percent, 2 * CaseMix().huge_percent);
-    // Where all failures lie, a rare bug is far less rare, and its forms keep their proportions.
-    const int64_t enveloped = is_extra() && !IsExact() ? cases * 3 / 5 : 0;
-    notebook_.DrawUnbiased(cases - enveloped, mix);
-    if (enveloped > 0) notebook_.DrawUnbiased(enveloped, mix, Envelope(table_));
+    // Under the clauses that all failures meet, a rare bug is more common, and its forms keep their
+    // proportions.
+    const int64_t within_common = is_extra() && !IsExact() ? cases * 3 / 5 : 0;
+    log_.DrawUnbiased(cases - within_common, mix);
+    if (within_common > 0) log_.DrawUnbiased(within_common, mix, CommonClauses(table_));
   }
 
   // Returns the share of the whole rule's cases that passed.
   double DrawInside(int64_t cases) {
     if (rule_.empty()) return 0;
     const int64_t each = rule_.size() > 1 ? cases / 3 / std::ssize(rule_) : 0;
-    for (const Conjunction& branch : rule_) notebook_.DrawInside({branch}, each);
-    return notebook_.DrawInside(rule_, cases - each * std::ssize(rule_));
+    for (const Conjunction& branch : rule_) log_.DrawInside({branch}, each);
+    return log_.DrawInside(rule_, cases - each * std::ssize(rule_));
   }
 
   // Cases that miss a branch by one clause show whether that clause is needed, and is right. Those
@@ -185,44 +184,46 @@ class Experiments {
     const int64_t count = std::ssize(conditions);
     const int64_t first = draw_.Between(0, count - 1);
     for (int64_t i = 0; i < count; ++i) {
-      notebook_.DrawWhere(conditions[(first + i) % count], CeilDiv(cases, count));
+      log_.DrawWhere(conditions[(first + i) % count], CeilDiv(cases, count));
     }
   }
 
   // Small cases are quick to run, and their thresholds are not blurred by their other dims.
   Case Pick(const RowSet& rows) {
     const std::vector<size_t> list = rows.List();
-    if (list.empty()) return notebook_.CaseOf(0);
+    if (list.empty()) return log_.CaseOf(0);
     const auto any = [&] { return list[draw_.Between(0, std::ssize(list) - 1)]; };
     const size_t a = any();
     const size_t b = any();
-    return notebook_.CaseOf(SizeOf(notebook_.CaseOf(a)) <= SizeOf(notebook_.CaseOf(b)) ? a : b);
+    return log_.CaseOf(SizeOf(log_.CaseOf(a)) <= SizeOf(log_.CaseOf(b)) ? a : b);
   }
 
   int64_t LargestDim(const Case& c) const {
     return c.shapes_only ? kLargestHugeDim : std::min(kLargestDim, trials_.max_elements());
   }
 
-  // Turns one knob of a failing case until it passes, and bisects to where that begins.
-  void FindBoundary(const Case& c, const Knob& knob, bool upward) {
-    const auto show = [&](int64_t value) { return notebook_.TryVaried(Turned(c, knob, value)); };
-    int64_t failing = knob.value;
+  // Changes one number in a failing case until it passes, and bisects to where that begins.
+  void FindBoundary(const Case& c, const NumberField& number, bool upward) {
+    const auto show = [&](int64_t value) {
+      return log_.TryVaried(Apply(c, SetNumber(number, value)));
+    };
+    int64_t failing = number.value;
     // Whole tiles more, so that a residue does not pass for a threshold.
     const int64_t far =
         RoundUp(draw_.LogBetween(kTileSide, std::max(LargestDim(c), kTileSide)), kTileSide);
-    int64_t passing = upward ? failing + (knob.is_tiled_dim ? far : 3 * failing + 4) : knob.least;
-    if (passing == failing || show(passing) != Showing::kNoBug) return;
+    int64_t passing = upward ? failing + (number.is_h_or_w ? far : 3 * failing + 4) : number.least;
+    if (passing == failing || show(passing) != TrialOutcome::kNoBug) return;
     while (std::abs(passing - failing) > 1) {
       const int64_t middle = (passing + failing) / 2;
-      const Showing showing = show(middle);
-      if (showing != Showing::kBug && showing != Showing::kNoBug) return;
-      (showing == Showing::kBug ? failing : passing) = middle;
+      const TrialOutcome outcome = show(middle);
+      if (outcome != TrialOutcome::kBug && outcome != TrialOutcome::kNoBug) return;
+      (outcome == TrialOutcome::kBug ? failing : passing) = middle;
     }
   }
 
-  bool Leaves(const Expression& rule, const Case& c, const Knob& knob, bool upward) const {
-    const int64_t far = knob.value + RoundUp(LargestDim(c), 64 * kTileSide);
-    return !HoldsAtEnd(rule, Turned(c, knob, upward ? far : knob.least));
+  bool Leaves(const Expression& rule, const Case& c, const NumberField& number, bool upward) const {
+    const int64_t far = number.value + RoundUp(LargestDim(c), 64 * kTileSide);
+    return !HoldsAtEnd(rule, Apply(c, SetNumber(number, upward ? far : number.least)));
   }
 
   void FindBoundaries(int64_t cases) {
@@ -232,11 +233,11 @@ class Experiments {
     if (!rule_.empty() && std::ranges::none_of(rule_, has_threshold)) return;
     for (int64_t i = 0; i < cases && !trials_.done(); ++i) {
       const Conjunction branch = rule_.empty() ? Conjunction() : rule_[i % rule_.size()];
-      const Case c = i == 0 ? notebook_.CaseOf(0) : Pick(table_.Where(branch) & table_.failed());
+      const Case c = i == 0 ? log_.CaseOf(0) : Pick(table_.Where(branch) & table_.failed());
       const Expression rule = ParseCondition(Text({branch})).value();
-      for (const Knob& knob : KnobsOf(c)) {
+      for (const NumberField& number : NumberFieldsOf(c)) {
         const bool upward = draw_.Percent(50);
-        if (rule_.empty() || Leaves(rule, c, knob, upward)) FindBoundary(c, knob, upward);
+        if (rule_.empty() || Leaves(rule, c, number, upward)) FindBoundary(c, number, upward);
       }
     }
   }
@@ -246,23 +247,23 @@ class Experiments {
     for (int64_t i = 0; i < kTriesPerVariation * cases && !trials_.done(); ++i) {
       const RowSet inside = table_.Where(rule_);
       const RowSet missed = table_.failed() - inside;
-      const RowSet spared = inside - table_.failed();
+      const RowSet passed_inside = inside - table_.failed();
       const int64_t kind = draw_.Between(0, 9);
       RowSet rows = kind < 2 ? RowSet() : table_.failed();
       if (kind >= 6 && missed.Count() > 0) rows = missed;
-      if (kind == 5 && spared.Count() > 0) rows = spared;
+      if (kind == 5 && passed_inside.Count() > 0) rows = passed_inside;
       Case c = Pick(rows);
       // Cases that differ in one thing only would share many others by chance.
       for (int64_t changes = draw_.LogBetween(1, 3); changes > 0; --changes) {
-        Case varied = VaryOne(draw_, c, trials_.chip(), LargestDim(c));
-        if (trials_.IsFair(varied)) c = std::move(varied);
+        Case varied = Apply(c, DrawOneChange(draw_, c, trials_.chip(), LargestDim(c)));
+        if (trials_.IsWorthRunning(varied)) c = std::move(varied);
       }
-      notebook_.TryVaried(c);
+      log_.TryVaried(c);
     }
   }
 
   Trials& trials_;
-  Notebook notebook_;
+  ExperimentLog log_;
   Table& table_;
   Rule rule_;
   Weights weights_;
@@ -295,7 +296,7 @@ LearntRule LearnRule(const Case& failure, std::span<const Failure> also_failing,
     shortfall = experiments.RunRound(std::min(cases, left),
                                      experiments.IsExact() ? kRoundsAfterExactRule : kExtraRounds);
   }
-  experiments.Settle(for_choice);
+  experiments.ChooseFinalRule(for_choice);
   return experiments.Conclusion();
 }
 

@@ -4,9 +4,9 @@
 
 #include "core/arithmetic.h"
 #include "generators/shrink/shrink_tree.h"
+#include "triage/explain/experiment_log.h"
 #include "triage/explain/experiments.h"
 #include "triage/explain/nearest.h"
-#include "triage/explain/notebook.h"
 #include "triage/shrink/shrink.h"
 
 namespace tilefuzz {
@@ -14,12 +14,11 @@ namespace {
 
 // Neither a run's seed nor that of the experiments.
 constexpr uint64_t kEvidenceSeed = kExperimentSeed - 1;
-// Enough for a rule so rare that each of its cases must be mended into it.
+// Enough for a rule so rare that each of its cases must be edited to meet it.
 constexpr int64_t kAttemptsPerFreshCase = 600;
 constexpr int kAttemptsAtOneFreshCase = 10'000;
-// With fewer, a rule that is wrong one time in ten might not be caught out.
+// With fewer, a rule that is wrong one time in ten might go unnoticed.
 constexpr int64_t kCasesToTrust = 25;
-constexpr int kUsualBudget = 2000;
 constexpr int kCandidatesPerShrink = 20;
 
 // The least and greatest sizes of the first input in some cases.
@@ -72,11 +71,11 @@ Count TryFresh(const std::string& condition, int64_t cases, Trials& trials, Rang
        ++index) {
     const absl::StatusOr<Case> c = generator->Generate(kEvidenceSeed, index, &attempts);
     if (!c.ok() || trials.WasRun(*c)) continue;
-    const Showing showing = trials.Run(*c).showing;
-    if (showing == Showing::kOtherBug || showing == Showing::kNothing) continue;
-    if (showing == Showing::kDeclined && mix && !trials.declining_tells()) continue;
+    const TrialOutcome outcome = trials.Run(*c).outcome;
+    if (outcome == TrialOutcome::kOtherBug || outcome == TrialOutcome::kUnknown) continue;
+    if (outcome == TrialOutcome::kRefused && mix && !trials.refusal_counts_as_pass()) continue;
     ++count.cases;
-    count.failed += showing == Showing::kBug ? 1 : 0;
+    count.failed += outcome == TrialOutcome::kBug ? 1 : 0;
     range.Add(*c);
   }
   return count;
@@ -87,7 +86,7 @@ bool HasOutside(const std::string& condition) {
   return ParseCondition(condition).value().Clauses().size() > 1;
 }
 
-bool BearsOut(const Explanation::Evidence& evidence, const std::string& condition) {
+bool Confirms(const Explanation::Evidence& evidence, const std::string& condition) {
   return evidence.inside_failed >= std::max(evidence.inside, kCasesToTrust) &&
          evidence.outside_passed >=
              std::max(evidence.outside, HasOutside(condition) ? kCasesToTrust : 0);
@@ -117,7 +116,8 @@ Case ShrinkWithin(Case c, const Expression& branch, std::span<const Expression> 
     Case candidate = node->value();
     if (!HoldsAtEnd(branch, candidate) || is_elsewhere(candidate)) continue;
     const Result result = trials.Run(candidate);
-    if (result.showing != Showing::kBug || result.step + 1 != std::ssize(candidate.steps)) continue;
+    if (result.outcome != TrialOutcome::kBug || result.step + 1 != std::ssize(candidate.steps))
+      continue;
     c = std::move(candidate);
     candidates = node->shrinks();
   }
@@ -139,22 +139,6 @@ void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, 
 
 }  // namespace
 
-int ExplainBudget(const TargetInfo& target, const Verdict& verdict) {
-  // In a worker, every case that hangs takes the whole timeout, and every crash a restart.
-  if (target.isolated && verdict.property == Property::kTerminates) return 24;
-  if (target.slow) return 60;
-  if (target.isolated && (verdict.property == Property::kNoCrash || !target.computes_values))
-    return 600;
-  return kUsualBudget;
-}
-
-int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict) {
-  const int budget = ExplainBudget(target, verdict);
-  if (budget < kUsualBudget) return budget;
-  // Planning huge calls is slow.
-  return budget * (target.isolated || verdict.property == Property::kFits ? 3 : 6);
-}
-
 Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings) {
   Trials trials(shrunk, lab, settings.drawing, settings.budget);
   const Case failure = UpToStep(shrunk.c, shrunk.verdict.step);
@@ -170,18 +154,18 @@ Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings
 
   trials.Allow(for_nearest);
   const Failure& original = settings.original != nullptr ? *settings.original : shrunk;
-  if (std::optional<Variant> nearest =
-          NearestPass(UpToStep(original.c, original.verdict.step),
-                      ParseCondition(rule.condition).value(), trials)) {
-    nearest->c.name = Cat(original.c.name, "-nearest-pass");
-    explanation.nearest_pass = std::move(nearest->c);
-    explanation.workaround = std::move(nearest->change);
+  const Case start = UpToStep(original.c, original.verdict.step);
+  if (const std::optional<Edit> edit =
+          NearestPass(start, ParseCondition(rule.condition).value(), trials)) {
+    explanation.nearest_pass = Apply(start, *edit);
+    explanation.nearest_pass->name = Cat(original.c.name, "-nearest-pass");
+    explanation.workaround = Describe(start, *edit);
   }
 
   explanation.evidence =
       GatherEvidence(rule.condition, trials, std::min(trials.left(), 2 * for_evidence));
   explanation.experiments = trials.spent();
-  explanation.approximate = !rule.fits || !BearsOut(explanation.evidence, rule.condition);
+  explanation.approximate = !rule.fits || !Confirms(explanation.evidence, rule.condition);
   return explanation;
 }
 
@@ -192,8 +176,8 @@ std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure, const L
     return c.steps[verdict.step].op != failure.c.steps[failure.verdict.step].op ||
            lab.is_known(c, verdict);
   };
-  Failure shrunk =
-      Shrink(failure, same_op, std::min(budget, ShrinkBudget(lab.target.info(), failure.verdict)));
+  Failure shrunk = Shrink(failure, same_op,
+                          std::min(budget, BudgetsFor(lab.target.info(), failure.verdict).shrink));
   Explanation explanation = Explain(shrunk, lab, {drawing, budget, {&failure, 1}, &failure});
   return {std::move(shrunk), std::move(explanation)};
 }

@@ -4,17 +4,11 @@
 #include <span>
 
 #include "generators/generator.h"
+#include "triage/budgets.h"
+#include "triage/context.h"
 #include "triage/explanation.h"
-#include "triage/lab.h"
 
 namespace tilefuzz {
-
-// How many cases a target is asked to run for one rule. Counting these, not seconds, keeps the rule
-// a pure function of the case.
-int ExplainBudget(const TargetInfo& target, const Verdict& verdict);
-
-// For one who asks about one case. Only a rule that is not exact after ExplainBudget takes more.
-int ThoroughExplainBudget(const TargetInfo& target, const Verdict& verdict);
 
 struct ExplainSettings {
   // For fresh cases: the chip, the sizes and what the target can use. `ops` and `where` are

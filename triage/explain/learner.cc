@@ -14,7 +14,7 @@ constexpr size_t kMostBranches = 6;
 constexpr size_t kMostClauses = 8;
 constexpr size_t kBeamWidth = 4;
 constexpr double kMostWeightOfUnbiased = 6;
-// What a plain clause must gain however few rows there are.
+// What a simple clause must gain however few rows there are.
 constexpr double kLeastPrice = 0.5;
 // Past about half a second of search, no fresh start is tried. It is counted in rows so that the
 // rule does not depend on the machine.
@@ -99,14 +99,14 @@ class Learner {
     return {failed, failed & table_.unbiased(), rows - failed, (rows - failed) & table_.unbiased()};
   }
 
-  double Weigh(const RowSet& rows, const RowSet& all, const RowSet& unbiased) const {
+  double CompareEffects(const RowSet& rows, const RowSet& all, const RowSet& unbiased) const {
     const int count = rows.CountShared(all);
     return count == 0 ? 0 : count + extra_for_unbiased_ * rows.CountShared(unbiased);
   }
 
   Tally Count(const Context& context, const RowSet& rows) const {
-    return {Weigh(rows, context.failed, context.failed_unbiased),
-            weight_of_pass_ * Weigh(rows, context.passed, context.passed_unbiased)};
+    return {CompareEffects(rows, context.failed, context.failed_unbiased),
+            weight_of_pass_ * CompareEffects(rows, context.passed, context.passed_unbiased)};
   }
 
   double Merit(const Rule& rule) {
@@ -121,7 +121,7 @@ class Learner {
     return true;
   }
 
-  // Moves a threshold to where it parts the context best.
+  // Moves a threshold to where it best separates the rows of the context.
   Clause Tuned(const Clause& clause, const RowSet& context) const {
     if (!clause.is_threshold()) return clause;
     std::map<double, double> gains;
@@ -159,9 +159,9 @@ class Learner {
     for (const Candidate& candidate : candidates_) {
       if (rows.Has(0) && !candidate.rows.Has(0)) continue;
       // Most would lose even if they admitted no passing row.
-      const double failed = Weigh(candidate.rows, context.failed, context.failed_unbiased);
+      const double failed = CompareEffects(candidate.rows, context.failed, context.failed_unbiased);
       if (failed == 0 || loses(score({failed, 0}, candidate))) continue;
-      const double passed = Weigh(candidate.rows, context.passed, context.passed_unbiased);
+      const double passed = CompareEffects(candidate.rows, context.passed, context.passed_unbiased);
       const double value = score({failed, weight_of_pass_ * passed}, candidate);
       if (loses(value)) continue;
       best.emplace(value, &candidate);

@@ -6,10 +6,10 @@
 
 namespace tilefuzz {
 
-// What the learner trades, in failing rows that a rule leaves out.
+// Costs, in units of one failing row that a rule leaves out.
 struct Weights {
   double pass = 3;        // A passing row inside the rule.
-  double clause = 0.005;  // A plain clause, as a share of all failing rows.
+  double clause = 0.005;  // A simple clause, as a share of all failing rows.
 };
 
 // The rule always holds for row 0, and its first branch does. `previous` may be empty.

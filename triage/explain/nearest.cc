@@ -3,45 +3,47 @@
 #include <algorithm>
 
 #include "core/tensor/tile.h"
-#include "generators/edits/edit.h"
+#include "generators/edits/build_edits.h"
+#include "generators/edits/case_checks.h"
+#include "generators/edits/one_change.h"
 
 namespace tilefuzz {
 namespace {
 
 constexpr int64_t kLongestScan = 2 * kTileSide;
-// So that an approximate rule cannot spend the budget on one knob.
-constexpr size_t kValuesPerKnob = 3;
+// So that an approximate rule cannot spend the budget on one number.
+constexpr size_t kValuesPerNumber = 3;
 
-class Search {
+class NearestSearch {
  public:
-  Search(const Expression& rule, Trials& trials) : rule_(rule), trials_(trials) {}
+  NearestSearch(const Case& failure, const Expression& rule, Trials& trials)
+      : failure_(failure), rule_(rule), trials_(trials) {}
 
-  std::optional<Variant> FirstPass(const std::vector<Variant>& variants, bool outside_rule) {
-    for (const Variant& variant : variants) {
-      if (IsWorthRunning(variant.c) && IsOutside(variant.c) == outside_rule &&
-          trials_.Run(variant.c).showing == Showing::kNoBug) {
-        return variant;
-      }
+  std::optional<Edit> FirstPass(const std::vector<Edit>& edits, bool outside_rule) {
+    for (const Edit& edit : edits) {
+      const Case c = Apply(failure_, edit);
+      if (IsWorthRunning(c) && IsOutside(c) == outside_rule &&
+          trials_.Run(c).outcome == TrialOutcome::kNoBug)
+        return edit;
     }
     return std::nullopt;
   }
 
-  // Each knob at its nearest values outside the rule, the least relative change first.
-  std::vector<Variant> OtherSizes(const Case& c) const {
-    std::multimap<double, Variant> by_change;
-    for (const Knob& knob : KnobsOf(c)) {
-      for (const int64_t value : ValuesOutside(c, knob)) {
+  // Each number at its nearest values outside the rule, the least relative change first.
+  std::vector<Edit> OtherSizes() const {
+    std::multimap<double, Edit> by_change;
+    for (const NumberField& number : NumberFieldsOf(failure_)) {
+      for (const int64_t value : ValuesOutside(number)) {
         // A larger size can be padded up to, while a smaller one needs the work split.
-        const double change = static_cast<double>(std::abs(value - knob.value)) /
-                              static_cast<double>(knob.value + kTileSide) *
-                              (value < knob.value ? 1.01 : 1);
-        by_change.emplace(change, Variant{Turned(c, knob, value),
-                                          Cat(knob.name, " ", value, " in place of ", knob.value)});
+        const double change = static_cast<double>(std::abs(value - number.value)) /
+                              static_cast<double>(number.value + kTileSide) *
+                              (value < number.value ? 1.01 : 1);
+        by_change.emplace(change, SetNumber(number, value));
       }
     }
-    std::vector<Variant> variants;
-    for (auto& [change, variant] : by_change) variants.push_back(std::move(variant));
-    return variants;
+    std::vector<Edit> edits;
+    for (auto& [change, edit] : by_change) edits.push_back(std::move(edit));
+    return edits;
   }
 
  private:
@@ -52,82 +54,68 @@ class Search {
     return Validity(c, trials_.chip()).ok() && CheckLimits(c, false).ok() && !HasEmptyTensor(c);
   }
 
-  std::vector<int64_t> ValuesOutside(const Case& c, const Knob& knob) const {
+  std::vector<int64_t> ValuesOutside(const NumberField& number) const {
     const auto escapes = [&](int64_t value) {
-      if (value < knob.least) return false;
-      const Case turned = Turned(c, knob, value);
-      return IsOutside(turned) && IsWorthRunning(turned);
+      if (value < number.least) return false;
+      const Case c = Apply(failure_, SetNumber(number, value));
+      return IsOutside(c) && IsWorthRunning(c);
     };
     std::vector<int64_t> values;
-    for (int64_t step = 1; step <= kLongestScan && values.size() < kValuesPerKnob; ++step) {
-      for (const int64_t value : {knob.value + step, knob.value - step}) {
+    for (int64_t step = 1; step <= kLongestScan && values.size() < kValuesPerNumber; ++step) {
+      for (const int64_t value : {number.value + step, number.value - step}) {
         if (escapes(value)) values.push_back(value);
       }
     }
-    for (int64_t outside : {knob.least, 4 * knob.value + 8 * kLongestScan}) {
+    for (int64_t outside : {number.least, 4 * number.value + 8 * kLongestScan}) {
       if (!values.empty() || !escapes(outside)) continue;
-      for (int64_t inside = knob.value; std::abs(outside - inside) > 1;) {
+      for (int64_t inside = number.value; std::abs(outside - inside) > 1;) {
         const int64_t middle = (outside + inside) / 2;
         (escapes(middle) ? outside : inside) = middle;
       }
       // If the threshold is not exact, a value further from it may still pass.
-      values = {outside, std::max(knob.least, outside < knob.value ? outside / 2 : outside * 2)};
+      values = {outside,
+                std::max(number.least, outside < number.value ? outside / 2 : outside * 2)};
     }
     return values;
   }
 
+  const Case& failure_;
   const Expression& rule_;
   Trials& trials_;
 };
 
-// Every tensor interleaved in DRAM and, unless the op needs it otherwise, in the given layout.
-Variant Plainest(const Case& c, Layout layout) {
-  Case plain = c;
-  ForEachMemory(plain, [](MemoryConfig& memory) { memory = {}; });
-  for (Input& tensor : plain.tensors) {
-    tensor.spec.layout = layout;
-    tensor.padding = 0;
-    if (layout == Layout::kRowMajor) tensor.spec.dtype = RowMajorDType(tensor.spec.dtype);
+// For a rule of several branches, since a single change leaves only one of them.
+Edit RoundUpToTiles(const Case& c) {
+  Edit edit;
+  for (const NumberField& number : NumberFieldsOf(c)) {
+    if (number.is_h_or_w && number.value > 1 && number.value % kTileSide != 0)
+      edit = edit + SetNumber(number, RoundUp(number.value, kTileSide));
   }
-  return {std::move(plain), Cat("every tensor ", layout, ", interleaved in DRAM")};
-}
-
-// For a rule of several branches, of which one change leaves only one.
-std::vector<Variant> WholeTiles(const Case& c) {
-  Variant whole = {c, "h and w rounded up to multiples of 32"};
-  for (const Knob& knob : KnobsOf(c)) {
-    if (knob.is_tiled_dim && knob.value > 1) knob.set(whole.c, RoundUp(knob.value, kTileSide));
-  }
-  Repair(whole.c, c, Shards::kRefit);
-  return {whole};
+  return edit;
 }
 
 }  // namespace
 
-std::optional<Variant> NearestPass(const Case& failure, const Expression& rule, Trials& trials) {
-  Search search(rule, trials);
-  std::vector<Variant> formats = OtherFormats(failure);
-  // Another dtype rounds otherwise, so it comes after all that leaves the values as they are.
-  const auto dtypes = std::ranges::stable_partition(formats, [&](const Variant& variant) {
-    return std::ranges::equal(
-        variant.c.tensors, failure.tensors, {}, [](const Input& x) { return x.spec.dtype; },
-        [](const Input& x) { return x.spec.dtype; });
+std::optional<Edit> NearestPass(const Case& failure, const Expression& rule, Trials& trials) {
+  NearestSearch search(failure, rule, trials);
+  std::vector<Edit> same_values = OtherFormats(failure);
+  // Another dtype rounds differently, so it comes after all edits that keep the values.
+  const auto dtypes = std::ranges::stable_partition(same_values, [&](const Edit& edit) {
+    const auto dtype = [](const Input& x) { return x.spec.dtype; };
+    return std::ranges::equal(Apply(failure, edit).tensors, failure.tensors, {}, dtype, dtype);
   });
-  const std::vector<Variant> same_values(formats.begin(), dtypes.begin());
-  formats.insert(dtypes.begin(),
-                 {Plainest(failure, Layout::kTile), Plainest(failure, Layout::kRowMajor)});
+  const std::vector<Edit> other_dtypes(dtypes.begin(), dtypes.end());
+  same_values.erase(dtypes.begin(), dtypes.end());
+  const Edit in_dram = AllInDram(failure) + SetAll(failure, Part::kPadding, 0.0);
+  const std::vector<Edit> all_at_once = {
+      SetAll(failure, Part::kLayout, Layout::kTile) + in_dram,
+      SetAll(failure, Part::kLayout, Layout::kRowMajor) + in_dram};
+  if (auto found = search.FirstPass(same_values + all_at_once + other_dtypes, true)) return found;
 
-  if (auto found = search.FirstPass(formats, true)) return found;
-  const std::vector<Variant> sizes = search.OtherSizes(failure);
-  const std::vector<Variant> calls = OtherCalls(failure);
-  for (const std::vector<Variant>& variants : {sizes, calls, WholeTiles(failure)}) {
-    if (auto found = search.FirstPass(variants, true)) return found;
-  }
-  // The rule may be wrong.
-  for (const std::vector<Variant>& variants : {same_values, WholeTiles(failure), calls}) {
-    if (auto found = search.FirstPass(variants, false)) return found;
-  }
-  return std::nullopt;
+  const std::vector<Edit> calls = OtherCalls(failure);
+  const std::vector<Edit> whole_tiles = {RoundUpToTiles(failure)};
+  if (auto found = search.FirstPass(search.OtherSizes() + calls + whole_tiles, true)) return found;
+  return search.FirstPass(same_values + whole_tiles + calls, false);  // The rule may be wrong.
 }
 
 }  // namespace tilefuzz

@@ -3,13 +3,13 @@
 
 #include <optional>
 
-#include "generators/edits/vary.h"
+#include "generators/edits/edit.h"
 #include "triage/explain/trials.h"
 
 namespace tilefuzz {
 
 // The same mathematics if that can be had; else the least change of a size, or another argument.
 // The rule says which cases are worth running. `failure` ends with the step that fails.
-std::optional<Variant> NearestPass(const Case& failure, const Expression& rule, Trials& trials);
+std::optional<Edit> NearestPass(const Case& failure, const Expression& rule, Trials& trials);
 
 }  // namespace tilefuzz

@@ -1,4 +1,4 @@
-// The vocabulary of rules: the terms that a clause may speak of, and how plain each is to a reader.
+// The vocabulary of rules: the terms that a clause may name, and how easy each is to read.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,8 @@ struct Term {
   ValueKind kind() const { return expression.type().kind; }
 };
 
-// What a second term adds to a clause. `w != in1.w` and `h != w` are plainer than `h != in1.w`.
+// What a second term adds to a clause. `w != in1.w` and `h != w` are easier to read than `h !=
+// in1.w`.
 double CostOfPairing(const Term& term, const Term& other);
 
 std::vector<Term> TermsFor(const OpSpec& op);

@@ -6,14 +6,14 @@
 #include "core/case/limits.h"
 #include "core/case/spec_json.h"
 #include "core/hash.h"
-#include "generators/edits/edit.h"
-#include "generators/edits/vary.h"
+#include "generators/edits/build_edits.h"
+#include "generators/edits/case_checks.h"
 #include "properties/stable_words.h"
 
 namespace tilefuzz {
 namespace {
 
-// A wrong address or count shows as any of these, by the luck of the shape.
+// A wrong address or count shows as any of these, depending on the shape.
 bool IsWrongData(Property property) {
   return property >= Property::kMemorySafe || property == Property::kTerminates;
 }
@@ -22,8 +22,8 @@ bool IsBeforeTheOp(const Verdict& verdict) {
   return verdict.stage == "upload" || verdict.stage == "placement";
 }
 
-// Unlike a signature, it does not say who is to blame.
-std::string ComplaintOf(const Verdict& verdict) {
+// Unlike a signature, this leaves out the stage.
+std::string PropertyAndMessage(const Verdict& verdict) {
   return Cat(*verdict.property, " ", StableWords(verdict.message));
 }
 
@@ -48,16 +48,16 @@ Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& 
       drawing_(drawing),
       options_(lab.options),
       mix_(MixLike(UpToStep(failure.c, failure.verdict.step), drawing)),
-      complaints_({ComplaintOf(failure.verdict)}),
+      messages_({PropertyAndMessage(failure.verdict)}),
       budget_(budget) {
   options_.try_from_dram = false;
   drawing_.ops = {std::string(op_.name)};
-  // A rule speaks of all calls of the op, and small ones show it sooner than a model's do.
+  // A rule is about all calls of the op, and small calls show it sooner than a network's do.
   if (!drawing_.around.empty()) {
     drawing_.around.clear();
     drawing_.max_elements = std::min(drawing_.max_elements, kDefaultMaxElements);
   }
-  // A bug that needs large tensors is sought among such.
+  // A bug that needs large tensors needs large experiments.
   if (!failure.c.shapes_only) {
     drawing_.max_elements =
         std::clamp(2 * EffortOf(failure.c), max_elements(), kMaxElementsWithValues);
@@ -67,12 +67,10 @@ Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& 
 bool Trials::IsSameBug(const Verdict& verdict) const {
   const Verdict& first = failure_.verdict;
   if (std::ranges::count(adopted_, Signature(verdict)) > 0) return true;
-  if (complaints_.contains(ComplaintOf(verdict))) return true;
+  if (messages_.contains(PropertyAndMessage(verdict))) return true;
   if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
-  // The model's checks stop one mistake at whichever of them it meets first.
-  if (lab_.target.info().is_model) return true;
   if (IsWrongData(*first.property)) return IsWrongData(*verdict.property);
-  // A target's own words tell its refusals and crashes apart. Ours only describe a symptom.
+  // Refusals and crashes must match by message. Our own messages only describe a symptom.
   return verdict.property == first.property && first.property != Property::kAcceptsValid &&
          first.property != Property::kNoCrash;
 }
@@ -82,9 +80,10 @@ Result Trials::Judge(const Case& c, const Verdict& verdict) const {
   if (verdict.outcome == Outcome::kError || c.steps[verdict.step].op != op_.name) return result;
   if (verdict.failed()) {
     if (lab_.is_known(c, verdict) && !lab_.is_known(failure_.c, failure_.verdict)) return result;
-    result.showing = IsSameBug(verdict) ? Showing::kBug : Showing::kOtherBug;
+    result.outcome = IsSameBug(verdict) ? TrialOutcome::kBug : TrialOutcome::kOtherBug;
   } else {
-    result.showing = verdict.outcome == Outcome::kPass ? Showing::kNoBug : Showing::kDeclined;
+    result.outcome =
+        verdict.outcome == Outcome::kPass ? TrialOutcome::kNoBug : TrialOutcome::kRefused;
   }
   return result;
 }
@@ -97,13 +96,13 @@ Result Trials::Run(const Case& c) {
   const Verdict verdict = Check(c, lab_.target, options_);
   target_lost_ = verdict.target_lost;
   const Result result = Judge(c, verdict);
-  if (result.showing == Showing::kBug) complaints_.insert(ComplaintOf(verdict));
+  if (result.outcome == TrialOutcome::kBug) messages_.insert(PropertyAndMessage(verdict));
   return results_[key] = result;
 }
 
 bool Trials::WasRun(const Case& c) const { return results_.contains(KeyOf(c)); }
 
-bool Trials::IsFair(const Case& c) const {
+bool Trials::IsWorthRunning(const Case& c) const {
   if (!CheckLimits(c, drawing_.shapes_only).ok() || Trace(c).size() != c.steps.size()) return false;
   const absl::Status validity = Validity(c, chip());
   if (!validity.ok() && (mix_.invalid_percent == 0 || !absl::IsInvalidArgument(validity)))
@@ -124,11 +123,9 @@ std::optional<Generator> Trials::Drawing(const std::string& condition, int attem
 }
 
 Case UpToStep(Case c, int step) {
-  c.steps.resize(step + 1);
   c.expect = {};
   c.notes.clear();
-  RepairTensors(c, Case(c), Shards::kKeep);
-  return c;
+  return Apply(c, KeepFirstSteps(c, step + 1));
 }
 
 }  // namespace tilefuzz

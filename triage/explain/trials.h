@@ -8,20 +8,20 @@
 #include <unordered_map>
 
 #include "generators/generator.h"
-#include "triage/lab.h"
+#include "triage/context.h"
 
 namespace tilefuzz {
 
-enum class Showing : uint8_t {
+enum class TrialOutcome : uint8_t {
   kBug,
   kNoBug,     // The case passed.
-  kDeclined,  // The call was rightly refused, or did not fit.
+  kRefused,   // The call was rightly refused, or did not fit.
   kOtherBug,  // Which may hide this one, and so says nothing about it.
-  kNothing,   // The case could not be checked, or ended before a step of the op.
+  kUnknown,   // The case could not be checked, or ended before a step of the op.
 };
 
 struct Result {
-  Showing showing = Showing::kNothing;
+  TrialOutcome outcome = TrialOutcome::kUnknown;
   int step = 0;
   std::string signature;
 };
@@ -30,19 +30,21 @@ class Trials {
  public:
   Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& drawing, int budget);
 
-  // A case that was run before is answered from memory. Past the limit, gives kNothing.
+  // A case that was run before is not run again. Past the limit, gives kUnknown.
   Result Run(const Case& c);
   bool WasRun(const Case& c) const;
   Result Judge(const Case& c, const Verdict& verdict) const;
   // From now on, failures with this signature count as the same bug.
   void Adopt(std::string signature) { adopted_.push_back(std::move(signature)); }
 
-  // Whether a varied case is one to run: as valid as the failure, and not much dearer than a run's.
-  bool IsFair(const Case& c) const;
-  // The kinds of case that could show the bug. Others would teach clauses that go without saying.
+  // Whether a varied case is one to run: as valid as the failure, and not much slower than a run's
+  // cases.
+  bool IsWorthRunning(const Case& c) const;
+  // The kinds of case that could show the bug. Others would add clauses that are true of any bug.
   const CaseMix& mix() const { return mix_; }
-  // Whether the failure is of a kind that a sound target may decline: invalid, huge or unsupported.
-  bool declining_tells() const {
+  // Whether the failure is of a kind that a correct target may refuse: invalid, huge or
+  // unsupported.
+  bool refusal_counts_as_pass() const {
     return mix_.invalid_percent > 0 || mix_.huge_percent > 0 || mix_.in_domain_percent < 100;
   }
   // Cases of the op, for which the condition holds. Absent if none could be drawn.
@@ -69,7 +71,7 @@ class Trials {
   GeneratorSettings drawing_;
   CheckOptions options_;
   CaseMix mix_;
-  std::set<std::string> complaints_;  // Of the failures that counted as this bug.
+  std::set<std::string> messages_;  // Of the failures that counted as this bug.
   std::vector<std::string> adopted_;
   std::unordered_map<uint64_t, Result> results_;
   int64_t budget_;

@@ -15,7 +15,7 @@ auto Rank(const Sample& sample) {
                     ComplexityOf(root.c), Signature(root.verdict), sample.index);
 }
 
-// With no root to go by, the failure that ran the fewest programs says most.
+// Without a root, the failure that ran the fewest programs is the most specific.
 Observed ObservedOf(const Symptom& symptom, const Sample& sample) {
   return {sample.has_root() ? sample.root() : symptom.plainest().drawn, sample.effects()};
 }
@@ -43,31 +43,33 @@ bool MayHaveOneRoot(const Sample& a, const Sample& b) {
 }
 
 // A cause that a symptom may have, and the best of its samples that has it.
-struct Lead {
+struct PossibleCause {
   size_t cause;
   const Sample* sample;
 };
 
-// The best first. A sample that reproduces less well than another is no lead.
-std::vector<Lead> LeadsOf(const Symptom& symptom, CauseNumbers& numbers) {
+// The best first. A sample that reproduces less well than another is left out.
+std::vector<PossibleCause> PossibleCausesOf(const Symptom& symptom, CauseNumbers& numbers) {
   std::vector<const Sample*> samples;
   for (const Sample& sample : symptom.studied()) samples.push_back(&sample);
   std::ranges::sort(samples, {}, [](const Sample* sample) { return Rank(*sample); });
-  std::vector<Lead> leads;
+  std::vector<PossibleCause> possible;
   for (const Sample* sample : samples) {
     if (sample->reproduces() != samples[0]->reproduces()) break;
     const size_t cause = numbers.Of(symptom, *sample);
-    if (std::ranges::count(leads, cause, &Lead::cause) == 0) leads.push_back({cause, sample});
+    if (std::ranges::count(possible, cause, &PossibleCause::cause) == 0)
+      possible.push_back({cause, sample});
   }
-  return leads;
+  return possible;
 }
 
-// Several leads may be several bugs with one signature. One that no other symptom reports goes
-// first, since a hidden bug costs more than a finding too many.
-const Lead& Choose(const std::vector<Lead>& leads, const std::map<size_t, Cause>& causes) {
-  const auto unreported =
-      std::ranges::find_if(leads, [&](const Lead& lead) { return !causes.contains(lead.cause); });
-  return unreported == leads.end() ? leads[0] : *unreported;
+// Several possible causes may be several bugs with one signature. One that no other symptom reports
+// goes first, since a hidden bug costs more than a finding too many.
+const PossibleCause& Choose(const std::vector<PossibleCause>& possible,
+                            const std::map<size_t, Cause>& causes) {
+  const auto unreported = std::ranges::find_if(
+      possible, [&](const PossibleCause& chosen) { return !causes.contains(chosen.cause); });
+  return unreported == possible.end() ? possible[0] : *unreported;
 }
 
 }  // namespace
@@ -87,20 +89,20 @@ bool MayBeOneBug(const Cause& a, const Cause& b) { return MayHaveOneRoot(*a.best
 
 std::vector<Cause> CausesOf(std::span<const Symptom> symptoms) {
   CauseNumbers numbers;
-  std::vector<std::pair<const Symptom*, std::vector<Lead>>> queue;
+  std::vector<std::pair<const Symptom*, std::vector<PossibleCause>>> queue;
   for (const Symptom& symptom : symptoms) {
-    if (!symptom.known) queue.emplace_back(&symptom, LeadsOf(symptom, numbers));
+    if (!symptom.known) queue.emplace_back(&symptom, PossibleCausesOf(symptom, numbers));
   }
   std::ranges::stable_sort(queue, {}, [](const auto& entry) { return entry.second.size(); });
 
   std::map<size_t, Cause> by_number;
-  for (const auto& [symptom, leads] : queue) {
-    const Lead& lead = Choose(leads, by_number);
-    by_number[lead.cause].members.push_back({symptom, lead.sample});
+  for (const auto& [symptom, possible] : queue) {
+    const PossibleCause& chosen = Choose(possible, by_number);
+    by_number[chosen.cause].members.push_back({symptom, chosen.sample});
   }
   // The best root of a cause may be that of a symptom which went to another.
-  for (const auto& [symptom, leads] : queue) {
-    for (const auto& [number, sample] : leads) {
+  for (const auto& [symptom, possible] : queue) {
+    for (const auto& [number, sample] : possible) {
       if (!by_number.contains(number)) continue;
       const Sample*& best = by_number[number].best;
       if (best == nullptr || Rank(*sample) < Rank(*best)) best = sample;

@@ -1,5 +1,5 @@
-// Which symptoms have one cause. This depends only on the samples that an unbroken run studies, so
-// merged shards arrive at the same.
+// Which symptoms have one cause. This depends only on the samples that an unbroken run triages, so
+// merged run shards get the same result.
 #pragma once
 
 #include <span>
@@ -24,7 +24,7 @@ struct Cause {
 // They point into `symptoms`. The simplest comes first.
 std::vector<Cause> CausesOf(std::span<const Symptom> symptoms);
 
-// Shards may have explained other samples than the one that is the best of all.
+// Run shards may have explained other samples than the one that is the best of all.
 const Explanation* RuleOf(const Cause& cause);
 
 // For causes of different suites. As within one, failures stay together until they are shown to

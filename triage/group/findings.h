@@ -1,4 +1,4 @@
-// One finding a cause. Grouping works on saved symptoms alone, so `merge` needs no target.
+// A finding for each cause. Grouping works on saved symptoms alone, so `merge` needs no target.
 #pragma once
 
 #include <array>
@@ -31,7 +31,7 @@ struct Finding {
     std::set<std::string> unscoped_ids;  // Of the cases seen that meet no condition of the scope.
   };
 
-  std::string id;  // That of its first symptom, so that studying it does not change it.
+  std::string id;  // That of its first symptom, so that triage does not change it.
   FindingStatus status = FindingStatus::kNew;
   std::string link;  // Of a known issue.
   size_t suite = 0;  // The first in which it showed.

@@ -10,24 +10,24 @@
 #include <vector>
 
 #include "core/json.h"
+#include "triage/context.h"
 #include "triage/explanation.h"
-#include "triage/lab.h"
 #include "triage/same_bug.h"
 #include "triage/shrink/confirm.h"
 
 namespace tilefuzz {
 
-// What triage made of one failure. It is a pure function of that failure, so a shard arrives at the
+// What triage made of one failure. It is a pure function of that failure, so a run shard gets the
 // same as an unbroken run.
 struct Diagnosis {
   Confirmation confirmation;
   Failure shrunk;
-  // The symptom's later samples are left alone. A shard may have studied some all the same.
+  // The symptom's later samples are not triaged, though a run shard may have done some.
   bool suffices = false;
   std::optional<Failure> root;      // If it was shrunk.
-  std::optional<Explanation> rule;  // Of the root, if that stands for a finding.
+  std::optional<Explanation> rule;  // Of the root, if a finding shows it.
   std::optional<Effects> effects;   // On the root.
-  bool cut_short = false;           // By the run's time. With more, it goes on from `shrunk`.
+  bool cut_short = false;           // The run's time ended. A resumed run goes on from `shrunk`.
 };
 
 struct Sample {
@@ -45,18 +45,18 @@ struct Sample {
   }
 };
 
-// How far a known issue for a symptom may reach, by the evidence of the run.
+// Which calls a known issue for a symptom may cover, by the evidence of the run.
 struct Scope {
   void Merge(Scope other);
 
-  // Rules under which nearly every call was seen to fail. Each shard may give one.
+  // Rules under which nearly every call was seen to fail. Each run shard may give one.
   std::set<std::string> conditions;
   std::set<std::string> passed_ids;  // Of the cases that met one and passed.
   std::vector<Case> passed_cases;    // A few of any that passed, with the same ops.
 };
 
 struct Symptom {
-  // Shrinking several and keeping the simplest steps around most local minima.
+  // Shrinking several and keeping the simplest avoids most local minima.
   static constexpr size_t kFirstSamples = 3;
   static constexpr size_t kKeptSightings = 512;
 
@@ -74,7 +74,7 @@ struct Symptom {
   void Merge(Symptom other);
 
   int64_t first_case() const { return samples[0].index; }
-  // That ran the fewest programs.
+  // The sample that ran the fewest programs.
   const Sample& plainest() const;
   // The samples that an unbroken run looks at.
   std::span<const Sample> studied() const;

@@ -48,16 +48,15 @@ class Trial {
 }  // namespace
 
 Confirmation Confirm(const Failure& failure, std::vector<Case> earlier, const Lab& lab) {
-  // Each try at a hang takes the whole timeout.
-  const bool is_dear = lab.target.info().slow || failure.verdict.property == Property::kTerminates;
-  const int tries = is_dear ? 1 : 3;
+  const Budgets budgets = BudgetsFor(lab.target.info(), failure.verdict);
+  const int tries = budgets.confirm_tries;
   Trial trial(failure, lab);
   int failures = 0;
   for (int i = 0; i < tries; ++i) failures += trial.FailsAfter({}) ? 1 : 0;
   const bool needs_earlier = failures == 0 && !earlier.empty() && trial.FailsAfter(earlier);
   if (trial.target_lost()) return {Reproduces::kNotTried};
   if (!needs_earlier) return {failures == tries ? Reproduces::kAlways : Reproduces::kFlaky};
-  trial.Minimise(earlier, is_dear ? 4 : 24);
+  trial.Minimise(earlier, budgets.earlier_cases);
   return {Reproduces::kAfterEarlierCases, std::move(earlier)};
 }
 

@@ -1,4 +1,4 @@
-// Whether a failure seen in a worker that had run other cases is the fault of its own case.
+// Whether a failure seen in a worker that had run other cases is caused by its own case alone.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ namespace tilefuzz {
 
 enum class Reproduces : uint8_t {
   kAlways,
-  kAfterEarlierCases,  // As when a heap overflow kills a later, innocent call.
+  kAfterEarlierCases,  // As when a heap overflow kills a later, correct call.
   kFlaky,
   kNotTried,
 };
@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 4> EnumNames(Reproduces) {
 
 struct Confirmation {
   Reproduces reproduces = Reproduces::kFlaky;
-  std::vector<Case> earlier;  // For kAfterEarlierCases: as few as were found to do.
+  std::vector<Case> earlier;  // For kAfterEarlierCases: the fewest that were found to be enough.
 };
 
 // Runs the case in fresh workers: alone, and if that is not enough after `earlier`, the cases that

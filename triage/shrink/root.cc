@@ -4,30 +4,25 @@
 #include <cmath>
 #include <set>
 
-#include "generators/edits/edit.h"
+#include "generators/edits/build_edits.h"
 #include "generators/edits/probes.h"
-#include "generators/shrink/plainer_ops.h"
 #include "generators/shrink/simpler.h"
+#include "generators/shrink/simpler_ops.h"
 #include "triage/same_bug.h"
 #include "triage/shrink/shrink.h"
 
 namespace tilefuzz {
 namespace {
 
-// Workers are slow, and fewer moves can be trusted there.
-constexpr int kWorkerBudgetDivisor = 4;
-
-// A plainer op shows a misplaced element only if the elements differ, and dirty padding most
-// surely if that is NaN. A sibling may show a stray zero only if they are negative.
-std::vector<Case> WithTellingData(const Case& c, const Failure& failure) {
-  std::vector<Case> cases = {c};
-  if (!FailsInKernel(failure.verdict)) return cases;
-  for (Input& tensor : cases.emplace_back(c).tensors) {
-    tensor.data = UniformData(1, 9);
-    tensor.padding = std::nan("");
+// A simpler op shows a misplaced element only if the elements differ, and dirty padding most surely
+// if that is NaN. An op of the same family may show a stray zero only if the elements are negative.
+std::vector<Case> WithRevealingData(const Case& c, const Failure& failure) {
+  if (!FailsInKernel(failure.verdict)) return {c};
+  std::vector<Case> cases = {c, Apply(c, SetAll(c, Part::kData, UniformData(1, 9)) +
+                                             SetAll(c, Part::kPadding, std::nan("")))};
+  if (FindOp(c.steps.back().op)->family == FindOp(FailingOp(failure))->family) {
+    cases.push_back(Apply(c, SetAll(c, Part::kData, UniformData(-9, -1))));
   }
-  if (FindOp(c.steps.back().op)->family != FindOp(FailingOp(failure))->family) return cases;
-  for (Input& tensor : cases.emplace_back(c).tensors) tensor.data = UniformData(-9, -1);
   return cases;
 }
 
@@ -46,41 +41,39 @@ class RootSearch {
   RootSearch(const Lab& lab, std::span<const std::string> ops, int budget)
       : lab_(lab), options_(lab.options), ops_(ops.begin(), ops.end()), budget_(budget) {
     options_.try_from_dram = false;
-    std::ranges::sort(ops_, {}, [](std::string_view op) { return RankOf(*FindOp(op)); });
   }
 
-  // A result that depends on the padding is often plainly wrong once the padding is dirty.
+  // A result that depends on the padding is often simply wrong once the padding is dirty.
   std::optional<Failure> WithDirtyPadding(const Failure& failure) {
     if (failure.verdict.property != Property::kPaddingIndependent) return std::nullopt;
     for (const double padding : {100.0, -100.0, std::nan("")}) {
-      Case c = failure.c;
-      for (Input& tensor : c.tensors) tensor.padding = padding;
-      std::optional<Failure> dirty = NewFailure(std::move(c));
+      std::optional<Failure> dirty =
+          NewFailure(Apply(failure.c, SetAll(failure.c, Part::kPadding, padding)));
       if (dirty && dirty->verdict.property == Property::kValues) return dirty;
     }
     return std::nullopt;
   }
 
-  // A simpler failure with the same cause: in a plainer op, or else with another signature.
+  // A simpler failure with the same cause: in a simpler op, or else with another signature.
   std::optional<Failure> Move(const Failure& failure) {
     effects_.reset();
     SimplerCases neighbours(failure.c, *options_.chip);
-    if (std::optional<Failure> simpler = MoveToPlainerOp(failure, neighbours)) return simpler;
+    if (std::optional<Failure> simpler = MoveToSimplerOp(failure, neighbours)) return simpler;
     while (std::optional<Case> candidate = neighbours.Next()) {
       if (spent()) break;
       if (TakesAnotherPath(*candidate, failure.c)) continue;
       if (std::optional<Failure> simpler = Try(*std::move(candidate), failure)) return simpler;
     }
-    return MoveByDetour(failure, neighbours);
+    return MoveThroughOtherFormats(failure, neighbours);
   }
 
  private:
-  std::optional<Failure> MoveToPlainerOp(const Failure& failure, const SimplerCases& neighbours) {
+  std::optional<Failure> MoveToSimplerOp(const Failure& failure, const SimplerCases& neighbours) {
     std::set<std::string> tried;
-    for (const Case& call : CallsOfPlainerOps(failure.c, ops_)) {
-      for (const Case& repaired : Repairs(call, failure.c)) {
+    for (const Edit& call : CallsOfSimplerOps(failure.c, ops_)) {
+      for (const Case& repaired : ApplyWithEachRepair(failure.c, call)) {
         if (!neighbours.Admits(repaired) || !tried.insert(ToString(repaired)).second) continue;
-        for (Case& candidate : WithTellingData(repaired, failure)) {
+        for (Case& candidate : WithRevealingData(repaired, failure)) {
           if (!neighbours.Admits(candidate)) continue;
           if (std::optional<Failure> simpler = Try(std::move(candidate), failure)) return simpler;
         }
@@ -89,13 +82,14 @@ class RootSearch {
     return std::nullopt;
   }
 
-  // Each detour is shrunk in full, which is more than a worker has time for.
-  std::optional<Failure> MoveByDetour(const Failure& failure, const SimplerCases& neighbours) {
-    if (lab_.target.info().isolated) return std::nullopt;
-    std::vector<Case> detours = Detours(failure.c, *options_.chip);
-    if (failure.c.steps.size() > 1) detours.push_back(WithPlacementsAsChosen(failure.c));
-    for (Case& detour : detours) {
-      std::optional<Failure> other = NewFailure(std::move(detour));
+  // Each of these is shrunk in full.
+  std::optional<Failure> MoveThroughOtherFormats(const Failure& failure,
+                                                 const SimplerCases& neighbours) {
+    if (!BudgetsFor(lab_.target.info(), failure.verdict).is_ample) return std::nullopt;
+    std::vector<Case> starts = InOtherFormats(failure.c, *options_.chip);
+    if (failure.c.steps.size() > 1) starts.push_back(WithPlacementsAsChosen(failure.c));
+    for (Case& start : starts) {
+      std::optional<Failure> other = NewFailure(std::move(start));
       if (!other || RunsOtherKernels(other->verdict, failure.verdict)) continue;
       other = Shrink(*std::move(other), lab_, budget_);
       if (!neighbours.Admits(other->c)) continue;
@@ -107,13 +101,12 @@ class RootSearch {
     return std::nullopt;
   }
 
-  // A tensor can stand in for a step only where the op really put its output.
+  // A tensor can replace a step only if it lies where the op really put its output.
   Case WithPlacementsAsChosen(Case c) {
     for (size_t steps = 1; steps < c.steps.size(); ++steps) {
-      Case start = c;
-      start.steps.resize(steps);
-      const std::optional<Description> output = Run(start).output;
-      if (output && output->placement) c.steps[steps - 1].memory = output->placement->memory;
+      const std::optional<Description> output = Run(Apply(c, KeepFirstSteps(c, steps))).output;
+      if (output && output->placement)
+        c = Apply(c, {SetField{{Part::kOutputMemory, steps - 1}, output->placement->memory}});
     }
     return c;
   }
@@ -124,7 +117,7 @@ class RootSearch {
   }
 
   bool HasSameCause(const Failure& simpler, const Failure& failure) {
-    const Derivation move = {Derivation::Kind::kMoved, &lab_.target.info(), ops_[0]};
+    const Derivation move = {Derivation::Kind::kMoved, &lab_.target.info()};
     const BugMatch match = MatchBugs({simpler}, {failure}, move);
     if (match != BugMatch::kMaybe) return match == BugMatch::kSame;
     if (!effects_) effects_ = EffectsOn(failure);
@@ -155,7 +148,7 @@ class RootSearch {
 
   const Lab& lab_;
   CheckOptions options_;
-  std::vector<std::string_view> ops_;  // The plainest first.
+  std::vector<std::string_view> ops_;
   int budget_;
   std::optional<Effects> effects_;  // On the failure that is being moved from.
 };
@@ -164,8 +157,7 @@ class RootSearch {
 
 Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops) {
   const TargetInfo& target = lab.target.info();
-  const int budget =
-      ShrinkBudget(target, shrunk.verdict) / (target.isolated ? kWorkerBudgetDivisor : 1);
+  const int budget = BudgetsFor(target, shrunk.verdict).root;
   shrunk.c.expect = {};
   RootSearch search(lab, ops.empty() ? target.ops : ops, budget);
   if (auto dirty = search.WithDirtyPadding(shrunk)) shrunk = Shrink(*std::move(dirty), lab, budget);
@@ -177,7 +169,7 @@ Effects EffectsOnRoot(const Failure& root, const Lab& lab) {
   if (NamesItsCause(root.verdict)) return {};
   CheckOptions options = lab.options;
   options.try_from_dram = false;
-  int budget = ShrinkBudget(lab.target.info(), root.verdict) / 2;
+  int budget = BudgetsFor(lab.target.info(), root.verdict).shrink / 2;
   return RunProbes(root, *options.chip, [&](const Case& probe) {
     return budget-- <= 0 || lab.stop() ? std::nullopt
                                        : std::optional(Check(probe, lab.target, options));

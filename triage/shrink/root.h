@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "triage/lab.h"
+#include "triage/context.h"
 #include "triage/same_bug.h"
 
 namespace tilefuzz {

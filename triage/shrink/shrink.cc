@@ -23,13 +23,6 @@ bool CanFailAlike(const Case& c, const Failure& failure, const TargetInfo& targe
 
 }  // namespace
 
-int ShrinkBudget(const TargetInfo& target, const Verdict& verdict) {
-  // In a worker, every candidate that hangs takes the whole timeout.
-  if (target.isolated && verdict.property == Property::kTerminates) return 12;
-  if (target.slow) return 30;
-  return target.isolated ? 600 : 4000;
-}
-
 Failure Shrink(Failure failure, const Lab& lab, int budget) {
   Target& target = lab.target;
   const CheckOptions& options = lab.options;
@@ -37,9 +30,9 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
   CheckOptions quick = options;
   quick.try_from_dram = false;
   Case start = failure.c;
-  start.expect = {};  // It spoke of other shapes.
+  start.expect = {};  // It was about the original shapes.
 
-  // The passes come round again after a success, and so propose many a case twice.
+  // The passes come round again after a success, and so propose many cases twice.
   std::unordered_set<uint64_t> tried;
   Failure best = failure;
   rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
@@ -60,7 +53,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
     candidates = node->shrinks();
   }
 
-  // A worker that an earlier candidate damaged can fail on an innocent one.
+  // A worker that an earlier candidate damaged can fail on a correct one.
   target.Restart();
   Verdict again = Check(best.c, target, options);
   if (again.target_lost) return best;
@@ -71,7 +64,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
 void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std::string>& faults,
                std::optional<uint64_t> seed) {
   Json notes = failure.c.notes.empty() ? Json::object() : Json::parse(failure.c.notes);
-  notes.erase("baseline");  // It spoke of the case before it was shrunk.
+  notes.erase("baseline");  // It was about the case before shrinking.
   Json& found = notes["found"] = {{"target", target.name},
                                   {"version", target.version},
                                   {"property", NameOf(*failure.verdict.property)},

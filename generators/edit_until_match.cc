@@ -1,10 +1,10 @@
-#include "generators/mend.h"
+#include "generators/edit_until_match.h"
 
 #include <algorithm>
 
-#include "generators/case_mix.h"
-#include "generators/edits/edit.h"
-#include "generators/edits/vary.h"
+#include "generators/edits/build_edits.h"
+#include "generators/edits/case_checks.h"
+#include "generators/edits/one_change.h"
 
 namespace tilefuzz {
 namespace {
@@ -29,27 +29,27 @@ double Progress(const Expression& where, const Case& c) {
   return Progress(where, {c, traced.size() - 1, traced.back()});
 }
 
-// Half the time, turns a knob to about one of the condition's own numbers.
-Case Changed(Draw& draw, const Case& c, std::span<const int64_t> numbers, const Chip& chip) {
-  const std::vector<Knob> knobs = KnobsOf(c);
-  if (knobs.empty() || numbers.empty() || draw.Percent(50)) {
-    return VaryOne(draw, c, chip, kLargestDim);
-  }
-  const Knob& knob = knobs[draw.Between(0, std::ssize(knobs) - 1)];
-  const int64_t number = numbers[draw.Between(0, std::ssize(numbers) - 1)];
+// Half the time, sets a size to about one of the condition's own numbers.
+Edit DrawEditTowards(Draw& draw, const Case& c, std::span<const int64_t> numbers,
+                     const Chip& chip) {
+  const std::vector<NumberField> fields = NumberFieldsOf(c);
+  if (fields.empty() || numbers.empty() || draw.Percent(50))
+    return DrawOneChange(draw, c, chip, kLargestDim);
+  const NumberField& field = draw.OneOf(fields);
+  const int64_t number = draw.OneOf(numbers);
   const int64_t value =
       draw.Percent(40) ? number : draw.Between(number - 1, number + number / 2 + 1);
-  return Turned(c, knob, std::max(value, knob.least));
+  return SetNumber(field, std::max(value, field.least));
 }
 
 }  // namespace
 
-std::optional<Case> Mend(Draw& draw, Case c, const Expression& where, const Chip& chip,
-                         int64_t max_elements) {
+std::optional<Case> EditUntilMatch(Draw& draw, Case c, const Expression& where, const Chip& chip,
+                                   int64_t max_elements) {
   const std::vector<int64_t> numbers = where.Numbers();
   double progress = Progress(where, c);
-  for (int change = 0; change < kChangesToMend; ++change) {
-    Case changed = Changed(draw, c, numbers, chip);
+  for (int change = 0; change < kEditsToMatch; ++change) {
+    Case changed = Apply(c, DrawEditTowards(draw, c, numbers, chip));
     if (EffortOf(changed) > max_elements) continue;
     const double now = Progress(where, changed);
     if (now < progress || HasEmptyTensor(changed) || !Validity(changed, chip).ok()) continue;

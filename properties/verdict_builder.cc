@@ -1,4 +1,4 @@
-#include "properties/judge.h"
+#include "properties/verdict_builder.h"
 
 #include <utility>
 
@@ -6,32 +6,33 @@ namespace tilefuzz {
 
 using Kind = Problem::Kind;
 
-bool Judge::Checks(Property property) {
+bool VerdictBuilder::Checks(Property property) {
   if (Wants(property)) verdict_.checked.Add(property);
   return Wants(property);
 }
 
-bool Judge::Fail(Property property, std::string message, std::string detail, Outcome otherwise) {
+bool VerdictBuilder::Fail(Property property, std::string message, std::string detail,
+                          Outcome otherwise) {
   if (!Checks(property)) return End(otherwise, std::move(message), std::move(detail));
   verdict_.property = property;
   verdict_.stage = stage_;
   return End(Outcome::kFail, std::move(message), std::move(detail));
 }
 
-bool Judge::End(Outcome outcome, std::string message, std::string detail) {
+bool VerdictBuilder::End(Outcome outcome, std::string message, std::string detail) {
   verdict_.outcome = outcome;
   verdict_.message = std::move(message);
   verdict_.detail = std::move(detail);
   return false;
 }
 
-void Judge::Survived() {
+void VerdictBuilder::NoteReturned() {
   if (target_.isolated) Checks(Property::kNoCrash);
-  if (target_.isolated || target_.is_model) Checks(Property::kTerminates);
+  if (target_.detects_hangs) Checks(Property::kTerminates);
 }
 
-bool Judge::Meet(const Problem& problem, const Standing& standing) {
-  if (!problem.program.empty()) Blame(problem.program);
+bool VerdictBuilder::HandleProblem(const Problem& problem, const CallValidity& validity) {
+  if (!problem.program.empty()) SetStage(problem.program);
   const auto fail = [&](Property property) {
     return Fail(property, problem.message, problem.detail, Outcome::kError);
   };
@@ -47,50 +48,50 @@ bool Judge::Meet(const Problem& problem, const Standing& standing) {
       return fail(Property::kTerminates);
     case Kind::kMemoryViolation:
     case Kind::kNotATensor:
-      if (standing.kind != Standing::Kind::kInvalid) {
+      if (validity.kind != CallValidity::Kind::kInvalid) {
         return fail(problem.kind == Kind::kNotATensor ? Property::kShape : Property::kMemorySafe);
       }
-      return Fail(Property::kRefusesInvalid, Cat("an invalid call was accepted: ", standing.reason),
+      return Fail(Property::kRefusesInvalid, Cat("an invalid call was accepted: ", validity.reason),
                   problem.message, Outcome::kError);
     case Kind::kOutOfL1:
     case Kind::kOutOfDram:
-      return MeetOutOfMemory(problem, standing);
+      return HandleOutOfMemory(problem, validity);
     case Kind::kRefused:
     case Kind::kInternalError:
       break;
   }
-  return MeetRefusal(problem, standing);
+  return HandleRefusal(problem, validity);
 }
 
-bool Judge::MeetOnDownload(const Problem& problem, Property property) {
+bool VerdictBuilder::HandleDownloadProblem(const Problem& problem, Property property) {
   if (problem.kind != Kind::kRefused && problem.kind != Kind::kInternalError)
-    return Meet(problem, {});
+    return HandleProblem(problem, {});
   return Fail(property, Cat("the tensor cannot be read back: ", problem.message), problem.detail,
               Outcome::kError);
 }
 
-bool Judge::MeetRefusal(const Problem& problem, const Standing& standing) {
-  Survived();
-  if (standing.is_valid() && problem.kind == Kind::kInternalError) {
+bool VerdictBuilder::HandleRefusal(const Problem& problem, const CallValidity& validity) {
+  NoteReturned();
+  if (validity.is_valid() && problem.kind == Kind::kInternalError) {
     return Fail(Property::kAcceptsValid,
                 Cat("a valid call met an internal error: ", problem.message), problem.detail,
                 Outcome::kRefused);
   }
-  if (standing.kind == Standing::Kind::kValid) {
+  if (validity.kind == CallValidity::Kind::kValid) {
     return Fail(Property::kAcceptsValid, Cat("a valid call was refused: ", problem.message),
                 problem.detail, Outcome::kRefused);
   }
-  if (standing.kind == Standing::Kind::kInvalid) Checks(Property::kRefusesInvalid);
-  if (standing.kind == Standing::Kind::kOutsideDomain) {
+  if (validity.kind == CallValidity::Kind::kInvalid) Checks(Property::kRefusesInvalid);
+  if (validity.kind == CallValidity::Kind::kOutsideDomain) {
     Checks(Property::kAcceptsValid);
     verdict_.beyond_target = true;
   }
   return End(Outcome::kRefused, problem.message, problem.detail);
 }
 
-bool Judge::MeetOutOfMemory(const Problem& problem, const Standing& standing) {
-  Survived();
-  if (standing.is_valid() && (problem.kind == Kind::kOutOfL1 ? must_fit_.l1 : must_fit_.dram)) {
+bool VerdictBuilder::HandleOutOfMemory(const Problem& problem, const CallValidity& validity) {
+  NoteReturned();
+  if (validity.is_valid() && (problem.kind == Kind::kOutOfL1 ? must_fit_.l1 : must_fit_.dram)) {
     return Fail(Property::kFits, problem.message, problem.detail, Outcome::kOutOfMemory);
   }
   return End(Outcome::kOutOfMemory, problem.message, problem.detail);

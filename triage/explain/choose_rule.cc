@@ -1,4 +1,4 @@
-#include "triage/explain/choice.h"
+#include "triage/explain/choose_rule.h"
 
 #include <algorithm>
 #include <array>
@@ -7,19 +7,19 @@
 namespace tilefuzz {
 namespace {
 
-constexpr Weights kBrief = {.pass = 0.5, .clause = 0.015};
+constexpr Weights kShort = {.pass = 0.5, .clause = 0.015};
 // With fewer, even a true clause rests on a case or two.
 constexpr size_t kFewestRowsToPrune = 200;
 
 // As multiples of the weights with which the rule was fitted. Each fit starts from the one before:
-// down from the fitted rule to the brief one, and up again, which often ends somewhere better.
+// down from the fitted rule to the short one, and up again, which often ends somewhere better.
 constexpr auto kStepsDown = std::to_array<Weights>({{1, 1}, {0.6, 0.7}, {1.5, 2}, {0.8, 3}});
 constexpr auto kStepsUp = std::to_array<Weights>({{0.8, 6}, {1.3, 3}, {1, 1.2}});
 
 // In units of the chance that a rule is tolerable.
-constexpr double kWorthOfPlainClause = 0.011;
+constexpr double kCostOfSimpleClause = 0.011;
 
-// Another run's share may differ by a good part of what is tolerable, and is more often worse.
+// Measured error rates vary between runs, and more often get worse than better.
 double ChanceOfBeingWithin(double share, double tolerable) {
   return 1 / (1 + std::exp((share / tolerable - 0.78) / 0.15));
 }
@@ -37,15 +37,15 @@ double WorthOf(const Contender& contender, Table& table) {
   const double all_misses = ShareOutside(inside, table.failed());
   return ChanceOfBeingWithin(passes, kTolerablePasses) *
              ChanceOfBeingWithin(misses, kTolerableMisses) -
-         passes - (misses + all_misses) - kWorthOfPlainClause * CostOf(rule, table.terms());
+         passes - (misses + all_misses) - kCostOfSimpleClause * CostOf(rule, table.terms());
 }
 
 }  // namespace
 
-Rule BriefRule(Table& table, const Rule& fitted) {
+Rule ShortRule(Table& table, const Rule& fitted) {
   if (table.rows() < kFewestRowsToPrune) return fitted;
-  Rule brief = FitRoundRules(table, fitted, {&kBrief, 1}).front();
-  // A branch that lies mostly outside is no patch on the brief rule, but a rarer mistake.
+  Rule brief = FitRoundRules(table, fitted, {&kShort, 1}).front();
+  // A branch that lies mostly outside describes a second, rarer bug, and is kept.
   for (const Conjunction& branch : fitted) {
     if (ShareOutside(table.Where(brief), table.Where(branch) & table.failed()) > 0.5)
       brief.push_back(branch);
@@ -53,22 +53,22 @@ Rule BriefRule(Table& table, const Rule& fitted) {
   return brief;
 }
 
-Rule ChooseRule(Notebook& notebook, const Rule& fitted, const Weights& weights, int64_t cases) {
+Rule ChooseRule(ExperimentLog& log, const Rule& fitted, const Weights& weights, int64_t cases) {
   std::vector<Weights> ladder;
   const auto scaled = [&](const Weights& step) {
     return Weights{weights.pass * step.pass, weights.clause * step.clause};
   };
   std::ranges::transform(kStepsDown, std::back_inserter(ladder), scaled);
-  ladder.push_back(kBrief);
+  ladder.push_back(kShort);
   std::ranges::transform(kStepsUp, std::back_inserter(ladder), scaled);
   std::vector<Contender> contenders;
-  for (Rule& rule : FitRoundRules(notebook.table(), fitted, ladder)) {
+  for (Rule& rule : FitRoundRules(log.table(), fitted, ladder)) {
     if (std::ranges::count(contenders, rule, &Contender::rule) == 0)
       contenders.push_back({std::move(rule)});
   }
   for (Contender& contender : contenders)
-    contender.passes = notebook.DrawInside(contender.rule, cases / std::ssize(ladder));
-  const auto worth = [&](const Contender& each) { return WorthOf(each, notebook.table()); };
+    contender.passes = log.DrawInside(contender.rule, cases / std::ssize(ladder));
+  const auto worth = [&](const Contender& each) { return WorthOf(each, log.table()); };
   return std::ranges::max(contenders, {}, worth).rule;
 }
 

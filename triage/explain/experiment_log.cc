@@ -1,7 +1,8 @@
-#include "triage/explain/notebook.h"
+#include "triage/explain/experiment_log.h"
 
 #include <algorithm>
 
+#include "generators/edits/case_checks.h"
 #include "generators/steering/case_stream.h"
 
 namespace tilefuzz {
@@ -16,34 +17,34 @@ constexpr int64_t kAttemptsToSteer = 12;
 
 }  // namespace
 
-Notebook::Notebook(const Case& failure, Trials& trials)
+ExperimentLog::ExperimentLog(const Case& failure, Trials& trials)
     : trials_(trials), table_(TermsFor(trials.op())) {
   Record(failure, true, Origin::kAimed);
 }
 
-void Notebook::Add(const Failure& known) {
+void ExperimentLog::Add(const Failure& known) {
   const Result result = trials_.Judge(known.c, known.verdict);
-  if (result.showing == Showing::kBug)
+  if (result.outcome == TrialOutcome::kBug)
     Record(UpToStep(known.c, result.step), true, Origin::kUnbiased);
 }
 
-Showing Notebook::TryVaried(const Case& c) {
-  return !trials_.done() && trials_.IsFair(c) ? Try(c, Origin::kAimed) : Showing::kNothing;
+TrialOutcome ExperimentLog::TryVaried(const Case& c) {
+  return !trials_.done() && trials_.IsWorthRunning(c) ? Try(c, Origin::kAimed)
+                                                      : TrialOutcome::kUnknown;
 }
 
-void Notebook::DrawUnbiased(int64_t cases, const CaseMix& mix, const Conjunction& envelope) {
+void ExperimentLog::DrawUnbiased(int64_t cases, const CaseMix& mix, const Conjunction& within) {
   if (cases <= 0 || trials_.done()) return;
-  DrawFrom(trials_.Drawing(Text({envelope}), kAttemptsAtOneCase / 2, mix), cases,
-           Origin::kUnbiased);
+  DrawFrom(trials_.Drawing(Text({within}), kAttemptsAtOneCase / 2, mix), cases, Origin::kUnbiased);
 }
 
-void Notebook::DrawWhere(const std::string& condition, int64_t cases) {
+void ExperimentLog::DrawWhere(const std::string& condition, int64_t cases) {
   if (cases <= 0 || trials_.done()) return;
   DrawFrom(trials_.Drawing(condition, kAttemptsAtOneCase / 2, trials_.mix()), cases,
            Origin::kAimed);
 }
 
-double Notebook::DrawInside(const Rule& rule, int64_t cases) {
+double ExperimentLog::DrawInside(const Rule& rule, int64_t cases) {
   if (cases <= 0 || trials_.done()) return 0;
   const size_t first = table_.rows();
   const std::optional<Generator> generator = trials_.Drawing(Text(rule), 2 * kAttemptsAtOneCase);
@@ -55,13 +56,13 @@ double Notebook::DrawInside(const Rule& rule, int64_t cases) {
   } else {
     DrawFrom(generator, steered, Origin::kInside);
   }
-  // A rule whose cases can hardly be drawn has not been borne out.
-  constexpr double kDoubt = 0.3;
+  // A rule whose cases can hardly be drawn is not confirmed.
+  constexpr double kAssumedPasses = 0.3;
   const RowSet drawn = table_.RowsFrom(first);
-  return ((drawn - table_.failed()).Count() + kDoubt) / (drawn.Count() + kDoubt);
+  return ((drawn - table_.failed()).Count() + kAssumedPasses) / (drawn.Count() + kAssumedPasses);
 }
 
-bool Notebook::AdoptSymptoms(const Rule& rule) {
+bool ExperimentLog::AdoptSymptoms(const Rule& rule) {
   const RowSet unbiased = table_.unbiased();
   const double usual = (table_.Where(rule).CountShared(unbiased) + 1.0) / (unbiased.Count() + 2);
   const Expression condition = ParseCondition(Text(rule)).value();
@@ -81,11 +82,11 @@ bool Notebook::AdoptSymptoms(const Rule& rule) {
          }) > 0;
 }
 
-std::string Notebook::Text(const Rule& rule) const {
+std::string ExperimentLog::Text(const Rule& rule) const {
   return TextOf(rule, trials_.op().name, table_.terms());
 }
 
-void Notebook::Record(const Case& c, bool failed, Origin origin) {
+void ExperimentLog::Record(const Case& c, bool failed, Origin origin) {
   const std::vector<TracedStep> traced = Trace(c);
   table_.Add({c, traced.size() - 1, traced.back()}, failed, origin == Origin::kUnbiased);
   cases_.push_back(c);
@@ -93,27 +94,27 @@ void Notebook::Record(const Case& c, bool failed, Origin origin) {
 
 // Only a case that `--where` drew counts against a rule by being refused or empty: no other such
 // case would ever be drawn for it.
-Showing Notebook::Try(const Case& c, Origin origin) {
+TrialOutcome ExperimentLog::Try(const Case& c, Origin origin) {
   const bool is_new = !trials_.WasRun(c);
   const Result result = trials_.Run(c);
-  if (!is_new || result.showing == Showing::kNothing) return result.showing;
+  if (!is_new || result.outcome == TrialOutcome::kUnknown) return result.outcome;
   const Case ran = UpToStep(c, result.step);
-  if (result.showing == Showing::kOtherBug) {
+  if (result.outcome == TrialOutcome::kOtherBug) {
     other_bugs_[result.signature].emplace_back(ran, origin);
-  } else if (result.showing == Showing::kBug || origin == Origin::kInside ||
+  } else if (result.outcome == TrialOutcome::kBug || origin == Origin::kInside ||
              CouldShowBug(ran, result)) {
-    Record(ran, result.showing == Showing::kBug, origin);
+    Record(ran, result.outcome == TrialOutcome::kBug, origin);
   }
-  return result.showing;
+  return result.outcome;
 }
 
-bool Notebook::CouldShowBug(const Case& c, const Result& result) const {
-  if (result.showing == Showing::kDeclined) return trials_.declining_tells();
+bool ExperimentLog::CouldShowBug(const Case& c, const Result& result) const {
+  if (result.outcome == TrialOutcome::kRefused) return trials_.refusal_counts_as_pass();
   return !HasEmptyTensor(c) || HasEmptyTensor(cases_[0]);
 }
 
-int64_t Notebook::DrawFrom(const std::optional<Generator>& generator, int64_t cases,
-                           Origin origin) {
+int64_t ExperimentLog::DrawFrom(const std::optional<Generator>& generator, int64_t cases,
+                                Origin origin) {
   int64_t attempts = 0;
   const int64_t most_attempts = kAttemptsPerCase * cases + kAttemptsAtOneCase;
   for (; generator && cases > 0 && attempts < most_attempts && !trials_.done(); --cases) {
@@ -123,7 +124,7 @@ int64_t Notebook::DrawFrom(const std::optional<Generator>& generator, int64_t ca
   return attempts;
 }
 
-void Notebook::DrawSteered(const Generator& generator, int64_t cases) {
+void ExperimentLog::DrawSteered(const Generator& generator, int64_t cases) {
   const CaseStream stream(generator, kExperimentSeed + next_index_++, /*steers=*/true);
   for (int64_t index = 0; index < cases && !trials_.done(); ++index) {
     const absl::StatusOr<Case> c = stream.At(index);

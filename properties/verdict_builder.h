@@ -1,4 +1,4 @@
-// Keeps the verdict while a case runs: which properties were checked, and what a target's problem
+// Builds the verdict while a case runs: which properties were checked, and what a target's problem
 // means for the call that met it.
 #pragma once
 
@@ -9,11 +9,11 @@
 
 namespace tilefuzz {
 
-// What the oracle makes of a call, before the target has its turn.
-struct Standing {
+// Whether a call is valid, by the reference, before the target is given it.
+struct CallValidity {
   enum class Kind : uint8_t {
     kValid,
-    kOutsideDomain,  // Valid, but the target does not claim it.
+    kOutsideDomain,  // Valid, but the target does not say that it supports it.
     kInvalid,
     kUnspecified,  // The target may refuse it or carry it out.
   };
@@ -24,24 +24,24 @@ struct Standing {
   std::string reason;  // Why it is invalid.
 };
 
-// The memories in which a request plainly fits, so that running out of one is the target's fault.
+// The memories in which a request clearly fits, so that running out of one is the target's fault.
 struct MustFit {
   bool l1 = false;
   bool dram = false;
 };
 
 // The methods that return bool say whether the case goes on.
-class Judge {
+class VerdictBuilder {
  public:
-  Judge(const TargetInfo& target, PropertySet wanted) : target_(target), wanted_(wanted) {}
+  VerdictBuilder(const TargetInfo& target, PropertySet wanted) : target_(target), wanted_(wanted) {}
 
   Verdict& verdict() { return verdict_; }
   bool Wants(Property property) const { return wanted_.Has(property); }
   // Notes that the property is being checked, if it is wanted.
   bool Checks(Property property);
 
-  // Names who is to blame for what happens next.
-  void Blame(std::string_view stage) { stage_ = stage; }
+  // The stage of any failure that follows.
+  void SetStage(std::string_view stage) { stage_ = stage; }
 
   // Holds for the next upload or call, and for reading back what it made.
   void Require(MustFit must_fit) { must_fit_ = must_fit; }
@@ -53,14 +53,14 @@ class Judge {
   bool End(Outcome outcome, std::string message, std::string detail = "");
 
   // The target carried out a request, or did not.
-  void Survived();
-  bool Meet(const Problem& problem, const Standing& standing);
+  void NoteReturned();
+  bool HandleProblem(const Problem& problem, const CallValidity& validity);
   // A problem while reading a tensor back breaks `property`, unless it is a crash or the like.
-  bool MeetOnDownload(const Problem& problem, Property property);
+  bool HandleDownloadProblem(const Problem& problem, Property property);
 
  private:
-  bool MeetRefusal(const Problem& problem, const Standing& standing);
-  bool MeetOutOfMemory(const Problem& problem, const Standing& standing);
+  bool HandleRefusal(const Problem& problem, const CallValidity& validity);
+  bool HandleOutOfMemory(const Problem& problem, const CallValidity& validity);
 
   const TargetInfo& target_;
   PropertySet wanted_;

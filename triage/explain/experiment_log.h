@@ -1,4 +1,4 @@
-// Runs the experiments of one explanation, and writes down what each showed.
+// Runs the experiments of one explanation, and records their outcomes.
 #pragma once
 
 #include <map>
@@ -14,23 +14,23 @@ namespace tilefuzz {
 // No run's seed, so that a run is an independent test of a rule.
 inline constexpr uint64_t kExperimentSeed = uint64_t{1} << 60;
 
-class Notebook {
+class ExperimentLog {
  public:
   // `failure` ends with the step that fails, and becomes row 0.
-  Notebook(const Case& failure, Trials& trials);
+  ExperimentLog(const Case& failure, Trials& trials);
 
   void Add(const Failure& known);
-  // Gives kNothing if the case is not a fair one to run.
-  Showing TryVaried(const Case& c);
+  // Gives kUnknown if the case is not worth running.
+  TrialOutcome TryVaried(const Case& c);
 
   // Each runs at most `cases`, and fewer if they are hard to draw.
-  void DrawUnbiased(int64_t cases, const CaseMix& mix, const Conjunction& envelope = {});
+  void DrawUnbiased(int64_t cases, const CaseMix& mix, const Conjunction& within = {});
   void DrawWhere(const std::string& condition, int64_t cases);
   // As `--where` draws them. Returns the share that passed.
   double DrawInside(const Rule& rule, int64_t cases);
 
-  // Another failure is a symptom of this bug if it keeps to the rule far more than passes do.
-  // Returns whether any became rows.
+  // Another failure is a symptom of this bug if it meets the rule far more often than passing cases
+  // do. Returns whether any became rows.
   bool AdoptSymptoms(const Rule& rule);
 
   Table& table() { return table_; }
@@ -41,7 +41,7 @@ class Notebook {
   enum class Origin : uint8_t { kUnbiased, kInside, kAimed };
 
   void Record(const Case& c, bool failed, Origin origin);
-  Showing Try(const Case& c, Origin origin);
+  TrialOutcome Try(const Case& c, Origin origin);
   bool CouldShowBug(const Case& c, const Result& result) const;
   // Returns how many attempts it took.
   int64_t DrawFrom(const std::optional<Generator>& generator, int64_t cases, Origin origin);

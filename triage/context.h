@@ -1,4 +1,4 @@
-// Where a failure is studied: shrinking, confirming and explaining all try cases here.
+// A failure, and what confirming, shrinking and explaining need in order to run more cases.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ inline const std::string& FailingOp(const Failure& failure) {
 struct Lab {
   Target& target;
   CheckOptions options;
-  // Once it says so, work ends early with the best result so far.
+  // Once it returns true, work ends with the best result so far.
   std::function<bool()> stop = [] { return false; };
   // The failures that a known issue accounts for. They say nothing about a new one, which must not
   // shrink into them.

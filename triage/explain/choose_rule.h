@@ -1,8 +1,8 @@
 // Where no rule is exact, chooses among longer and shorter ones.
 #pragma once
 
+#include "triage/explain/experiment_log.h"
 #include "triage/explain/learner.h"
-#include "triage/explain/notebook.h"
 
 namespace tilefuzz {
 
@@ -13,10 +13,10 @@ inline constexpr double kTolerableMisses = 0.1;
 
 // The condition under which the mistake is made, without the clauses that only say when data or
 // rounding happens to hide it. Runs no case.
-Rule BriefRule(Table& table, const Rule& fitted);
+Rule ShortRule(Table& table, const Rule& fitted);
 
-// Tries rules from `fitted` down to the brief one on `cases` new cases in all, and takes the
+// Tries rules from `fitted` down to the short one on `cases` new cases in all, and takes the
 // shortest that is likely to be tolerable.
-Rule ChooseRule(Notebook& notebook, const Rule& fitted, const Weights& weights, int64_t cases);
+Rule ChooseRule(ExperimentLog& log, const Rule& fitted, const Weights& weights, int64_t cases);
 
 }  // namespace tilefuzz

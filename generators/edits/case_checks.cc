@@ -1,0 +1,51 @@
+#include "generators/edits/case_checks.h"
+
+#include <algorithm>
+
+#include "ops/spec/call.h"
+
+namespace tilefuzz {
+
+absl::Status Validity(const Case& c, const Chip& chip) {
+  for (const Input& tensor : c.tensors)
+    RETURN_IF_ERROR(ResolvePlacement(tensor.spec, chip).status());
+  for (const TracedStep& step : Trace(c)) {
+    RETURN_IF_ERROR(step.inferred.status());
+    RETURN_IF_ERROR(CheckHostInputs(*step.op, step.call));
+    RETURN_IF_ERROR(ResolvePlacement(step.inferred->output, chip).status());
+  }
+  return absl::OkStatus();
+}
+
+bool HasEmptyTensor(const Case& c) {
+  const auto is_empty = [](const Input& x) { return x.spec.shape.elements() == 0; };
+  if (std::ranges::any_of(c.tensors, is_empty)) return true;
+  const absl::StatusOr<Inferred> last = Trace(c).back().inferred;
+  return last.ok() && last->output.shape.elements() == 0;
+}
+
+int64_t EffortOf(const Case& c) {
+  int64_t effort = 0;
+  const auto add = [&](const Shape& shape) {
+    effort =
+        std::max({effort, shape.elements(), PaddedShapeOf({shape}).elements() / kPaddedPerElement});
+  };
+  for (const Input& tensor : c.tensors) add(tensor.spec.shape);
+  for (const TracedStep& step : Trace(c)) {
+    if (!step.inferred.ok()) break;
+    add(step.inferred->output.shape);
+    effort = std::max(effort, step.inferred->work / kWorkPerElement);
+  }
+  return effort;
+}
+
+std::string UnusedName(const Case& c, int skipped) {
+  for (int n = 0;; ++n) {
+    std::string name = n < 26 ? std::string(1, static_cast<char>('a' + n)) : Cat("t", n);
+    const bool is_used =
+        c.FindTensor(name) != nullptr || std::ranges::count(c.steps, name, &Step::output) > 0;
+    if (!is_used && skipped-- == 0) return name;
+  }
+}
+
+}  // namespace tilefuzz

@@ -1,0 +1,21 @@
+// Edits that turn a call of a real network into one near it. Any may leave the case invalid.
+#pragma once
+
+#include <string>
+
+#include "core/case/case.h"
+#include "ops/spec/draw.h"
+
+namespace tilefuzz {
+
+// Changes one or a few of: a size, a dtype, a layout, an input's memory, what is asked of the
+// output.
+Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_values);
+
+// About halves the largest dim of the largest tensor, and keeps its remainder modulo 32.
+Case WithLargestDimHalved(Case c);
+
+// "x.dtype bfloat16 -> float32; ...", of two cases with the same steps. Empty if only data differs.
+std::string DescribeDifferences(const Case& before, const Case& after);
+
+}  // namespace tilefuzz

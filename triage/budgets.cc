@@ -1,0 +1,38 @@
+#include "triage/budgets.h"
+
+#include <algorithm>
+
+namespace tilefuzz {
+namespace {
+
+constexpr double kSecondsPerHang = 10;     // A worker's timeout is at least about that.
+constexpr double kSecondsPerCrash = 0.05;  // To start a fresh worker.
+constexpr int kMostToShrink = 4000;
+constexpr int kMostToExplain = 2000;
+
+}  // namespace
+
+Budgets BudgetsFor(const TargetInfo& target, const Verdict& verdict) {
+  double cost = target.seconds_per_case;
+  if (target.isolated && verdict.property == Property::kTerminates)
+    cost = std::max(cost, kSecondsPerHang);
+  if (target.isolated && verdict.property == Property::kNoCrash)
+    cost = std::max(cost, kSecondsPerCrash);
+  const auto cases_in = [&](double seconds, int least, int most) {
+    return static_cast<int>(std::clamp<double>(seconds / cost, least, most));
+  };
+  Budgets budgets = {.confirm_tries = cases_in(1, 1, 3),
+                     .earlier_cases = cases_in(4, 4, 24),
+                     .shrink = cases_in(30, 12, kMostToShrink),
+                     .root = cases_in(7.5, 3, kMostToShrink),
+                     .explain = 24 + cases_in(30, 0, kMostToExplain - 24),
+                     .retries = cases_in(45, 100, 3000)};
+  // Cases of `fits` are huge, and slow to plan.
+  const int most = (verdict.property == Property::kFits ? 3 : 6) * kMostToExplain;
+  budgets.explain_one =
+      budgets.explain < kMostToExplain ? budgets.explain : cases_in(90, kMostToExplain, most);
+  budgets.is_ample = budgets.root == kMostToShrink;
+  return budgets;
+}
+
+}  // namespace tilefuzz
