@@ -68,9 +68,9 @@ BaselineChange ChangeToPass(const Behaviour& before, const Behaviour& now, bool 
   if (before.output && now.output && before.output != now.output) {
     return BaselineChange::kOutputChanged;
   }
-  const bool sees_less = (before.output && !now.output) ||
-                         (wants_values && before.judged_values && !now.judged_values);
-  return sees_less ? BaselineChange::kNotChecked : BaselineChange::kNone;
+  const bool checks_less = (before.output && !now.output) ||
+                           (wants_values && before.judged_values && !now.judged_values);
+  return checks_less ? BaselineChange::kNotChecked : BaselineChange::kNone;
 }
 
 }  // namespace

@@ -26,9 +26,9 @@ struct Behaviour {
   Outcome outcome = Outcome::kPass;
   int step = 0;
   std::optional<Property> property;
-  std::string message;  // The stable words of a failure.
+  std::string message;  // A failure's message, reduced by StableWords.
   bool judged_values = false;
-  std::optional<Output> output;  // Of a pass, if the target describes it.
+  std::optional<Output> output;  // Set for a pass, if the target describes its output.
 };
 
 Behaviour BehaviourOf(const Verdict& verdict);
@@ -38,19 +38,19 @@ std::string ToString(const Behaviour& behaviour);
 
 struct BaselineRecord {
   Behaviour behaviour;
-  std::vector<std::string> properties;  // If not all were checked.
-  // Only the first case of a file has these, so that another release changes few lines.
+  std::vector<std::string> properties;  // Those checked; empty means all.
+  // Stored only with a file's first case, so that a new release changes few lines.
   std::string target;
   std::string version;
 };
 
-// The case's line in the file, without its end.
+// The case's line in the file, without the newline.
 std::string BaselineLine(Case c, const BaselineRecord& record);
 
 // Nothing if the case is not from a baseline.
 absl::StatusOr<std::optional<BaselineRecord>> BaselineRecordOf(const Case& c);
 
-// The first three are for the worse.
+// The first three are regressions.
 enum class BaselineChange : uint8_t {
   kBroke,
   kNowRefused,
@@ -58,7 +58,7 @@ enum class BaselineChange : uint8_t {
   kNotChecked,
   kFixed,
   kNowAccepted,
-  kEndsOtherwise,  // It did not pass, and now does not in another way that is no worse.
+  kEndsOtherwise,  // Still not passing, in a different way that is no worse.
   kNone,
 };
 

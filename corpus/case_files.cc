@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Hidden files are an editor's or an archiver's.
+// Hidden files belong to editors and archivers, and are skipped.
 bool HoldsCases(const fs::path& path) {
   return (HasExtension(path.native(), ".json") || HasExtension(path.native(), ".jsonl")) &&
          !path.filename().string().starts_with('.') && !IsResultOfRun(path);
@@ -40,7 +40,7 @@ absl::Status FindFiles(const fs::path& folder, std::set<fs::path>& entered,
     } else if (HoldsCases(path)) {
       files.push_back(path);
     } else if (error && !path.filename().string().starts_with('.')) {
-      // A link to nowhere may have been one to a folder of cases.
+      // A dangling link may have pointed to a folder of cases.
       status.Update(Invalid(path.string(), ": ", error.message()));
     }
   }
@@ -58,9 +58,9 @@ bool IsBlankOrComment(const std::string& line) {
          absl::StartsWith(text, "#");
 }
 
-// What is wrong with a whole .jsonl file, if this line shows it. Reading on would only give an
+// A problem with the whole .jsonl file that this line reveals. Reading further would repeat the
 // error for every line.
-std::optional<std::string> WhyNotToReadOn(const std::string& line, int64_t number) {
+std::optional<std::string> WholeFileProblem(const std::string& line, int64_t number) {
   if (std::ssize(line) > kMaxDocumentBytes) {
     return Cat("is over the limit of ", kMaxDocumentBytes >> 20, " MiB");
   }
@@ -128,7 +128,7 @@ std::optional<CaseText> CaseFiles::NextLine() {
   if (!lines_.is_open()) return std::nullopt;
   for (std::string text; ReadLine(lines_, text); text.clear()) {
     CaseText next = {lines_path_, ++line_, std::string()};
-    if (const std::optional<std::string> why = WhyNotToReadOn(text, line_)) {
+    if (const std::optional<std::string> why = WholeFileProblem(text, line_)) {
       lines_.close();
       next.text = Invalid(next.Origin(), ": ", *why, "; the rest of the file is not read");
       return next;
@@ -137,9 +137,9 @@ std::optional<CaseText> CaseFiles::NextLine() {
     next.text = std::move(text);
     return next;
   }
-  const bool broke = lines_.bad();
+  const bool read_failed = lines_.bad();
   lines_.close();
-  if (broke) return CaseText{lines_path_, 0, FileError(lines_path_)};
+  if (read_failed) return CaseText{lines_path_, 0, FileError(lines_path_)};
   return std::nullopt;
 }
 

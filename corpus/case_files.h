@@ -32,7 +32,7 @@ class CaseFiles {
  public:
   explicit CaseFiles(std::span<const std::string> paths) : pending_(paths.begin(), paths.end()) {}
 
-  // Nothing once all have been read. What cannot be read comes as a text with an error.
+  // Returns nullopt at the end. An unreadable file gives a CaseText whose `text` is an error.
   std::optional<CaseText> Next();
 
  private:
@@ -47,7 +47,7 @@ class CaseFiles {
 
 inline constexpr int64_t kMaxStateBytes = int64_t{1} << 30;
 
-// Whether it is the state.json or summary.json of a run's folder, which lie beside cases.
+// Whether the file is a run's state.json or summary.json, which are not cases.
 bool IsResultOfRun(const std::filesystem::path& file);
 
 // The one case in a file.

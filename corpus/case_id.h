@@ -1,4 +1,4 @@
-// Names a case by what it does.
+// A stable id for a case, computed from its contents.
 #pragma once
 
 #include <string>

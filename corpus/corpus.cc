@@ -7,7 +7,7 @@ namespace tilefuzz {
 namespace {
 
 // Whether `holds(old, wanted)` for the outcome, the shape and the padded shape.
-bool ForEachPart(const Expectation& old, const Expectation& wanted, const auto& holds) {
+bool HoldsForAllFields(const Expectation& old, const Expectation& wanted, const auto& holds) {
   return holds(old.outcome, wanted.outcome) && holds(old.shape, wanted.shape) &&
          holds(old.padded_shape, wanted.padded_shape);
 }
@@ -30,15 +30,15 @@ absl::StatusOr<CorpusEntry> Corpus::Add(const Case& c) {
   const auto agrees = [](const auto& old, const auto& wanted) {
     return !old || !wanted || *old == *wanted;
   };
-  const auto says_as_much = [](const auto& old, const auto& wanted) { return old || !wanted; };
+  const auto is_covered = [](const auto& old, const auto& wanted) { return old || !wanted; };
   const std::string id = CaseId(c);
   std::vector<Saved>& same_calls = by_id_[id];
   for (const Saved& saved : same_calls) {
-    if (ForEachPart(saved.expect, c.expect, agrees)) continue;
+    if (HoldsForAllFields(saved.expect, c.expect, agrees)) continue;
     return Invalid(saved.path.string(), " has the same calls and a different `expect`");
   }
   for (const Saved& saved : same_calls) {
-    if (ForEachPart(saved.expect, c.expect, says_as_much)) return CorpusEntry{saved.path};
+    if (HoldsForAllFields(saved.expect, c.expect, is_covered)) return CorpusEntry{saved.path};
   }
 
   std::string stem = SafeFileName(c.name);

@@ -17,13 +17,13 @@ struct CorpusEntry {
   bool is_new = false;
 };
 
-// While it lives, no other process adds to the folder.
+// Locks the folder against other writers for its lifetime.
 class Corpus {
  public:
   static absl::StatusOr<Corpus> Open(const std::filesystem::path& folder);
 
-  // Saves the case under its name, unless the corpus has the same calls on the same tensors, and
-  // expects no less of them. Fails if it expects something else. Never changes a file.
+  // Saves the case under its name, unless an equal case already has the same or a stricter
+  // `expect`. Fails if the expectations conflict. Never overwrites a file.
   absl::StatusOr<CorpusEntry> Add(const Case& c);
 
  private:

@@ -1,4 +1,4 @@
-// Replays the corpus on the model, a test a file, and holds each fault to its saved case.
+// Replays each corpus file on the device model, and checks that each fault fails its saved case.
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Cases, files of them, chips, and the traces from which cases are imported.
+// Harnesses for cases, case files, chips and imported traces.
 #include <algorithm>
 
 #include "core/case/limits.h"
@@ -51,7 +51,8 @@ bool IsQuickWithValues(const Case& c) {
 void RequireModelIsRight(const Case& c, const Chip& chip) {
   static const std::unique_ptr<Target> model = MakeModelTarget();
   const Verdict verdict = Check(c, *model, {.chip = &chip, .shapes_only = !IsQuickWithValues(c)});
-  Require(!verdict.failed(), Cat("the model with no fault is right: ", verdict.FullMessage()));
+  Require(!verdict.failed(),
+          Cat("the device model passes without faults: ", verdict.FullMessage()));
 }
 
 // What `replay`, `show`, `export` and `shrink` do.
@@ -63,13 +64,13 @@ void UseCase(const Case& c) {
   if (!CheckLimits(c, /*shapes_only=*/true).ok()) return;
   RequireModelIsRight(c, chip);
   if (!CheckLimits(c, /*shapes_only=*/false).ok()) return;
-  // One of these for each input keeps the harness quick. An export computes the case's values.
-  const size_t lot = SavedText(c).size();
-  if (lot % 3 == 0) {
-    const std::optional<Case> simpler = SimplerCases(c, chip, lot / 3).Next();
+  // Each input gets only one of these, to keep the harness fast. An export computes values.
+  const size_t choice = SavedText(c).size();
+  if (choice % 3 == 0) {
+    const std::optional<Case> simpler = SimplerCases(c, chip, choice / 3).Next();
     if (simpler) RequireSavesTheSame(*simpler);
   } else if (c.shapes_only || IsQuickWithValues(c)) {
-    (lot % 3 == 1 ? BugReport : PytestFile)(c, ReadFound(c), chip);
+    (choice % 3 == 1 ? BugReport : PytestFile)(c, ReadFound(c), chip);
   }
 }
 

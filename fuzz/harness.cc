@@ -29,12 +29,12 @@ constexpr auto kHarnesses = std::to_array<Harness>({
 
 std::span<const Harness> AllHarnesses() { return kHarnesses; }
 
-void Require(bool holds, std::string_view promise) {
-  if (!holds) throw std::logic_error(Cat("not so: ", promise));
+void Require(bool holds, std::string_view invariant) {
+  if (!holds) throw std::logic_error(Cat("invariant broken: ", invariant));
 }
 
-void Require(const absl::Status& status, std::string_view promise) {
-  if (!status.ok()) Require(false, Cat(promise, ": ", MessageOf(status)));
+void Require(const absl::Status& status, std::string_view invariant) {
+  if (!status.ok()) Require(false, Cat(invariant, ": ", MessageOf(status)));
 }
 
 const fs::path& ScratchFolder() {

@@ -1,6 +1,6 @@
-// A harness for each parser that we wrote. It takes any bytes, does with what loads all that is
-// cheap to do, and throws if a promise is broken. It starts no process, and opens no file outside
-// ScratchFolder(). docs/developing.md tells how they are run.
+// Fuzz harnesses for tilefuzz's own parsers. Each takes arbitrary bytes, runs cheap operations on
+// whatever loads, and throws if an invariant is broken. None starts a process or opens a file
+// outside ScratchFolder(). docs/developing.md says how to run them.
 #pragma once
 
 #include <filesystem>
@@ -48,10 +48,10 @@ std::span<const Harness> AllHarnesses();
 
 // What follows is for the harnesses themselves.
 
-void Require(bool holds, std::string_view promise);
-void Require(const absl::Status& status, std::string_view promise);
+void Require(bool holds, std::string_view invariant);
+void Require(const absl::Status& status, std::string_view invariant);
 
-// This process's own. It is removed when the process ends.
+// A temporary folder, removed when the process exits.
 const std::filesystem::path& ScratchFolder();
 // Writes the file there, and gives its path.
 std::string ScratchFile(std::string_view name, std::string_view contents);
@@ -59,7 +59,7 @@ std::string ScratchFile(std::string_view name, std::string_view contents);
 // The contents of the files at or under these paths, in path order, but for READMEs.
 Seeds ReadSeeds(std::initializer_list<std::filesystem::path> paths);
 
-// Small ones, of every op.
+// One small case of each op.
 const std::vector<Case>& SampleCases();
 
 std::string SavedText(const Case& c);

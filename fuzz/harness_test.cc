@@ -16,7 +16,7 @@ class Parser : public testing::TestWithParam<Harness> {
   }
 };
 
-TEST_P(Parser, KeepsItsPromisesOnSeedsAndTheirMutants) {
+TEST_P(Parser, KeepsItsInvariantsOnSeedsAndTheirMutants) {
   constexpr int kMutants = 200;
   const Seeds seeds = GetParam().seeds();
   for (const std::string& seed : seeds) EXPECT_TRUE(Loads(seed)) << Printable(seed);
@@ -33,8 +33,8 @@ TEST_P(Parser, KeepsItsPromisesOnSeedsAndTheirMutants) {
   EXPECT_LT(loaded, kMutants);
 }
 
-// fuzz/regressions/<harness>-<what was wrong> is an input that once broke a promise.
-TEST(Regressions, StayMended) {
+// fuzz/regressions/<harness>-<what was wrong> is an input that once broke an invariant.
+TEST(Regressions, StayFixed) {
   for (const auto& file : std::filesystem::directory_iterator("fuzz/regressions")) {
     const std::string name = file.path().filename();
     const auto harness =

@@ -41,21 +41,21 @@ Parts ItemsOf(std::string_view text) {
   return items;
 }
 
-// Of a member, its key. Of a plain entry, nothing.
+// An object member's key; empty for a list entry.
 std::string_view KeyOf(std::string_view item) {
   item.remove_prefix(std::min(item.find_first_not_of(" \n"), item.size()));
   const size_t end = item.find_first_of(":=[{");
   return end == std::string_view::npos ? "" : item.substr(0, end + 1);
 }
 
-// `none` is where an insertion would go, if there is no such part.
+// A random part that `suits`, or else an empty view at the start of `none`.
 template <typename Suits>
 std::string_view AnyOf(Parts parts, Suits suits, std::string_view none, Draw& draw) {
   std::erase_if(parts, [&](std::string_view part) { return !suits(part); });
   return parts.empty() ? none.substr(0, 0) : parts[draw.Between(0, std::ssize(parts) - 1)];
 }
 
-std::string_view AnyStretch(std::string_view text, Draw& draw) {
+std::string_view AnySubstring(std::string_view text, Draw& draw) {
   return text.substr(draw.Between(0, std::ssize(text)), draw.LogBetween(1, 64) - 1);
 }
 
@@ -91,8 +91,8 @@ std::string Mutate(std::string_view text, std::string_view donor, Draw& draw) {
     return with(name, draw.Percent(30) ? OddText(draw) : AnyOf(WordsOf(donor), is_name, "", draw));
   }
   if (roll < 56) {
-    const std::string_view stretch = AnyStretch(text, draw);
-    return with(stretch, draw.Percent(50) ? OddText(draw) : AnyStretch(donor, draw));
+    const std::string_view substring = AnySubstring(text, draw);
+    return with(substring, draw.Percent(50) ? OddText(draw) : AnySubstring(donor, draw));
   }
   const std::string_view item = AnyOf(ItemsOf(text), any, text, draw);
   if (roll < 66) {

@@ -1,5 +1,5 @@
-// Changes to a text that mostly leave its syntax whole, so that they reach what lies behind the
-// parser. They know no format: only numbers, words, and items between commas and brackets.
+// Text mutations that mostly keep the syntax valid, so that they reach the code behind the parser.
+// They know only numbers, words, and items between commas and brackets.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// A run's state, and what `report`, `merge`, `diff`, `known add` and `--resume` do with one.
+// The harness for state.json, and for `report`, `merge`, `diff`, `known add` and `--resume` on it.
 #include "fuzz/harness.h"
 #include "reports/html/html.h"
 #include "reports/junit.h"
@@ -19,7 +19,7 @@ void RequireSavesTheSame(const RunState& state) {
   Require(SavedText(*again) == saved, "a saved state loads as the same state");
 }
 
-void Tell(const RunState& state) {
+void WriteAllReports(const RunState& state) {
   const std::vector<Finding> findings = FindingsOf(state);
   for (const Finding& finding : findings) {
     DescribeFinding(state, finding, "run");
@@ -78,7 +78,7 @@ bool FuzzRunState(std::string_view text) {
   const absl::StatusOr<RunState> state = ParseRunState(text);
   if (!state.ok()) return false;
   RequireSavesTheSame(*state);
-  Tell(*state);
+  WriteAllReports(*state);
   Merge(*state);
   Compare(*state);
   return true;

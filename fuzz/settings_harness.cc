@@ -1,4 +1,4 @@
-// What a user writes to direct a run: expressions, sweeps and known issues.
+// Harnesses for expressions, sweep files and known issues.
 #include <algorithm>
 
 #include "core/file.h"
@@ -11,7 +11,7 @@
 namespace tilefuzz::fuzz {
 namespace {
 
-// A pin that turned down the value of a step that meets the expression would hide that step.
+// If a pin rejected a value of a step that matches the expression, that step could never be drawn.
 void RequirePinsAdmit(const std::vector<Pin>& pins, const StepView& step) {
   for (const Pin& pin : pins) {
     const Feature* feature = FindFeature(pin.feature);

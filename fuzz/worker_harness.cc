@@ -1,6 +1,6 @@
-// What a worker sends. An input is either the bytes on its socket, or the JSON of its messages, one
-// a line, which mutations keep intact more often. The messages answer for a target on which a case
-// is checked, so the properties meet whatever a worker can describe.
+// The harness for worker replies. An input is either raw socket bytes or one JSON message per line,
+// which survives mutation more often. The messages are played back as a target's replies while a
+// case is checked, so the checks see anything that a worker can describe.
 #include <sys/socket.h>
 
 #include <deque>
@@ -43,7 +43,7 @@ class ScriptedTarget final : public Target {
   }
 
  private:
-  // The script goes round, since a case may be run again.
+  // The replies repeat, since a case may be run again.
   const Message& NextReply() { return replies_[next_++ % replies_.size()]; }
 
   Answer<Handle> NextTensor() {
@@ -74,7 +74,7 @@ std::deque<Message> ReadFrames(std::string_view bytes) {
   }
 }
 
-// One that has a small "shape" gets zeros to fill it.
+// A message with a small "shape" gets zeros as its data.
 std::deque<Message> ReadLines(std::string_view text) {
   std::deque<Message> messages;
   for (const absl::string_view line : absl::StrSplit(std::string(text), '\n', absl::SkipEmpty())) {

@@ -1,5 +1,5 @@
-# tilefuzz::tilefuzz, the one library that outside projects link. It holds the objects of every
-# layer, so that the layers and their headers stay ours to change.
+# tilefuzz::tilefuzz, the only library that outside projects link. It bundles the objects of every
+# layer, so that the layers and their headers stay private.
 get_property(layers GLOBAL PROPERTY TILEFUZZ_LIBRARIES)
 list(REMOVE_ITEM layers tilefuzz_properties_testing)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)

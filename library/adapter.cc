@@ -5,6 +5,7 @@
 
 #include "library/translate.h"
 #include "targets/worker/log.h"
+#include "targets/worker/messages.h"
 
 namespace tilefuzz_v1 {
 namespace {
@@ -15,15 +16,12 @@ using tilefuzz::Handle;
 using tilefuzz::Problem;
 using Kind = Problem::Kind;
 
-// The first line tells one failure from another. A backtrace often follows it.
+// Only the first line identifies the failure. A backtrace often follows it.
 Problem ProblemOf(Kind kind, const std::exception& error) {
-  const std::string text = tilefuzz::WithoutNoise(error.what());
-  const size_t line_end = text.find('\n');
-  return {kind, text.substr(0, line_end),
-          line_end == std::string::npos ? "" : text.substr(line_end + 1)};
+  return tilefuzz::ProblemFromText(kind, tilefuzz::WithoutNoise(error.what()));
 }
 
-// Runs the user's code, and says what its exception means.
+// Runs the user's code, and turns its exceptions into Problems.
 template <typename Body>
 auto Guarded(Body body) -> decltype(body()) {
   try {

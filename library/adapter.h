@@ -1,4 +1,4 @@
-// Puts a target of the public header behind the interface that the properties use.
+// Adapts a target of the public header to the internal Target interface.
 #pragma once
 
 #include "targets/target.h"

@@ -67,7 +67,7 @@ absl::StatusOr<Result> Run(AnyTarget& target, const tilefuzz::Suite& suite,
   ASSIGN_OR_RETURN(
       tilefuzz::RunPlan plan,
       tilefuzz::PlanRun({.seed = static_cast<uint64_t>(options.seed), .suites = {suite}}, {}));
-  // Kernels have no way to run without data, but they can run a case that was saved without.
+  // C++ targets always need values, so shapes-only cases are run with them.
   for (tilefuzz::Case& c : plan.inputs[0].saved) c.shapes_only = false;
   tilefuzz::Runner runner(std::move(plan), [&](const tilefuzz::TargetChoice& /*named*/) {
     return tilefuzz::TargetPool::Start([&] { return Adapt(target, options.trace); }, 1);

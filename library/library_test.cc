@@ -31,25 +31,25 @@ HostTensor Relu(HostTensor x) {
 // A relu, with whatever a test does to it.
 class Kernels : public tilefuzz::HostTarget {
  public:
-  using Mishap = std::function<void(const Step& step, HostTensor& output)>;
+  using Hook = std::function<void(const Step& step, HostTensor& output)>;
 
-  explicit Kernels(Mishap mishap, tilefuzz::Claims claims = {.ops = {"relu"}})
-      : HostTarget(std::move(claims)), mishap_(std::move(mishap)) {}
+  explicit Kernels(Hook hook, tilefuzz::Claims claims = {.ops = {"relu"}})
+      : HostTarget(std::move(claims)), hook_(std::move(hook)) {}
 
   HostTensor Call(const Step& step, const Inputs& inputs) override {
     HostTensor output = Relu(*inputs[0]);
-    mishap_(step, output);
+    hook_(step, output);
     return output;
   }
 
  private:
-  Mishap mishap_;
+  Hook hook_;
 };
 
 void Nothing(const Step& /*step*/, HostTensor& /*output*/) {}
 
 template <typename Error>
-Kernels::Mishap Throws(Error error) {
+Kernels::Hook Throws(Error error) {
   return [=](const Step&, HostTensor&) { throw error; };
 }
 
@@ -135,9 +135,9 @@ TEST(Library, FindsShrinksAndReplaysAPlantedBug) {
 
   const SavedCase saved(result.findings[0].json);
   EXPECT_THAT(tilefuzz::Replay(buggy, saved.folder()), FailsWith("values", "1 of 33 elements"));
-  Device mended(Device::Bug::kNone);
+  Device fixed(Device::Bug::kNone);
   for (const Result& clean :
-       {tilefuzz::Replay(mended, saved.folder()), tilefuzz::Fuzz(mended, options)}) {
+       {tilefuzz::Replay(fixed, saved.folder()), tilefuzz::Fuzz(fixed, options)}) {
     EXPECT_TRUE(clean.ok) << clean.report;
   }
 }
@@ -153,8 +153,8 @@ TEST(Library, ChecksWhatATargetDescribes) {
 
 TEST(Library, JudgesExceptionsAndMalformedTensors) {
   const SavedCase saved = CaseOf(R"("op": "relu")");
-  const auto replay = [&](const Kernels::Mishap& mishap, const std::string& domain = "") {
-    Kernels kernels(mishap, {.ops = {"relu"}, .domain = domain});
+  const auto replay = [&](const Kernels::Hook& hook, const std::string& domain = "") {
+    Kernels kernels(hook, {.ops = {"relu"}, .domain = domain});
     return tilefuzz::Replay(kernels, saved.folder());
   };
   EXPECT_THAT(replay(Throws(std::runtime_error("no"))), FailsWith("accepts_valid", "refused: no"));
@@ -197,7 +197,7 @@ TEST(Library, IsNotOkUnlessAllWasCheckedAndAsExpected) {
   };
   const Result unchecked = replay(CaseOf(R"("op": "exp")"));
   EXPECT_FALSE(unchecked.ok);
-  EXPECT_THAT(unchecked.report, HasSubstr("no case was really checked"));
+  EXPECT_THAT(unchecked.report, HasSubstr("no case was checked"));
   const Result missed = replay(CaseOf(R"("op": "relu")", R"("expect": {"shape": [6]},)"));
   EXPECT_FALSE(missed.ok);
   EXPECT_THAT(missed.report, HasSubstr("not as expected"));

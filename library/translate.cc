@@ -94,8 +94,6 @@ Step ToPublic(const tilefuzz::Step& step) {
   return call;
 }
 
-// This and the next go through the worker's messages, so that a target in C++ is held to the same
-// checks as one in Python.
 Answer<tilefuzz::TargetInfo> FromPublic(const Claims& claims) {
   Json domain = Json::object();
   for (const std::string& op : claims.ops) {

@@ -1,5 +1,5 @@
-// Between the public header's plain values and the library's own. What a target says is put to the
-// readers of the worker protocol, so that C++ and Python targets meet the same checks.
+// Converts between the public header's types and the internal ones. Values from a target go through
+// the worker protocol's readers, so that C++ and Python targets are validated alike.
 #pragma once
 
 #include "targets/target.h"

@@ -14,7 +14,7 @@ namespace tilefuzz {
 namespace {
 
 // Fewer refusals than this may be the nearly valid cases that a run draws on purpose.
-constexpr int64_t kRefusalsThatCount = 10;
+constexpr int64_t kMinRefusals = 10;
 
 std::vector<Finding> FailingIn(const RunState& run) {
   std::vector<Finding> findings = FindingsOf(run);
@@ -55,18 +55,18 @@ struct RetriedCase {
   Property broke;  // In the run that found the case.
 };
 
-// Tries the finding's cases on the other run's target, until one gives a result that `is_telling`.
-// Gives that, or else the first case's.
+// Replays the finding's cases on the other run's target. Returns the first result that
+// `is_decisive`, or else the first case's.
 std::optional<RetriedCase> ReplayOn(const DiffSide& other, const Finding& finding,
                                     const RunState& its_run,
-                                    const std::function<bool(const RetriedCase&)>& is_telling) {
+                                    const std::function<bool(const RetriedCase&)>& is_decisive) {
   std::optional<RetriedCase> first;
   for (const auto [c, broke] : CasesOf(finding)) {
     const std::optional<Lab> lab = other.lab(CounterpartOf(finding, its_run, other.run), *c);
     if (!lab) return std::nullopt;
     lab->target.Restart();
     RetriedCase replayed = {Retry(*c, RecurrenceOf(its_run, finding), *lab), broke};
-    if (is_telling(replayed)) return replayed;
+    if (is_decisive(replayed)) return replayed;
     if (!first) first = std::move(replayed);
   }
   return first;
@@ -81,14 +81,14 @@ Change ChangeShownBy(const RetriedCase& replayed) {
       (verdict.beyond_target || verdict.outcome == Outcome::kOutOfMemory)) {
     return Change::kNewlyRefused;
   }
-  // No call that returns has crashed or hung, whatever else its target can observe.
-  const bool looked = verdict.outcome == Outcome::kRefused || verdict.checked.Has(broke) ||
-                      broke <= Property::kAcceptsValid;
-  return looked && retried.enough ? Change::kFixed : Change::kNotSeen;
+  // A call that returned did not crash or hang, whichever properties its target can check.
+  const bool was_checked = verdict.outcome == Outcome::kRefused || verdict.checked.Has(broke) ||
+                           broke <= Property::kAcceptsValid;
+  return was_checked && retried.enough ? Change::kFixed : Change::kNotSeen;
 }
 
-// What became of a finding of the earlier run.
-RunDiff::Entry FateOf(const Finding& finding, const RunState& earlier, const DiffSide& later) {
+// Classifies a finding of the earlier run.
+RunDiff::Entry ClassifyOld(const Finding& finding, const RunState& earlier, const DiffSide& later) {
   const auto is_not_fixed = [](const RetriedCase& x) { return ChangeShownBy(x) != Change::kFixed; };
   if (const std::optional<RetriedCase> replayed = ReplayOn(later, finding, earlier, is_not_fixed)) {
     return {ChangeShownBy(*replayed), finding, false, replayed->retried.verdict};
@@ -99,8 +99,8 @@ RunDiff::Entry FateOf(const Finding& finding, const RunState& earlier, const Dif
   return {is_fixed ? Change::kFixed : Change::kNotSeen, finding};
 }
 
-// A run may have had no time to study a finding, without which it cannot be compared.
-void StudyOn(const DiffSide& later, size_t suite, Finding& finding) {
+// Triages a finding that its run had no time for, since comparing needs the result.
+void TriageOn(const DiffSide& later, size_t suite, Finding& finding) {
   const std::optional<Lab> lab = later.lab(suite, finding.best.c);
   if (!lab || (finding.effects && !finding.effects->empty())) return;
   Failure failure = {finding.best.c, Check(finding.best.c, lab->target, lab->options)};
@@ -119,27 +119,27 @@ bool HasBranchOutside(const Finding& finding, const Finding& old) {
          });
 }
 
-// `old` is a copy that may be studied, as is `finding`.
+// May triage both findings in place, so pass copies.
 BugMatch MatchOn(const DiffSide& later, Finding& finding, Finding& old) {
   if (finding.status == FindingStatus::kKnown && finding.id == old.id) return BugMatch::kSame;
   BugMatch match = MatchFindings(finding, old, /*by_rules=*/true);
-  const auto cannot_be_studied = [](const Finding& x) {
+  const auto cannot_be_triaged = [](const Finding& x) {
     return x.confirmation.reproduces == Reproduces::kFlaky ||
            x.confirmation.reproduces == Reproduces::kAfterEarlierCases;
   };
-  if (match == BugMatch::kMaybe && cannot_be_studied(finding) && cannot_be_studied(old)) {
+  if (match == BugMatch::kMaybe && cannot_be_triaged(finding) && cannot_be_triaged(old)) {
     return BugMatch::kSame;
   }
   if (match == BugMatch::kMaybe) {
-    StudyOn(later, finding.suite, finding);
-    StudyOn(later, finding.suite, old);
+    TriageOn(later, finding.suite, finding);
+    TriageOn(later, finding.suite, old);
     match = MatchFindings(finding, old, /*by_rules=*/true);
   }
   return match == BugMatch::kSame && HasBranchOutside(finding, old) ? BugMatch::kMaybe : match;
 }
 
-// Of a finding that matches none of the earlier run, which may only have missed it.
-RunDiff::Entry OriginOf(const Finding& finding, const RunState& later, const DiffSide& earlier) {
+// Classifies a later finding that matches no earlier one. The earlier run may just have missed it.
+RunDiff::Entry ClassifyNew(const Finding& finding, const RunState& later, const DiffSide& earlier) {
   const auto is_new = [](const RetriedCase& x) {
     return !x.retried.verdict.failed() || IsNewHarm(*x.retried.verdict.property, x.broke);
   };
@@ -152,7 +152,7 @@ RunDiff::Entry OriginOf(const Finding& finding, const RunState& later, const Dif
 std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& later) {
   const Coverage before = earlier.Total().coverage;
   const Coverage after = later.Total().coverage;
-  const auto taken = [&](const Coverage::Counts& counts) {
+  const auto accepted = [&](const Coverage::Counts& counts) {
     return CountOf(counts, Fate::kPassed) + CountOf(counts, Fate::kPlanned);
   };
   std::vector<std::string> conditions;
@@ -161,9 +161,9 @@ std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& l
       for (const Trait trait : aspect.traits) {
         const Coverage::Counts was = before.CountsOf(op, trait);
         const Coverage::Counts is = after.CountsOf(op, trait);
-        if (taken(was) > CountOf(was, Fate::kRefused) &&
-            taken(is) + CountOf(is, Fate::kFailed) == 0 &&
-            CountOf(is, Fate::kRefused) >= kRefusalsThatCount) {
+        if (accepted(was) > CountOf(was, Fate::kRefused) &&
+            accepted(is) + CountOf(is, Fate::kFailed) == 0 &&
+            CountOf(is, Fate::kRefused) >= kMinRefusals) {
           conditions.push_back(Cat("op == ", op, " && ", TraitNames()[trait]));
         }
       }
@@ -176,20 +176,22 @@ std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& l
 
 RunDiff DiffRuns(const DiffSide& earlier, const DiffSide& later) {
   std::vector<Finding> before = FailingIn(earlier.run);
-  std::vector<RunDiff::Entry> fates;
-  fates.reserve(before.size());
-  for (const Finding& finding : before) fates.push_back(FateOf(finding, earlier.run, later));
+  std::vector<RunDiff::Entry> old_entries;
+  old_entries.reserve(before.size());
+  for (const Finding& finding : before)
+    old_entries.push_back(ClassifyOld(finding, earlier.run, later));
 
   RunDiff diff = {.refused_calls = RefusedCalls(earlier.run, later.run)};
   std::vector<bool> is_listed(before.size());  // As a finding of the later run.
   for (const Finding& finding : FailingIn(later.run)) {
-    Finding studied = finding;
+    Finding triaged = finding;
     bool was_found_before = false;
     std::string resembles;
     for (size_t i = 0; i < before.size(); ++i) {
       // A bug whose own case no longer fails is not this one, however alike they look.
-      if (fates[i].change == Change::kFixed || fates[i].change == Change::kNewlyRefused) continue;
-      const BugMatch match = MatchOn(later, studied, before[i]);
+      if (old_entries[i].change == Change::kFixed || old_entries[i].change == Change::kNewlyRefused)
+        continue;
+      const BugMatch match = MatchOn(later, triaged, before[i]);
       if (match == BugMatch::kMaybe) resembles = before[i].id;
       if (match != BugMatch::kSame) continue;
       was_found_before = true;
@@ -197,11 +199,11 @@ RunDiff DiffRuns(const DiffSide& earlier, const DiffSide& later) {
     }
     RunDiff::Entry& entry = diff.findings.emplace_back(
         was_found_before ? RunDiff::Entry{Change::kStillFailing, finding, true}
-                         : OriginOf(finding, later.run, earlier));
+                         : ClassifyNew(finding, later.run, earlier));
     if (entry.change == Change::kNew && !entry.replayed) entry.resembles = resembles;
   }
-  for (size_t i = 0; i < fates.size(); ++i) {
-    if (!is_listed[i]) diff.findings.push_back(std::move(fates[i]));
+  for (size_t i = 0; i < old_entries.size(); ++i) {
+    if (!is_listed[i]) diff.findings.push_back(std::move(old_entries[i]));
   }
   std::ranges::stable_sort(diff.findings, {}, &RunDiff::Entry::change);
   return diff;

@@ -1,5 +1,5 @@
-// What changed between two runs. Runs draw different cases, so a finding that one lacks proves
-// nothing until its case has been replayed there.
+// Compares two runs. They draw different cases, so a finding that is missing from one run counts as
+// new or fixed only after its case is replayed on that run's target.
 #pragma once
 
 #include <array>
@@ -36,7 +36,7 @@ struct RunDiff {
 
 struct DiffSide {
   const RunState& run;
-  // For checking a case on the target of one of the run's suites. Nothing if that cannot be done.
+  // Gives access to the target of one of the run's suites, or nullopt if it is unavailable.
   std::function<std::optional<Lab>(size_t suite, const Case&)> lab;
 };
 

@@ -9,22 +9,22 @@
 namespace tilefuzz {
 namespace {
 
-// Failures that end in one way, and are excused one by one.
-struct CasesSeen {
+// Failures with the same property and message, which an entry lists by case id.
+struct FailureGroup {
   Verdict verdict;
   std::set<std::string> ops;
   std::set<std::string> ids;
 };
 
-CasesSeen& SeenLike(const Verdict& verdict, std::vector<CasesSeen>& all) {
-  const auto alike = std::ranges::find_if(all, [&](const CasesSeen& seen) {
-    return seen.verdict.property == verdict.property &&
-           StableWords(seen.verdict.message) == StableWords(verdict.message);
+FailureGroup& GroupFor(const Verdict& verdict, std::vector<FailureGroup>& all) {
+  const auto group = std::ranges::find_if(all, [&](const FailureGroup& other) {
+    return other.verdict.property == verdict.property &&
+           StableWords(other.verdict.message) == StableWords(verdict.message);
   });
-  return alike == all.end() ? all.emplace_back(CasesSeen{verdict}) : *alike;
+  return group == all.end() ? all.emplace_back(FailureGroup{verdict}) : *group;
 }
 
-// Those that lie in the run's folder. A branch is taken to fail as the root does.
+// The failures saved in the run's folder. A rule's branches are assumed to fail like the root.
 std::vector<Failure> SavedFailures(const Finding& finding) {
   std::vector<Failure> failures = {finding.best};
   for (const Finding::Member& member : finding.members) failures.push_back(member.best);
@@ -54,24 +54,24 @@ absl::StatusOr<std::vector<KnownIssue>> EntriesFor(const RunState& state, const 
     return absl::OkStatus();
   };
 
-  std::vector<CasesSeen> seen;
+  std::vector<FailureGroup> groups;
   for (const Finding::Member& member : finding.members) {
     for (const std::string& condition : member.scope.conditions) {
       RETURN_IF_ERROR(add(condition, member.best.verdict));
       entries.back().passed_ids = member.scope.passed_ids;
     }
     if (member.unscoped_ids.empty()) continue;
-    CasesSeen& alike = SeenLike(member.best.verdict, seen);
-    alike.ops.insert(member.ops.begin(), member.ops.end());
-    alike.ids.insert(member.unscoped_ids.begin(), member.unscoped_ids.end());
+    FailureGroup& group = GroupFor(member.best.verdict, groups);
+    group.ops.insert(member.ops.begin(), member.ops.end());
+    group.ids.insert(member.unscoped_ids.begin(), member.unscoped_ids.end());
   }
   for (const Failure& failure : SavedFailures(finding)) {
     if (FindKnownIssue(entries, failure.c, failure.verdict) != nullptr) continue;
-    CasesSeen& alike = SeenLike(failure.verdict, seen);
-    alike.ops.insert(FailingOp(failure));
-    alike.ids.insert(CaseId(failure.c));
+    FailureGroup& group = GroupFor(failure.verdict, groups);
+    group.ops.insert(FailingOp(failure));
+    group.ids.insert(CaseId(failure.c));
   }
-  for (CasesSeen& each : seen) {
+  for (FailureGroup& each : groups) {
     RETURN_IF_ERROR(add(OpClause(each.ops), each.verdict));
     entries.back().only = std::move(each.ids);
   }

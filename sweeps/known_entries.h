@@ -1,4 +1,4 @@
-// The known issues that `known add` writes for a finding.
+// Builds the known-issue entries that `known add` writes for a finding.
 #pragma once
 
 #include <set>
@@ -10,8 +10,8 @@
 
 namespace tilefuzz {
 
-// They account for the finding's saved cases and the failures that the run kept a note of. Where
-// no rule was borne out, they excuse only those.
+// The entries cover the finding's saved cases and the failures that the run recorded. Without a
+// confirmed rule, they cover only those exact cases.
 absl::StatusOr<std::vector<KnownIssue>> EntriesFor(const RunState& state, const Finding& finding,
                                                    const std::string& link);
 

@@ -43,7 +43,7 @@ std::optional<Retried> Run(const Replay& replay, Target& target, const Study& st
   return Retry(*replay.c, once ? Recurrence() : replay.issue->recurrence, lab);
 }
 
-std::vector<const Case*> PassedCasesInReach(const KnownIssue& issue) {
+std::vector<const Case*> PassedCasesMatching(const KnownIssue& issue) {
   std::vector<const Case*> cases;
   for (const Case& c : issue.passed_cases) {
     if (issue.only.empty() && HoldsAtEnd(issue.condition, c)) cases.push_back(&c);
@@ -51,7 +51,7 @@ std::vector<const Case*> PassedCasesInReach(const KnownIssue& issue) {
   return cases;
 }
 
-bool WasMet(const KnownIssue& issue, const Study& study) {
+bool WasMatched(const KnownIssue& issue, const Study& study) {
   return std::ranges::any_of(study.suites, [&](const SearchedSuite& suite) {
     return std::ranges::any_of(suite.state.symptoms, [&](const Symptom& symptom) {
       return symptom.IsOfKind(issue.id, /*is_known=*/true);
@@ -59,8 +59,8 @@ bool WasMet(const KnownIssue& issue, const Study& study) {
   });
 }
 
-// A case that no longer fails says nothing if the property was not looked at, or if the call is now
-// refused and should not be.
+// A case that no longer fails proves no fix if the property was not checked, or if the call is now
+// wrongly refused.
 bool ShowsAFix(const KnownIssue& issue, const Retried& retried) {
   const Verdict& verdict = retried.verdict;
   const auto checked = [&](Property property) { return verdict.checked.Has(property); };
@@ -79,8 +79,8 @@ Failure FormerFailure(const KnownIssue& issue) {
 }  // namespace
 
 void FindGrownIssues(const Study& study) {
-  const std::vector<Replay> replays = ReplaysOf(study, PassedCasesInReach);
-  if (!replays.empty()) study.listener.on_phase("Replaying the cases that known issues saw pass");
+  const std::vector<Replay> replays = ReplaysOf(study, PassedCasesMatching);
+  if (!replays.empty()) study.listener.on_phase("Replaying the passing cases of known issues");
   const auto run = [&](const Replay& replay, Target& target) {
     return Run(replay, target, study, /*once=*/true);
   };
@@ -100,7 +100,7 @@ void FindGrownIssues(const Study& study) {
 
 void FindFixedIssues(const Study& study) {
   const std::vector<Replay> replays = ReplaysOf(study, [&](const KnownIssue& issue) {
-    const bool may_be_fixed = issue.c && !issue.properties.empty() && !WasMet(issue, study);
+    const bool may_be_fixed = issue.c && !issue.properties.empty() && !WasMatched(issue, study);
     return may_be_fixed ? std::vector{&*issue.c} : std::vector<const Case*>();
   });
   std::set<const Replay*> fixed;
@@ -119,14 +119,14 @@ void FindFixedIssues(const Study& study) {
       .IgnoreError();
 
   // Every case of an id must have passed.
-  std::set<std::string> settled;
+  std::set<std::string> skipped_ids;
   for (const Replay& replay : replays) {
-    if (!fixed.contains(&replay)) settled.insert(replay.issue->id);
+    if (!fixed.contains(&replay)) skipped_ids.insert(replay.issue->id);
   }
   study.listener.change([&] {
     for (const SearchedSuite& suite : study.suites) suite.state.fixed.clear();
     for (const auto& [suite, issue, c] : replays) {
-      if (!settled.insert(issue->id).second) continue;
+      if (!skipped_ids.insert(issue->id).second) continue;
       suite->state.fixed.push_back({issue->id, issue->link, FormerFailure(*issue)});
     }
   });

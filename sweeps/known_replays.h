@@ -1,4 +1,4 @@
-// Replays the cases that known issues hold: to see which are fixed, and which have grown.
+// Replays the cases stored in known issues, to find issues that are fixed or now break more cases.
 #pragma once
 
 #include <vector>
@@ -7,11 +7,11 @@
 
 namespace tilefuzz {
 
-// The cases that passed when an entry was written, and that now fail as it describes. They go to
-// the first suite that has the entry and their ops.
+// Finds cases that passed when an entry was written and now fail as it describes. Each is reported
+// as a Miss of the first suite that has the entry and one of the case's ops.
 void FindGrownIssues(const Study& study);
 
-// Tries each known issue that is about a suite's ops, and that no failure has met.
+// Replays each known issue for a suite's ops that no failure of this run matched.
 void FindFixedIssues(const Study& study);
 
 }  // namespace tilefuzz

@@ -10,14 +10,12 @@ namespace tilefuzz {
 namespace {
 
 // A rule is trusted if this many calls that meet it have failed, and nearly none has passed.
-constexpr int64_t kFewestFailures = 20;
-constexpr int64_t kFewestFreshFailures = 10;
-constexpr int64_t kFailuresForEachPass = 19;
+constexpr int64_t kMinFailures = 20;
+constexpr int64_t kMinFreshFailures = 10;
+constexpr int64_t kFailuresPerPass = 19;
 constexpr size_t kPassedCasesKept = 3;
 
-bool NearlyAllFailed(int64_t failed, int64_t passed) {
-  return failed >= kFailuresForEachPass * passed;
-}
+bool NearlyAllFailed(int64_t failed, int64_t passed) { return failed >= kFailuresPerPass * passed; }
 
 // The cases of a suite that passed, drawn again as they are needed.
 class Passes {
@@ -25,7 +23,7 @@ class Passes {
   explicit Passes(const SearchedSuite& suite)
       : cases_(*suite.live.cases), indices_(suite.state.tally.passed.Indices()) {}
 
-  // Until `visit` returns false. Says whether it was not cut off.
+  // Stops when `visit` returns false. Returns false if the run was cut off.
   bool ForEach(const std::function<bool(int64_t index, const Case&)>& visit) {
     for (size_t i = 0; i < indices_.size(); ++i) {
       if (IsCutOff()) return false;
@@ -43,16 +41,16 @@ class Passes {
 
 struct Candidate {
   Expression condition;
-  int64_t fresh_failures = 0;  // That the rule's own test saw under this very condition.
+  int64_t fresh_failures = 0;  // Seen while the rule was tested, with exactly this condition.
 };
 
-// The rule was tested on one op. For others it has only the evidence of this suite, so it keeps to
-// the suite's `where`.
+// The rule was tested on one op. For other ops the only evidence is this suite's, so the condition
+// is also limited to the suite's `where`.
 std::optional<Candidate> CandidateFor(const Symptom& symptom, const Explanation& rule,
                                       const Suite& suite) {
   const int64_t failed = rule.evidence.inside_failed;
   const absl::StatusOr<Expression> parsed = ParseCondition(rule.condition);
-  if (!parsed.ok() || failed < kFewestFreshFailures ||
+  if (!parsed.ok() || failed < kMinFreshFailures ||
       !NearlyAllFailed(failed, rule.evidence.inside - failed)) {
     return std::nullopt;
   }
@@ -75,7 +73,7 @@ bool HoldsAnywhere(const Expression& condition, const Case& c) {
   return false;
 }
 
-// Takes the condition into the scope, if the search bears it out.
+// Adds the condition to the symptom's scope, if the search's results confirm it.
 void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& passes,
                   Symptom& symptom) {
   std::vector<Symptom::Sighting> sightings = symptom.sightings;
@@ -90,7 +88,7 @@ void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& p
       std::min(PassedCases::kFirst, has_all ? kSeedLimit : sightings.back().index + 1);
   int64_t passed = 0;
   std::set<std::string> passed_ids;
-  const bool is_whole = passes.ForEach([&](int64_t index, const Case& c) {
+  const bool completed = passes.ForEach([&](int64_t index, const Case& c) {
     const auto has_op = [&](const Step& step) { return symptom.ops.contains(step.op); };
     if (std::ranges::any_of(c.steps, has_op) && HoldsAnywhere(candidate.condition, c)) {
       passed += index < end ? 1 : 0;
@@ -101,7 +99,7 @@ void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& p
   const int64_t compared = std::ranges::count_if(
       sightings, [&](const Symptom::Sighting& x) { return x.in_scope && x.index < end; });
   const int64_t failed = std::ranges::count(sightings, true, &Symptom::Sighting::in_scope);
-  if (!is_whole || failed + candidate.fresh_failures < kFewestFailures ||
+  if (!completed || failed + candidate.fresh_failures < kMinFailures ||
       !NearlyAllFailed(compared + candidate.fresh_failures, passed)) {
     return;
   }
@@ -127,7 +125,7 @@ std::vector<Case> FewThatPassed(const Symptom& symptom, const Explanation* rule,
   return few;
 }
 
-// Its own, or that of the same bug in another suite.
+// The cause's own rule, or that of the same bug in another suite.
 const Explanation* RuleFor(const SuiteCause& each, std::span<const SuiteCause> all) {
   if (const Explanation* own = RuleOf(each.cause)) return own;
   for (const SuiteCause& other : all) {

@@ -1,12 +1,12 @@
-// Works out how far the known issue for each new symptom may reach: no further than was seen to
-// fail.
+// Decides which calls a known-issue entry for each new symptom may cover: only kinds that were seen
+// to fail.
 #pragma once
 
 #include "sweeps/triage.h"
 
 namespace tilefuzz {
 
-// Runs no case, but draws those of the search again.
+// Regenerates the search's cases, but does not run them.
 void FindScopes(const Study& study);
 
 }  // namespace tilefuzz

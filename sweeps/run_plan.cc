@@ -5,7 +5,7 @@
 namespace tilefuzz {
 namespace {
 
-// By its name, so that adding a suite does not change the cases of the others.
+// Derived from the suite's name, so that adding a suite does not change the cases of the others.
 uint64_t SeedOf(const Suite& suite, uint64_t seed_of_run) {
   return suite.name.empty() ? seed_of_run : StableHash(Cat(seed_of_run, " ", suite.name)) >> 32;
 }

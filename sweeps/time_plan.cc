@@ -7,7 +7,7 @@ namespace {
 
 // With saving the results, these stay within the 1.2 times the limit and 20 s that the manual
 // promises.
-constexpr double kMoreSecondsToStudy = 10;
+constexpr double kExtraTriageSeconds = 10;
 constexpr double kCutOffFactor = 1.1;
 constexpr double kSecondsBeforeCutOff = 14;
 
@@ -21,14 +21,14 @@ TimePlan::TimePlan(Clock::time_point start, std::optional<std::chrono::milliseco
   left_ = std::max(*limit_ - seconds_spent, 0.0);
 }
 
-Clock::time_point TimePlan::SearchEnd(double seconds_to_study) const {
+Clock::time_point TimePlan::SearchEnd(double triage_seconds) const {
   if (!limit_) return kNever;
-  const double all = left_ + kMoreSecondsToStudy;
-  return SecondsAfter(start_, std::min(left_, all - std::min(seconds_to_study, all / 3)));
+  const double all = left_ + kExtraTriageSeconds;
+  return SecondsAfter(start_, std::min(left_, all - std::min(triage_seconds, all / 3)));
 }
 
 Clock::time_point TimePlan::StudyEnd() const {
-  return limit_ ? SecondsAfter(start_, left_ + kMoreSecondsToStudy) : kNever;
+  return limit_ ? SecondsAfter(start_, left_ + kExtraTriageSeconds) : kNever;
 }
 
 Clock::time_point TimePlan::CutOff() const {

@@ -1,4 +1,4 @@
-// How a run with a time limit shares it among starting, searching and studying the failures.
+// Divides a run's time limit among start-up, search and triage.
 #pragma once
 
 #include <chrono>
@@ -13,15 +13,15 @@ inline constexpr Clock::time_point kNever = Clock::time_point::max();
 // With no limit, every end is kNever.
 class TimePlan {
  public:
-  // `seconds_spent` went into the run before it was resumed.
+  // `seconds_spent` is the time that the run used before it was resumed.
   TimePlan(Clock::time_point start, std::optional<std::chrono::milliseconds> limit,
            double seconds_spent = 0);
 
-  // Early enough to leave that much for studying, but no more than a third of the time.
-  Clock::time_point SearchEnd(double seconds_to_study) const;
+  // Early enough to leave that long for triage, up to a third of the time.
+  Clock::time_point SearchEnd(double triage_seconds) const;
   // A little past the limit, so that even a short run shrinks its first findings.
   Clock::time_point StudyEnd() const;
-  // When a call that is still under way is given up.
+  // When a call still in progress is abandoned.
   Clock::time_point CutOff() const;
 
  private:

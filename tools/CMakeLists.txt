@@ -1,7 +1,14 @@
-add_executable(ops_page ops_page.cc)
-tilefuzz_set_options(ops_page)
-target_link_libraries(ops_page PRIVATE tilefuzz_ops_spec tilefuzz_ops_plan)
-set_target_properties(ops_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# A program that prints a committed file, and a test that the file is current.
+function(tilefuzz_generated_file program file test)
+  add_executable(${program} ${program}.cc)
+  tilefuzz_set_options(${program})
+  target_link_libraries(${program} PRIVATE ${ARGN})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_test(NAME ${test} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND sh -c "\"$0\" | diff ${file} -" $<TARGET_FILE:${program}>)
+endfunction()
 
-add_test(NAME Docs.OpsPageIsCurrent WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-         COMMAND sh -c "\"$0\" | diff docs/ops.md -" $<TARGET_FILE:ops_page>)
+tilefuzz_generated_file(ops_page docs/ops.md Docs.OpsPageIsCurrent
+                        tilefuzz_ops_spec tilefuzz_ops_plan)
+tilefuzz_generated_file(case_schema corpus/case.schema.json Docs.CaseSchemaIsCurrent
+                        tilefuzz_ops_spec)

@@ -34,7 +34,7 @@ Value ReadAtenObject(std::string_view text) {
   Value inner = ReadLiteral(text.substr(1, text.size() - 2),
                             [](std::string_view /*symbol*/) { return Value(); });
   if (inner.As<std::vector<Value>>() != nullptr) return TensorOfShape(inner);
-  return inner.is_none() ? Value{Lost{"has a symbolic size"}} : inner;
+  return inner.is_none() ? Value{MissingValue{"has a symbolic size"}} : inner;
 }
 
 // "TYPE name = value", where the type may end in "<what torch knew of the value>".
@@ -53,7 +53,8 @@ std::optional<Argument> ReadArgument(std::string_view text) {
   } else if (written != "?") {
     argument.value = ReadLiteral(written, ReadAtenObject);
   } else if (!type.starts_with("Optional")) {
-    argument.value = {Lost{type == "Tensor" ? "has no shape in the trace" : "is not in the trace"}};
+    argument.value = {
+        MissingValue{type == "Tensor" ? "has no shape in the trace" : "is not in the trace"}};
   }
   return argument;
 }
@@ -68,7 +69,7 @@ RecordedCall ReadCall(const std::string& op, const std::string& cell) {
     if (text.empty()) continue;
     std::optional<Argument> argument = ReadArgument(text);
     if (!argument || text.find(" = ") != text.rfind(" = ")) {
-      call.damage = "its arguments are not written as `TYPE name = value`, joined by <br>";
+      call.defect = "its arguments are not written as `TYPE name = value`, joined by <br>";
       break;
     }
     call.arguments.push_back(*std::move(argument));
@@ -112,7 +113,7 @@ class TableReader {
   void ReadRow(const std::vector<std::string>& cells) {
     calls_.push_back(cells.size() == columns_
                          ? ReadCall(op_, cells[column_])
-                         : RecordedCall{.op = op_, .damage = "its row does not fit the header"});
+                         : RecordedCall{.op = op_, .defect = "its row does not fit the header"});
   }
 
   std::string op_;

@@ -9,45 +9,46 @@
 namespace tilefuzz::importing {
 namespace {
 
-bool IsOff(const Value& value) {
-  if (const auto* items = value.As<std::vector<Value>>()) return std::ranges::all_of(*items, IsOff);
+bool IsNoneOrZero(const Value& value) {
+  if (const auto* items = value.As<std::vector<Value>>())
+    return std::ranges::all_of(*items, IsNoneOrZero);
   return value.is_none() || (value.As<double>() != nullptr && *value.As<double>() == 0);
 }
 
 }  // namespace
 
-void Given::Fail(std::string_view wanted) const {
+void CallArg::Fail(std::string_view wanted) const {
   if (!present()) LeaveOut(name_, " is missing");
-  if (const Lost* lost = If<Lost>()) LeaveOut(name_, " ", lost->why);
+  if (const MissingValue* lost = If<MissingValue>()) LeaveOut(name_, " ", lost->why);
   LeaveOut(name_, " is not ", wanted, " in the trace");
 }
 
-int64_t Given::Int() const {
+int64_t CallArg::Int() const {
   const double number = Number();
   if (number != std::trunc(number)) Fail("a whole number");
   return static_cast<int64_t>(std::clamp<double>(number, -kMaxDim, kMaxDim));
 }
 
-std::vector<Given> Given::Items() const {
+std::vector<CallArg> CallArg::Items() const {
   const auto& values = As<std::vector<Value>>("a list");
   if (values.size() > kMaxInputsOfStep) LeaveOut(name_, " has over ", kMaxInputsOfStep, " entries");
-  std::vector<Given> items;
+  std::vector<CallArg> items;
   items.reserve(values.size());
   for (const Value& value : values) items.emplace_back(name_, &value);
   return items;
 }
 
-Dims Given::List() const {
+Dims CallArg::List() const {
   if (If<double>() != nullptr) return {Int()};
   Dims list;
-  for (const Given& item : Items()) {
+  for (const CallArg& item : Items()) {
     if (list.size() == kMaxRank) LeaveOut(name_, " has over ", kMaxRank, " entries");
     list.push_back(item.Int());
   }
   return list;
 }
 
-Dims Given::PerAxis(int axes, const Dims& absent) const {
+Dims CallArg::PerAxis(int axes, const Dims& absent) const {
   Dims list = present() || absent.empty() ? List() : absent;
   if (list.empty()) list = absent;
   if (list.size() == 1) return Dims::Filled(axes, list[0]);
@@ -55,15 +56,15 @@ Dims Given::PerAxis(int axes, const Dims& absent) const {
   return list;
 }
 
-TensorSpec Given::Tensor() const { return As<TensorSpec>("a tensor with a shape"); }
+TensorSpec CallArg::Tensor() const { return As<TensorSpec>("a tensor with a shape"); }
 
-Given Draft::Read(size_t index, std::initializer_list<std::string_view> names) {
+CallArg Draft::Read(size_t index, std::initializer_list<std::string_view> names) {
   read_[index] = true;
   const Argument& argument = call_.arguments[index];
   return {argument.name.empty() ? std::string(*names.begin()) : argument.name, &argument.value};
 }
 
-Given Draft::Get(int position, std::initializer_list<std::string_view> names) {
+CallArg Draft::Get(int position, std::initializer_list<std::string_view> names) {
   for (size_t i = 0; i < read_.size(); ++i) {
     if (std::ranges::count(names, call_.arguments[i].name) > 0) return Read(i, names);
   }
@@ -73,12 +74,12 @@ Given Draft::Get(int position, std::initializer_list<std::string_view> names) {
   return {std::string(*names.begin()), nullptr};
 }
 
-Given Draft::First() {
+CallArg Draft::First() {
   return Get(0, {"input", "self", "input_tensor", "input_tensor_a", "input_a", "tensor"});
 }
 
-const Shape* Draft::OutputShapeFor(const Given& lost) const {
-  return lost.If<Lost>() != nullptr && call_.output_shape ? &*call_.output_shape : nullptr;
+const Shape* Draft::OutputShapeFor(const CallArg& lost) const {
+  return lost.If<MissingValue>() != nullptr && call_.output_shape ? &*call_.output_shape : nullptr;
 }
 
 std::string Draft::AddTensor(const TensorSpec& spec, std::optional<double> constant) {
@@ -94,9 +95,9 @@ std::string Draft::AddStep(std::string_view op, std::vector<std::string> inputs,
   return case_.steps.emplace_back(std::move(step)).output;
 }
 
-std::string Draft::AddOperand(const Given& operand, const TensorSpec& like) {
+std::string Draft::AddOperand(const CallArg& operand, const TensorSpec& like) {
   if (operand.If<double>() == nullptr) return AddTensor(operand.Tensor());
-  Depart("with a number as a tensor of rank 0");
+  NoteDifference("with a number as a tensor of rank 0");
   return AddTensor({{}, like.dtype, like.layout}, operand.Number());
 }
 
@@ -104,19 +105,19 @@ void Draft::Apply(std::string_view op, NamedArgs args) {
   AddStep(op, {AddTensor(First().Tensor())}, args);
 }
 
-void Draft::Depart(std::string how) {
-  if (std::ranges::count(departures_, how) == 0) departures_.push_back(std::move(how));
+void Draft::NoteDifference(std::string how) {
+  if (std::ranges::count(differences_, how) == 0) differences_.push_back(std::move(how));
 }
 
-void Draft::DepartFromUnread() {
+void Draft::NoteUnreadArguments() {
   for (size_t i = 0; i < read_.size(); ++i) {
     const auto& [name, value] = call_.arguments[i];
-    if (read_[i] || IsOff(value) || name == "device") continue;
-    // C++ records every default too, so a bare number or a lost value there says nothing.
+    if (read_[i] || IsNoneOrZero(value) || name == "device") continue;
+    // C++ traces also record defaults, so an unnamed number or missing value is not reported.
     if (!name.empty()) {
-      Depart(Cat("without ", name));
-    } else if (value.As<double>() == nullptr && value.As<Lost>() == nullptr) {
-      Depart(Cat("without argument ", i));
+      NoteDifference(Cat("without ", name));
+    } else if (value.As<double>() == nullptr && value.As<MissingValue>() == nullptr) {
+      NoteDifference(Cat("without argument ", i));
     }
   }
 }

@@ -1,4 +1,4 @@
-// A case in the making: reads the arguments of one recorded call, and collects steps.
+// Builds a case from one recorded call: reads the call's arguments and collects steps.
 #pragma once
 
 #include <initializer_list>
@@ -23,10 +23,10 @@ template <typename... Parts>
   throw LeftOut(Cat(parts...));
 }
 
-// One argument, which may be absent. Asking for it as what it is not leaves the call out.
-class Given {
+// One argument, which may be absent. Reading it as the wrong type throws LeftOut.
+class CallArg {
  public:
-  Given(std::string name, const Value* value) : name_(std::move(name)), value_(value) {}
+  CallArg(std::string name, const Value* value) : name_(std::move(name)), value_(value) {}
 
   bool present() const { return value_ != nullptr && !value_->is_none(); }
   template <typename T>
@@ -45,10 +45,10 @@ class Given {
   // Saturates at kMaxDim, since "to the end" is written as the largest integer.
   int64_t Int() const;
   int64_t Int(int64_t absent) const { return present() ? Int() : absent; }
-  std::vector<Given> Items() const;
+  std::vector<CallArg> Items() const;
   // A bare number is a list of one.
   Dims List() const;
-  // An entry for each of `axes`, from as many, from one, or from none.
+  // Expands to `axes` entries, from a full list, a single value or the default `absent`.
   Dims PerAxis(int axes, const Dims& absent) const;
   TensorSpec Tensor() const;
 
@@ -68,11 +68,11 @@ class Draft {
   explicit Draft(const RecordedCall& call) : call_(call), read_(call.arguments.size()) {}
 
   // The argument with one of these names, or else the one passed at that position.
-  Given Get(int position, std::initializer_list<std::string_view> names);
+  CallArg Get(int position, std::initializer_list<std::string_view> names);
   // The same, or else the first positional one of this type that has not been read.
   template <typename T>
-  Given Find(std::initializer_list<std::string_view> names) {
-    Given named = Get(kByNameOnly, names);
+  CallArg Find(std::initializer_list<std::string_view> names) {
+    CallArg named = Get(kByNameOnly, names);
     for (size_t i = 0; i < read_.size() && !named.present(); ++i) {
       const Argument& argument = call_.arguments[i];
       if (!read_[i] && argument.name.empty() && argument.value.As<T>()) return Read(i, names);
@@ -80,33 +80,33 @@ class Draft {
     return named;
   }
   // The tensor that the op works on.
-  Given First();
-  // If the trace has it, and `lost` is an argument that it lacks.
-  const Shape* OutputShapeFor(const Given& lost) const;
+  CallArg First();
+  // The recorded output shape, if the trace lacks the argument `lost`. Otherwise null.
+  const Shape* OutputShapeFor(const CallArg& lost) const;
 
   // These give the new tensor's name.
   std::string AddTensor(const TensorSpec& spec, std::optional<double> constant = {});
   std::string AddStep(std::string_view op, std::vector<std::string> inputs, NamedArgs args = {});
   // A tensor, or a number as a tensor of rank 0 with the dtype and layout of `like`.
-  std::string AddOperand(const Given& operand, const TensorSpec& like);
-  // One step on the first argument.
+  std::string AddOperand(const CallArg& operand, const TensorSpec& like);
+  // Adds one step on the first argument.
   void Apply(std::string_view op, NamedArgs args = {});
 
-  // Says how the case differs from the call.
-  void Depart(std::string how);
-  // Names each argument that was not read and may have had an effect.
-  void DepartFromUnread();
+  // Records how the case differs from the call.
+  void NoteDifference(std::string how);
+  // Records each unread argument that may have had an effect.
+  void NoteUnreadArguments();
 
-  Case& drafted() { return case_; }
-  const std::vector<std::string>& departures() const { return departures_; }
+  Case& built() { return case_; }
+  const std::vector<std::string>& differences() const { return differences_; }
 
  private:
-  Given Read(size_t index, std::initializer_list<std::string_view> names);
+  CallArg Read(size_t index, std::initializer_list<std::string_view> names);
 
   const RecordedCall& call_;
   std::vector<bool> read_;
   Case case_;
-  std::vector<std::string> departures_;
+  std::vector<std::string> differences_;
 };
 
 }  // namespace tilefuzz::importing

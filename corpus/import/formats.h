@@ -1,4 +1,4 @@
-// The readers of the trace formats. They know how a call is written, and nothing of what it means.
+// Parsers for the trace formats. They handle syntax only; lowering.h interprets the calls.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ struct RecordedCall {
   std::vector<Argument> arguments;    // Those without a name are in their order.
   std::optional<Shape> output_shape;  // If the trace has it.
   bool on_blackhole = false;
-  std::string damage;  // Why the record cannot be trusted, if so.
+  std::string defect;  // Why the record is unusable; empty if it is fine.
 };
 
 // Markdown tables of ATen input variations. Gives no call if the text has no such table.

@@ -43,8 +43,8 @@ struct Function {
   }
 };
 
-// A function hides those inside it, unless it has no arguments to show in their place. One that
-// threw has no end in older releases, and must not hide all that came after it.
+// Keeps a function and drops those nested in it, unless it has no recorded arguments. In older
+// releases a function that threw has no end node, and must not swallow the calls after it.
 std::vector<Function> OutermostFunctions(const std::vector<Field>& nodes) {
   std::vector<Function> functions;
   std::vector<size_t> open;

@@ -68,7 +68,7 @@ absl::StatusOr<Recording> ReadRecording(std::string_view text) {
 // Drafts the call's steps. Its lowering is found by the bare name: "softmax" for
 // "aten._softmax.default", and "add" for "ttnn.add_" or "ttnn::add".
 void Lower(const RecordedCall& call, Draft& draft) {
-  if (!call.damage.empty()) LeaveOut(call.damage);
+  if (!call.defect.empty()) LeaveOut(call.defect);
   std::string_view name = call.op;
   const auto strip = [&](std::string_view prefix) {
     const bool has_it = name.starts_with(prefix);
@@ -80,19 +80,21 @@ void Lower(const RecordedCall& call, Draft& draft) {
   const bool is_known = is_aten || strip("ttnn.") || strip("ttnn::") || strip("Tensor::");
   strip("_");
   if (name.ends_with('_')) name.remove_suffix(1);
-  const auto& lowerings = is_aten ? importing::AtenLowerings() : importing::TtnnLowerings();
+  static const importing::Lowerings aten = importing::AtenLowerings();
+  static const importing::Lowerings ttnn = importing::TtnnLowerings();
+  const importing::Lowerings& lowerings = is_aten ? aten : ttnn;
   const auto lowering = lowerings.find(name);
   if (!is_known || lowering == lowerings.end()) LeaveOut("tilefuzz has no such op");
   lowering->second(draft);
-  if (draft.drafted().steps.empty()) LeaveOut("it computes nothing");
+  if (draft.built().steps.empty()) LeaveOut("it computes nothing");
   if (!is_aten) importing::RequestOutput(draft);
-  draft.DepartFromUnread();
+  draft.NoteUnreadArguments();
 }
 
-// Going through the reader of case files applies its checks, and gives each op data that suits it.
-Case AsRead(const Case& drafted) {
-  Json json = ToJson(drafted);
-  for (const Input& tensor : drafted.tensors) {
+// A round trip through the case reader validates the case and gives each input default data.
+Case Reparsed(const Case& built) {
+  Json json = ToJson(built);
+  for (const Input& tensor : built.tensors) {
     if (tensor.data.kind != DataKind::kConstant) json["tensors"][tensor.name].erase("data");
   }
   absl::StatusOr<Case> c = ParseCase(ToJsonLine(json));
@@ -107,31 +109,31 @@ absl::Status PutOnChip(Case& c, Draft& draft) {
   for (const char* larger : {"blackhole_p150", "blackhole_p150_13x10"}) {
     if (status.ok() || !Validity(c, *LoadChip(larger)).ok()) continue;
     c.chip = larger;
-    draft.Depart(Cat("on ", larger, ", which has its cores"));
+    draft.NoteDifference(Cat("on ", larger, ", which has its cores"));
     return absl::OkStatus();
   }
   return status;
 }
 
 Case Finish(const RecordedCall& call, Draft& draft) {
-  if (call.on_blackhole) draft.drafted().chip = "blackhole_p150";
-  Case c = AsRead(draft.drafted());
+  if (call.on_blackhole) draft.built().chip = "blackhole_p150";
+  Case c = Reparsed(draft.built());
   absl::Status status = PutOnChip(c, draft);
   // Many of TTNN's ops take only the strategy from a sharded memory config, and cut their own
   // shards.
   if (Step& last = c.steps.back(); !status.ok() && last.memory && !FindOp(last.op)->needs_memory) {
     last.memory.reset();
     status = PutOnChip(c, draft);
-    draft.Depart("without its memory_config, whose shards do not fit the output");
+    draft.NoteDifference("without its memory_config, whose shards do not fit the output");
   }
   if (!status.ok()) LeaveOut("it is no valid case: ", MessageOf(status));
   c.shapes_only = !CheckLimits(c, false).ok();
-  if (c.shapes_only) draft.Depart("shapes only, since it is past the limits for values");
+  if (c.shapes_only) draft.NoteDifference("shapes only, since it is past the limits for values");
   std::vector<std::string> ops;
   for (const Step& step : c.steps) {
     if (std::ranges::count(ops, step.op) == 0) ops.push_back(step.op);
   }
-  if (c.steps.size() > 1) draft.Depart(Cat("as steps of ", Join(ops, " and ")));
+  if (c.steps.size() > 1) draft.NoteDifference(Cat("as steps of ", Join(ops, " and ")));
   return c;
 }
 
@@ -154,7 +156,7 @@ absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
       if (recording.has_repeats && !seen.insert(call.op + ToJsonLine(ToJson(c))).second) {
         LeaveOut("it repeats an earlier call");
       }
-      result.departures = draft.departures();
+      result.departures = draft.differences();
       c.name = Cat(call.op, "-", result.number);
       c.source = Cat(origin, ": ", call.op, " #", result.number);
       for (const std::string& departure : result.departures) c.source += Cat(", ", departure);

@@ -1,4 +1,4 @@
-// Turns the calls that a real model makes into cases. docs/your-model.md lists the formats.
+// Turns a neural network's recorded calls into cases. docs/your-model.md lists the formats.
 #pragma once
 
 #include <string>
@@ -17,8 +17,8 @@ struct ImportedCall {
   std::vector<std::string> departures;  // How the case differs from the call.
 };
 
-// Every call in the trace, in its order. Fails only if the text is of no known format, or is a
-// damaged file of one. `origin` goes into each case's `source`.
+// Every call in the trace, in order. Fails only if the format is unknown or the file is malformed.
+// `origin` goes into each case's `source`.
 absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
                                                       std::string_view origin);
 

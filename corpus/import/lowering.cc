@@ -12,14 +12,14 @@ void Binary(std::string_view op, Draft& draft) {
   if (draft.Get(Draft::kByNameOnly, {"rounding_mode", "round_mode"}).present()) {
     LeaveOut("it rounds the quotient");
   }
-  const Given a = draft.First();
-  const Given b = draft.Get(1, {"other", "input_tensor_b", "input_b", "value", "scalar"});
+  const CallArg a = draft.First();
+  const CallArg b = draft.Get(1, {"other", "input_tensor_b", "input_b", "value", "scalar"});
   if (b.If<double>() != nullptr) return draft.Apply(op, {{"scalar", b.Number()}});
   draft.AddStep(op, {draft.AddOperand(a, b.Tensor()), draft.AddTensor(b.Tensor())});
 }
 
 // The larger or smaller of x and each bound, which is how TTNN composes it too.
-void Clamp(const Given& low, const Given& high, Draft& draft) {
+void Clamp(const CallArg& low, const CallArg& high, Draft& draft) {
   if (!low.present() && !high.present()) LeaveOut("it has no bound");
   std::string x = draft.AddTensor(draft.First().Tensor());
   for (const auto& [op, bound] : {std::pair("maximum", low), std::pair("minimum", high)}) {
@@ -31,10 +31,10 @@ void Clamp(const Given& low, const Given& high, Draft& draft) {
 
 void Where(Draft& draft) {
   const TensorSpec condition = draft.Get(0, {"condition", "predicate"}).Tensor();
-  const Given a = draft.Get(1, {"self", "true_value"});
-  const Given b = draft.Get(2, {"other", "false_value"});
+  const CallArg a = draft.Get(1, {"self", "true_value"});
+  const CallArg b = draft.Get(2, {"other", "false_value"});
   TensorSpec like = condition;
-  for (const Given& operand : {a, b}) {
+  for (const CallArg& operand : {a, b}) {
     if (operand.If<TensorSpec>() != nullptr) like = operand.Tensor();
   }
   draft.AddStep("where",
@@ -65,7 +65,7 @@ void Reduce(std::string_view op, Draft& draft) {
   if (divides && draft.Get(6, {"correction", "unbiased"}).Number(1) != 1) {
     LeaveOut("it does not divide by N - 1");
   }
-  const Given dim = draft.Get(1, {"dim"});
+  const CallArg dim = draft.Get(1, {"dim"});
   const bool keepdim = draft.Get(2, {"keepdim"}).Flag();
   std::optional<Dims> dims;
   if (const Shape* output = draft.OutputShapeFor(dim)) {
@@ -74,11 +74,11 @@ void Reduce(std::string_view op, Draft& draft) {
   if (!dims) dims = dim.present() ? dim.List() : Dims();
   draft.Apply(op, {{"keepdim", keepdim}});
   if (dims->empty()) return;
-  draft.drafted().steps.back().args.Set("dim", op == "argmax" ? ArgValue((*dims)[0]) : *dims);
+  draft.built().steps.back().args.Set("dim", op == "argmax" ? ArgValue((*dims)[0]) : *dims);
 }
 
 void ToShape(std::string_view op, Draft& draft) {
-  const Given shape = draft.Get(1, {"shape", "size", "logical_shape", "output_shape"});
+  const CallArg shape = draft.Get(1, {"shape", "size", "logical_shape", "output_shape"});
   const Shape* output = draft.OutputShapeFor(shape);
   draft.Apply(op, {{"shape", output != nullptr ? output->dims() : shape.List()}});
 }
@@ -94,7 +94,7 @@ std::optional<Dims> OrderOf(const Shape& input, const Shape& output) {
 }
 
 void Permute(Draft& draft) {
-  const Given dims = draft.Get(1, {"dims"});
+  const CallArg dims = draft.Get(1, {"dims"});
   const Shape* output = draft.OutputShapeFor(dims);
   const std::optional<Dims> order =
       output != nullptr ? OrderOf(draft.First().Tensor().shape, *output) : std::nullopt;
@@ -102,7 +102,7 @@ void Permute(Draft& draft) {
 }
 
 void Repeat(Draft& draft) {
-  const Given given = draft.Get(1, {"repeats", "repeat_dims", "shape"});
+  const CallArg given = draft.Get(1, {"repeats", "repeat_dims", "shape"});
   const Shape* output = draft.OutputShapeFor(given);
   Dims repeats = output != nullptr ? output->dims() : given.List();
   const Dims input = draft.First().Tensor().shape.dims().Lifted(repeats.size());
@@ -113,7 +113,7 @@ void Repeat(Draft& draft) {
 }
 
 void Squeeze(Draft& draft) {
-  const Given dim = draft.Get(1, {"dim"});
+  const CallArg dim = draft.Get(1, {"dim"});
   if (dim.If<double>() != nullptr) return draft.Apply("squeeze", {{"dim", dim.Int()}});
   const Shape shape = draft.First().Tensor().shape;
   const Dims dims = dim.present() ? dim.List() : Dims();
@@ -128,7 +128,7 @@ void Squeeze(Draft& draft) {
 void Concat(bool stacks, Draft& draft) {
   const int64_t dim = draft.Get(1, {"dim"}).Int(0);
   std::vector<std::string> parts;
-  for (const Given& item : draft.Get(0, {"tensors", "input_tensors"}).Items()) {
+  for (const CallArg& item : draft.Get(0, {"tensors", "input_tensors"}).Items()) {
     if (!stacks && item.Tensor().shape == Shape{0}) continue;  // Torch skips it, at any rank.
     const std::string part = draft.AddTensor(item.Tensor());
     parts.push_back(stacks ? draft.AddStep("unsqueeze", {part}, {{"dim", dim}}) : part);
@@ -147,18 +147,18 @@ std::string AddSlice(Draft& draft, const std::string& input, const Shape& shape,
   return draft.AddStep("slice", {input}, {{"begin", begin}, {"end", end}, {"step", step}});
 }
 
-void AddNorm(Draft& draft, std::string_view name, const Given& weight, const Given& bias,
+void AddNorm(Draft& draft, std::string_view name, const CallArg& weight, const CallArg& bias,
              double epsilon) {
   const TensorSpec x = draft.First().Tensor();
   std::vector<std::string> inputs = {draft.AddTensor(x)};
-  for (const Given& parameter : {weight, bias}) {
+  for (const CallArg& parameter : {weight, bias}) {
     inputs.emplace_back();
     if (!parameter.present()) continue;
     // TTNN also takes them as [1, 1, W / 32, 32] in rows, or as [1, 1, 32, W] in tiles.
     TensorSpec spec = parameter.Tensor();
     const int64_t width = x.shape.width();
     if (spec.shape.rank() > 1 && (spec.shape.elements() == width || spec.shape.width() == width)) {
-      draft.Depart("with its weight and bias as vectors");
+      draft.NoteDifference("with its weight and bias as vectors");
       spec = {{width}, spec.dtype, Layout::kTile, {spec.memory.buffer}};
     }
     inputs.back() = draft.AddTensor(spec);
@@ -166,7 +166,7 @@ void AddNorm(Draft& draft, std::string_view name, const Given& weight, const Giv
   draft.AddStep(name, inputs, {{"epsilon", epsilon}});
 }
 
-Dims EvenPadding(const Given& given, int axes) {
+Dims EvenPadding(const CallArg& given, int axes) {
   if (!given.present() || given.List().size() != 2 * axes) return given.PerAxis(axes, {0});
   const Dims sides = given.List();
   if (sides[0] != sides[1] || sides[-2] != sides[-1]) LeaveOut("its padding is uneven");
@@ -184,7 +184,7 @@ void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first
       {{"kernel", kernel}, {"stride", stride}, {"padding", padding}, {"ceil_mode", ceil_mode}});
   if (is_max) {
     const Dims dilation = draft.Get(first + 3, {"dilation"}).PerAxis(2, {1});
-    return draft.drafted().steps.back().args.Set("dilation", dilation);
+    return draft.built().steps.back().args.Set("dilation", dilation);
   }
   if (!draft.Get(first + 4, {"count_include_pad"}).Flag(true) && padding != Dims{0, 0}) {
     LeaveOut("it does not count the padding");
@@ -192,7 +192,7 @@ void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first
   if (draft.Get(first + 5, {"divisor_override"}).present()) LeaveOut("it has its own divisor");
 }
 
-void AddConv(Draft& draft, const TensorSpec& x, const TensorSpec& weight, const Given& bias,
+void AddConv(Draft& draft, const TensorSpec& x, const TensorSpec& weight, const CallArg& bias,
              const ConvWindow& window) {
   const auto add_parameter = [&](const Shape& shape, DType dtype) {
     return draft.AddTensor({shape, RowMajorDType(dtype), Layout::kRowMajor, {Buffer::kHost}});
@@ -222,10 +222,10 @@ Lowerings SharedLowerings() {
        [](Draft& d) {
          static const Value default_low = {-1.0};
          static const Value default_high = {1.0};
-         const Given low = d.Get(1, {"min_val", "min"});
-         const Given high = d.Get(2, {"max_val", "max"});
-         Clamp(low.present() ? low : Given("", &default_low),
-               high.present() ? high : Given("", &default_high), d);
+         const CallArg low = d.Get(1, {"min_val", "min"});
+         const CallArg high = d.Get(2, {"max_val", "max"});
+         Clamp(low.present() ? low : CallArg("", &default_low),
+               high.present() ? high : CallArg("", &default_high), d);
        }},
       {"softmax",
        [](Draft& d) {

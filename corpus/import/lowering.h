@@ -1,4 +1,4 @@
-// Which of our ops a recorded call comes to.
+// Lowering: translates a recorded ATen or TTNN call into steps of tilefuzz's ops.
 #pragma once
 
 #include <functional>
@@ -9,13 +9,13 @@
 
 namespace tilefuzz::importing {
 
-// By the op's name, without its namespace, its overload and the mark of an in-place op.
+// Keyed by op name, without namespace, overload or in-place suffix.
 using Lowerings = std::map<std::string_view, std::function<void(Draft&)>>;
 
-// Those that ATen and TTNN have in common, to which the other two add their own.
+// The ops common to ATen and TTNN. The next two include them.
 Lowerings SharedLowerings();
-const Lowerings& AtenLowerings();
-const Lowerings& TtnnLowerings();
+Lowerings AtenLowerings();
+Lowerings TtnnLowerings();
 
 // Adds what a TTNN call asks of its output to the last step.
 void RequestOutput(Draft& draft);
@@ -25,11 +25,11 @@ std::string AddSlice(Draft& draft, const std::string& input, const Shape& shape,
                      Dims end, const Dims& step);
 
 // `name` is "layer_norm" or "rms_norm".
-void AddNorm(Draft& draft, std::string_view name, const Given& weight, const Given& bias,
+void AddNorm(Draft& draft, std::string_view name, const CallArg& weight, const CallArg& bias,
              double epsilon);
 
 // One amount for both sides of each axis, from that or from [top, bottom, left, right].
-Dims EvenPadding(const Given& given, int axes);
+Dims EvenPadding(const CallArg& given, int axes);
 
 // A pool over x as it is given. `first` is the position of the kernel's size.
 void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first);
@@ -41,7 +41,7 @@ struct ConvWindow {
   Dims dilation;
   int64_t groups = 1;
 };
-void AddConv(Draft& draft, const TensorSpec& x, const TensorSpec& weight, const Given& bias,
+void AddConv(Draft& draft, const TensorSpec& x, const TensorSpec& weight, const CallArg& bias,
              const ConvWindow& window);
 
 }  // namespace tilefuzz::importing

@@ -1,5 +1,5 @@
-// ATen's own ops. A table has no dtypes, layouts or placements, so a tensor is what a port to TTNN
-// would start with: bfloat16 tiles in DRAM, and rows for images and for embeddings.
+// Lowerings for ATen ops. The tables record no dtype, layout or placement, so tensors get what a
+// port to TTNN would start with: bfloat16 tiles in DRAM, but row-major images and embeddings.
 #include <algorithm>
 
 #include "core/case/limits.h"
@@ -8,20 +8,20 @@
 namespace tilefuzz::importing {
 namespace {
 
-Given Named(Draft& draft, std::string_view name) { return draft.Get(Draft::kByNameOnly, {name}); }
+CallArg Named(Draft& draft, std::string_view name) { return draft.Get(Draft::kByNameOnly, {name}); }
 
-TensorSpec InRows(const TensorSpec& spec, DType dtype = DType::kBfloat16) {
+TensorSpec RowMajor(const TensorSpec& spec, DType dtype = DType::kBfloat16) {
   return {spec.shape, dtype, Layout::kRowMajor};
 }
 
 // [N, C, ...] as [N, ..., C].
-TensorSpec ChannelsLast(const Given& image, int axes) {
+TensorSpec ChannelsLast(const CallArg& image, int axes) {
   TensorSpec spec = image.Tensor();
   Dims& dims = spec.shape.dims();
   if (dims.size() == axes + 1) dims.Insert(0, 1);
   if (dims.size() != axes + 2) LeaveOut("its input is no image of ", axes, " dims");
   std::rotate(dims.begin() + 1, dims.begin() + 2, dims.end());
-  return InRows(spec);
+  return RowMajor(spec);
 }
 
 void Convolution(Draft& draft) {
@@ -59,14 +59,14 @@ void AdaptivePool(Draft& draft) {
 
 void AtenUpsample(Draft& draft) {
   const TensorSpec x = ChannelsLast(draft.First(), 2);
-  const Given size = Named(draft, "output_size");
+  const CallArg size = Named(draft, "output_size");
   const Dims scale = size.present() ? WholeRatio(size.PerAxis(2, {}), x.shape.dims().Slice(1, 3))
                                     : Named(draft, "scale_factors").PerAxis(2, {});
   draft.AddStep("upsample", {draft.AddTensor(x)}, {{"scale", scale}});
 }
 
 void Matmul(Draft& draft) {
-  const Given b = draft.Get(Draft::kByNameOnly, {"mat2", "other", "vec"});
+  const CallArg b = draft.Get(Draft::kByNameOnly, {"mat2", "other", "vec"});
   draft.AddStep("matmul", {draft.AddTensor(draft.First().Tensor()), draft.AddTensor(b.Tensor())});
 }
 
@@ -83,7 +83,7 @@ void AddToProduct(std::string_view a, std::string_view b, Draft& draft) {
 void Linear(Draft& draft) {
   TensorSpec weight = Named(draft, "weight").Tensor();
   std::ranges::reverse(weight.shape.dims());
-  const Given bias = Named(draft, "bias");
+  const CallArg bias = Named(draft, "bias");
   draft.AddStep("linear", {draft.AddTensor(draft.First().Tensor()), draft.AddTensor(weight),
                            bias.present() ? draft.AddTensor(bias.Tensor()) : ""});
 }
@@ -94,9 +94,9 @@ void LayerNorm(Draft& draft) {
           Named(draft, "eps").Number(1e-5));
 }
 
-void LookUp(const Given& indices, const Given& table, Draft& draft) {
-  draft.AddStep("embedding", {draft.AddTensor(InRows(indices.Tensor(), DType::kUint32)),
-                              draft.AddTensor(InRows(table.Tensor()))});
+void LookUp(const CallArg& indices, const CallArg& table, Draft& draft) {
+  draft.AddStep("embedding", {draft.AddTensor(RowMajor(indices.Tensor(), DType::kUint32)),
+                              draft.AddTensor(RowMajor(table.Tensor()))});
 }
 
 void AtenEmbedding(Draft& draft) {
@@ -117,7 +117,7 @@ void Cast(Draft& draft) {
                                                            {"torch.int32", DType::kInt32},
                                                            {"torch.int64", DType::kInt32},
                                                            {"torch.uint8", DType::kUint8}};
-  const Given given = Named(draft, "dtype");
+  const CallArg given = Named(draft, "dtype");
   if (!given.present()) LeaveOut("it only copies");
   const auto& name = given.As<std::string>("a dtype");
   const auto dtype = dtypes.find(name);
@@ -126,14 +126,14 @@ void Cast(Draft& draft) {
   TensorSpec x = draft.First().Tensor();
   if (dtype->second == x.dtype) x.dtype = DType::kFloat32;
   draft.AddStep("typecast", {draft.AddTensor(x)});
-  draft.drafted().steps.back().dtype = dtype->second;
-  draft.Depart(Cat("from ", x.dtype, " to ", dtype->second));
+  draft.built().steps.back().dtype = dtype->second;
+  draft.NoteDifference(Cat("from ", x.dtype, " to ", dtype->second));
 }
 
 // The first argument, and the dim along which the op cuts it.
-class Cutter {
+class Slicer {
  public:
-  explicit Cutter(Draft& draft)
+  explicit Slicer(Draft& draft)
       : draft_(draft), shape_(draft.First().Tensor().shape), dim_(Named(draft, "dim").Int(0)) {
     if (dim_ < -shape_.rank() || dim_ >= shape_.rank()) LeaveOut("its dim is out of range");
     input_ = draft.AddTensor(draft.First().Tensor());
@@ -165,12 +165,12 @@ class Cutter {
 };
 
 void AtenSlice(Draft& draft) {
-  Cutter(draft).Cut(Named(draft, "start").Int(0), Named(draft, "end").Int(kMaxDim),
+  Slicer(draft).Cut(Named(draft, "start").Int(0), Named(draft, "end").Int(kMaxDim),
                     Named(draft, "step").Int(1));
 }
 
 void Split(Draft& draft) {
-  Cutter x(draft);
+  Slicer x(draft);
   const int64_t piece = Named(draft, "split_size").Int();
   for (int64_t from = 0; from < std::max<int64_t>(x.size(), 1); from += piece) {
     x.Cut(from, from + piece);
@@ -178,23 +178,23 @@ void Split(Draft& draft) {
 }
 
 void SplitWithSizes(Draft& draft) {
-  Cutter x(draft);
+  Slicer x(draft);
   int64_t from = 0;
-  for (const Given& piece : Named(draft, "split_sizes").Items()) {
+  for (const CallArg& piece : Named(draft, "split_sizes").Items()) {
     x.Cut(from, from + piece.Int());
     from += piece.Int();
   }
 }
 
 void Unbind(Draft& draft) {
-  Cutter x(draft);
+  Slicer x(draft);
   for (int64_t index = 0; index < x.size(); ++index) x.Select(index);
 }
 
 // Torch lists the amounts from the last dim back, and a negative one cuts.
 void AtenPad(Draft& draft) {
   const TensorSpec x = draft.First().Tensor();
-  const std::vector<Given> amounts = Named(draft, "pad").Items();
+  const std::vector<CallArg> amounts = Named(draft, "pad").Items();
   const int rank = x.shape.rank();
   if (amounts.size() % 2 != 0 || std::ssize(amounts) / 2 > rank) LeaveOut("pad does not fit self");
   Pairs padding(rank);
@@ -237,7 +237,9 @@ void AtenTranspose(Draft& draft) {
               {{"dims", Dims{Named(draft, "dim0").Int(), Named(draft, "dim1").Int()}}});
 }
 
-Lowerings MakeAtenLowerings() {
+}  // namespace
+
+Lowerings AtenLowerings() {
   using std::bind_front;
   Lowerings all = {
       {"convolution", Convolution},
@@ -254,7 +256,7 @@ Lowerings MakeAtenLowerings() {
       {"index_select", IndexSelect},
       {"to_copy", Cast},
       {"slice", AtenSlice},
-      {"select", [](Draft& d) { Cutter(d).Select(Named(d, "index").Int()); }},
+      {"select", [](Draft& d) { Slicer(d).Select(Named(d, "index").Int()); }},
       {"split", Split},
       {"split_with_sizes", SplitWithSizes},
       {"unbind", Unbind},
@@ -284,13 +286,6 @@ Lowerings MakeAtenLowerings() {
            {"alias", "detach"}}) {
     all[alias] = all.at(name);
   }
-  return all;
-}
-
-}  // namespace
-
-const Lowerings& AtenLowerings() {
-  static const Lowerings all = MakeAtenLowerings();
   return all;
 }
 

@@ -1,5 +1,5 @@
-// TTNN's own ops. Positions are those of the C++ functions, with which the Python ones agree as far
-// as they take arguments by position.
+// Lowerings for TTNN ops. Argument positions are those of the C++ functions; the positional
+// arguments of the Python ones are the same.
 #include <algorithm>
 
 #include "corpus/import/lowering.h"
@@ -9,7 +9,7 @@ namespace {
 
 void TtnnMatmul(std::string_view op, Draft& draft) {
   const int flags = op == "linear" ? 3 : 2;
-  const auto operand = [&](const Given& tensor, const Given& transposed) {
+  const auto operand = [&](const CallArg& tensor, const CallArg& transposed) {
     const std::string name = draft.AddTensor(tensor.Tensor());
     return transposed.Flag() ? draft.AddStep("transpose", {name}, {{"dims", Dims{-2, -1}}}) : name;
   };
@@ -17,7 +17,7 @@ void TtnnMatmul(std::string_view op, Draft& draft) {
       operand(draft.First(), draft.Get(flags, {"transpose_a"})),
       operand(draft.Get(1, {"input_tensor_b"}), draft.Get(flags + 1, {"transpose_b"}))};
   if (op == "linear") {
-    const Given bias = draft.Get(2, {"bias"});
+    const CallArg bias = draft.Get(2, {"bias"});
     if (bias.present()) inputs.push_back(draft.AddTensor(bias.Tensor()));
   }
   draft.AddStep(op, inputs);
@@ -31,7 +31,7 @@ void Norm(std::string_view op, Draft& draft) {
 // TTNN passes the image's size beside x, which may be flat.
 void SetInputSize(Draft& draft, const TensorSpec& x, const Dims& size) {
   if (x.shape.dims().Slice(0, x.shape.rank() - 1) != size) {
-    draft.drafted().steps.back().args.Set("input_size", size);
+    draft.built().steps.back().args.Set("input_size", size);
   }
 }
 
@@ -50,17 +50,18 @@ void Conv(int axes, Draft& draft) {
                              draft.Get(10 + axes, {"groups"}).Int(1)};
   Shape unprepared = {out_channels, channels / std::max<int64_t>(window.groups, 1)};
   for (const int64_t side : kernel) unprepared.dims().push_back(side);
-  if (weight.shape != unprepared) draft.Depart("with its weight as it was before TTNN prepared it");
+  if (weight.shape != unprepared)
+    draft.NoteDifference("with its weight as it was before TTNN prepared it");
   weight.shape = unprepared;
   AddConv(draft, x, weight, draft.Find<TensorSpec>({"bias_tensor"}), window);
   SetInputSize(draft, x, size);
 
-  const Given config = draft.Get(Draft::kByNameOnly, {"conv_config"});
+  const CallArg config = draft.Get(Draft::kByNameOnly, {"conv_config"});
   if (config.If<std::string>() == nullptr) return;
-  draft.Depart("with only the shard_layout of its conv_config");
+  draft.NoteDifference("with only the shard_layout of its conv_config");
   const std::string layout = WordAfter(*config.If<std::string>(), "shard_layout");
   if (layout.ends_with("_sharded")) {
-    draft.drafted().steps.back().args.Set("shard_layout", layout.substr(0, layout.find('_')));
+    draft.built().steps.back().args.Set("shard_layout", layout.substr(0, layout.find('_')));
   }
 }
 
@@ -74,9 +75,9 @@ void TtnnPool(std::string_view op, Draft& draft) {
 }
 
 void TtnnUpsample(Draft& draft) {
-  const Given mode = draft.Get(2, {"mode"});
+  const CallArg mode = draft.Get(2, {"mode"});
   if (mode.present() && mode.As<std::string>("a word") != "nearest") LeaveOut("it interpolates");
-  const Given given = draft.Get(1, {"scale_factor"});
+  const CallArg given = draft.Get(1, {"scale_factor"});
   const Shape x = draft.First().Tensor().shape;
   const Shape* output = draft.OutputShapeFor(given);
   const bool shows = output != nullptr && output->rank() == 4 && x.rank() == 4 && x.elements() > 0;
@@ -88,11 +89,11 @@ void TtnnEmbedding(Draft& draft) {
   TensorSpec table = draft.Get(1, {"weight"}).Tensor();
   if (table.shape.rank() > 2 && table.shape.planes() == 1) {
     table.shape = {table.shape.height(), table.shape.width()};
-    draft.Depart("with its table as a matrix");
+    draft.NoteDifference("with its table as a matrix");
   }
   draft.AddStep("embedding", {draft.AddTensor(draft.First().Tensor()), draft.AddTensor(table)});
-  if (const Given layout = draft.Find<Layout>({"layout"}); layout.present()) {
-    draft.drafted().steps.back().args.Set("layout", Cat(layout.As<Layout>("a layout")));
+  if (const CallArg layout = draft.Find<Layout>({"layout"}); layout.present()) {
+    draft.built().steps.back().args.Set("layout", Cat(layout.As<Layout>("a layout")));
   }
 }
 
@@ -100,7 +101,7 @@ void TtnnSlice(Draft& draft) {
   const TensorSpec x = draft.First().Tensor();
   const Dims begin = draft.Get(1, {"slice_start", "starts", "begins"}).List();
   const Dims end = draft.Get(2, {"slice_end", "ends"}).List();
-  const Given step = draft.Get(3, {"slice_step", "steps", "step"});
+  const CallArg step = draft.Get(3, {"slice_step", "steps", "step"});
   AddSlice(draft, draft.AddTensor(x), x.shape, begin, end,
            step.present() ? step.List() : Dims::Filled(begin.size(), 1));
 }
@@ -108,12 +109,12 @@ void TtnnSlice(Draft& draft) {
 // Either pairs for the last dims, or the output's shape and where the input starts in it.
 void TtnnPad(Draft& draft) {
   const Shape x = draft.First().Tensor().shape;
-  const std::vector<Given> items = draft.Get(1, {"padding", "output_padded_shape"}).Items();
+  const std::vector<CallArg> items = draft.Get(1, {"padding", "output_padded_shape"}).Items();
   const bool by_shape = !items.empty() && items[0].If<double>() != nullptr;
   const Dims start = by_shape ? draft.Get(2, {"input_tensor_start"}).PerAxis(x.rank(), {}) : Dims();
   if (std::ssize(items) > x.rank()) LeaveOut("its padding has more dims than its input");
   Pairs padding(x.rank() - items.size());
-  for (const Given& item : items) {
+  for (const CallArg& item : items) {
     const int64_t dim = std::ssize(padding);
     const Dims pair =
         by_shape ? Dims{start[dim], item.Int() - start[dim] - x[dim]} : item.PerAxis(2, {});
@@ -133,15 +134,15 @@ void ToLayout(std::optional<Layout> layout, Draft& draft) {
   draft.Apply("to_layout", {{"layout", Cat(*layout)}});
 }
 
-// `unasked` is where the tensor goes if the call names no memory.
-void Move(std::optional<Buffer> unasked, Draft& draft) {
+// `default_buffer` is where the tensor goes if the call names no memory.
+void Move(std::optional<Buffer> default_buffer, Draft& draft) {
   draft.Apply("to_memory_config");
-  const Given memory =
-      draft.Get(unasked ? Draft::kByNameOnly : 1,
+  const CallArg memory =
+      draft.Get(default_buffer ? Draft::kByNameOnly : 1,
                 {"memory_config", "sharded_memory_config", "output_memory_config"});
-  draft.drafted().steps.back().memory = unasked && !memory.present()
-                                            ? MemoryConfig{*unasked}
-                                            : memory.As<MemoryConfig>("a memory config");
+  draft.built().steps.back().memory = default_buffer && !memory.present()
+                                          ? MemoryConfig{*default_buffer}
+                                          : memory.As<MemoryConfig>("a memory config");
 }
 
 void ToDevice(Draft& draft) {
@@ -153,7 +154,9 @@ void ToRank4(Draft& draft) {
   draft.Apply("reshape", {{"shape", draft.First().Tensor().shape.dims().Lifted(4)}});
 }
 
-Lowerings MakeTtnnLowerings() {
+}  // namespace
+
+Lowerings TtnnLowerings() {
   using std::bind_front;
   Lowerings all = {
       {"matmul", bind_front(TtnnMatmul, "matmul")},
@@ -189,29 +192,22 @@ Lowerings MakeTtnnLowerings() {
   return all;
 }
 
-}  // namespace
-
-const Lowerings& TtnnLowerings() {
-  static const Lowerings all = MakeTtnnLowerings();
-  return all;
-}
-
 void RequestOutput(Draft& draft) {
-  Step& step = draft.drafted().steps.back();
-  const Given output = draft.Get(Draft::kByNameOnly, {"output_tensor", "optional_output_tensor"});
+  Step& step = draft.built().steps.back();
+  const CallArg output = draft.Get(Draft::kByNameOnly, {"output_tensor", "optional_output_tensor"});
   if (const auto* spec = output.If<TensorSpec>()) {
     step.memory = spec->memory;
     step.dtype = spec->dtype;
-    draft.Depart("with a new output like its output_tensor");
+    draft.NoteDifference("with a new output like its output_tensor");
   }
-  const Given memory = draft.Find<MemoryConfig>({"memory_config", "output_mem_config"});
+  const CallArg memory = draft.Find<MemoryConfig>({"memory_config", "output_mem_config"});
   if (const auto* config = memory.If<MemoryConfig>()) step.memory = *config;
-  if (const auto* lost = memory.If<Lost>()) {
-    draft.Depart(Cat("without its memory_config, which ", lost->why));
+  if (const auto* lost = memory.If<MissingValue>()) {
+    draft.NoteDifference(Cat("without its memory_config, which ", lost->why));
   }
   // A typecast may name the input's dtype before the output's.
-  const Given dtype = draft.Find<DType>({"dtype", "output_dtype"});
-  for (const Given& each : {dtype, draft.Find<DType>({"output_dtype"})}) {
+  const CallArg dtype = draft.Find<DType>({"dtype", "output_dtype"});
+  for (const CallArg& each : {dtype, draft.Find<DType>({"output_dtype"})}) {
     if (each.present()) step.dtype = each.As<DType>("a dtype");
   }
 }

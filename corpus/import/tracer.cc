@@ -25,7 +25,7 @@ Value ReadValue(const Field& field) {
   return ReadTtnnValue(ToJsonLine(field.json()));
 }
 
-// Of "arg3" and of "3".
+// 3 for both "arg3" and "3".
 std::optional<int> PositionOf(std::string_view name) {
   if (name.starts_with("arg")) name.remove_prefix(3);
   const bool is_number =

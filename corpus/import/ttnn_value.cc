@@ -51,7 +51,7 @@ Value LeadingShape(std::string_view text) {
                                    [](std::string_view /*symbol*/) { return Value(); }));
 }
 
-// Four numbers to a rectangle, whether its start or its end is first, up to the next field.
+// Reads four numbers per rectangle, with its corners in either order, up to the next field.
 Grid LeadingGrid(std::string_view text) {
   std::vector<int> numbers;
   std::string_view key;
@@ -78,9 +78,9 @@ Grid LeadingGrid(std::string_view text) {
 Value WithShards(MemoryConfig memory, std::string_view spec) {
   const std::string word = LeadingWord(spec);
   if (spec.empty() || word == "null" || word == "none" || word == "nullopt") {
-    return {Lost{"is sharded, but has no shard spec"}};
+    return {MissingValue{"is sharded, but has no shard spec"}};
   }
-  if (WordAfter(spec, "mode") == "logical") return {Lost{"has logical shards"}};
+  if (WordAfter(spec, "mode") == "logical") return {MissingValue{"has logical shards"}};
   // An ND spec may follow the plain one, so the nearer key is the right one.
   const Value shape =
       LeadingShape(std::ranges::max({After(spec, "shape"), After(spec, "shard_shape")}, {},
@@ -88,7 +88,7 @@ Value WithShards(MemoryConfig memory, std::string_view spec) {
   const auto orientation = FromName<Orientation>(WordAfter(spec, "orientation"));
   memory.grid = LeadingGrid(After(spec, "grid"));
   if (shape.As<TensorSpec>() == nullptr || !orientation || memory.grid.empty()) {
-    return {Lost{"has a shard spec that cannot be read"}};
+    return {MissingValue{"has a shard spec that cannot be read"}};
   }
   memory.shard_shape = shape.As<TensorSpec>()->shape.dims();
   memory.orientation = *orientation;
@@ -102,7 +102,7 @@ Value ReadMemory(std::string_view text) {
   const std::string from_nd = WordAfter(text, "created_with_nd_shard_spec");
   if (from_nd == "1" || from_nd == "true") strategy = Strategy::kNd;
   if (!strategy || (buffer != "dram" && !buffer.starts_with("l1"))) {
-    return {Lost{Cat("is in an unknown memory, \"", buffer, " ", layout, '"')}};
+    return {MissingValue{Cat("is in an unknown memory, \"", buffer, " ", layout, '"')}};
   }
   const MemoryConfig memory = {buffer == "dram" ? Buffer::kDram : Buffer::kL1, *strategy};
   if (!memory.sharded()) return {memory};
@@ -124,13 +124,13 @@ Layout LayoutOf(std::string_view text) {
 
 Value ReadTensor(std::string_view text) {
   Value shape = LeadingShape(AfterFirstOf(text, {"logical_shape", "original_shape", "shape"}));
-  if (shape.As<Lost>() != nullptr) return shape;
+  if (shape.As<MissingValue>() != nullptr) return shape;
   const std::string dtype = LeadingWord(AfterFirstOf(text, {"original_dtype", "dtype"}));
   const std::optional<DType> known_dtype = FromName<DType>(dtype);
-  if (!known_dtype) return {Lost{Cat("has the unknown dtype \"", dtype, '"')}};
+  if (!known_dtype) return {MissingValue{Cat("has the unknown dtype \"", dtype, '"')}};
   const Value tile = LeadingShape(After(text, "tile_shape"));
   if (const auto* known = tile.As<TensorSpec>(); known && known->shape != Shape{32, 32}) {
-    return {Lost{Cat("has tiles of ", known->shape)}};
+    return {MissingValue{Cat("has tiles of ", known->shape)}};
   }
   TensorSpec spec = {shape.As<TensorSpec>()->shape, *known_dtype, LayoutOf(text)};
   const std::string storage = LeadingWord(AfterFirstOf(text, {"storage_type", "storage"}));
@@ -139,14 +139,14 @@ Value ReadTensor(std::string_view text) {
     return {spec};
   }
   Value memory = ReadMemory(text);
-  if (memory.As<Lost>() != nullptr) return memory;
+  if (memory.As<MissingValue>() != nullptr) return memory;
   spec.memory = *memory.As<MemoryConfig>();
   return {spec};
 }
 
 Value ReadObject(std::string_view text) {
   if (text.starts_with("torch.Tensor") || Contains(text, "\"torch.Tensor\"")) {
-    return {Lost{"is a torch tensor"}};
+    return {MissingValue{"is a torch tensor"}};
   }
   if (Contains(text, "ttnn.Tensor") || !After(text, "logical_shape").empty()) {
     return ReadTensor(text);
@@ -163,7 +163,7 @@ Value ReadObject(std::string_view text) {
 }  // namespace
 
 Value ReadTtnnValue(std::string_view text) {
-  if (text.starts_with("[ unsupported type")) return {Lost{"was not recorded by TTNN"}};
+  if (text.starts_with("[ unsupported type")) return {MissingValue{"was not recorded by TTNN"}};
   return ReadLiteral(text, ReadObject);
 }
 

@@ -53,7 +53,7 @@ Value ReadNested(std::string_view text, const std::function<Value(std::string_vi
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error == std::errc() && end == text.data() + text.size()) return {number};
   if (!IsList(text)) return read_other(text);
-  if (depth == kMaxListNesting) return {Lost{"is nested too deeply"}};
+  if (depth == kMaxListNesting) return {MissingValue{"is nested too deeply"}};
   std::vector<Value> items;
   for (const std::string_view item : SplitAtOuterCommas(text.substr(1, text.size() - 2))) {
     items.push_back(ReadNested(item, read_other, depth + 1));
@@ -80,14 +80,15 @@ Value ReadLiteral(std::string_view text, const std::function<Value(std::string_v
 
 Value TensorOfShape(const Value& sizes) {
   const auto* list = sizes.As<std::vector<Value>>();
-  if (list == nullptr) return {Lost{"has no shape in the trace"}};
-  if (list->size() > kMaxRank) return {Lost{Cat("has a rank over the limit of ", kMaxRank)}};
+  if (list == nullptr) return {MissingValue{"has no shape in the trace"}};
+  if (list->size() > kMaxRank)
+    return {MissingValue{Cat("has a rank over the limit of ", kMaxRank)}};
   TensorSpec spec;
   for (const Value& item : *list) {
     const auto* size = item.As<double>();
-    if (size == nullptr) return {Lost{"has a symbolic size"}};
+    if (size == nullptr) return {MissingValue{"has a symbolic size"}};
     if (!(*size >= 0 && *size <= kMaxDim && *size == std::trunc(*size))) {
-      return {Lost{Cat("has a size that is no whole number from 0 to ", kMaxDim)}};
+      return {MissingValue{Cat("has a size that is no whole number from 0 to ", kMaxDim)}};
     }
     spec.shape.dims().push_back(static_cast<int64_t>(*size));
   }

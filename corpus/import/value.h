@@ -13,14 +13,14 @@
 namespace tilefuzz::importing {
 
 // A value that the trace lacks, or that no case can hold.
-struct Lost {
+struct MissingValue {
   std::string why;  // Follows the argument's name: "has a symbolic size".
 };
 
 // None, a number (true is 1), a list, one of TTNN's types, or else the text as it stands.
 struct Value {
-  std::variant<std::monostate, Lost, double, std::vector<Value>, TensorSpec, MemoryConfig, DType,
-               Layout, std::string>
+  std::variant<std::monostate, MissingValue, double, std::vector<Value>, TensorSpec, MemoryConfig,
+               DType, Layout, std::string>
       held;
 
   template <typename T>
@@ -37,7 +37,7 @@ std::string Lowered(std::string_view text);
 // inside a list, is left to `read_other`.
 Value ReadLiteral(std::string_view text, const std::function<Value(std::string_view)>& read_other);
 
-// A tensor in DRAM, from a list of sizes; or Lost.
+// A tensor in DRAM, from a list of sizes; or MissingValue.
 Value TensorOfShape(const Value& sizes);
 
 // An argument as any release of TTNN prints it, from C++, from Python or as JSON.

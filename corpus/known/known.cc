@@ -30,7 +30,7 @@ constexpr std::pair<std::string_view, std::string_view> kTtnnCases[] = {
 
 using CaseLoader = std::function<absl::StatusOr<Case>(const std::string& path)>;
 
-// A name that no target can have would switch the entry off without a word.
+// A misspelled target name would silently disable the entry.
 std::string ReadTarget(const Field& field) {
   const std::string name = field.String();
   if (const absl::Status named = CheckTargetName(name); !named.ok()) field.Fail(MessageOf(named));
@@ -66,7 +66,7 @@ Recurrence ReadRecurrence(const Field& entry) {
   return recurrence;
 }
 
-void ReadCasesSeen(const Field& entry, KnownIssue& issue) {
+void ReadOnlyAndPassed(const Field& entry, KnownIssue& issue) {
   if (entry.Has("only")) {
     for (const Field& id : entry["only"].Items(1)) issue.only.insert(id.String());
   }
@@ -96,7 +96,7 @@ KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
     issue.c = c.is_string() ? c.Checked(load_case(c.String())) : ReadCase(c);
   }
   issue.recurrence = ReadRecurrence(entry);
-  ReadCasesSeen(entry, issue);
+  ReadOnlyAndPassed(entry, issue);
   return issue;
 }
 
@@ -124,7 +124,7 @@ std::string ReleaseOfList(std::string_view file) {
   return std::filesystem::path(file.substr(file.find('-') + 1)).stem();
 }
 
-// The entries of every list, each of which speaks only of its list's release.
+// The entries of all built-in lists, each restricted to its list's release.
 absl::StatusOr<std::vector<KnownIssue>> LoadTtnnLists() {
   std::vector<KnownIssue> all;
   for (const auto& [file, text] : kTtnnLists) {
@@ -137,8 +137,8 @@ absl::StatusOr<std::vector<KnownIssue>> LoadTtnnLists() {
   return all;
 }
 
-// "0.8" is not how 0.81.1 begins, though "0.81" is.
-bool BeginsWith(const std::string& version, const std::string& start) {
+// "0.81" is a prefix of version 0.81.1, but "0.8" is not.
+bool HasVersionPrefix(const std::string& version, const std::string& start) {
   return version.starts_with(start) && !absl::ascii_isdigit(version[start.size()]);
 }
 
@@ -153,7 +153,7 @@ absl::StatusOr<std::vector<KnownIssue>> LoadSource(const std::string& source) {
 }  // namespace
 
 bool KnownIssue::SpeaksOf(const TargetInfo& target) const {
-  const bool same_version = version.empty() || BeginsWith(target.version, version);
+  const bool same_version = version.empty() || HasVersionPrefix(target.version, version);
   return same_version && (targets.empty() || std::ranges::count(targets, target.name) > 0);
 }
 
@@ -163,11 +163,11 @@ bool KnownIssue::AccountsFor(const Case& failing, const Verdict& verdict) const 
 }
 
 bool KnownIssue::Describes(const Case& failing, const Verdict& verdict) const {
-  const bool ends_alike =
+  const bool same_outcome =
       properties.empty()
           ? verdict.outcome == Outcome::kError && !verdict.target_lost
           : verdict.failed() && std::ranges::count(properties, *verdict.property) > 0;
-  return ends_alike && absl::StrContains(StableWords(verdict.message), StableWords(message)) &&
+  return same_outcome && absl::StrContains(StableWords(verdict.message), StableWords(message)) &&
          HoldsAt(condition, failing, verdict.step) &&
          (only.empty() || only.contains(CaseId(failing)));
 }
@@ -195,16 +195,16 @@ std::string NoteOnOtherReleases(const std::vector<std::string>& sources, const T
   for (const std::string& source : sources) {
     std::set<std::string> releases;
     int ignored = 0;
-    bool some_count = false;
+    bool any_applies = false;
     for (const KnownIssue& issue : LoadSource(source).value_or(std::vector<KnownIssue>())) {
       if (issue.SpeaksOf(target)) {
-        some_count = true;
+        any_applies = true;
       } else if (issue.SpeaksOf({.name = target.name, .version = issue.version})) {
         releases.insert(issue.version);
         ++ignored;
       }
     }
-    if (ignored == 0 || (source == kTtnnIssues && some_count)) continue;
+    if (ignored == 0 || (source == kTtnnIssues && any_applies)) continue;
     const std::string release = ReleaseOf(target.version);
     notes += source == kTtnnIssues
                  ? Cat("--known ", source, " sets nothing aside: tilefuzz has no list for TTNN ",

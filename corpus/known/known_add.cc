@@ -58,7 +58,7 @@ Json ToJson(const KnownIssue& issue) {
   return json;
 }
 
-// A line for each key and for each case, so that the evidence does not bury the claim.
+// One line per key and per case, to keep the entry readable.
 std::string EntryText(const KnownIssue& issue) {
   std::vector<std::string> lines;
   const Json json = ToJson(issue);
@@ -74,15 +74,15 @@ std::string EntryText(const KnownIssue& issue) {
   return Cat("    {\n", Join(lines, ",\n"), "\n    }");
 }
 
-bool SameClaim(const KnownIssue& a, const KnownIssue& b) {
+bool IsDuplicate(const KnownIssue& a, const KnownIssue& b) {
   return a.condition.text() == b.condition.text() && a.properties == b.properties &&
          StableWords(a.message) == StableWords(b.message) && a.targets == b.targets &&
          a.version == b.version && a.only == b.only && a.passed_ids == b.passed_ids;
 }
 
-// Puts `entries` at the end of the list of issues, which holds `had` of them. `text` is a file that
-// loads. A comment after its last entry stays beside that.
-absl::StatusOr<std::string> WithEntries(std::string_view text, size_t had,
+// Appends `entries` to the "issues" list, which has `old_count` items. `text` must be a valid file.
+// A comment after the last entry stays next to that entry.
+absl::StatusOr<std::string> WithEntries(std::string_view text, size_t old_count,
                                         const std::string& entries) {
   int depth = 0;
   std::string_view key;
@@ -94,7 +94,7 @@ absl::StatusOr<std::string> WithEntries(std::string_view text, size_t had,
     if (c == ']' || c == '}') --depth;
     const auto name = [](const Field& field) { return field.String(); };
     if (c == ']' && depth == 1 && ReadJson(key, name).value_or("") == "issues") {
-      return Cat(text.substr(0, end_of_last), had > 0 ? "," : "", "\n", entries, "\n  ",
+      return Cat(text.substr(0, end_of_last), old_count > 0 ? "," : "", "\n", entries, "\n  ",
                  text.substr(at));
     }
     if (!absl::ascii_isspace(c)) end_of_last = at + length;
@@ -116,7 +116,7 @@ absl::StatusOr<int> AddKnownIssues(std::span<const KnownIssue> issues,
 
   std::vector<std::string> entries;
   for (const KnownIssue& issue : issues) {
-    if (std::ranges::any_of(*old, [&](const KnownIssue& x) { return SameClaim(x, issue); })) {
+    if (std::ranges::any_of(*old, [&](const KnownIssue& x) { return IsDuplicate(x, issue); })) {
       continue;
     }
     entries.push_back(EntryText(issue));

@@ -87,10 +87,11 @@ struct Precision {
   std::map<std::string, Approximation> approximations = {};
 };
 
-// What a target says of itself. It is never failed for what it does not claim.
+// What a target declares about itself. It is not tested on anything that it does not claim.
 struct Claims {
   std::vector<std::string> ops = {};  // Only these are generated.
-  // An expression for the valid calls that must not be refused. If it is empty, all of them.
+  // The supported calls: an expression for the valid calls that must not be refused. Empty means
+  // all.
   std::string domain = {};
   Precision precision = {};
   // It refuses invalid shard specs, row-major block floats and misplaced host inputs.
@@ -106,12 +107,12 @@ struct Claims {
 struct OutOfL1 : std::runtime_error {
   using runtime_error::runtime_error;
 };
-// The library tripped over itself: on a valid call a finding, even outside the domain.
+// A bug inside the library. On a valid call it is a finding, even if the call is not supported.
 struct InternalError : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-// A target, whatever its tensors are. Derive from Target or HostTarget.
+// The type-erased base of all targets. Derive from Target or HostTarget.
 class AnyTarget {
  public:
   virtual ~AnyTarget() = default;
@@ -137,7 +138,7 @@ class AnyTarget {
 template <typename Tensor>
 class Target : public AnyTarget {
  public:
-  using Inputs = std::vector<const Tensor*>;  // One that is skipped is null.
+  using Inputs = std::vector<const Tensor*>;  // A skipped optional input is null.
 
   explicit Target(Claims claims) : AnyTarget(std::move(claims)) {}
 
@@ -195,11 +196,11 @@ struct Finding {
 };
 
 struct Result {
-  // Something was really checked, and no case failed, missed its expectation or ended in `error`.
+  // At least one case was checked, and none failed, missed its expectation or ended in `error`.
   bool ok = false;
   int64_t cases = 0;
   std::vector<Finding> findings;
-  std::string report;  // All of it, for a person: EXPECT_TRUE(result.ok) << result.report;
+  std::string report;  // Human-readable: EXPECT_TRUE(result.ok) << result.report;
 };
 
 // Both run the target on the calling thread, and write no file. They throw std::invalid_argument,

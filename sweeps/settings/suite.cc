@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr int64_t kMostWeight = 1'000'000;
 
-// Reads the members of one object into the places where they belong, if they are there.
+// Reads an object's optional members into settings, and remembers which keys are allowed.
 class SettingsReader {
  public:
   SettingsReader(const Field& object, const fs::path& folder) : object_(object), folder_(folder) {}
@@ -32,7 +32,7 @@ class SettingsReader {
     Set(key, path, [&](const Field& field) { return Resolved(field.String()); });
   }
 
-  // Any of `words` is no path, and stays as it is.
+  // Entries in `words` are keywords, and are not resolved as paths.
   void Paths(std::string_view key, std::vector<std::string>& paths,
              std::initializer_list<std::string_view> words = {}) {
     Set(key, paths, [&](const Field& field) {

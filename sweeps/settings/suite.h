@@ -17,8 +17,8 @@
 
 namespace tilefuzz {
 
-// The search ends at whichever comes first. `cases` counts all shards together; `time` is each
-// one's.
+// The search ends at whichever limit comes first. `cases` is the total over all run shards; `time`
+// is per run shard.
 struct Budget {
   std::optional<int64_t> cases;
   std::optional<std::chrono::milliseconds> time;
@@ -47,10 +47,10 @@ struct Suite {
   int64_t weight = 1;  // Its share of the sweep's budget, if it has none of its own.
 };
 
-// The default is larger around real calls.
+// `max_elements`, or its default, which is larger with `around`.
 int64_t MaxElements(const Suite& suite);
 
-// Shard k of n takes the cases whose index mod n is k - 1.
+// Run shard k of n takes the cases whose index mod n is k - 1.
 struct Shard {
   static constexpr int kMost = 100'000;
 

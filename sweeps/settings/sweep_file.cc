@@ -18,7 +18,7 @@ constexpr int kSweepFormat = 2;
 constexpr size_t kMostSuites = 1000;
 constexpr std::chrono::seconds kDefaultTime(10);
 
-// These are checked again once the flags are in, but only here can the error name the field.
+// Checked again after flags are applied, but only here can the error name the field.
 void CheckNames(const Field& settings) {
   if (const std::string chip = settings["chip"].StringOr("");
       !chip.empty() && !HasExtension(chip, ".json")) {
@@ -39,14 +39,7 @@ void CheckSourceOfCases(const Field& settings, const Suite& suite) {
       "a suite that replays a corpus draws no cases around others");
 }
 
-Suite ReadSuite(const Field& field, int format, const std::filesystem::path& folder, Suite suite) {
-  ReadSuiteSettings(field, format, folder, {}, suite);
-  CheckNames(field);
-  CheckSourceOfCases(field, suite);
-  return suite;
-}
-
-// Takes `weight` parts in `weights` of what is left, so that the last share ends it exactly.
+// Takes weight / weights of what is left, so that the shares add up exactly.
 int64_t TakeShare(int64_t& left, int64_t weight, int64_t weights) {
   const int64_t share = left / weights * weight + left % weights * weight / weights;
   left -= share;
@@ -81,7 +74,10 @@ absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::p
     sweep.suites.clear();
     for (const Field& field : root["suites"].Items(1, kMostSuites)) {
       defaults.name = Cat("suite-", sweep.suites.size() + 1);
-      Suite suite = ReadSuite(field, format, folder, defaults);
+      Suite suite = defaults;
+      ReadSuiteSettings(field, format, folder, {}, suite);
+      CheckNames(field);
+      CheckSourceOfCases(field, suite);
       if (std::ranges::count(sweep.suites, suite.name, &Suite::name) > 0) {
         field["name"].Fail(Cat('"', suite.name, "\" is the name of an earlier suite"));
       }

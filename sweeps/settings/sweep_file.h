@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, 2> EnumNames(SeedSource) { return {"rando
 
 struct Sweep {
   uint64_t seed = kDefaultSeed;
-  // If it has one, a resumed run keeps the seed that it had.
+  // If set, a resumed run keeps its saved seed.
   std::optional<SeedSource> seed_source;
   Budget budget;
   std::vector<Suite> suites = {Suite()};
@@ -36,9 +36,8 @@ absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path);
 // draws cases.
 std::optional<std::chrono::milliseconds> TimeLimitOf(const Sweep& sweep);
 
-// Gives each suite a budget. A corpus takes a case for each that it has (`saved_cases`, by suite),
-// whatever the budgets are. What is left goes by weight to the suites that have no budget of their
-// own.
+// Gives each suite a budget. A corpus suite always gets one case per saved case (`saved_cases`, by
+// suite). The rest is divided by weight among the suites with no budget of their own.
 void ShareBudget(Sweep& sweep, std::span<const int64_t> saved_cases);
 
 }  // namespace tilefuzz

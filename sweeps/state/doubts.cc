@@ -22,21 +22,21 @@ bool IsLeftToOtherShards(const SuiteState& suite, const RunState& run) {
   return cases > 0 && cases < *run.shards.begin();
 }
 
-std::vector<std::string> DoubtsOnSuite(const SuiteState& suite, const RunState& run) {
-  std::vector<std::string> doubts;
-  if (!suite.trouble.empty()) doubts.push_back(suite.trouble);
+std::vector<std::string> SuiteInconclusiveReasons(const SuiteState& suite, const RunState& run) {
+  std::vector<std::string> reasons;
+  if (!suite.trouble.empty()) reasons.push_back(suite.trouble);
   if (suite.searched && !IsLeftToOtherShards(suite, run)) {
     std::ranges::move(DoubtsOnCases(suite.tally.evidence, NeedsOf(suite)),
-                      std::back_inserter(doubts));
+                      std::back_inserter(reasons));
   }
   if (const auto miss = std::ranges::find(suite.misses, false, &Miss::was_checked);
       miss != suite.misses.end()) {
-    doubts.push_back(Cat("the saved case ", miss->name, " could not be checked"));
+    reasons.push_back(Cat("the saved case ", miss->name, " could not be checked"));
   }
-  for (std::string& doubt : doubts) {
-    if (run.suites.size() > 1) doubt = Cat(suite.settings.name, ": ", doubt);
+  for (std::string& reason : reasons) {
+    if (run.suites.size() > 1) reason = Cat(suite.settings.name, ": ", reason);
   }
-  return doubts;
+  return reasons;
 }
 
 // What the suites on one target have checked together.
@@ -65,26 +65,27 @@ std::vector<TargetEvidence> ByTarget(const RunState& run) {
 }  // namespace
 
 std::vector<std::string> DoubtsOf(const RunState& run) {
-  std::vector<std::string> doubts;
+  std::vector<std::string> reasons;
   for (const SuiteState& suite : run.suites) {
-    std::ranges::move(DoubtsOnSuite(suite, run), std::back_inserter(doubts));
+    std::ranges::move(SuiteInconclusiveReasons(suite, run), std::back_inserter(reasons));
   }
   if (!run.finished()) {
-    doubts.emplace_back("the run did not finish; --resume goes on with it");
-    return doubts;
+    reasons.emplace_back("the run did not finish; continue it with --resume");
+    return reasons;
   }
   const std::vector<TargetEvidence> targets = ByTarget(run);
   for (const TargetEvidence& target : targets) {
     const std::vector<std::string> named(target.named.begin(), target.named.end());
-    for (const std::string& doubt : DoubtsOnOps(target.evidence, named, target.needs)) {
-      doubts.push_back(targets.size() > 1 ? Cat("on ", target.first->target, ", ", doubt) : doubt);
+    for (const std::string& reason : DoubtsOnOps(target.evidence, named, target.needs)) {
+      reasons.push_back(targets.size() > 1 ? Cat("on ", target.first->target, ", ", reason)
+                                           : reason);
     }
   }
   const auto ran_nothing = [](const SuiteState& suite) { return suite.tally.cases == 0; };
-  if (doubts.empty() && std::ranges::all_of(run.suites, ran_nothing)) {
+  if (reasons.empty() && std::ranges::all_of(run.suites, ran_nothing)) {
     return DoubtsOnCases({}, Needs::kAnyCheck);
   }
-  return doubts;
+  return reasons;
 }
 
 std::vector<std::string> OpsNotReached(const RunState& run) {

@@ -1,4 +1,4 @@
-// Holds a whole run to the rules of evidence.h.
+// Decides whether a whole run is inconclusive, by the rules of sweeps/tally/evidence.h.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace tilefuzz {
 
-// Why the run is not green even if nothing failed. None if it is conclusive.
+// The reasons why the run is inconclusive even if nothing failed. Empty if there are none.
 std::vector<std::string> DoubtsOf(const RunState& run);
 
 // The ops that some suite could have drawn, and that no suite on its target called.

@@ -6,8 +6,8 @@
 namespace tilefuzz {
 namespace {
 
-// The settings that decide which cases are tried and how they are judged. A file counts by what it
-// holds, since each machine may keep it somewhere else.
+// The settings that decide which cases are tried and how they are judged. Files are compared by
+// contents, since their paths differ between machines.
 Json IdentityOf(const SuiteState& suite) {
   Json json = ToJson(suite.settings);
   for (const char* key : {"python", "ttnn", "ttsim", "timeout", "reset_command", "shrink",
@@ -62,7 +62,7 @@ void MergeSymptoms(std::vector<Symptom>& into, std::vector<Symptom> more) {
     }
   }
   std::ranges::sort(into, {}, &Symptom::first_case);
-  // Past the limit the latest are dropped, as an unbroken run would never have kept them.
+  // Past the limit, drop the latest, which an unsharded run would not have kept.
   while (into.size() > SuiteState::kMostSymptoms && !into.back().known) into.pop_back();
 }
 
@@ -102,10 +102,11 @@ absl::Status Continue(RunState& saved, const RunState& wanted) {
   for (size_t i = 0; i < saved.suites.size(); ++i) {
     SuiteState& suite = saved.suites[i];
     const Suite& settings = wanted.suites[i].settings;
-    // The last case that was tried lies a stride before the next.
+    // The last case tried is `shard_count` before the next one.
     const int64_t reached = suite.next_index - saved.shard_count + 1;
     if (settings.budget.cases && *settings.budget.cases < reached) {
-      return Invalid("it has come to ", reached, " cases, past ", *settings.budget.cases);
+      return Invalid("it has already reached ", reached, " cases, more than ",
+                     *settings.budget.cases);
     }
     if (ToJson(settings) != ToJson(suite.settings)) suite.searched = suite.finished = false;
     suite.settings = settings;

@@ -1,20 +1,19 @@
-// When two states are of one run, and how they become one: by resuming it, or by joining its
-// shards.
+// Checks that two states belong to the same run, and combines them: for `--resume` and `merge`.
 #pragma once
 
 #include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
 
-// Lets `saved` go on under the settings of `wanted`, which has no results yet. They may differ only
-// in what changes neither the cases nor their verdicts, such as the budget.
+// Prepares `saved` to resume with the settings of `wanted`, a state with no results yet. They may
+// differ only in settings that affect neither cases nor verdicts, such as the budget.
 absl::Status Continue(RunState& saved, const RunState& wanted);
 
 // Whether the case that has this index in a suite of `other` has passed in a suite of `run`.
 bool PassedSameCase(const RunState& run, size_t suite, const RunState& other, size_t other_suite,
                     int64_t index);
 
-// Fails, with `into` as it was, unless they are different shards of one run.
+// Fails, leaving `into` unchanged, unless they are different run shards of one run.
 absl::Status MergeShards(RunState& into, RunState other);
 
 }  // namespace tilefuzz

@@ -26,7 +26,7 @@ bool Exists(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, absent));
 }
 
-// A folder may come from elsewhere, and its list must not lead out of it.
+// The list is untrusted, and must not name a path outside the folder.
 bool StaysInside(const fs::path& name) {
   return name.is_relative() && name == name.lexically_normal() && !name.string().starts_with("..");
 }
@@ -93,8 +93,8 @@ void OwnFiles::RemoveOthers(const Files& wanted) {
   std::erase_if(hashes_, [&](const auto& entry) {
     const std::string& name = entry.first;
     if (wanted.contains(name) || !fs::path(name).has_parent_path()) return false;
-    std::error_code harmless;
-    if (CheckReplaceable(name).ok()) fs::remove(folder_ / name, harmless);
+    std::error_code ignored;
+    if (CheckReplaceable(name).ok()) fs::remove(folder_ / name, ignored);
     return true;
   });
 }

@@ -1,5 +1,5 @@
-// The files that tilefuzz has written into a folder, which are the only ones that it may replace or
-// delete there. A hidden file lists them, each with a hash of what it held.
+// Tracks the files that tilefuzz wrote into a folder, so that it never replaces or deletes a user's
+// file. A hidden file lists them with hashes of their contents.
 #pragma once
 
 #include <filesystem>
@@ -11,7 +11,7 @@
 
 namespace tilefuzz {
 
-// Their contents, by their paths in the folder.
+// File contents, keyed by path within the folder.
 using Files = std::map<std::string, std::string>;
 
 // The caller holds the folder's lock.
@@ -20,17 +20,18 @@ class OwnFiles {
   static absl::StatusOr<OwnFiles> Load(const std::filesystem::path& folder);
 
   bool has_list() const { return has_list_; }
-  // Takes a file as it is now for ours, if it exists.
+  // Marks the file, with its current contents, as written by tilefuzz. Does nothing if it is
+  // absent.
   void Claim(const std::string& name);
 
   // Fails if the file exists, and is not as we left it.
   absl::Status CheckReplaceable(const std::string& name) const;
 
-  // Writes those that differ from what we last wrote. One that is not ours is left alone, and is
-  // the error.
+  // Writes the files that changed since the last write. A user's file is left alone and gives an
+  // error.
   absl::Status Write(const Files& files);
 
-  // Deletes our files in subfolders, but for those that are `wanted`.
+  // Deletes our files in subfolders, except those in `wanted`.
   void RemoveOthers(const Files& wanted);
 
  private:
@@ -40,7 +41,7 @@ class OwnFiles {
 
   std::filesystem::path folder_;
   bool has_list_ = false;
-  // A file has two while it is being replaced.
+  // A file has two hashes while it is being replaced.
   std::map<std::string, std::set<std::string>> hashes_;
 };
 

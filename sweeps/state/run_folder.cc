@@ -67,11 +67,11 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
   return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
 }
 
-// What a process that was killed was just writing.
+// Removes the temporary files that a killed process left behind.
 void RemoveDrafts(const fs::path& folder) {
-  std::error_code harmless;
+  std::error_code ignored;
   for (const fs::path& file : FilesIn(folder)) {
-    if (IsDraft(file)) fs::remove(file, harmless);
+    if (IsDraft(file)) fs::remove(file, ignored);
   }
 }
 
@@ -79,10 +79,11 @@ void RemoveDrafts(const fs::path& folder) {
 
 absl::Status RunFolder::CheckFree(const fs::path& path) {
   if (HoldsRun(path) && IsResultOfRun(path / kState)) {
-    // Says so, if the run is still going on.
+    // Reports a run that is still in progress.
     RETURN_IF_ERROR(Lock(path).status());
-    return absl::AlreadyExistsError(Cat(
-        path.string(), " holds a run already; choose another --out, or go on with `run --resume`"));
+    return absl::AlreadyExistsError(
+        Cat(path.string(),
+            " holds a run already; choose another --out, or continue it with `run --resume`"));
   }
   std::error_code absent;
   std::vector<fs::path> in_the_way = {path / kState};
@@ -94,7 +95,7 @@ absl::Status RunFolder::CheckFree(const fs::path& path) {
   for (const fs::path& file : in_the_way) {
     if (!fs::exists(fs::symlink_status(file, absent))) continue;
     return absl::AlreadyExistsError(
-        Cat(file.string(), " lies where a run puts its own files; choose another --out"));
+        Cat(file.string(), " is in the way of the run's own files; choose another --out"));
   }
   return absl::OkStatus();
 }

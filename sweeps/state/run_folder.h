@@ -1,4 +1,4 @@
-// The folder of a run. state.json is the run; all else there is made from it.
+// A run's output folder. state.json holds the results; every other file is derived from it.
 #pragma once
 
 #include <filesystem>
@@ -15,14 +15,14 @@ inline constexpr const char* kJUnitFile = "junit.xml";
 inline constexpr const char* kMarkdownFile = "report.md";
 inline constexpr const char* kHtmlFile = "report.html";
 
-// While it lives, no other process can open the folder for writing.
+// Locks the folder against other writers for its lifetime.
 class RunFolder {
  public:
-  // Fails if a new run there would meet another run, or a file of the user's.
+  // Fails if a new run there would overwrite another run or a user's file.
   static absl::Status CheckFree(const std::filesystem::path& path);
   // If `path` is empty, a new folder under runs/.
   static absl::StatusOr<RunFolder> Create(const std::string& path);
-  // One that holds a run.
+  // Opens a folder that already holds a run.
   static absl::StatusOr<RunFolder> Open(const std::filesystem::path& path);
 
   const std::filesystem::path& path() const { return path_; }
@@ -31,10 +31,10 @@ class RunFolder {
   // Fails if the user has changed a file that every save replaces.
   absl::Status CheckCanSave() const;
 
-  // Each file is replaced atomically, and the state goes to the disk before it does.
+  // Files are replaced atomically, and the state is synced to disk first.
   absl::Status SaveState(const RunState& state) const;
-  // The reports, summary.json and the findings' cases. Removes the cases of findings that are no
-  // more.
+  // Writes the reports, summary.json and the findings' cases, and removes the cases of findings
+  // that no longer exist.
   absl::Status SaveResults(const RunState& state, std::span<const Finding> findings, Files reports);
 
  private:

@@ -30,7 +30,7 @@ bool BelongTogether(const Finding& a, const Finding& b) {
   return a_is_new ? MatchFindings(a, b, /*by_rules=*/false) != BugMatch::kDifferent : a.id == b.id;
 }
 
-// The same cause, seen again in a later suite.
+// Merges in the same finding from a later suite.
 void Absorb(Finding& finding, Finding again) {
   if (finding.status == FindingStatus::kFixed) {
     finding = std::move(again);
@@ -52,8 +52,8 @@ void Absorb(Finding& finding, Finding again) {
   }
 }
 
-// An id names a file, and can come twice: on two targets, or inside and outside a known issue,
-// which then keeps it.
+// Ids are file names, and can repeat: on two targets, or inside and outside a known issue. The
+// known issue keeps the plain id.
 void MakeIdsUnique(std::vector<Finding>& findings) {
   std::set<std::string> files;
   for (const bool is_new : {false, true}) {

@@ -1,5 +1,5 @@
-// All that a run has learnt, as one value whose size does not grow with the number of cases.
-// Results are folded into it in index order, so it does not depend on the number of jobs.
+// All results of a run, as one value whose size does not grow with the number of cases. Results are
+// added in index order, so the state does not depend on the number of jobs.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,8 @@
 
 namespace tilefuzz {
 
-// A saved case that did not do what it expects to, or one that passed when a known issue was
-// written and that the issue would now excuse.
+// A saved case that missed its `expect`, or a case that passed when a known issue was written and
+// now fails in that issue's way.
 struct Miss {
   int64_t index = 0;
   std::string name;
@@ -25,7 +25,7 @@ struct Miss {
   Outcome outcome = Outcome::kPass;
   bool lacks_op = false;
 
-  // If not, nothing is known of whether the target would meet the expectation.
+  // If false, it is unknown whether the target meets the expectation.
   bool was_checked() const { return outcome != Outcome::kError && !lacks_op; }
 };
 
@@ -43,18 +43,18 @@ struct SuiteState {
 
   Suite settings;
   std::map<std::string, std::string> hashes;  // Of the files that the settings name.
-  // As the target says of itself. Empty until it has started.
+  // As reported by the target. Empty until it has started.
   std::string target;
   std::string target_version;
   std::string device_chip;  // Only if the cases were drawn for it in place of the default.
   std::vector<std::string> ops;
 
-  uint64_t seed = 0;        // Of its cases. Each suite of a run has another.
-  std::string first_cases;  // A hash of them, since they depend on what the target says of itself.
+  uint64_t seed = 0;        // Differs between the suites of a run.
+  std::string first_cases;  // A hash of the first cases, which depend on the target's claims.
 
   int64_t next_index = 0;
   bool searched = false;
-  bool finished = false;  // Its failures were studied too, as far as there was time.
+  bool finished = false;  // Its failures were triaged too, as far as time allowed.
   std::string trouble;    // Why it could not start, or stopped early.
   Tally tally;
   std::vector<Symptom> symptoms;  // By their first case.
@@ -65,21 +65,21 @@ struct SuiteState {
 bool OnSameTarget(const SuiteState& a, const SuiteState& b);
 
 struct RunState {
-  std::string release = std::string(kVersion);  // Another may draw other cases.
+  std::string release = std::string(kVersion);  // Another release may draw other cases.
   std::string program = "tilefuzz";             // As it was called, for the commands that we print.
   uint64_t seed = 0;
   int shard_count = 1;
-  std::set<int> shards = {1};  // Those that it holds: one, unless it was merged.
+  std::set<int> shards = {1};  // The run shards included: one, unless merged.
   std::vector<SuiteState> suites;
 
   Tally Total() const;
   bool finished() const;
   std::vector<int> MissingShards() const;
-  // Those that must reach their last case go first, so that the others can share the time left.
+  // Suites with no time budget go first, so that the others can share the time left.
   std::vector<size_t> SuitesInSearchOrder() const;
 };
 
-// Of all suites: the new ones, the known and the fixed, and of each the simplest first.
+// The findings of all suites: new, then known, then fixed, each group simplest first.
 std::vector<Finding> FindingsOf(const RunState& state);
 
 // Whether there is a new finding, or a saved case that was checked and missed its expectation.

@@ -11,7 +11,7 @@
 namespace tilefuzz {
 namespace {
 
-// The files in the run's folder are named after it. It hashes the words that start with no digit.
+// Format 1 named the run's files after this id. It hashes the words that start with no digit.
 std::string FindingIdInFormat1(const Verdict& root) {
   const auto in_word = [](char c) {
     return absl::ascii_isalnum(c) || c == '_' || !absl::ascii_isascii(c);

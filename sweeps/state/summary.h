@@ -1,4 +1,4 @@
-// summary.json: what a program reads of a run. docs/runs.md describes it.
+// summary.json, the machine-readable result of a run. docs/runs.md describes it.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@ namespace tilefuzz {
 
 Json SummaryOf(const RunState& state, std::span<const Finding> findings);
 
-// All that some suite drew.
+// The ops of all suites.
 std::vector<std::string> OpsOf(const RunState& state);
 
 }  // namespace tilefuzz

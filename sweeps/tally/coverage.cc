@@ -133,7 +133,7 @@ Coverage ReadCoverage(const Field& field) {
 
 bool OpTakes(std::string_view op, Trait trait) {
   const std::optional<Trait> op_trait = TraitOfOp(op);
-  // An op that is newer than the list of reachable pairs is given the benefit of the doubt.
+  // An op missing from the list of reachable pairs is assumed to take every trait.
   return op_trait &&
          (!ReachablePairs().HasAny(*op_trait) || ReachablePairs().Has(*op_trait, trait));
 }

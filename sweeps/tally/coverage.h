@@ -1,5 +1,5 @@
-// What a run has really checked: which pairs of traits, and for each op how calls of each rank,
-// alignment, layout, dtype, strategy and orientation fared. docs/coverage.md explains both.
+// A run's coverage: which pairs of traits it checked, and each op's results by rank, alignment,
+// layout, dtype, strategy and orientation. docs/coverage.md explains both.
 #pragma once
 
 #include <array>
@@ -16,15 +16,15 @@
 
 namespace tilefuzz {
 
-// What became of one call. It is kPlanned if it passed with no value to compare, and kRefused also
-// if it rightly ran out of memory.
+// The result of one call. kPlanned is a pass with no values to compare. kRefused includes a
+// legitimate out-of-memory.
 enum class Fate : uint8_t { kPassed, kPlanned, kRefused, kFailed };
 
 constexpr std::array<std::string_view, 4> EnumNames(Fate) {
   return {"passed", "planned", "refused", "failed"};
 }
 
-// All that coverage needs of one checked case.
+// One case's contribution to the coverage.
 struct Footprint {
   struct Entry {
     Traits traits;

@@ -11,7 +11,7 @@ namespace tilefuzz {
 namespace {
 
 // More errors than this leave too much of what was drawn unchecked.
-constexpr int64_t kMostErrorsInHundred = 10;
+constexpr int64_t kMaxErrorPercent = 10;
 
 constexpr std::array<std::pair<const char*, int64_t OpEvidence::*>, 6> kCounts = {
     {{"calls", &OpEvidence::calls},
@@ -25,7 +25,7 @@ void AddCounts(OpEvidence& total, const OpEvidence& more) {
   for (const auto& [key, count] : kCounts) AddTo(total.*count, more.*count);
 }
 
-// Of the step at which the case ended.
+// Counts the step at which the case ended.
 void AddLastCall(const Case& c, const Chip& chip, const Verdict& verdict, Evidence::Origin origin,
                  OpEvidence& op) {
   if (verdict.outcome == Outcome::kError) {
@@ -37,9 +37,9 @@ void AddLastCall(const Case& c, const Chip& chip, const Verdict& verdict, Eviden
   } else if (verdict.failed() && verdict.stage != "upload" && verdict.stage != "begin_case") {
     ++op.valid;
   } else if (origin.is_saved && !verdict.beyond_target) {
-    const bool lacked_memory_unasked =
+    const bool unexpected_out_of_memory =
         verdict.outcome == Outcome::kOutOfMemory && verdict.outcome != c.expect.outcome;
-    op.other += lacked_memory_unasked ? 0 : 1;
+    op.other += unexpected_out_of_memory ? 0 : 1;
   }
 }
 
@@ -91,35 +91,35 @@ OpEvidence Evidence::Total() const {
 
 std::vector<std::string> DoubtsOnCases(const Evidence& evidence, Needs needs) {
   const OpEvidence total = evidence.Total();
-  std::vector<std::string> doubts;
+  std::vector<std::string> reasons;
   if (!HasChecks(total, needs)) {
-    doubts.push_back(Cat("no case was really checked",
-                         evidence.cases == 0 ? ", as none was run" : " on a valid call"));
+    reasons.push_back(
+        Cat("no case was checked", evidence.cases == 0 ? ", as none was run" : " on a valid call"));
   } else if (HasOnlyUnjudgedValues(total)) {
-    doubts.emplace_back(
+    reasons.emplace_back(
         "no value was checked: of the cases that passed, not one element could be judged");
   }
-  if (100 * total.errors > kMostErrorsInHundred * evidence.cases) {
-    doubts.push_back(Cat(WithCommas(total.errors), " of ", WithCommas(evidence.cases),
-                         " cases ended in error, which is over ", kMostErrorsInHundred, "%"));
+  if (100 * total.errors > kMaxErrorPercent * evidence.cases) {
+    reasons.push_back(Cat(WithCommas(total.errors), " of ", WithCommas(evidence.cases),
+                          " cases ended in error, which is over ", kMaxErrorPercent, "%"));
   }
-  return doubts;
+  return reasons;
 }
 
 std::vector<std::string> DoubtsOnOps(const Evidence& evidence, std::span<const std::string> named,
                                      Needs needs) {
-  std::vector<std::string> doubts;
+  std::vector<std::string> reasons;
   for (const auto& [name, op] : evidence.ops) {
     if (op.errors == 0 || op.valid > 0) continue;
-    doubts.push_back(
+    reasons.push_back(
         Cat(name, " was never checked: ", WithCommas(op.errors), " of its calls ended in error"));
   }
   for (const std::string& name : named) {
     const OpEvidence op = evidence.Of(name);
     const std::string why = op.errors > 0 && op.valid == 0 ? "" : WhyUnchecked(op, needs);
-    if (!why.empty()) doubts.push_back(Cat(name, " was asked for, and ", why));
+    if (!why.empty()) reasons.push_back(Cat(name, " was asked for, and ", why));
   }
-  return doubts;
+  return reasons;
 }
 
 Json ToJson(const Evidence& evidence) {

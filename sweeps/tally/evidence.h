@@ -1,5 +1,5 @@
-// What a command has really checked, and whether that is enough to call its result green. Runs,
-// replays, baselines and the C++ library all ask here.
+// Counts what a command checked, and decides whether that is enough to report success. Used by
+// runs, replays, baselines and the C++ library.
 #pragma once
 
 #include <cstdint>
@@ -18,11 +18,11 @@ namespace tilefuzz {
 struct OpEvidence {
   int64_t calls = 0;  // However they ended.
   int64_t valid = 0;  // Valid ones that passed or failed a check.
-  // Invalid ones that did, and saved cases that ended as they were meant to.
+  // Invalid calls that were checked, and saved cases that ended as expected.
   int64_t other = 0;
   int64_t errors = 0;    // That no known issue accounts for.
   int64_t judged = 0;    // Some element of the output was judged.
-  int64_t unjudged = 0;  // There were elements, and none was.
+  int64_t unjudged = 0;  // The output had elements, but none was judged.
 };
 
 struct Evidence {
@@ -40,13 +40,13 @@ struct Evidence {
   std::map<std::string, OpEvidence> ops;
 };
 
-// Drawn cases must check valid calls, unless the user asked for invalid ones. Saved cases are
-// what they are.
+// What a conclusive result needs: valid calls for drawn cases, but any check for saved cases or
+// when the user asked for invalid calls.
 enum class Needs : uint8_t { kValidCalls, kAnyCheck };
 
-// Each gives the reasons why the result cannot be green. The first is for one suite or replay.
+// The reasons why one suite or replay is inconclusive.
 std::vector<std::string> DoubtsOnCases(const Evidence& evidence, Needs needs);
-// The second is for all that ran on one target. `named` are the ops that the user asked for.
+// The same for everything that ran on one target. `named` are the ops that the user asked for.
 std::vector<std::string> DoubtsOnOps(const Evidence& evidence, std::span<const std::string> named,
                                      Needs needs);
 

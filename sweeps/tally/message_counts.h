@@ -1,4 +1,4 @@
-// How often each kind of message came. Messages that differ only in their numbers are of one kind.
+// Counts messages, grouping those that differ only in their numbers.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// How far the values of each op were checked, and what stopped the ops whose values never were.
+// Per op, how many values were checked, or why none were.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@
 namespace tilefuzz {
 
 struct OpValues {
-  int64_t passed = 0;    // Calls of which an element was judged, and nothing was wrong.
+  int64_t passed = 0;    // Calls that passed with at least one element judged.
   int64_t elements = 0;  // Of the outputs that were compared.
   int64_t undetermined = 0;
-  MessageCounts stops;  // What became of its valid calls. Empty once one has passed.
+  MessageCounts stops;  // Why its valid calls did not pass. Empty once one has.
 };
 
 using ValuesByOp = std::map<std::string, OpValues, std::less<>>;

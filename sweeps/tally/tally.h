@@ -16,7 +16,7 @@
 
 namespace tilefuzz {
 
-// How many of the cases that passed with values were of the kinds in which bugs hide.
+// Counts of the cases that passed with values, by the kinds most likely to expose bugs.
 struct HardCases {
   int64_t passed_with_values = 0;
   int64_t unaligned = 0;
@@ -32,15 +32,14 @@ struct Tally {
 
   int64_t cases = 0;
   int64_t really_checked = 0;
-  int64_t skipped =
-      0;  // Not among `cases`: left out while their op rested. See sweeps/crash_throttle.h.
-  double seconds = 0;  // Of the search.
+  int64_t skipped = 0;  // Not in `cases`: skipped while their op kept crashing or hanging.
+  double seconds = 0;   // Of the search.
   std::array<int64_t, EnumNames(Outcome()).size()> outcomes{};
   HardCases hard;
   int64_t passed_unjudged = 0;  // See Verdict.
   Coverage coverage;
   Evidence evidence;
-  PassedCases passed;  // Of one suite; in a total it means nothing.
+  PassedCases passed;  // Per suite; meaningless in a total.
   int64_t judged_elements = 0;
   int64_t undetermined_elements = 0;
   ValuesByOp values_by_op;

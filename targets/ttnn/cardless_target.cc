@@ -5,11 +5,13 @@
 #include <map>
 #include <utility>
 
+#include "targets/worker/messages.h"
+
 namespace tilefuzz {
 namespace {
 
-// The simulator's watchdog ends a hang, by clocks that do not depend on the machine's load. This
-// is only for when the watchdog is itself stuck.
+// The watchdog detects hangs by simulated clocks, whatever the machine's load. This timeout only
+// covers a stuck watchdog.
 constexpr std::chrono::hours kDefaultSimulatorTimeout(1);
 
 struct Device {
@@ -51,11 +53,8 @@ class CardlessTarget final : public Target {
     current_ = worker->second.ok() ? worker->second->get() : nullptr;
     if (current_ != nullptr) return current_->BeginCase(options);
     // The cases of other chips can still run.
-    const std::string cause = MessageOf(worker->second.status());
-    const size_t line_end = std::min(cause.find('\n'), cause.size());
-    return Problem{Problem::Kind::kUnsupported,
-                   Cat(options.chip->name, ": ", cause.substr(0, line_end)),
-                   cause.substr(std::min(line_end + 1, cause.size()))};
+    return ProblemFromText(Problem::Kind::kUnsupported,
+                           Cat(options.chip->name, ": ", MessageOf(worker->second.status())));
   }
 
   Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {

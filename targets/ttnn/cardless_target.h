@@ -1,4 +1,4 @@
-// The targets ttnn-dry and ttnn-sim, which give each case the device that it needs.
+// The targets ttnn-dry (TTNN's mock device) and ttnn-sim, which run each case on its own chip.
 #pragma once
 
 #include <memory>

@@ -27,8 +27,8 @@ using HeaderBytes = std::array<char, sizeof(Header)>;
 
 constexpr uint64_t kMaxDataBytes = kMaxElementsWithValues * sizeof(double);
 constexpr size_t kFirstReadBytes = 1 << 20;
-constexpr int64_t kMillisecondsBetweenLooks = 100;
-// Most calls end in that time, and their worker can then close its device in good order.
+constexpr int64_t kPollMilliseconds = 100;
+// Most calls end within this time, so that their worker can close its device cleanly.
 constexpr std::chrono::seconds kWaitAfterCutOff(1);
 
 absl::Status PeerGone() { return absl::AbortedError("the connection is closed"); }
@@ -43,10 +43,10 @@ absl::StatusOr<SocketPair> SocketPair::Open() {
   return SocketPair{Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-Channel::Channel(Descriptor socket, WorkerLog& log, const Channel* obituary)
+Channel::Channel(Descriptor socket, WorkerLog& log, const Channel* exit_notices)
     : socket_(std::move(socket)),
       log_(&log),
-      obituary_(obituary == nullptr ? -1 : obituary->socket_.get()) {}
+      exit_notices_(exit_notices == nullptr ? -1 : exit_notices->socket_.get()) {}
 
 absl::Status Channel::Send(const Message& message, Deadline deadline) {
   const auto header = std::bit_cast<HeaderBytes>(Header{message.json.size(), message.data.size()});
@@ -62,7 +62,7 @@ absl::StatusOr<Message> Channel::Receive(Deadline deadline) {
   if (header.json_bytes > kMaxDocumentBytes || header.data_bytes > kMaxDataBytes) {
     return absl::DataLossError("a frame is over the size limit");
   }
-  // Memory grows with what has come, so that a damaged header alone cannot claim a gibibyte.
+  // The buffer grows as data arrives, so that a corrupt header alone cannot allocate a gibibyte.
   const auto read = [&](std::string& part, size_t size) {
     for (size_t had = 0; had < size; had = part.size()) {
       part.resize(std::min(size, std::max(kFirstReadBytes, 8 * had)));
@@ -97,27 +97,26 @@ absl::Status Channel::Pass(const Descriptor& descriptor) {
 void Channel::StopSending() { shutdown(socket_.get(), SHUT_WR); }
 
 absl::Status Channel::Await(int16_t event, Deadline deadline) {
-  // On a virtual machine, waking an idle core takes longer than a quick target takes to answer.
-  const Deadline awake_until = Deadline::clock::now() + std::chrono::microseconds(250);
+  // Spin briefly: on a virtual machine, waking an idle core is slower than a fast target's reply.
+  const Deadline spin_until = Deadline::clock::now() + std::chrono::microseconds(250);
   std::optional<Deadline> given_up_at;
   while (true) {
     // In this order, what was printed or sent before an event is seen with it.
     std::array<pollfd, 3> watched = {
-        {{obituary_, POLLIN}, {socket_.get(), event}, {log_->reader(), POLLIN}}};
-    const auto& [obituary, socket, log] = watched;
+        {{exit_notices_, POLLIN}, {socket_.get(), event}, {log_->reader(), POLLIN}}};
+    const auto& [exit_notices, socket, log] = watched;
     const int64_t milliseconds_left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now()).count();
-    const bool stays_awake = Deadline::clock::now() < awake_until;
-    if (stays_awake) sched_yield();
-    const int64_t wait =
-        stays_awake ? 0 : std::clamp<int64_t>(milliseconds_left, 0, kMillisecondsBetweenLooks);
+    const bool spins = Deadline::clock::now() < spin_until;
+    if (spins) sched_yield();
+    const int64_t wait = spins ? 0 : std::clamp<int64_t>(milliseconds_left, 0, kPollMilliseconds);
     if (poll(watched.data(), watched.size(), wait) < 0) {
       if (errno == EINTR) continue;
       return SystemError("cannot wait for the worker");
     }
     if (log.revents != 0) log_->Drain();
     if (socket.revents != 0) return absl::OkStatus();
-    if (obituary.revents != 0) return PeerGone();
+    if (exit_notices.revents != 0) return PeerGone();
     if (milliseconds_left <= 0) return absl::DeadlineExceededError("no answer in time");
     if (!given_up_at && IsCutOff()) given_up_at = After(kWaitAfterCutOff);
     if (given_up_at && Clock::now() >= *given_up_at) return absl::CancelledError("cut off");

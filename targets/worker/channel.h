@@ -33,10 +33,10 @@ struct SocketPair {
 // Cancelled if the command is cut off.
 class Channel {
  public:
-  // While it waits, a channel drains `log`, so that a peer that prints never blocks. It takes the
-  // peer for gone once `obituary` has something to read, since the peer's children may keep the
-  // socket open. Both must outlive it.
-  Channel(Descriptor socket, WorkerLog& log, const Channel* obituary = nullptr);
+  // While it waits, a channel drains `log`, so that a peer that prints never blocks. The peer
+  // counts as gone once `exit_notices` is readable, since the peer's children may keep the socket
+  // open. Both must outlive the channel.
+  Channel(Descriptor socket, WorkerLog& log, const Channel* exit_notices = nullptr);
 
   absl::Status Send(const Message& message, Deadline deadline);
   absl::StatusOr<Message> Receive(Deadline deadline);
@@ -54,7 +54,7 @@ class Channel {
 
   Descriptor socket_;
   WorkerLog* log_;
-  int obituary_;
+  int exit_notices_;
 };
 
 }  // namespace tilefuzz

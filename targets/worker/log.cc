@@ -49,7 +49,7 @@ void WorkerLog::Drain() {
   if (text_.size() > 2 * kPipeBytes) text_.erase(0, text_.size() - kPipeBytes);
 }
 
-std::optional<std::string> WorkerLog::Marked(std::span<const std::string> markers) const {
+std::optional<std::string> WorkerLog::FindMarker(std::span<const std::string> markers) const {
   for (const std::string& marker : markers) {
     const size_t start = text_.rfind(marker);
     if (start == std::string::npos) continue;

@@ -1,4 +1,4 @@
-// The end of what a worker's processes have printed.
+// Captures the tail of the output of a worker's processes.
 #pragma once
 
 #include <optional>
@@ -23,7 +23,7 @@ class WorkerLog {
   void Clear() { text_.clear(); }
 
   // The first of `markers` that was printed, with the rest of its line.
-  std::optional<std::string> Marked(std::span<const std::string> markers) const;
+  std::optional<std::string> FindMarker(std::span<const std::string> markers) const;
   // The last lines, fit for a report.
   std::string Tail() const;
 
@@ -33,8 +33,8 @@ class WorkerLog {
   std::string text_;
 };
 
-// Without what differs from one machine or run to the next: addresses, colours, and the folders in
-// a Python stack.
+// Removes what differs between machines and runs: addresses, colours, and the folders in a Python
+// stack trace.
 std::string WithoutNoise(std::string_view text);
 
 }  // namespace tilefuzz

@@ -46,7 +46,7 @@ Answer<T> ReadReply(const Message& message, std::string_view subject, Read read)
   return Problem{Kind::kNotATensor, Cat(subject, " is not valid: ", MessageOf(answer.status()))};
 }
 
-// Of a reply that holds nothing but success.
+// Reads a reply that carries no value.
 template <typename Check>
 std::optional<Problem> ProblemOf(const Message& message, Check check) {
   const Answer<bool> answer = ReadReply<bool>(message, "the reply", [&](const Field& root) {
@@ -165,6 +165,11 @@ Message CallRequest(Handle handle, const Step& step,
 
 Message DownloadRequest(Handle handle) {
   return {ToJsonLine({{"request", "download"}, {"handle", handle}})};
+}
+
+Problem ProblemFromText(Kind kind, const std::string& text) {
+  const size_t end = text.find('\n');
+  return {kind, text.substr(0, end), end == std::string::npos ? "" : text.substr(end + 1)};
 }
 
 std::optional<int> ReadExitStatus(const Message& message) {

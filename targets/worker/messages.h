@@ -33,6 +33,9 @@ struct Greeting {
   std::vector<std::string> crash_markers;
 };
 
+// The first line of `text` becomes the message, and the rest the detail.
+Problem ProblemFromText(Problem::Kind kind, const std::string& text);
+
 // If the message says that a process has ended: its exit status, or minus the signal's number.
 std::optional<int> ReadExitStatus(const Message& message);
 

@@ -85,7 +85,7 @@ absl::Status Supervisor::Spawn(std::vector<std::string> command, const Descripto
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&files, kControlDescriptor + 1);
 
-  // In a session of its own, a terminal's Ctrl-C does not reach it and pass for a crash.
+  // A new session keeps a terminal's Ctrl-C from reaching it and looking like a crash.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes,
@@ -144,16 +144,16 @@ Answer<Message> Supervisor::StartWorker(milliseconds limit) {
 Answer<Message> Supervisor::Ask(const Message& request, milliseconds limit) {
   const Deadline deadline = After(limit);
   const absl::Status sent = worker_->Send(request, deadline);
-  return sent.ok() ? AwaitWorker(deadline) : LoseWorker(sent);
+  return sent.ok() ? AwaitWorker(deadline) : HandleLostWorker(sent);
 }
 
 Answer<Message> Supervisor::AwaitWorker(Deadline deadline) {
   absl::StatusOr<Message> message = worker_->Receive(deadline);
-  if (!message.ok()) return LoseWorker(message.status());
+  if (!message.ok()) return HandleLostWorker(message.status());
   return *std::move(message);
 }
 
-Problem Supervisor::LoseWorker(const absl::Status& cause) {
+Problem Supervisor::HandleLostWorker(const absl::Status& cause) {
   Problem problem = {Problem::Kind::kCrash};
   if (absl::IsDeadlineExceeded(cause)) {
     control_.Send(SignalRequest(kStackSignal), After(kTimeToExit)).IgnoreError();
@@ -180,8 +180,8 @@ void Supervisor::StopWorker() {
   EndWorker(kTimeToExit);
 }
 
-std::optional<int> Supervisor::EndWorker(milliseconds patience) {
-  std::optional<int> status = AwaitExit(patience);
+std::optional<int> Supervisor::EndWorker(milliseconds grace) {
+  std::optional<int> status = AwaitExit(grace);
   if (!status && control_.Send(SignalRequest(SIGKILL), After(kTimeToExit)).ok()) {
     status = AwaitExit(kTimeToExit);
   }

@@ -29,7 +29,7 @@ class Supervisor {
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
 
-  // False once it has failed to answer. Only a new one helps then.
+  // False once it has failed to answer. It must then be replaced.
   bool responsive() const { return responsive_; }
   bool has_worker() const { return worker_.has_value(); }
   WorkerLog& log() { return log_; }
@@ -48,16 +48,16 @@ class Supervisor {
   absl::Status Spawn(std::vector<std::string> command, const Descriptor& socket);
   absl::Status AwaitImport(const std::string& python, std::chrono::milliseconds limit);
   Answer<Message> AwaitWorker(Deadline deadline);
-  Problem LoseWorker(const absl::Status& cause);
+  Problem HandleLostWorker(const absl::Status& cause);
   // Waits for the worker to end, and kills it after `patience`. Gives its exit status.
-  std::optional<int> EndWorker(std::chrono::milliseconds patience);
+  std::optional<int> EndWorker(std::chrono::milliseconds grace);
   std::optional<int> AwaitExit(std::chrono::milliseconds limit);
 
   WorkerLog log_;
   Channel control_;
   std::optional<Channel> worker_;
   std::filesystem::path package_;
-  std::optional<pid_t> warden_;  // Our only child: the parent of the supervisor.
+  std::optional<pid_t> warden_;  // Our only child. It runs the supervisor and cleans up after it.
   bool responsive_ = true;
 };
 

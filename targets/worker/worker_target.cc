@@ -25,7 +25,7 @@ constexpr milliseconds kLeastTimeToStart = std::chrono::minutes(1);
 constexpr int kRestartTries = 3;
 constexpr milliseconds kPauseBetweenTries{250};
 
-// If no fitting one is installed, the worker runs in the default one and says what is missing.
+// Falls back on python3, in which the worker reports what is missing.
 std::string PythonFor(const WorkerOptions& options) {
   if (!options.python.empty()) return options.python;
   std::optional<std::string> python;
@@ -63,7 +63,7 @@ class WorkerTarget final : public Target {
     Answer<Message> reply = Ask(BeginRequest(options));
     if (!reply.ok()) return reply.problem();
     const std::optional<Problem> problem = ReadBeginReply(*reply);
-    return problem ? std::optional(Heed(*problem)) : std::nullopt;
+    return problem ? std::optional(RestartIfNeeded(*problem)) : std::nullopt;
   }
 
   Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
@@ -82,7 +82,7 @@ class WorkerTarget final : public Target {
     Answer<Message> reply = Ask(DownloadRequest(tensor));
     if (!reply.ok()) return reply.problem();
     Answer<HostTensor> values = ReadDownloadReply(*reply, Describe(tensor));
-    if (!values.ok()) return Heed(values.problem());
+    if (!values.ok()) return RestartIfNeeded(values.problem());
     return values;
   }
 
@@ -135,12 +135,8 @@ class WorkerTarget final : public Target {
       needs_reset_ = !status.ok();
       if (status.ok()) return std::nullopt;
       if (tries == kRestartTries) {
-        const std::string cause = MessageOf(status);
-        const size_t line_end = std::min(cause.find('\n'), cause.size());
-        return Problem{
-            Kind::kTargetLost,
-            Cat("the target did not come back in ", tries, " tries: ", cause.substr(0, line_end)),
-            cause.substr(std::min(line_end + 1, cause.size()))};
+        return ProblemFromText(Kind::kTargetLost, Cat("the target did not come back in ", tries,
+                                                      " tries: ", MessageOf(status)));
       }
       std::this_thread::sleep_for(tries * kPauseBetweenTries);
     }
@@ -153,26 +149,26 @@ class WorkerTarget final : public Target {
     Answer<Message> reply = supervisor_->Ask(request, Timeout());
     if (reply.ok()) return reply;
     needs_reset_ = true;
-    return WithLastWords(reply.problem());
+    return ClassifyCrash(reply.problem());
   }
 
-  // What a dying worker printed can tell whose fault it was, and one crash from another.
-  Problem WithLastWords(Problem problem) const {
+  // Markers in a dead worker's output tell a set-up problem or a hang from a crash, and name the
+  // crash.
+  Problem ClassifyCrash(Problem problem) const {
     if (problem.kind != Kind::kCrash) return problem;
     for (const auto& [kind, markers] :
          {std::pair(Kind::kUnsupported, &greeting_.unsupported_markers),
           std::pair(Kind::kHang, &greeting_.hang_markers),
           std::pair(Kind::kCrash, &greeting_.crash_markers)}) {
-      if (const std::optional<std::string> line = supervisor_->log().Marked(*markers)) {
+      if (const std::optional<std::string> line = supervisor_->log().FindMarker(*markers)) {
         return {kind, Cat(problem.message, " after ", *line), problem.detail};
       }
     }
     return problem;
   }
 
-  // A worker that finds its device gone or hung is replaced, and only a failure of that ends the
-  // run.
-  Problem Heed(Problem problem) {
+  // A worker whose device is gone or hung is replaced. The run ends only if the restart fails.
+  Problem RestartIfNeeded(Problem problem) {
     if (problem.kind != Kind::kTargetLost && problem.kind != Kind::kHang) return problem;
     supervisor_->StopWorker();
     needs_reset_ = true;
@@ -184,7 +180,7 @@ class WorkerTarget final : public Target {
     Answer<Message> reply = Ask(request);
     if (!reply.ok()) return reply.problem();
     Answer<Description> description = ReadTensorReply(*reply);
-    if (!description.ok()) return Heed(description.problem());
+    if (!description.ok()) return RestartIfNeeded(description.problem());
     const Handle handle = NextHandle();
     descriptions_.push_back(*description);
     return handle;

@@ -1,4 +1,4 @@
-"""The schema and the manual of the case format say what the program does."""
+"""The schema and the manual of the case format match what the program does."""
 
 import copy
 import json
@@ -27,7 +27,7 @@ def saved(case):
     return "case.json"
 
 
-def test_the_schema_is_one_and_names_every_op(tilefuzz):
+def test_the_schema_is_valid_and_names_every_op(tilefuzz):
     VALIDATOR.check_schema(SCHEMA)
     ops = sorted(op["name"] for op in json.loads(tilefuzz("list", "ops", "--json").stdout))
     step = SCHEMA["$defs"]["step"]

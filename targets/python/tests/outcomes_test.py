@@ -34,7 +34,7 @@ def test_a_fault_fails_its_own_case_and_no_other(tmp_path, fault, broken, words)
     assert process.returncode == 1
 
 
-def test_a_crash_is_found_shrunk_and_saved_with_its_last_words(tmp_path):
+def test_a_crash_is_found_shrunk_and_saved_with_its_output(tmp_path):
     flags = relu_target(tmp_path, "print('bad address', file=sys.stderr); os.abort()")
     process, summary = fuzz(tmp_path, *flags, "--jobs", 2)
     assert process.returncode == 1
@@ -56,7 +56,7 @@ def test_printing_changes_nothing(tmp_path):
     assert process.returncode == 0
 
 
-def test_a_gap_in_the_rig_is_an_error_and_no_finding(tmp_path):
+def test_a_set_up_problem_is_an_error_and_no_finding(tmp_path):
     flags = relu_target(tmp_path, "raise tilefuzz.Unsupported('no such instruction')")
     process, results = replay(tmp_path, [50, 3], *flags)
     assert [result["outcome"] for result in results] == ["error", "pass"]

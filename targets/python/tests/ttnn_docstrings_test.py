@@ -1,4 +1,4 @@
-"""How docstrings become a domain. Needs no TTNN: these are written in its form, not its words."""
+"""How docstrings define the supported calls. Needs no TTNN: the samples only mimic its format."""
 
 import json
 import sys

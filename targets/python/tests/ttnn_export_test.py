@@ -54,7 +54,7 @@ def lines_of(text):
 
 
 def run_on_dumps(folder, cases, *flags):
-    """What the exported tests make of the model's results."""
+    """What the exported tests make of the device model's results."""
     tilefuzz("replay", *export(folder, cases), "--dump", folder, *flags)
     process = in_ttnn_python(HERE / "export_on_dumps.py", folder)
     assert process.returncode == 0, process.stderr

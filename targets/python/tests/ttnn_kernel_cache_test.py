@@ -44,3 +44,26 @@ def test_a_trim_does_not_wait_for_the_disk(cache, monkeypatch):
     assert (files(cache / "build"), files(cache)) == (0, 3)
     disk_ready.set()
     wait_until(lambda: files(cache) == 0)
+
+
+def test_no_thread_starts_when_there_is_nothing_to_delete(cache, monkeypatch):
+    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread started"))
+    assert not kernel_cache.trim(4 * KERNEL_BYTES)
+
+
+def test_trims_on_a_slow_disk_share_one_thread(cache, monkeypatch):
+    disk_ready, deleters = threading.Event(), set()
+    delete = shutil.rmtree
+
+    def slow_delete(path, **options):
+        deleters.add(threading.current_thread())
+        disk_ready.wait(60)
+        delete(path, **options)
+
+    monkeypatch.setattr(shutil, "rmtree", slow_delete)
+    assert kernel_cache.trim(KERNEL_BYTES * 3 // 2)
+    wait_until(lambda: deleters)
+    assert kernel_cache.trim(0)
+    disk_ready.set()
+    wait_until(lambda: files(cache) == 0)
+    assert len(deleters) == 1

@@ -1,4 +1,4 @@
-"""The exceptions with which a target says more than "I refuse this call"."""
+"""Exceptions with a special meaning. Any other exception from a target is a refusal."""
 
 from typing import Literal
 
@@ -14,7 +14,7 @@ class OutOfMemory(Exception):
 
 
 class InternalError(Exception):
-    """The library tripped over itself: on a valid call, a finding even outside the domain."""
+    """A bug inside the library: a finding on any valid call, even an unsupported one."""
 
 
 class Hang(Exception):

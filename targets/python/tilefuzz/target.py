@@ -34,8 +34,8 @@ class Precision:
     special_values: bool = False
     #: Further (relative, absolute) error of the ops that the target approximates.
     approximations: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    #: If not 0, sums are formed as in a matrix unit, which adds so many products before it rounds.
-    #: They then get a bound that follows that, and not the worst case of any order.
+    #: If not 0, sums are formed as in a matrix unit, which adds this many products per rounding.
+    #: Their error bound then follows that order instead of the worst case.
     terms_per_rounding: int = 0
     #: Other figures for some calls. Each has "ops", maybe a condition "when", and any of the
     #: numbers above, or an "approximation".
@@ -54,7 +54,7 @@ class Target:
     ops: Collection[str] = ()
     #: Recorded in every finding, such as "0.81.1 on ttsim".
     version: str = ""
-    #: The valid calls that must not be refused: one expression, or one for each op that has limits.
+    #: The supported calls, which must not be refused: one expression, or one per op with limits.
     domain: str | Mapping[str, str] = {}
     #: "ttnn" stands for the precision that was measured on TTNN.
     precision: Precision | Literal["ttnn"] = Precision()
@@ -76,9 +76,9 @@ class Target:
     max_request_bytes: int = 8 << 30
     #: If a worker dies with one of these texts in its last output, the set-up broke, not the op.
     unsupported_markers: Collection[str] = ()
-    #: If with one of these, it gave up on a device that hangs.
+    #: Likewise, but the text means that the device hangs.
     hang_markers: Collection[str] = ()
-    #: If with one of these, the rest of that line names the crash and keeps it apart from others.
+    #: Likewise, but the rest of that line names the crash and distinguishes it from others.
     crash_markers: Collection[str] = ()
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
@@ -122,4 +122,4 @@ class Target:
         """Raises if the device is not fit for use. Called after each start."""
 
     def close(self) -> None:
-        """Gives up the device. Called before a worker ends, unless it crashes or hangs."""
+        """Releases the device. Called before a worker ends, unless it crashes or hangs."""

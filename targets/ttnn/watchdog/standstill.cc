@@ -15,7 +15,7 @@ constexpr uint32_t kClocksToChange = 20'000;
 constexpr uint32_t kClocksToReturn = 2'000;
 // Waiting changes a few registers of each processor, of which there are under a thousand.
 constexpr size_t kMostWordsChangedByWaiting = 20'000;
-// A processor's count passes through its other registers too, which lie this near.
+// A processor's counter also passes through its other registers, which are within this distance.
 constexpr size_t kWordsOfAProcessor = 64;
 
 }  // namespace
@@ -45,20 +45,20 @@ std::span<const uint32_t> GlobalsOf(void* library) {
 
 StandstillTest::StandstillTest(std::span<const uint32_t> state, Advance advance)
     : state_(state), advance_(std::move(advance)) {
-  restless_words_ = WordsChangedForGood().value_or(std::vector<size_t>());
+  idle_changes_ = PermanentlyChangedWords().value_or(std::vector<size_t>());
 }
 
 bool StandstillTest::StandsStill() const {
-  const auto is_restless = [&](size_t word) {
+  const auto changes_when_idle = [&](size_t word) {
     const auto next =
-        std::ranges::lower_bound(restless_words_, word - std::min(word, kWordsOfAProcessor));
-    return next != restless_words_.end() && *next <= word + kWordsOfAProcessor;
+        std::ranges::lower_bound(idle_changes_, word - std::min(word, kWordsOfAProcessor));
+    return next != idle_changes_.end() && *next <= word + kWordsOfAProcessor;
   };
-  const std::optional<std::vector<size_t>> changed = WordsChangedForGood();
-  return changed && std::ranges::all_of(*changed, is_restless);
+  const std::optional<std::vector<size_t>> changed = PermanentlyChangedWords();
+  return changed && std::ranges::all_of(*changed, changes_when_idle);
 }
 
-std::optional<std::vector<size_t>> StandstillTest::WordsChangedForGood() const {
+std::optional<std::vector<size_t>> StandstillTest::PermanentlyChangedWords() const {
   const std::vector<uint32_t> before(state_.begin(), state_.end());
   advance_(kClocksToChange);
   std::vector<size_t> changed;

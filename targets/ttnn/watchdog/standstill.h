@@ -1,4 +1,4 @@
-// Tells whether a simulated chip has come to a standstill, from the simulator's memory.
+// Detects from the simulator's memory that the simulated chip makes no progress.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ namespace tilefuzz {
 // The writable globals of a library that dlopen has loaded.
 std::span<const uint32_t> GlobalsOf(void* library);
 
-// ttsim keeps every register and all of L1 in its globals. A processor that waits goes round a
-// short loop, so each word that it changes soon has its old value again. One that works leaves a
-// counter, a pointer or a result changed for good. That needs no knowledge of either chip, and no
-// kernel passes for stuck because it is slow.
+// ttsim keeps every register and all of L1 in its globals. A waiting processor spins in a short
+// loop, so each word that it changes soon returns to its old value. A working one changes a
+// counter, pointer or result permanently. This holds on any chip, and a slow kernel never looks
+// stuck.
 class StandstillTest {
  public:
   using Advance = std::function<void(uint32_t clocks)>;
@@ -28,13 +28,13 @@ class StandstillTest {
   bool StandsStill() const;
 
  private:
-  // Their indices, in order. Absent if they are very many, or if none counts the clocks, for then
-  // the chip's state is somewhere else.
-  std::optional<std::vector<size_t>> WordsChangedForGood() const;
+  // The sorted indices of permanently changed words. Nullopt if there are very many, or if no word
+  // counts the clocks, which means that the chip's state is kept elsewhere.
+  std::optional<std::vector<size_t>> PermanentlyChangedWords() const;
 
   std::span<const uint32_t> state_;
   Advance advance_;
-  std::vector<size_t> restless_words_;
+  std::vector<size_t> idle_changes_;
 };
 
 }  // namespace tilefuzz

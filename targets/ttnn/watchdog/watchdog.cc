@@ -16,8 +16,8 @@
 namespace tilefuzz {
 namespace {
 
-// A look for a standstill copies the whole chip, so each wait doubles the time to the next.
-constexpr uint64_t kClocksToFirstLook = 100'000;
+// A standstill check copies the whole chip, so the interval doubles after each one.
+constexpr uint64_t kClocksToFirstCheck = 100'000;
 // A chip also stands still when it has finished. The host finds that out in far less than this.
 constexpr uint64_t kClocksToNoticeTheEnd = 20'000;
 // The host reaches a core's memory through windows of at least this size, aimed at each in turn.
@@ -47,7 +47,8 @@ RequestTimer& Timer() {
   return *timer;
 }
 
-// The host waits for the chip as long as it keeps to the same few addresses.
+// Tracks one wait of the host for the chip, which lasts while the host polls the same few
+// addresses.
 class Wait {
  public:
   void NoteIdleChip() { standstill_.emplace(GlobalsOf(Ttsim()), AdvanceTtsim); }
@@ -62,37 +63,27 @@ class Wait {
 
   void End() {
     clocks_ = 0;
-    next_look_ = kClocksToFirstLook;
+    next_check_ = kClocksToFirstCheck;
     stood_still_ = false;
   }
 
   void Advance(uint32_t clocks) {
     AdvanceTtsim(clocks);
     clocks_ += clocks;
-    if (clocks_ > peak) peak = clocks_;
     if (clocks_ > most_clocks_) GiveUp("the device hangs: a kernel runs on without end");
-    if (clocks_ < next_look_) return;
+    if (clocks_ < next_check_) return;
     if (stood_still_) GiveUp("the device hangs: every core waits");
     stood_still_ = standstill_ && standstill_->StandsStill();
-    next_look_ = clocks_ + (stood_still_ ? kClocksToNoticeTheEnd : clocks_);
+    next_check_ = clocks_ + (stood_still_ ? kClocksToNoticeTheEnd : clocks_);
   }
 
-  void Limit(uint64_t most_clocks) {
-    if (most_clocks_ != kNoLimit && getenv("WD_LOG")) {
-      FILE* f = fopen(getenv("WD_LOG"), "a");
-      fprintf(f, "%lu %lu\n", peak, most_clocks_);
-      fclose(f);
-    }
-    peak = 0;
-    most_clocks_ = most_clocks;
-  }
-  uint64_t peak = 0;
+  void Limit(uint64_t most_clocks) { most_clocks_ = most_clocks; }
 
  private:
   std::optional<StandstillTest> standstill_;
   std::array<uint64_t, 4> recent_offsets_ = {};
   uint64_t clocks_ = 0;
-  uint64_t next_look_ = kClocksToFirstLook;
+  uint64_t next_check_ = kClocksToFirstCheck;
   uint64_t most_clocks_ = kNoLimit;
   bool stood_still_ = false;
 };

@@ -1,6 +1,4 @@
-"""`--target torch`: a second opinion on the references and their bounds, from PyTorch's CPU ops."""
-
-from __future__ import annotations
+"""`--target torch`: cross-checks the references and their bounds against PyTorch's CPU ops."""
 
 import warnings
 from dataclasses import dataclass
@@ -47,12 +45,12 @@ class Torch(Target):
     def call(self, step: Json, inputs: list[Any]) -> Tensor:
         values: list[Any] = [None if tensor is None else tensor.values for tensor in inputs]
         args = dict(step["args"])
-        own_dtype = _own_dtype(step, inputs)
+        default_dtype = _default_dtype(step, inputs)
         if "scalar" in args:
             scalar = values[0].new_tensor(args.pop("scalar"))
-            values = [values[0], formats.wrapped(scalar, own_dtype)]
-        result = formats.wrapped(_OPS[step["op"]](*values, **args), own_dtype)
-        dtype = step.get("dtype", own_dtype)
+            values = [values[0], formats.wrapped(scalar, default_dtype)]
+        result = formats.wrapped(_OPS[step["op"]](*values, **args), default_dtype)
+        dtype = step.get("dtype", default_dtype)
         return Tensor(formats.stored(result, dtype), dtype)
 
     def download(self, tensor: Tensor) -> Any:
@@ -62,7 +60,7 @@ class Torch(Target):
         return {"shape": tuple(tensor.values.shape)}
 
 
-def _own_dtype(step: Json, inputs: list[Tensor]) -> str:
+def _default_dtype(step: Json, inputs: list[Tensor]) -> str:
     """The output's dtype if the step asks for none."""
     if step["op"] == "argmax":
         return "uint32"

@@ -1,7 +1,5 @@
 """Rounds float32 and int64 tensors to what each dtype stores."""
 
-from __future__ import annotations
-
 import torch
 from torch.nn import functional
 

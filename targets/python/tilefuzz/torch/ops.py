@@ -1,7 +1,5 @@
 """Each op but the windowed ones, as a function of its inputs and its arguments by name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import torch

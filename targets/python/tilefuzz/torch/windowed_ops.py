@@ -1,7 +1,5 @@
 """Convolutions and pools, whose images are channels-last for us and channels-first for torch."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """The targets that run real TTNN: on whatever device it opens, on its mock device, or on ttsim."""
 
-from __future__ import annotations
-
 import importlib
 import importlib.util
 import os
@@ -34,14 +32,15 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
         if importlib.util.find_spec(package) is None:
             raise Unavailable(
                 f"{sys.executable} has no {package}; run `tilefuzz setup-ttnn` for ttnn-dry and "
-                f"ttnn-sim, or name a Python that has ttnn and torch with --python{_or_use_ttnn()}"
+                f"ttnn-sim, or name a Python that has ttnn and torch with --python"
+                f"{_other_releases_hint()}"
             )
     releases.check(releases.installed(), on_a_card=on_a_card)
     preload.restart_with_heap_checker()
     installation = Installation(releases.installed())
     if on_a_card:
         _require_a_device()
-        # One who names a place for kernels gets ours there too, in a folder of their own.
+        # If the user has chosen a kernel cache, ours goes in a subfolder of it.
         place = os.environ.get("TT_METAL_CACHE")
         kernel_cache.claim(Path(place, "tilefuzz") if place else installation.kernels / "own")
         _import_ttnn()
@@ -75,11 +74,11 @@ def require_release(release: str, *, on_a_card: bool) -> None:
         )
     raise Unavailable(
         f"TTNN {release} is not set up; run `tilefuzz setup-ttnn --release {release}`"
-        f"{_or_use_ttnn()}"
+        f"{_other_releases_hint()}"
     )
 
 
-def _or_use_ttnn() -> str:
+def _other_releases_hint() -> str:
     usable = [release for release in installed_releases() if releases.needs_no_card(release)]
     return f"; --ttnn can name {', '.join(usable)}" if usable else ""
 

@@ -1,7 +1,5 @@
 """The `Target` that drives TTNN through its public Python API, on any device."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, Refusal, classified, classify
 # Convolutions and pools keep their index tables in this part of L1, which by default is empty.
 _L1_SMALL_BYTES = 32768
 # A larger tensor whose values nothing will look at is only allocated.
-_MOST_ELEMENTS_UPLOADED_IN_VAIN = 1 << 16
+_MOST_UNUSED_ELEMENTS_UPLOADED = 1 << 16
 _MOST_ELEMENTS_FILLED = 1 << 26
 
 _DOMAIN = read_domain({op: getattr(ttnn, op).__doc__ for op in OPS})
@@ -39,7 +37,7 @@ class Adapter(Target):
     fills_padding = True
     has_program_cache = True
     takes_large_shapes = True
-    # What ttsim prints when the gap or the fault is its own. Its other categories blame a kernel.
+    # ttsim's errors about its own gaps and bugs. Its other categories blame a kernel.
     unsupported_markers: tuple[str, ...] = (
         "ERROR: UnsupportedFunctionality",
         "ERROR: UnimplementedFunctionality",
@@ -73,7 +71,7 @@ class Adapter(Target):
     def describe_device(self) -> Json:
         grid = self.device.compute_with_storage_grid_size()
         return {
-            # From WORMHOLE_B0, for one.
+            # "wormhole" from WORMHOLE_B0.
             "architecture": self.device.arch().name.lower().partition("_")[0],
             "grid": [grid.x, grid.y],
             "dram_banks": self.device.dram_grid_size().x,
@@ -85,8 +83,8 @@ class Adapter(Target):
 
     def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
         with classified():
-            in_vain = is_shapes_only(values) or not self.computes_values
-            if in_vain and values.size > _MOST_ELEMENTS_UPLOADED_IN_VAIN:
+            values_unused = is_shapes_only(values) or not self.computes_values
+            if values_unused and values.size > _MOST_UNUSED_ELEMENTS_UPLOADED:
                 # Integers may be indices, which a kernel would follow to anywhere.
                 needs_zeros = self.computes_values and "int" in spec["dtype"]
                 if tensors.can_allocate(spec, self.device) and not needs_zeros:
@@ -107,7 +105,7 @@ class Adapter(Target):
         return output
 
     def _wait_for_device(self) -> None:
-        """A device works in the background, and a hang must land on the step that caused it."""
+        """Ops run asynchronously, and a hang must be blamed on the step that caused it."""
         with classified():
             ttnn.synchronize_device(self.device)
 

@@ -1,7 +1,5 @@
 """One step of a case, with what it asks of its output turned into TTNN's keyword arguments."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

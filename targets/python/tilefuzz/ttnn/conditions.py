@@ -1,9 +1,7 @@
-"""Writes the conditions of which a domain is made, in the language of `--where`.
+"""Builds the conditions that describe supported calls, in the language of `--where`.
 
 A `tensor` is the prefix of its features: "" for the first input, or "in1." or "out.".
 """
-
-from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 

@@ -1,7 +1,5 @@
 """The adapter on each kind of device."""
 
-from __future__ import annotations
-
 import math
 import os
 from typing import Any
@@ -29,7 +27,7 @@ class _Device(Adapter):
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         super().begin_case(chip, program_cache=program_cache)
         if kernel_cache.trim_if_due(keep=self.computes_values):
-            ttnn.device.ClearKernelCache()  # Or TTNN would take the deleted ones for built.
+            ttnn.device.ClearKernelCache()  # Or TTNN would assume that they are still built.
 
 
 class OwnDevice(_Device):

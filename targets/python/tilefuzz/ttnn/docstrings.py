@@ -1,7 +1,5 @@
 """Reads what an op's docstring says of the dtypes, layouts, ranks and memories that it takes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +25,7 @@ class Format:
 
 
 class Docstring:
-    """A method that finds nothing returns nothing, and the caller knows what holds then."""
+    """Methods return an empty result if the docstring is silent; the caller has the default."""
 
     def __init__(self, text: str | None) -> None:
         self._lines = [line.strip() for line in (text or "").splitlines() if line.strip()]
@@ -45,7 +43,7 @@ class Docstring:
         """From the first table whose title names `tensor`, or that has no title.
 
         Dtypes and layouts that a case cannot have are left out. A table with a row that is not
-        understood gives nothing, since the other rows would pass for all that the op takes.
+        understood gives nothing, since the remaining rows would look like the complete list.
         """
         for title, (header, *rows) in self._tables():
             columns = [cell.lower().rstrip("s") for cell in header]

@@ -1,10 +1,8 @@
 """The valid calls that TTNN means to support, so that refusing one of them is a finding.
 
-The installed release's docstrings decide where they speak. What is written out here holds where
-they are silent, and is what the op's own validation lets through on purpose.
+The installed release's docstrings take priority. Where they are silent, the defaults here apply:
+they are what each op's own validation deliberately accepts.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -29,16 +27,15 @@ _2D = ("height", "width", "block")
 
 _32_BIT_INTEGER = "dtype in [int32, uint32]"
 _RANK_1_TO_4 = "rank >= 1 && rank <= 4"
-_OWN_DTYPE = "!has(out.dtype)"
-_OWN_MEMORY = "!has(out.buffer)"
-_BFLOAT_OUTPUT = any_of(_OWN_DTYPE, one_of("out.dtype", _BFLOATS))
-_INTERLEAVED_OUTPUT = any_of(_OWN_MEMORY, interleaved("out."))
+_DEFAULT_DTYPE = "!has(out.dtype)"
+_DEFAULT_MEMORY = "!has(out.buffer)"
+_INTERLEAVED_OUTPUT = any_of(_DEFAULT_MEMORY, interleaved("out."))
 _INTERLEAVED = all_of(interleaved(), _INTERLEAVED_OUTPUT)
 _SHARDED_IN_L1 = all_of(sharded({"l1": _2D}), "spare_cores == 0")
-_STAYS_SHARDED = all_of(_SHARDED_IN_L1, "layout == tile", _OWN_MEMORY)
+_STAYS_SHARDED = all_of(_SHARDED_IN_L1, "layout == tile", _DEFAULT_MEMORY)
 
 
-class _Promises(Docstring):
+class _OpDoc(Docstring):
     """A docstring that is expected to name its op's dtypes, and remembers if it did not."""
 
     lacks_dtypes = False
@@ -51,30 +48,32 @@ class _Promises(Docstring):
         self.lacks_dtypes = True
         return [default]
 
-    def where(self, pattern: str, clause: str, otherwise: str = "false") -> str:
+    def if_says(self, pattern: str, clause: str, otherwise: str = "false") -> str:
         """`clause` if the docstring says so."""
         return clause if self.says(pattern) else otherwise
 
 
-def _unary(doc: _Promises) -> str:
+def _unary(doc: _OpDoc) -> str:
     return all_of(
         in_formats(doc.formats_or(Format(_BFLOATS, _TILE))),
-        doc.where("BFLOAT8_B.{0,12} is supported only for approx", "!block_float", "true"),
+        doc.if_says("BFLOAT8_B.{0,12} is supported only for approx", "!block_float", "true"),
         any_of(_INTERLEAVED, _STAYS_SHARDED),
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     )
 
 
-def _binary(doc: _Promises) -> str:
+def _binary(doc: _OpDoc) -> str:
     formats = doc.formats_or(Format(_BFLOATS, _TILE))
 
     def anywhere(tensor: str) -> str:
         return any_of(interleaved(tensor), sharded({"l1": _2D, "dram": _2D}, tensor))
 
-    placement = doc.where(
+    placement = doc.if_says(
         "interleaved or sharded.*in DRAM or L1. A and B are independent",
         all_of(
-            anywhere(""), if_given("in1.", anywhere("in1.")), any_of(_OWN_MEMORY, anywhere("out."))
+            anywhere(""),
+            if_given("in1.", anywhere("in1.")),
+            any_of(_DEFAULT_MEMORY, anywhere("out.")),
         ),
         any_of(
             all_of(_INTERLEAVED, "same_layout", if_given("in1.", interleaved("in1."))),
@@ -86,24 +85,24 @@ def _binary(doc: _Promises) -> str:
         if_given("in1.", in_formats(formats, "in1.")),
         any_of(
             "same_dtype",
-            doc.where("may mix float-family", "!integer && !in1.integer"),
-            doc.where(
+            doc.if_says("may mix float-family", "!integer && !in1.integer"),
+            doc.if_says(
                 "one operand is float-family and the other is INT32 or UINT32",
                 any_of(f"!integer && in1.{_32_BIT_INTEGER}", f"{_32_BIT_INTEGER} && !in1.integer"),
             ),
         ),
-        doc.where(
+        doc.if_says(
             r"scalar type is \[-16777216, 16777216\]",
             "inputs == 2 || args.scalar >= -16777216 && args.scalar <= 16777216",
             "true",
         ),
         "!broadcast || out.rank <= 5",
         placement,
-        any_of(_OWN_DTYPE, all_of(one_of("dtype", _BFLOATS), one_of("out.dtype", _BFLOATS))),
+        any_of(_DEFAULT_DTYPE, all_of(one_of("dtype", _BFLOATS), one_of("out.dtype", _BFLOATS))),
     )
 
 
-def _where(doc: _Promises) -> str:
+def _where(doc: _OpDoc) -> str:
     return all_of(
         in_formats(doc.formats_or(Format(_BFLOATS, _TILE))),
         "same_dtype && same_layout",
@@ -111,63 +110,63 @@ def _where(doc: _Promises) -> str:
         _INTERLEAVED,
         interleaved("in1."),
         interleaved("in2."),
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     )
 
 
-def _typecast(doc: _Promises) -> str:
+def _typecast(doc: _OpDoc) -> str:
     formats = doc.formats_or(Format((*_FLOATS, "bfloat4_b", "int32", "uint32", "uint16"), _TILE))
     keeps_layout = (
         all_of(one_of("layout", each.layouts), one_of("out.dtype", each.dtypes)) for each in formats
     )
     # A row of a shard has to be aligned in both dtypes.
     in_shards = all_of(sharded(doc.shardings()), "shard_w % 16 == 0")
-    elsewhere = any_of(in_shards, doc.where("on the host or", "buffer == host"))
+    elsewhere = any_of(in_shards, doc.if_says("on the host or", "buffer == host"))
     return all_of(
         in_formats(formats),
         any_of(*keeps_layout),
-        any_of(_INTERLEAVED, all_of(elsewhere, _OWN_MEMORY)),
+        any_of(_INTERLEAVED, all_of(elsewhere, _DEFAULT_MEMORY)),
     )
 
 
-def _reduction(doc: _Promises) -> str:
+def _reduction(doc: _OpDoc) -> str:
     stays_sharded = all_of(
         sharded(doc.shardings()),
-        doc.where("Not supported:.* sharded ROW_MAJOR", "layout == tile", "true"),
-        doc.where(
+        doc.if_says("Not supported:.* sharded ROW_MAJOR", "layout == tile", "true"),
+        doc.if_says(
             "Not supported:.* other than -1 / -2",
             "len(args.dim) == 1 && args.dim[0] >= rank - 2",
             "true",
         ),
-        _OWN_MEMORY,
+        _DEFAULT_MEMORY,
     )
     return all_of(
         in_formats(doc.formats_or(Format(_FLOATS, _TILE))),
         "rank >= 1",
         any_of(_INTERLEAVED, stays_sharded),
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     )
 
 
-def _variance(doc: _Promises) -> str:
+def _variance(doc: _OpDoc) -> str:
     return all_of(_reduction(doc), "elements > out.elements")
 
 
-def _prod(doc: _Promises) -> str:
+def _prod(doc: _OpDoc) -> str:
     one_dim = all_of(
         "len(args.dim) == 1",
-        doc.where("Dim-based reductions do not support BFLOAT4_B", "dtype != bfloat4_b", "true"),
+        doc.if_says("Dim-based reductions do not support BFLOAT4_B", "dtype != bfloat4_b", "true"),
     )
     return all_of(
         in_formats(doc.formats_or(Format(("bfloat16",), _TILE))),
         any_of(one_dim, "len(args.dim) == rank && !args.keepdim"),
         _RANK_1_TO_4,
         _INTERLEAVED,
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     )
 
 
-def _argmax(doc: _Promises) -> str:
+def _argmax(doc: _OpDoc) -> str:
     def takes(pattern: str, clause: str) -> str:
         return all_of(one_of("dtype", doc.dtypes_after(pattern)), clause)
 
@@ -182,21 +181,21 @@ def _argmax(doc: _Promises) -> str:
         ),
         "rank >= 1",
         _INTERLEAVED,
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     )
 
 
-def _softmax(doc: _Promises) -> str:
-    stays_sharded = all_of(sharded(doc.shardings()), _OWN_MEMORY)
+def _softmax(doc: _OpDoc) -> str:
+    stays_sharded = all_of(sharded(doc.shardings()), _DEFAULT_MEMORY)
     return all_of(
         in_formats(doc.formats_or(Format(_FLOATS, _TILE))),
         "rank >= 1",
-        any_of(_INTERLEAVED, doc.where("must be on-device, interleaved", "false", stays_sharded)),
-        _OWN_DTYPE,
+        any_of(_INTERLEAVED, doc.if_says("must be on-device, interleaved", "false", stays_sharded)),
+        _DEFAULT_DTYPE,
     )
 
 
-def _norm(doc: _Promises) -> str:
+def _norm(doc: _OpDoc) -> str:
     # A row-major weight or bias has to be cut into rows of 32, and a case's has rank 1.
     parameters = doc.formats_or(Format(("bfloat16",), _TILE), "weight")
     # Its validation wants the shards to fill a rectangle of cores, and be no larger than need be.
@@ -205,7 +204,7 @@ def _norm(doc: _Promises) -> str:
         "spare_cores == 0 && cores == grid_w * grid_h",
         "(shard_w - 32) * shards_across < padded_w",
         "(shard_h - 32) * shards_down < tiles * 1024 / padded_w",
-        _OWN_MEMORY,
+        _DEFAULT_MEMORY,
     )
     return all_of(
         in_formats(doc.formats_or(Format(_FLOATS, _TILE))),
@@ -221,11 +220,11 @@ def _norm(doc: _Promises) -> str:
         "rank >= 1",
         "!(in1.layout != in2.layout)",
         any_of(_INTERLEAVED, stays_sharded),
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     )
 
 
-def _matmul(doc: _Promises) -> str:
+def _matmul(doc: _OpDoc) -> str:
     floats = Format(_FLOATS, _TILE)
     # Which sharded inputs it takes depends on a program config, and a case has none.
     return all_of(
@@ -235,16 +234,16 @@ def _matmul(doc: _Promises) -> str:
         any_of(
             "in1.rank >= 2 && in1.rank <= rank && in1.batch == 1",
             "rank >= 2 && in1.rank == rank && in1.batch == batch && in1.shape[0] == shape[0]",
-            doc.where("at least 1-dimensional", "rank == 1 && in1.rank <= 2 || in1.rank == 1"),
-            doc.where("first input is reused", "rank >= 3 && in1.rank == rank && batch == 1"),
+            doc.if_says("at least 1-dimensional", "rank == 1 && in1.rank <= 2 || in1.rank == 1"),
+            doc.if_says("first input is reused", "rank >= 3 && in1.rank == rank && batch == 1"),
         ),
         _INTERLEAVED,
         interleaved("in1."),
-        any_of(_OWN_DTYPE, one_of("out.dtype", _FLOATS)),
+        any_of(_DEFAULT_DTYPE, one_of("out.dtype", _FLOATS)),
     )
 
 
-def _linear(doc: _Promises) -> str:
+def _linear(doc: _OpDoc) -> str:
     bias = in_formats(doc.formats_or(Format(_FLOATS, _TILE), "bias"), "in2.")
     is_one_row = "in2.rank == 1 || in2.rank >= 2 && in2.rank <= rank && in2.rows == 1"
     return all_of(
@@ -253,7 +252,7 @@ def _linear(doc: _Promises) -> str:
     )
 
 
-def _conv(doc: _Promises) -> str:
+def _conv(doc: _OpDoc) -> str:
     def on_host(title: str, tensor: str) -> str:
         formats = doc.formats_or(Format(("bfloat16",), _ROW_MAJOR), f"{title}_tensor (host)")
         return if_given(tensor, f"{tensor}buffer == host", in_formats(formats, tensor))
@@ -266,60 +265,62 @@ def _conv(doc: _Promises) -> str:
         on_host("bias", "in2."),
         "args.shard_layout in [auto, height]",
         _INTERLEAVED_OUTPUT,
-        any_of(_OWN_DTYPE, *(one_of("out.dtype", each.dtypes) for each in outputs)),
+        any_of(_DEFAULT_DTYPE, *(one_of("out.dtype", each.dtypes) for each in outputs)),
     )
 
 
-def _pool(_: _Promises) -> str:
-    return all_of("dtype == bfloat16", interleaved(), _OWN_MEMORY, _OWN_DTYPE)
+def _pool(_: _OpDoc) -> str:
+    return all_of("dtype == bfloat16", interleaved(), _DEFAULT_MEMORY, _DEFAULT_DTYPE)
 
 
 def _movement(*clauses: str) -> str:
     return all_of(
-        any_of(one_of("dtype", _FLOATS), _32_BIT_INTEGER), _INTERLEAVED, _OWN_DTYPE, *clauses
+        any_of(one_of("dtype", _FLOATS), _32_BIT_INTEGER), _INTERLEAVED, _DEFAULT_DTYPE, *clauses
     )
 
 
-def _slice(_: _Promises) -> str:
+def _slice(_: _OpDoc) -> str:
     unit_steps = all_of(*(f"rank <= {dim} || args.step[{dim}] == 1" for dim in range(4)))
     return _movement(_RANK_1_TO_4, any_of("!block_float", unit_steps))
 
 
-def _pad(doc: _Promises) -> str:
+def _pad(doc: _OpDoc) -> str:
     only_behind = all_of(*(f"rank <= {dim} || args.padding[{2 * dim}] == 0" for dim in range(8)))
-    on_host = all_of("buffer == host && !block_float && !integer", _OWN_MEMORY, _OWN_DTYPE)
+    on_host = all_of("buffer == host && !block_float && !integer", _DEFAULT_MEMORY, _DEFAULT_DTYPE)
     return all_of(
-        doc.where("Any rank of tensor is supported", "rank >= 1", _RANK_1_TO_4),
+        doc.if_says("Any rank of tensor is supported", "rank >= 1", _RANK_1_TO_4),
         any_of(
             _movement("!block_float", any_of("layout == row_major", only_behind)),
-            doc.where("pad will be performed on host", all_of(on_host, "layout == row_major")),
+            doc.if_says("pad will be performed on host", all_of(on_host, "layout == row_major")),
         ),
     )
 
 
 # Those whose docstrings say nothing of dtypes, layouts, ranks or memories.
 _UNDOCUMENTED = {
-    "global_avg_pool2d": all_of(in_formats([Format(_BFLOATS, _TILE)]), _INTERLEAVED, _OWN_DTYPE),
-    "upsample": all_of("dtype == bfloat16 && layout == row_major", _INTERLEAVED, _OWN_DTYPE),
+    "global_avg_pool2d": all_of(
+        in_formats([Format(_BFLOATS, _TILE)]), _INTERLEAVED, _DEFAULT_DTYPE
+    ),
+    "upsample": all_of("dtype == bfloat16 && layout == row_major", _INTERLEAVED, _DEFAULT_DTYPE),
     "embedding": all_of(
         "dtype == uint32 && layout == row_major && rank in [1, 2]",
         "in1.dtype == bfloat16",
         _INTERLEAVED,
         interleaved("in1."),
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
     ),
     "reshape": _movement("rank >= 1 && out.rank >= 1"),
     "expand": _movement("rank >= 1"),
     "permute": _movement("rank >= 1 && rank <= 6"),
     "transpose": _movement("rank >= 2 && rank <= 6"),
-    **dict.fromkeys(op_names.TAKE_NO_MEMORY, _movement("rank >= 1", _OWN_MEMORY)),
+    **dict.fromkeys(op_names.TAKE_NO_MEMORY, _movement("rank >= 1", _DEFAULT_MEMORY)),
     "concat": _movement(_RANK_1_TO_4, "same_dtype && same_layout && same_memory"),
     "repeat": _movement("rank >= 1 && len(args.repeats) == rank"),
     "to_layout": _movement("rank >= 1"),
     "to_memory_config": all_of(
         one_of("dtype", _FLOATS),
         "rank >= 1",
-        _OWN_DTYPE,
+        _DEFAULT_DTYPE,
         any_of(
             "strategy == interleaved && out.strategy == interleaved",
             all_of(
@@ -331,7 +332,7 @@ _UNDOCUMENTED = {
     ),
 }
 
-_DOCUMENTED: dict[str, Callable[[_Promises], str]] = {
+_DOCUMENTED: dict[str, Callable[[_OpDoc], str]] = {
     **dict.fromkeys(op_names.UNARY, _unary),
     **dict.fromkeys(op_names.BINARY, _binary),
     **dict.fromkeys(op_names.REDUCTIONS, _reduction),
@@ -368,7 +369,7 @@ def read_domain(docstrings: Mapping[str, str | None]) -> Domain:
     """`docstrings` are those of TTNN's functions, by name."""
     limits, unread = dict(_UNDOCUMENTED), []
     for op, limits_of in _DOCUMENTED.items():
-        doc = _Promises(docstrings.get(_DOCUMENTED_BY.get(op, op)))
+        doc = _OpDoc(docstrings.get(_DOCUMENTED_BY.get(op, op)))
         limits[op] = limits_of(doc)
         if doc.lacks_dtypes:
             unread.append(op)

@@ -3,8 +3,6 @@
 Exported tests do the same, with `fill_free_memory` of reports/export/snippets.py.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import torch

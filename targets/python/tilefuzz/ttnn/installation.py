@@ -1,7 +1,5 @@
 """Where `tilefuzz setup-ttnn` keeps what it installs. Needs only the standard library."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -3,21 +3,21 @@
 Two live processes must not share one, since each deletes kernels that the other may be loading.
 """
 
-from __future__ import annotations
-
 import fcntl
 import itertools
 import os
 import shutil
-import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# The folders of one pool share this, but each may keep the least.
+# A pool's folders share _POOL_BYTES, but each may keep at least _LEAST_BYTES.
 _POOL_BYTES = 4 << 30
 _LEAST_BYTES = 256 << 20
 _SECONDS_BETWEEN_TRIMS = 60
+# On a slow disk, deleting can outlast a case's timeout. The thread starts on first use.
+_DELETER = ThreadPoolExecutor(max_workers=1)
 
 
 def claim(pool: Path) -> Path:
@@ -42,7 +42,7 @@ def _claimed() -> Path:
 
 
 def empty_unless_built_by(compiler: str) -> None:
-    """Keeps another compiler's firmware and kernels from passing for this one's."""
+    """Discards firmware and kernels that another compiler built."""
     note = _claimed() / "compiler"
     if not note.exists() or note.read_text() != compiler:
         shutil.rmtree(_claimed())
@@ -51,7 +51,7 @@ def empty_unless_built_by(compiler: str) -> None:
 
 
 def trim_if_due(*, keep: bool) -> bool:
-    """Trims to the folder's share of its pool, or with no `keep` to nothing, once in a while."""
+    """At most once a minute, trims to the folder's share of its pool, or to 0 without `keep`."""
     # The time is in a file, since a worker may not live from one trim to the next.
     last_trim = _claimed() / "last-trim"
     if last_trim.exists() and abs(time.time() - last_trim.stat().st_mtime) < _SECONDS_BETWEEN_TRIMS:
@@ -75,14 +75,9 @@ def trim(most_bytes: int) -> bool:
         if most_bytes <= 0:
             kernel.rename(trash / uuid.uuid4().hex)
             trimmed = True
-    # On a slow disk, deleting can take longer than a case may.
-    threading.Thread(target=_delete, args=[list(trash.iterdir())], daemon=True).start()
+    for folder in list(trash.iterdir()):
+        _DELETER.submit(shutil.rmtree, folder, ignore_errors=True)
     return trimmed
-
-
-def _delete(folders: list[Path]) -> None:
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _bytes_on_disk(folder: Path) -> int:

@@ -1,7 +1,5 @@
 """How each op of a case is spelled in TTNN's Python API."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

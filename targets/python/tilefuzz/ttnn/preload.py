@@ -1,20 +1,18 @@
 """Restarts the program under glibc's heap checker, which must be loaded before other libraries."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 
 # Unchecked, a heap overflow in TTNN would kill a later, innocent call.
 _HEAP_CHECKER = "libc_malloc_debug.so.0"
-# Holds what the variables that we set were before.
+# Holds the previous values of the variables that we set.
 _RESTARTED = "TILEFUZZ_TTNN_RESTARTED"
 
 
 def restart_with_heap_checker() -> None:
     """Returns only in the restarted program."""
-    # The user's come first: a sanitizer's runtime insists on that.
+    # The user's libraries come first, as a sanitizer's runtime requires.
     libraries = f"{os.environ.get('LD_PRELOAD', '')} {_HEAP_CHECKER}".strip()
     settings = {"LD_PRELOAD": libraries, "MALLOC_CHECK_": "3"}
     if _RESTARTED not in os.environ:

@@ -1,6 +1,4 @@
-"""Sorts what TTNN throws into a refusal, an internal error, a lack of memory, a hang or our gap."""
-
-from __future__ import annotations
+"""Classifies TTNN's exceptions: refusal, internal error, out of memory, hang or set-up problem."""
 
 import contextlib
 import re
@@ -12,7 +10,7 @@ from tilefuzz.errors import Hang, InternalError, OutOfMemory, Unsupported
 
 
 class Refusal(Exception):
-    """TTNN declined the call with a message meant for its user, or has no way to be asked."""
+    """TTNN declined the call with a message meant for its user, or its API cannot express it."""
 
 
 #: How TTNN gives up on a device under TT_METAL_OPERATION_TIMEOUT_SECONDS. Thrown in one of its own
@@ -39,8 +37,8 @@ _MISSING_SOURCE = re.compile(
     r"Kernel file .* doesn't exist|No such file or directory|not in the package"
 )
 
-# An op builds programs and indexes shapes with values of its own making, so a check that fails in
-# these sources has caught the op and not its caller.
+# These sources only see values that the op computed, so a failed check there is the op's bug and
+# not the caller's.
 _INTERNAL_SOURCES = re.compile(
     r"tt_metal/(impl/(program|metal2_host_api|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
     r"|common/(shape|work_split))"
@@ -54,8 +52,8 @@ _SELF_CHECKS = re.compile(
     r"|first tensor must be equal to the height of the second"
     r"|must be consumed before|Conv2d supports .* but got TensorMemoryLayout::INTERLEAVED"
 )
-# A program factory runs once the op has validated the call. A check that fails there has caught
-# the op, unless it states a rule for the caller.
+# A program factory runs after the op has validated the call. A failed check there is the op's bug,
+# unless it states a rule for the caller.
 _RULE_FOR_CALLER = re.compile(r"support|must|requir|expect|only|should", re.IGNORECASE)
 # Raised in one of those sources, but it tells the caller what to change.
 _SHARDS_NOT_IN_L1 = re.compile(
@@ -108,14 +106,14 @@ def _explanation(check: re.Match[str]) -> str:
 
 
 def limit_host_work(what: str, amount: int, limit: int) -> None:
-    """Gives up a case that would keep the host busy for long enough to pass for a hang."""
+    """Gives up a case that would keep the host busy for long enough to look like a hang."""
     if amount > limit:
         raise Unsupported(f"{amount:,} {what} on the host are over the adapter's {limit:,}")
 
 
 @contextlib.contextmanager
 def classified() -> Iterator[None]:
-    """Classifies TTNN's exceptions, and keeps the adapter's own mistakes from passing for them."""
+    """Classifies TTNN's exceptions, and reports the adapter's own bugs as Unsupported."""
     try:
         yield
     except (Refusal, Hang, InternalError, OutOfMemory, Unsupported):

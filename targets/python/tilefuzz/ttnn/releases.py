@@ -1,7 +1,5 @@
 """Which releases of TTNN can work. Needs only the standard library, and does not import TTNN."""
 
-from __future__ import annotations
-
 import importlib.metadata
 import importlib.util
 import re

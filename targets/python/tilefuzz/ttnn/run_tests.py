@@ -3,8 +3,6 @@
 Each file gets a process of its own, so that a crash or a hang fails only that file.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import signal
@@ -22,7 +20,7 @@ from tilefuzz.ttnn import kernel_cache
 from tilefuzz.ttnn.cardless import chips
 from tilefuzz.worker.memory_cap import MemoryCap
 
-_SECONDS_BETWEEN_LOOKS = 0.02
+_POLL_SECONDS = 0.02
 
 
 class _NoValues(BaseException):
@@ -45,9 +43,9 @@ class _StopAtValues:
                 return True
 
 
-def _be_pytest(path: str, target: type[Target], seconds: int) -> NoReturn:
+def _exec_pytest(path: str, target: type[Target], seconds: int) -> NoReturn:
     signal.alarm(seconds)
-    # Captured, the last words of a process that dies would be lost.
+    # With capture on, the output of a process that dies would be lost.
     flags = ["--capture=no", "-q", "-rs", "--tb=short", "--no-header", "-p", "no:cacheprovider"]
     status = pytest.main([*flags, path], [] if target.computes_values else [_StopAtValues()])
     sys.stdout.flush()
@@ -58,10 +56,10 @@ def _run(path: str, target: type[Target], seconds: int) -> str:
     cap = MemoryCap(target.max_request_bytes)
     cap.count_request()
     if (child := os.fork()) == 0:
-        _be_pytest(path, target, seconds)
+        _exec_pytest(path, target, seconds)
     while (ended := os.waitpid(child, os.WNOHANG))[0] == 0:
         cap.enforce(child)
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_SECONDS)
     status = os.waitstatus_to_exitcode(ended[1])
     if status == -signal.SIGALRM:
         return f"did not end within {seconds} s"

@@ -1,7 +1,5 @@
 """Translates tensors and their placements between a case's JSON and TTNN."""
 
-from __future__ import annotations
-
 import json
 import math
 from typing import Any

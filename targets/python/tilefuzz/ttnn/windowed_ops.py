@@ -1,7 +1,5 @@
 """Convolutions and pools, which TTNN wants with their sizes as numbers and some inputs reshaped."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

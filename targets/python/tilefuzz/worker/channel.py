@@ -1,7 +1,5 @@
 """Framed messages on a socket: two lengths, a JSON object, and a tensor's raw bytes."""
 
-from __future__ import annotations
-
 import json
 import operator
 import socket
@@ -39,7 +37,7 @@ def frame(message: Json, data: bytes = b"") -> bytes:
 
 
 def receive(connection: socket.socket) -> tuple[Json, bytearray]:
-    """Raises EOFError once the fuzzer has no more to say."""
+    """Raises EOFError once the fuzzer has closed its end."""
     text_bytes, data_bytes = _HEADER.unpack(_read(connection, _HEADER.size))
     return json.loads(_read(connection, text_bytes).decode()), _read(connection, data_bytes)
 

@@ -1,7 +1,5 @@
 """Waiting for child processes, and ending them with all their descendants."""
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import os
@@ -10,7 +8,7 @@ import signal
 from collections.abc import Callable, Set
 
 _PR_SET_CHILD_SUBREAPER = 36
-_MILLISECONDS_BETWEEN_LOOKS = 100
+_POLL_MILLISECONDS = 100
 
 
 def adopt_orphans() -> None:
@@ -37,22 +35,22 @@ def _parent(pid: str) -> int | None:
 
 def kill_all(spared: Set[int] = frozenset()) -> None:
     """Kills a generation at a time, since each one's death makes the next our children."""
-    while doomed := current() - spared:
-        for pid in doomed:
+    while pending := current() - spared:
+        for pid in pending:
             try:
                 os.kill(pid, signal.SIGKILL)
             except PermissionError:  # It runs under sudo, say.
                 spared = spared | {pid}
-        for pid in doomed - spared:
+        for pid in pending - spared:
             os.waitpid(pid, 0)
 
 
 def wait(
-    pid: int, descriptor: int, event: int, look_at: Callable[[int], None] | None = None
+    pid: int, descriptor: int, event: int, on_poll: Callable[[int], None] | None = None
 ) -> int | None:
     """Returns the child's exit status, or None if `descriptor` has the poll event first.
 
-    Until then it calls `look_at(pid)` every so often.
+    Until then it calls `on_poll(pid)` every so often.
     """
     reader, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     handler = signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -65,13 +63,13 @@ def wait(
             ended, status = os.waitpid(pid, os.WNOHANG)
             if ended:
                 return os.waitstatus_to_exitcode(status)
-            ready = dict(poller.poll(_MILLISECONDS_BETWEEN_LOOKS if look_at else None))
+            ready = dict(poller.poll(_POLL_MILLISECONDS if on_poll else None))
             if descriptor in ready:
                 return None
             if ready:
                 os.read(reader, 4096)
-            elif look_at:
-                look_at(pid)
+            elif on_poll:
+                on_poll(pid)
     finally:
         signal.set_wakeup_fd(wakeup)
         signal.signal(signal.SIGCHLD, handler or signal.SIG_DFL)

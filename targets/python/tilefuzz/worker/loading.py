@@ -1,7 +1,5 @@
 """Finds the class that `--target` names, and does its imports."""
 
-from __future__ import annotations
-
 import importlib
 import sys
 import types

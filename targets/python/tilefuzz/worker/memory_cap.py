@@ -1,10 +1,8 @@
-"""Ends a worker in which one request takes memory without end, before the machine runs out.
+"""Kills a worker whose memory keeps growing within one request, before the machine runs out.
 
 Resident memory is watched, since an rlimit would also count the address space that drivers and
 simulators reserve. Only growth within one request counts, so a slow leak blames no call.
 """
-
-from __future__ import annotations
 
 import mmap
 import os
@@ -29,7 +27,7 @@ class MemoryCap:
 
     def enforce(self, worker: int) -> None:
         request = self._requests[0]
-        if request == 0:  # Opening a device may take what it likes.
+        if request == 0:  # Opening the device is not capped.
             return
         _, resident, shared, *_ = map(int, Path(f"/proc/{worker}/statm").read_text().split())
         private_bytes = (resident - shared) * mmap.PAGESIZE

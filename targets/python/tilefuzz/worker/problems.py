@@ -1,7 +1,5 @@
 """Turns what a target raises into the reply that reports it."""
 
-from __future__ import annotations
-
 import os
 import traceback
 
@@ -26,6 +24,8 @@ _KINDS: dict[type[Exception], str] = {
     Unavailable: "unavailable",
     MemoryError: "out_of_dram",
 }
+#: The exceptions that are not plain refusals.
+MEANINGFUL: tuple[type[Exception], ...] = (*_KINDS, OutOfMemory)
 
 
 def report(error: Exception, otherwise: str = "refused") -> Json:

@@ -1,6 +1,4 @@
-"""A worker's life: it opens the target, greets the fuzzer, and answers requests."""
-
-from __future__ import annotations
+"""The worker process: opens the target, greets the fuzzer, and answers requests."""
 
 import contextlib
 import dataclasses
@@ -19,15 +17,6 @@ from tilefuzz.worker.problems import NotATensor
 
 _MOST_ELEMENTS = 1 << 27
 _NOT_FINITE = ("nan", "inf", "-inf")
-_MEANINGFUL = (
-    errors.Hang,
-    errors.InternalError,
-    errors.OutOfMemory,
-    errors.Unavailable,
-    errors.Unsupported,
-    MemoryError,
-    NotATensor,
-)
 _MARKERS = ("unsupported_markers", "hang_markers", "crash_markers")
 _FLAGS = (
     "computes_values",
@@ -166,7 +155,7 @@ class Session:
             if description is None and self._holds_arrays():
                 description = {"shape": _own_shape(tensor)}
             return channel.frame({"description": description})
-        except _MEANINGFUL:
+        except problems.MEANINGFUL:
             raise
         except Exception as error:
             raise NotATensor(

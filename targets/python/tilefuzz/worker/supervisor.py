@@ -1,7 +1,5 @@
 """The process that imports the target once, and forks a fresh worker whenever it is asked to."""
 
-from __future__ import annotations
-
 import contextlib
 import faulthandler
 import os
@@ -50,20 +48,20 @@ def _run_worker(
 ) -> int:
     """Returns the worker's exit status, once all that it started has ended too."""
     _, (descriptor,), _, _ = socket.recv_fds(control, bufsize=1, maxfds=1)
-    not_the_workers = children.current()
+    older_children = children.current()
     worker = os.fork()
     if worker == 0:
         control.close()
-        _be_worker(descriptor, serve)
+        _worker_main(descriptor, serve)
     os.close(descriptor)
     while (status := children.wait(worker, control.fileno(), select.POLLIN, cap.enforce)) is None:
         request, _ = channel.receive(control)
         os.kill(worker, request["number"])
-    children.kill_all(spared=not_the_workers)
+    children.kill_all(spared=older_children)
     return status
 
 
-def _be_worker(descriptor: int, serve: Callable[[socket.socket], None]) -> NoReturn:
+def _worker_main(descriptor: int, serve: Callable[[socket.socket], None]) -> NoReturn:
     status = 1
     try:
         os.setpgid(0, 0)

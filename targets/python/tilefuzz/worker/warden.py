@@ -1,6 +1,4 @@
-"""The process that leaves nothing behind. It runs none of the target's code, so it never hangs."""
-
-from __future__ import annotations
+"""The supervisor's parent, which cleans up after it. It runs no target code, so cannot hang."""
 
 import contextlib
 import os

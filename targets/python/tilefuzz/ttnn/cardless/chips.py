@@ -36,7 +36,7 @@ class Chip:
         return "{}-{}x{}".format(self.architecture.name, *self.grid)
 
     def as_options(self) -> dict[str, str]:
-        """What asks `tilefuzz.ttnn.load` for it."""
+        """The options that select this chip in `tilefuzz.ttnn.load`."""
         l1_bank_bytes = str(self.architecture.l1_bank_bytes)
         return {"grid": "{}x{}".format(*self.grid), "l1_bank_bytes": l1_bank_bytes}
 

@@ -1,7 +1,5 @@
 """What TTNN needs on both the mock device and ttsim: a private root folder, and its variables."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from pathlib import Path
@@ -38,9 +36,9 @@ def enter_private_root(cache: Path) -> Path:
         TT_METAL_INSPECTOR="0",
         TT_METAL_SHM_TRACKING_DISABLED="1",
         TT_LOGGER_LEVEL="off",
-        # The bundled Open MPI would bury a crash's last words under a backtrace.
+        # The bundled Open MPI would bury a crash's message under a backtrace.
         OMPI_MCA_opal_signal="",
-        # It has no peers either: spare it a daemon, the probing, and files that a kill would leave.
+        # MPI has no peers here: skip its daemon, its probing, and files that a kill would leave.
         OMPI_MCA_ess_singleton_isolated="1",
         OMPI_MCA_pml="ob1",
         OMPI_MCA_btl="self",

@@ -4,8 +4,6 @@ The mock runs no kernels but still builds and loads them, and the wheel does not
 compiler. So TTNN gets a private root, in which a script answers every build with an empty program.
 """
 
-from __future__ import annotations
-
 import mmap
 import os
 import struct
@@ -31,7 +29,7 @@ done
 
 
 def attach(installation: Installation, chip: Chip) -> None:
-    """Precedes importing TTNN."""
+    """Call before importing TTNN."""
     _require_mock_device(installation.release)
     cache = kernel_cache.claim(installation.kernels / f"mock-{chip}")
     compiler = environment.enter_private_root(cache) / "runtime/sfpi" / sfpi.COMPILER

@@ -1,7 +1,5 @@
 """SFPI, Tenstorrent's compiler for kernels: a folder with `compiler/` and `include/`."""
 
-from __future__ import annotations
-
 import re
 import subprocess
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Puts the running process on ttsim, where TTNN compiles and runs its real kernels."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -21,9 +19,9 @@ _DUMMY_UNPACK = re.compile(r"(TEN-3868.*\n(?:.*\n){0,2}?) *TT_UNPACR\(.*\n")
 
 
 def attach(installation: Installation, options: Mapping[str, str]) -> str:
-    """Precedes importing TTNN. Returns the versions of the simulator and the compiler, in words."""
+    """Call before importing TTNN. Returns the versions of the simulator and the compiler."""
     libraries = _libraries(installation, options)
-    # Of the library that was named, or else the first that there is.
+    # By default, the chip of the --ttsim library, or else of the first installed one.
     chip = chips.wanted(options) or next(iter(libraries), chips.WORMHOLE).default_chip
     architecture = chip.architecture
     if architecture not in libraries:

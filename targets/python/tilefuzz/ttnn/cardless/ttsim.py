@@ -1,6 +1,4 @@
-"""What can be told from one of ttsim's libraries."""
-
-from __future__ import annotations
+"""Reads the architecture and the version of a ttsim library."""
 
 import hashlib
 import subprocess

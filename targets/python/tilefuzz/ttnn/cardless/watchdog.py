@@ -3,8 +3,6 @@
 Its source is in targets/ttnn/watchdog/. The tilefuzz binary puts it beside this file.
 """
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import functools
@@ -14,7 +12,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-#: What it prints last.
+#: What the watchdog prints before it ends the process.
 HANG_MARKERS = ("the device hangs", "the host hangs")
 TOO_SLOW_MARKER = "the call is too slow to simulate"
 
@@ -64,7 +62,7 @@ def _loaded() -> ctypes.CDLL:
 
 
 def note_idle_chip() -> None:
-    """Shows it the open device with no work, so that it can tell when a program comes to a halt."""
+    """Lets the watchdog sample the idle device, as its baseline for detecting a standstill."""
     if _WATCHED in os.environ:
         _loaded().tilefuzz_note_idle_chip()
 

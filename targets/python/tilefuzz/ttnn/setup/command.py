@@ -1,7 +1,5 @@
 """Installs TTNN for use with no card. Safe to run again, and to interrupt."""
 
-from __future__ import annotations
-
 import argparse
 import signal
 import sys
@@ -34,7 +32,7 @@ def _parse(words: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _check_flags(flags: argparse.Namespace) -> dict[Architecture, Path]:
-    """Refuses what cannot work before anything is installed. Returns --ttsim's by their chips."""
+    """Refuses what cannot work before anything is installed. Returns --ttsim's files by chip."""
     releases.check(flags.release, on_a_card=False)
     if flags.python and interpreter.version_of(flags.python) is None:
         raise Unavailable(f"--python: {flags.python} does not run as Python 3")

@@ -1,7 +1,5 @@
 """Gets SFPI and ttsim from Tenstorrent's releases."""
 
-from __future__ import annotations
-
 import hashlib
 import http.client
 import lzma

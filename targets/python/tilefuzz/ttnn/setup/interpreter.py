@@ -1,7 +1,5 @@
 """Finds a Python for which TTNN has wheels."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

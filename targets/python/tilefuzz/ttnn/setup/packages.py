@@ -1,7 +1,5 @@
 """Makes a Python environment with TTNN and torch, from the index that pip is set to use."""
 
-from __future__ import annotations
-
 import re
 import subprocess
 import tempfile
@@ -42,7 +40,7 @@ def install(python: str, folder: Path, release: str, torch_index: str | None) ->
 
 
 def _install_cpu_torch(folder: Path, index: str | None) -> bool:
-    # One who has told pip where packages come from does not want them from elsewhere.
+    # A user who has configured pip's index does not want packages from elsewhere.
     if index is None and not re.search(
         r"\.(index-url|no-index)=", _pip(folder, "config", "list").stdout
     ):
@@ -50,9 +48,9 @@ def _install_cpu_torch(folder: Path, index: str | None) -> bool:
     if index in (None, NO_TORCH_INDEX):
         return False
     say(f"Installing torch without CUDA from {index}")
-    impatient = ("--retries=1", "--timeout=15")
+    fail_fast = ("--retries=1", "--timeout=15")
     return not _pip(
-        folder, "install", "--no-deps", f"--index-url={index}", *impatient, _TORCH
+        folder, "install", "--no-deps", f"--index-url={index}", *fail_fast, _TORCH
     ).returncode
 
 

@@ -1,7 +1,5 @@
 """Tells the user how far the set-up is."""
 
-from __future__ import annotations
-
 import sys
 
 _LINES_IN_A_LOG = 4

@@ -1,7 +1,5 @@
 """Sets up what only ttnn-sim needs: the compiler SFPI, and ttsim for each chip."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Mapping
 from pathlib import Path

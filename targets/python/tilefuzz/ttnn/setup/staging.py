@@ -3,8 +3,6 @@
 A part is a link to a folder beside it, since a Python environment cannot be moved.
 """
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import shutil
@@ -27,7 +25,7 @@ def changing(folder: Path) -> Iterator[None]:
         except BlockingIOError:
             say(f"Waiting for another set-up in {folder}")
             fcntl.flock(lock, fcntl.LOCK_EX)
-        _delete_unused(folder)  # Of a set-up that was killed.
+        _delete_unused(folder)  # Left by a set-up that was killed.
         try:
             yield
         finally:

@@ -1,7 +1,5 @@
 """Opens a target's device and checks its health, to learn whether what was installed works."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess
@@ -35,8 +33,8 @@ def failure(environment: Path, target: str, options: Mapping[str, str]) -> str |
         return str(error)
     if answer.returncode == 0:
         return None
-    last_words = answer.stdout.strip().splitlines()[-_LAST_LINES:]
-    return "\n".join(last_words) or f"Python ended with status {answer.returncode}"
+    last_lines = answer.stdout.strip().splitlines()[-_LAST_LINES:]
+    return "\n".join(last_lines) or f"Python ended with status {answer.returncode}"
 
 
 def _try(name: str, options: Mapping[str, str]) -> None:
