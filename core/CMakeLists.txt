@@ -7,4 +7,4 @@ tilefuzz_library(core/case USES core/tensor)
 tilefuzz_embed(chips.inc chips/wormhole_n150.json chips/wormhole_n300.json chips/blackhole_p150.json)
 tilefuzz_embed(ttnn_precision.inc ${PROJECT_SOURCE_DIR}/targets/python/tilefuzz/ttnn/precision.json)
 
-tilefuzz_test(core SOURCES core_test.cc USES core/case)
+tilefuzz_test(core SOURCES core_test.cc tensor/tensor_test.cc case/case_test.cc USES core/case)
