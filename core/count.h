@@ -1,4 +1,4 @@
-// Adding the counts of a run, so that a state that is made from others can be read again.
+// Saturating addition for a run's counters, so that a merged run state can be read back.
 #pragma once
 
 #include <algorithm>

@@ -18,7 +18,7 @@ bool Interrupted();
 
 void CutOffAt(Clock::time_point time);
 
-// Interrupted, or past that time. A wait for a worker is then given up after a second.
+// Interrupted, or past that time. Waits for a worker then time out after a second.
 bool IsCutOff();
 
 }  // namespace tilefuzz

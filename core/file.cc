@@ -14,7 +14,7 @@
 namespace tilefuzz {
 namespace {
 
-constexpr std::string_view kDraftExtension = ".tilefuzz-draft";
+constexpr std::string_view kTemporaryExtension = ".tilefuzz-draft";
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
@@ -62,19 +62,19 @@ absl::Status WriteFile(const std::filesystem::path& path, std::string_view conte
   if (target.has_parent_path()) std::filesystem::create_directories(target.parent_path(), error);
   if (error) return Invalid(target.parent_path().string(), ": ", error.message());
 
-  const std::string draft = Cat(target.string(), ".", gettid(), kDraftExtension);
-  const File file(std::fopen(draft.c_str(), "wbe"), std::fclose);
+  const std::string temporary = Cat(target.string(), ".", gettid(), kTemporaryExtension);
+  const File file(std::fopen(temporary.c_str(), "wbe"), std::fclose);
   if (!file) return FileError(path);
   if (const auto old = std::filesystem::status(target, error); !error) {
-    std::filesystem::permissions(draft, old.permissions(), error);
+    std::filesystem::permissions(temporary, old.permissions(), error);
   }
   if (Write(contents, file.get()) &&
       (durability == Durability::kCached || fsync(fileno(file.get())) == 0) &&
-      std::rename(draft.c_str(), target.c_str()) == 0) {
+      std::rename(temporary.c_str(), target.c_str()) == 0) {
     return absl::OkStatus();
   }
   absl::Status status = FileError(path);
-  std::remove(draft.c_str());
+  std::remove(temporary.c_str());
   return status;
 }
 
@@ -90,15 +90,15 @@ std::filesystem::path FollowLinks(std::filesystem::path path) {
 bool IsStream(const std::filesystem::path& path) {
   // These name a descriptor, which may be a file that the shell has opened.
   constexpr std::array kDescriptors = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
-  const auto starts_it = [&](const char* start) { return path.native().starts_with(start); };
+  const auto is_prefix = [&](const char* start) { return path.native().starts_with(start); };
   std::error_code absent;
-  return std::ranges::any_of(kDescriptors, starts_it) || std::filesystem::is_other(path, absent);
+  return std::ranges::any_of(kDescriptors, is_prefix) || std::filesystem::is_other(path, absent);
 }
 
 bool HasExtension(std::string_view path, std::string_view extension) {
   return absl::AsciiStrToLower(std::string(path)).ends_with(extension);
 }
 
-bool IsDraft(const std::filesystem::path& path) { return path.extension() == kDraftExtension; }
+bool IsDraft(const std::filesystem::path& path) { return path.extension() == kTemporaryExtension; }
 
 }  // namespace tilefuzz

@@ -16,28 +16,28 @@ inline constexpr int64_t kMaxDocumentBytes = int64_t{64} << 20;
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      int64_t max_bytes = kMaxDocumentBytes);
 
-// Up to that many bytes. None unless it is a regular file, since a pipe can be read only once.
+// The first `bytes` of a regular file. Empty for anything else, since a pipe can be read only once.
 std::string ReadStart(const std::filesystem::path& path, size_t bytes);
 
-// kSynced also outlasts a loss of power.
+// kSynced also survives a power failure.
 enum class Durability : uint8_t { kCached, kSynced };
 
-// Makes the folder if need be. A reader sees the old file or the new one, never a part of either.
-// A link is followed, and the file keeps its mode. Commands first ask whose file it is: see
+// Makes the folder if need be. A reader sees the old file or the new one, never a part of either. A
+// link is followed, and the file keeps its mode. To avoid overwriting a user's file, see
 // cli/outputs.h and sweeps/state/own_files.h.
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents,
                        Durability durability = Durability::kCached);
 
-// The file that a path stands for, whether or not that exists.
+// Resolves symbolic links, even if their target does not exist.
 std::filesystem::path FollowLinks(std::filesystem::path path);
 
-// A device or a pipe, such as /dev/stdout, which WriteFile adds to and does not replace.
+// A device or a pipe, such as /dev/stdout, which WriteFile appends to and does not replace.
 bool IsStream(const std::filesystem::path& path);
 
-// In any case of letters. `extension` is in lower case, as in ".json".
+// Case-insensitive. `extension` is in lower case, as in ".json".
 bool HasExtension(std::string_view path, std::string_view extension);
 
-// Whether it is what WriteFile leaves behind when its process is killed.
+// Whether this is a temporary file of WriteFile, which a killed process leaves behind.
 bool IsDraft(const std::filesystem::path& path);
 
 // The error for the system call on `path` that has just failed.

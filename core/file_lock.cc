@@ -33,7 +33,7 @@ absl::StatusOr<FileLock> FileLock::Take(const std::filesystem::path& path, IfHel
   std::error_code error;
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
   if (error) return Invalid(path.parent_path().string(), ": ", error.message());
-  // The holder removes the file as it lets go, so one who has waited must open it again.
+  // The holder removes the file on release, so a waiter must reopen it.
   while (true) {
     File file(std::fopen(path.c_str(), "ae"), std::fclose);
     if (!file) return FileError(path);

@@ -10,7 +10,7 @@
 
 namespace tilefuzz {
 
-// Held until it is destroyed or the process ends, however that does.
+// Held until it is destroyed or the process ends, even by a crash.
 class FileLock {
  public:
   enum class IfHeld : uint8_t { kWait, kFail };

@@ -39,12 +39,12 @@ std::string StepTo(size_t index) { return Cat('[', index, ']'); }
 }
 
 // The library frees a document without recursion, which is slow. Nesting is bounded here.
-void Empty(Json& value) {
+void ClearRecursively(Json& value) {
   if (auto* items = value.get_ptr<Json::array_t*>()) {
-    for (Json& item : *items) Empty(item);
+    for (Json& item : *items) ClearRecursively(item);
     items->clear();
   } else if (auto* members = value.get_ptr<Json::object_t*>()) {
-    for (auto& member : *members) Empty(member.second);
+    for (auto& member : *members) ClearRecursively(member.second);
     members->clear();
   }
 }
@@ -60,7 +60,7 @@ class Builder {
   }
 
   ~Builder() {
-    for (Json& value : values_) Empty(value);
+    for (Json& value : values_) ClearRecursively(value);
   }
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
@@ -173,12 +173,12 @@ std::optional<std::string> PathBetween(const Json& from, const Json* to) {
   return std::nullopt;
 }
 
-// Some keys say which others belong, so they are missed before a misspelling of them is refused.
-std::string MisspeltAs(const Json& object, std::string_view steps) {
+// Keys such as "kind" are read before AllowKeys runs, so a typo in one shows up as a missing key.
+std::string MisspellingHint(const Json& object, std::string_view steps) {
   const std::string_view key = steps.substr(1);
   if (!object.is_object() || key.find('.') != std::string_view::npos) return "";
   for (const auto& [given, value] : object.get_ref<const Json::object_t&>()) {
-    if (given.size() > 2 * key.size()) continue;  // No slip, and it may be megabytes long.
+    if (given.size() > 2 * key.size()) continue;  // Not a typo, and it may be megabytes long.
     if (NearestWord(given, {&key, 1})) return Cat("; \"", given, "\" may be meant for it");
   }
   return "";
@@ -218,7 +218,7 @@ bool Field::is_list() const { return present() && value_->is_array(); }
 bool Field::is_object() const { return present() && value_->is_object(); }
 
 const Json& Field::json() const {
-  if (value_ == nullptr) Fail(Cat("is missing", MisspeltAs(*nearest_, beyond_)));
+  if (value_ == nullptr) Fail(Cat("is missing", MisspellingHint(*nearest_, beyond_)));
   return *value_;
 }
 
@@ -297,7 +297,7 @@ double Field::Number() const {
 
 size_t Field::OneOf(std::span<const std::string_view> names) const {
   if (value_ == nullptr) {
-    Fail(Cat("is missing, and needs one of ", Join(names), MisspeltAs(*nearest_, beyond_)));
+    Fail(Cat("is missing, and needs one of ", Join(names), MisspellingHint(*nearest_, beyond_)));
   }
   const std::string given = String();
   if (const auto found = std::ranges::find(names, given); found != names.end()) {
@@ -348,7 +348,7 @@ void Field::FailType(std::string_view wanted) const {
 }
 
 absl::Status VisitJson(std::string_view text, const std::function<void(const Field&)>& read) {
-  // The parser would take it for the end of the text.
+  // The parser would take a NUL for the end of the text.
   if (text.find('\0') != std::string_view::npos) {
     return Invalid("not valid UTF-8 JSON: it has a NUL byte, as text saved as UTF-16 has");
   }

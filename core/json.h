@@ -42,9 +42,9 @@ class Field {
   bool Has(std::string_view key) const;
   std::vector<Field> Items(size_t least = 0,
                            size_t most = std::numeric_limits<size_t>::max()) const;
-  // A value that is no list stands for a list of itself.
+  // A single value counts as a list of one.
   std::vector<Field> OneOrMore() const { return is_list() ? Items(1) : std::vector{*this}; }
-  // Those of an object, in the document's order.
+  // In document order.
   std::vector<std::pair<std::string, Field>> Members() const;
 
   bool Bool() const;
@@ -52,7 +52,7 @@ class Field {
   std::string StringOr(std::string_view fallback) const {
     return present() ? String() : std::string(fallback);
   }
-  // A list of them, or one by itself. None if it is absent.
+  // A list of strings, or a single one. Empty if the field is absent.
   std::vector<std::string> Strings() const;
   // 32.0 is an integer; 32.5 is not.
   int64_t Integer(int64_t low, int64_t high) const;
@@ -71,10 +71,10 @@ class Field {
   void AllowKeys(std::initializer_list<std::string_view> keys) const {
     AllowKeys(std::span(keys.begin(), keys.size()));
   }
-  // The object's "format" is a version that this release reads. Returns it.
+  // Returns the object's "format", and fails if it is newer than this release reads.
   int CheckFormat(int newest) const;
   [[noreturn]] void Fail(std::string_view problem) const;
-  // For what was made from this field's value. An error becomes this field's.
+  // Unwraps `result`, or reports its error at this field.
   template <typename T>
   T Checked(absl::StatusOr<T> result) const {
     if (!result.ok()) Fail(MessageOf(result.status()));
@@ -93,8 +93,8 @@ class Field {
   Field Inner(const Json* value, Step step) const;
 
   const Json* value_;
-  // Only an error needs the place's name, so it is worked out then: the way from the root to the
-  // nearest value that the document has, and the rest of the way from there.
+  // The field's path is built only for an error: from `root_` to `nearest_`, the deepest value that
+  // exists, and then `beyond_`.
   const Json* root_;
   const Json* nearest_;
   std::string beyond_;

@@ -1,4 +1,4 @@
-// Walks JSON as text, for the changes that parsing and writing it anew cannot make.
+// Scans JSON as text, for edits that a parser cannot make: keeping comments, or fixing bad syntax.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,8 @@
 
 namespace tilefuzz {
 
-// The length of the string, comment or single character with which `rest` starts. It is not empty.
+// The length of the string, comment or single character with which `rest` starts. `rest` is not
+// empty.
 inline size_t JsonTokenLength(std::string_view rest) {
   constexpr std::string_view kLineEnds("\r\n\0", 3);  // As the JSON library has them.
   if (rest.starts_with("//")) return std::min(rest.find_first_of(kLineEnds), rest.size() - 1) + 1;

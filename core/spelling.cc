@@ -36,17 +36,16 @@ std::optional<std::string_view> NearestWord(std::string_view word,
   constexpr size_t kShortestStart = 3;
   const std::string lower = absl::AsciiStrToLower(std::string(word));
   const size_t tolerance = std::max<size_t>(1, (word.size() + 2) / 3);
-  enum class Kinship : uint8_t { kShortFor, kSlip, kStartsWith, kNone };
-  const auto distance = [&](std::string_view name) -> std::pair<Kinship, size_t> {
+  enum class Match : uint8_t { kShortFor, kTypo, kStartsWith, kNone };
+  const auto distance = [&](std::string_view name) -> std::pair<Match, size_t> {
     const size_t edits = EditDistance(lower, name);
-    if (word.size() >= kShortestStart && name.starts_with(lower))
-      return {Kinship::kShortFor, edits};
-    if (edits <= tolerance) return {Kinship::kSlip, edits};
+    if (word.size() >= kShortestStart && name.starts_with(lower)) return {Match::kShortFor, edits};
+    if (edits <= tolerance) return {Match::kTypo, edits};
     const bool starts_with = name.size() > kShortestStart && lower.starts_with(name);
-    return {starts_with ? Kinship::kStartsWith : Kinship::kNone, edits};
+    return {starts_with ? Match::kStartsWith : Match::kNone, edits};
   };
   const auto nearest = std::ranges::min_element(known, {}, distance);
-  if (nearest == known.end() || distance(*nearest).first == Kinship::kNone) return std::nullopt;
+  if (nearest == known.end() || distance(*nearest).first == Match::kNone) return std::nullopt;
   return *nearest;
 }
 

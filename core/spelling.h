@@ -8,7 +8,7 @@
 
 namespace tilefuzz {
 
-// The known word that `word` is short for, or a slip of the finger away from, or starts with.
+// The known word that `word` abbreviates, misspells or starts with.
 std::optional<std::string_view> NearestWord(std::string_view word,
                                             std::span<const std::string_view> known);
 

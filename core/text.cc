@@ -55,7 +55,7 @@ std::string SafeFileName(std::string_view name) {
   std::ranges::replace_if(
       safe, [](char c) { return absl::ascii_isascii(c) && !IsPlain(c); }, '_');
   if (safe.empty() || safe[0] == '.' || safe[0] == '-') safe.insert(0, "_");
-  // Names that differ only in what was replaced must not meet in one file.
+  // Names that differ only in what was replaced must not collide.
   return safe == name ? safe : Cat(safe, "-", ShortHash(name));
 }
 

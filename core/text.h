@@ -46,7 +46,8 @@ void Append(std::string& text, const T& part) {
   }
 }
 
-// Concatenates. Unlike absl::StrCat it takes std::string_view, named enums and all with a ToString.
+// Concatenates. Unlike absl::StrCat it takes std::string_view, named enums and any type with a
+// ToString.
 template <typename... Parts>
 std::string Cat(const Parts&... parts) {
   std::string text;

@@ -53,7 +53,7 @@ template <typename Loop>
 
 #endif
 
-// All that `loop` calls is compiled into it, as far as this file can see it.
+// Everything that `loop` calls is inlined into it, if its definition is visible.
 template <typename Loop>
 auto Vectorized(const Loop& loop) {
 #ifdef __x86_64__

@@ -59,7 +59,7 @@ class Bytes {
   void Fill(int byte) const {
     if (size_ > 0) std::memset(data_, byte, size_);
   }
-  // With these two bytes over and over, the low one first.
+  // Repeats these two bytes, the low one first.
   void FillPairs(uint16_t pair) const {
     Fill(pair & 0xff);
     if (pair >> 8 == (pair & 0xff)) return;
@@ -67,7 +67,7 @@ class Bytes {
   }
 
  private:
-  // The two ends cover it all.
+  // Copies the first and the last kBytes, which together cover the source.
   template <size_t kBytes>
   static void CopyEnds(Bytes source, std::byte* to) {
     std::array<std::byte, kBytes> head, tail;

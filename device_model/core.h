@@ -85,7 +85,7 @@ class Core {
   // multiple of the remote memory's alignment.
   void Read(OperandId id, int64_t page, Bytes local, int64_t offset = 0);
   void Write(OperandId id, int64_t page, Bytes local, int64_t offset = 0);
-  // The same for a page for each run.
+  // The same, with one page for each run.
   void Read(OperandId id, Strided pages, Runs local, int64_t offset);
   void Write(OperandId id, Strided pages, Runs local, int64_t offset);
 
@@ -180,7 +180,8 @@ inline const PageMap& Core::CheckTransfer(OperandId id, int64_t page, Bytes loca
   return map;
 }
 
-// The last shows whether all are inside the tensor, and the second whether all are aligned.
+// Transfers are evenly spaced, so the first and last prove the bounds, and the second the
+// alignment.
 inline const PageMap& Core::CheckTransfers(OperandId id, Strided pages, Runs local,
                                            int64_t offset) const {
   const PageMap& map = CheckTransfer(id, pages[0], local[0], offset);

@@ -64,7 +64,8 @@ Tensor Device::Allocate(const TensorSpec& spec) {
   std::shared_ptr<Allocation> allocation(
       new Allocation(std::move(map), *address, bytes, options_.stale), release);
   live_.push_back(allocation.get());
-  // The oracle bounds only the outputs that it can infer, and a fault may plan a larger one.
+  // The case's limits cover only the outputs that can be inferred, and a fault may plan a larger
+  // one.
   if (!shapes_only() && spec.shape.elements() > kMaxElementsWithValues) {
     throw DeviceError(
         DeviceError::Kind::kTooLargeToModel,
@@ -132,7 +133,7 @@ std::vector<BoundOperand> Device::Bind(const CompiledProgram& compiled, const Pr
   return operands;
 }
 
-// Cores meet only between programs, so they can run one after another in the same memory.
+// Cores synchronise only between programs, so they can run one after another in the same memory.
 void Device::RunOnCores(const CompiledProgram& compiled, std::span<const BoundOperand> operands,
                         std::span<const CoreWork> work, int64_t buffer_bytes) const {
   const Storage l1(buffer_bytes, options_.stale);

@@ -1,5 +1,4 @@
-// How the model says no. Like TTNN, it throws; the model target turns what it catches into an
-// answer.
+// The device model's errors. Like TTNN, it throws them; targets/model/ catches them.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +27,7 @@ class DeviceError : public std::runtime_error {
 
   Kind kind;
   std::string detail;
-  std::string program;  // That was running, if any.
+  std::string program;  // The one that was running, if any.
 };
 
 template <typename... Parts>

@@ -1,5 +1,5 @@
-// The mistakes that can be switched on in the model, each taken from a public bug report. Search
-// for a name to find the one place where it acts.
+// The mistakes that can be switched on in the device model, each taken from a public bug report.
+// Search for a name to find the one place where it acts.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The model against what TTNN 0.59.0 did. golden/README.md describes the rows.
+// The device model against what TTNN 0.59.0 did. golden/README.md describes the rows.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -81,7 +81,7 @@ TEST(Golden, PaddedShapes) {
   EXPECT_EQ(ForEachRow("padded_shapes", check), 300);
 }
 
-// What the model's message says for each reason.
+// What the device model's message says for each reason.
 std::string MessageFor(const Field& reason) {
   const std::map<std::string, std::string> messages = {
       {"not_divisible", "do not divide"},
@@ -119,14 +119,14 @@ MemoryConfig ReadShardArguments(const Field& row) {
 
 void CheckAllocation(const TensorSpec& spec, const Field& recorded) {
   const bool is_valid = recorded["ok"].Bool() || recorded["reason"].String() == "out_of_memory";
-  const absl::Status oracle = CheckPlacement(spec, DefaultChip());
-  EXPECT_EQ(oracle.ok(), is_valid);
+  const absl::Status checked = CheckPlacement(spec, DefaultChip());
+  EXPECT_EQ(checked.ok(), is_valid);
   Device device(RecordedChip());
   if (!recorded["ok"].Bool()) {
     const auto names_reason = HasSubstr(MessageFor(recorded["reason"]));
     EXPECT_THAT([&] { device.Allocate(spec); }, testing::ThrowsMessage<DeviceError>(names_reason));
     if (is_valid) return;
-    EXPECT_THAT(MessageOf(oracle), names_reason);
+    EXPECT_THAT(MessageOf(checked), names_reason);
     return;
   }
   const Tensor tensor = device.Allocate(spec);
@@ -179,7 +179,7 @@ void CheckStoredOrder(const Field& row, const std::vector<int64_t>& order) {
   EXPECT_EQ(std::vector<int64_t>(stored.begin(), stored.end()), order);
 }
 
-// Each element lies where the model puts it, counted from the first of its face.
+// Each face is stored row by row, as in the device model.
 void CheckOrderInsideFaces(const Field& row, const std::vector<int64_t>& order) {
   const Shape shape = ReadShape(row["shape"]);
   const int64_t face_height = std::min(ReadSizes(row["tile"])[0], kFaceSide);
@@ -187,7 +187,7 @@ void CheckOrderInsideFaces(const Field& row, const std::vector<int64_t>& order) 
   for (int64_t i = 0; i < shape.elements(); ++i) {
     const int64_t y = i / shape.width() % shape.height() % face_height;
     const int64_t x = i % shape.width() % kFaceSide;
-    ASSERT_EQ(position(i) - position(i - y * shape.width() - x), StoredPosition(y, x));
+    ASSERT_EQ(position(i) - position(i - y * shape.width() - x), y * kFaceSide + x);
   }
 }
 

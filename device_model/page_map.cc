@@ -42,7 +42,7 @@ void PageMap::Tabulate() const {
     for (int64_t first = top; first < top + plane; first += band) {
       const int64_t last = std::min(first + band, top + plane);
       for (int64_t page = first; page < last; ++page) {
-        table_[page] = page < first + width ? WorkOut(page)
+        table_[page] = page < first + width ? Compute(page)
                                             : PageLocation{table_[page - width].bank,
                                                            table_[page - width].offset + step};
       }
@@ -50,7 +50,7 @@ void PageMap::Tabulate() const {
   }
 }
 
-PageLocation PageMap::WorkOut(int64_t page) const {
+PageLocation PageMap::Compute(int64_t page) const {
   const int64_t banks = std::ssize(banks_);
   if (banks == 0 || page < 0) return {0, -1};
   if (strategy_ == Strategy::kInterleaved) {

@@ -27,7 +27,7 @@ class PageMap {
 
   // A page beyond the last is located as if the tensor went on.
   PageLocation Locate(int64_t page) const {
-    return static_cast<size_t>(page) < table_.size() ? table_[page] : WorkOut(page);
+    return static_cast<size_t>(page) < table_.size() ? table_[page] : Compute(page);
   }
   // Spends memory on each page to make Locate quick, which pays once data is moved.
   void Tabulate() const;
@@ -37,11 +37,11 @@ class PageMap {
   int64_t alignment() const { return alignment_; }
   // From one page of a bank to the next: the page's bytes, rounded up to the alignment.
   int64_t stride() const { return stride_; }
-  // Those that hold a page, in the order in which pages or shards are dealt to them.
+  // The banks that hold a page, in the order in which pages or shards are dealt to them.
   const std::vector<int>& banks() const { return banks_; }
 
  private:
-  PageLocation WorkOut(int64_t page) const;
+  PageLocation Compute(int64_t page) const;
 
   Buffer buffer_;
   Strategy strategy_;

@@ -15,8 +15,8 @@
 
 namespace tilefuzz {
 
-// What the program cache knows a program by, besides its name. The op chooses it. Anything that the
-// program holds and the key leaves out is a bug that takes two calls to show.
+// A program's key in the program cache, together with its name. The op chooses it. Anything that
+// the program holds and the key leaves out is a bug that takes two calls to show.
 class Key {
  public:
   template <typename... Parts>

@@ -39,7 +39,7 @@ bool Allocation::Prepare(PageLocation location, int64_t size, const char* access
                         " of bank ", location.bank));
 }
 
-Bytes Allocation::Nowhere(int64_t size) const {
+Bytes Allocation::ScratchPage(int64_t size) const {
   const Bytes bytes = storage_.bytes().Sub(bytes_per_bank_ * std::ssize(map_->banks()), size);
   bytes.Fill(kPoison);
   return bytes;

@@ -1,4 +1,4 @@
-// A tensor on the model: a spec, and packed bytes in pages.
+// A tensor on the device model: a spec, and packed bytes in pages.
 #pragma once
 
 #include <algorithm>
@@ -26,11 +26,11 @@ class Allocation {
 
   // Both report a violation unless all of the bytes are the allocation's.
   Bytes ForReading(PageLocation location, int64_t size) {
-    if (!Holds(location, size) && !Prepare(location, size, "read")) return Nowhere(size);
+    if (!Holds(location, size) && !Prepare(location, size, "read")) return ScratchPage(size);
     return At(location, size);
   }
   Bytes ForWriting(PageLocation location, int64_t size) {
-    if (!Holds(location, size) && !Prepare(location, size, "write")) return Nowhere(size);
+    if (!Holds(location, size) && !Prepare(location, size, "write")) return ScratchPage(size);
     if (size > 0) MarkWritten(location, size);
     return At(location, size);
   }
@@ -62,10 +62,11 @@ class Allocation {
   }
 
   void Materialize();
-  // For an access that Holds turned down. True if it was only the first, and false for kNoBank.
+  // Called when Holds fails. Creates the storage on first access, and reports a violation if the
+  // bytes are still outside it. False for kNoBank.
   bool Prepare(PageLocation location, int64_t size, const char* access);
-  // What is written here is lost, and what is read is poison.
-  Bytes Nowhere(int64_t size) const;
+  // Stands in for a page with no bank: writes are lost, and reads give poison.
+  Bytes ScratchPage(int64_t size) const;
 
   std::shared_ptr<const PageMap> map_;
   int64_t address_;

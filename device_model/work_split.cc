@@ -37,4 +37,11 @@ std::vector<CoreWork> SplitByShard(const TensorSpec& spec) {
   return split;
 }
 
+std::vector<CoreWork> SplitByShard(const TensorSpec& spec, int64_t each, int64_t units) {
+  std::vector<CoreWork> split = SplitByShard(spec);
+  for (auto& [core, work] : split)
+    work = {work.first * each, std::min(each, units - work.first * each)};
+  return split;
+}
+
 }  // namespace tilefuzz

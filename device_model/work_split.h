@@ -17,5 +17,7 @@ std::vector<CoreWork> SplitWithCliff(const Chip& chip, int64_t units);
 
 // Unit k goes to the core that holds shard k. The spec is height-, width- or block-sharded in L1.
 std::vector<CoreWork> SplitByShard(const TensorSpec& spec);
+// The same with `each` consecutive units for a shard, out of `units` in all.
+std::vector<CoreWork> SplitByShard(const TensorSpec& spec, int64_t each, int64_t units);
 
 }  // namespace tilefuzz

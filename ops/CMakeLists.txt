@@ -1,5 +1,5 @@
 # A family is a folder and a namespace. Its spec* files join the library of ops/spec, and the rest
-# that of ops/plan, so that a spec cannot use the model. The shrinker prefers earlier ops.
+# that of ops/plan, so that a spec cannot use the device model. The shrinker prefers earlier ops.
 set(families
   unary
   layout

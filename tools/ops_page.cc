@@ -1,4 +1,4 @@
-// Prints docs/ops.md from the op specs and the model's plans. A test checks that the page is
+// Prints docs/ops.md from the op specs and the device model's plans. A test checks that the page is
 // current.
 #include <algorithm>
 #include <iostream>
@@ -13,19 +13,19 @@ constexpr std::string_view kIntroduction = R"(# Ops
 
 <!-- Generated: build/ops_page > docs/ops.md -->
 
-Names, argument order and output conventions are TTNN's; the mathematics is torch's. The model takes
-every call that is meaningful to torch, in any layout and placement, also where TTNN refuses it.
+Names, argument order and output conventions are TTNN's; the mathematics is torch's. The device model
+takes every call that is meaningful to torch, in any layout and placement, even if TTNN refuses it.
 
 - An input in brackets is optional, and `null` in `inputs` skips it. Only those marked (host) may be on
   the host. An argument in brackets may be left out; one with no default is required.
 - A call with other dtypes than those listed is neither valid nor invalid: it is not drawn or judged.
-- On the model an output has the dtype of the first input (`embedding`: the table's; `where`: the
-  second input's; `argmax`: `uint32`), unless the step asks for another. A block float that ends up
-  row-major becomes `bfloat16`.
+- On the device model an output has the dtype of the first input (`embedding`: the table's; `where`:
+  the second input's; `argmax`: `uint32`), unless the step asks for another. A block float that ends
+  up row-major becomes `bfloat16`.
 - Negative dims count from the end. Integer arithmetic is exact and wraps. A float becomes an integer
-  by cutting toward zero; outside the integer's range it is not judged.
+  by truncation toward zero; outside the integer's range it is not judged.
 - Convolutions and pools take `[N, H, W, C]`, or with `input_size` a flat `[1, 1, N*H*W, C]`.
-- Variants are the programs that the model's plans can launch. A run counts them in `summary.json`.
+- Variants are the programs that the device model can launch. A run counts them in `summary.json`.
 )";
 
 std::string DescribeInput(const InputSpec& input) {

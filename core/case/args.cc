@@ -7,7 +7,7 @@
 namespace tilefuzz {
 namespace {
 
-// Among so few, comparing lengths is quicker than the map's search, which orders the names.
+// With so few arguments, a linear search is faster than the map's.
 const ArgValue* Find(const Args::Map& args, std::string_view name) {
   for (const auto& [key, value] : args) {
     if (key == name) return &value;

@@ -33,7 +33,7 @@ struct Step {
   std::string op;
   std::vector<std::string> inputs;  // An empty name skips an optional input.
   Args args;
-  std::optional<MemoryConfig> memory;  // What is asked of the output; else the op chooses.
+  std::optional<MemoryConfig> memory;  // Requested for the output; else the op chooses.
   std::optional<DType> dtype;
   std::string output;
 };
@@ -52,7 +52,7 @@ struct Case {
   std::vector<Step> steps;
   bool shapes_only = false;
   // What free DRAM and L1 hold when the case begins, as a bfloat16 in every two bytes. If absent,
-  // what they hold on a fresh device.
+  // they are as on a fresh device.
   std::optional<double> stale_memory;
   Expectation expect;
   // A JSON object of the members that mean nothing to a replay: "found", and those named "x_...".

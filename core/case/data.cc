@@ -23,7 +23,7 @@ double FractionOf(uint32_t bits) {
   return std::bit_cast<double>(std::bit_cast<uint64_t>(0x1p20) | bits) - 0x1p20;
 }
 
-// A counter hash: any element's bits can be had without those before it.
+// A counter-based generator: any element can be computed without those before it.
 class Stream {
  public:
   Stream(int64_t seed, uint32_t number)

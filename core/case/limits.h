@@ -1,4 +1,4 @@
-// How large a case may be. The limits lie well above what real models bring, and well below where
+// How large a case may be. The limits lie well above what real networks need, and well below where
 // a size could overflow or a replay could exhaust the machine.
 #pragma once
 
@@ -16,7 +16,8 @@ inline constexpr int64_t kMaxElements = int64_t{1} << 40;
 // Of a tensor whose values are computed, and of the same with its padding.
 inline constexpr int64_t kMaxElementsWithValues = int64_t{1} << 27;
 inline constexpr int64_t kMaxPaddedElementsWithValues = int64_t{1} << 30;
-// A tensor lives until its case ends, so all of a case's may have only this many times as much.
+// A tensor lives until its case ends, so a case's tensors together may reach this many times the
+// limits above.
 inline constexpr int kMaxLargestTensorsInCase = 4;
 // Multiply-adds in one step whose values are computed.
 inline constexpr int64_t kMaxWork = int64_t{1} << 36;

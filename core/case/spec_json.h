@@ -21,7 +21,7 @@ Json ToJson(const Input& tensor);
 Json ToJson(const Step& step);
 Json ToJson(const Case& c);
 
-// The newest. A case is written in the oldest format that can say it.
+// The newest format. A case is written in the oldest one that can express it.
 inline constexpr int kCaseFormat = 2;
 
 }  // namespace tilefuzz

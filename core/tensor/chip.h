@@ -34,7 +34,7 @@ struct Chip {
 
   int cores() const { return columns * rows; }
   const Memory& memory(Buffer buffer) const { return buffer == Buffer::kL1 ? l1 : dram; }
-  // All that a shard grid in this memory may name.
+  // The cores or banks that a shard grid in this memory may use.
   CoreRange BankGrid(Buffer buffer) const {
     return buffer == Buffer::kL1 ? CoreRange{0, 0, columns - 1, rows - 1}
                                  : CoreRange{0, 0, dram.banks - 1, 0};
@@ -52,7 +52,7 @@ absl::StatusOr<Chip> LoadChip(std::string_view name_or_path);
 
 // What a target can tell of its device.
 struct DeviceFacts {
-  std::string architecture;  // With which the names of its chips start: "wormhole".
+  std::string architecture;  // The prefix of its chips' names: "wormhole".
   int columns = 0;
   int rows = 0;
   int dram_banks = 0;
@@ -61,8 +61,8 @@ struct DeviceFacts {
 // The name under which LoadChip has such a device. Empty if only a chip file can describe it.
 std::string ChipNameOf(const DeviceFacts& device);
 
-// Format 1 of cases, sweeps and run states gave two chips' names to other grids than they have now.
-// This is the present name of the chip that a file of that format means.
+// In format 1 of cases, sweeps and run states, two chip names mean other grids than in later
+// formats. Returns the current name of the chip that a file of that format means.
 std::string ChipMeantBy(std::string_view name, int format);
 
 }  // namespace tilefuzz

@@ -33,7 +33,7 @@ constexpr bool IsBlockFloat(DType dtype) {
   return dtype == DType::kBfloat8B || dtype == DType::kBfloat4B;
 }
 
-// What holds a dtype's values exactly in row-major layout.
+// The dtype that holds this one's values exactly in row-major layout.
 constexpr DType RowMajorDType(DType dtype) {
   return IsBlockFloat(dtype) ? DType::kBfloat16 : dtype;
 }

@@ -10,7 +10,7 @@
 
 namespace tilefuzz {
 
-// To nearest, ties to even. Denormals, -0 and NaN survive. The low half is left over.
+// To nearest, ties to even. Denormals, -0 and NaN survive. The low 16 bits are junk.
 inline uint32_t Bfloat16InHighHalf(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
   return value != value ? bits | 0x400000 : bits + 0x7fff + ((bits >> 16) & 1);
@@ -30,7 +30,7 @@ inline uint16_t ToBfloat16(float value) {
 }
 inline float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
-// Cuts toward zero. What no int64_t holds, NaN included, becomes 0.
+// Truncates toward zero. NaN and values outside int64_t become 0.
 inline int64_t CutToInteger(double value) {
   return std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0;
 }

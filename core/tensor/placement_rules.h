@@ -1,5 +1,5 @@
-// What makes a tensor spec valid, one rule a function. The oracle applies them all; the device
-// calls them one by one, where a fault may skip one. Each takes it that those before it hold.
+// What makes a tensor spec valid, one rule a function. The checks apply them all; the device model
+// calls them singly, so that a fault can skip one. Each assumes the earlier ones.
 #pragma once
 
 #include "core/status.h"

@@ -5,11 +5,12 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tilefuzz {
 
-// Errors are relative unless named absolute. The defaults are the model's, and are tight: it
+// Errors are relative unless named absolute. The defaults are the device model's, and are tight: it
 // computes in IEEE float32 and rounds to nearest once, on packing.
 struct Precision {
   struct Approximation {
@@ -17,7 +18,7 @@ struct Precision {
     double absolute = 0;
   };
 
-  // Other figures for some calls. Of the overrides that apply, a later one wins.
+  // Different limits for some calls. If several overrides apply, the last wins.
   struct Override {
     std::vector<std::string> ops;
     std::string when;  // An expression about the step, if it is not for all calls of those ops.
@@ -44,7 +45,7 @@ struct Precision {
   bool special_values = true;
   // Further error of the ops that the target approximates, by their names.
   std::map<std::string, Approximation, std::less<>> approximations;
-  // If not 0, sums are formed as in a matrix unit, which adds so many products before it rounds.
+  // If not 0, sums are formed as in a matrix unit, which adds this many products before it rounds.
   // They then get the narrower bound of ops/spec/sum_bound.h, and not that of the worst case.
   int terms_per_rounding = 0;
   std::vector<Override> overrides;
@@ -57,6 +58,12 @@ inline bool HasCoarseSums(const Precision& precision) {
     coarsest = std::max(coarsest, row.accumulation.value_or(0));
   }
   return coarsest > 0x1p-16;
+}
+
+// Zero for an op that the target does not approximate.
+inline Precision::Approximation ApproximationOf(const Precision& precision, std::string_view op) {
+  const auto found = precision.approximations.find(op);
+  return found == precision.approximations.end() ? Precision::Approximation() : found->second;
 }
 
 }  // namespace tilefuzz

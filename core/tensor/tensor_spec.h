@@ -1,4 +1,4 @@
-// All that describes a tensor but its values, and the pages that follow from it.
+// A tensor's shape, dtype, layout and memory, and the pages that follow from them.
 #pragma once
 
 #include <array>

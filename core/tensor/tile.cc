@@ -75,8 +75,8 @@ void Load(const std::byte* __restrict bytes, int64_t count, T* __restrict values
 template <typename T>
 using FaceRow = std::array<T, kFaceSide>;
 
-// A format says how the n-th face row of a tile is stored. Data shares nothing with padding in one
-// that stores each element by itself.
+// A format says how the n-th face row of a tile is stored. This one stores each element separately,
+// so padding cannot affect data.
 template <typename Stored>
 struct ElementFormat {
   static constexpr bool kSharesExponent = false;

@@ -1,4 +1,5 @@
-// The 32x32 tile, and the bytes that tiles and rows are stored as.
+// The 32x32 tile, and the bytes that tiles and rows are stored as. A stored tile is four faces (top
+// left, top right, bottom left, bottom right), each row by row.
 #pragma once
 
 #include <array>
@@ -16,12 +17,6 @@ inline constexpr int64_t kFaceSide = 16;
 inline constexpr int64_t kTileElements = kTileSide * kTileSide;
 
 constexpr int64_t TilesFor(int64_t elements) { return CeilDiv(elements, kTileSide); }
-
-// A tile is four faces (top left, top right, bottom left, bottom right), each stored row by row.
-constexpr int64_t StoredPosition(int64_t row, int64_t column) {
-  const int64_t face = row / kFaceSide * 2 + column / kFaceSide;
-  return (face * kFaceSide + row % kFaceSide) * kFaceSide + column % kFaceSide;
-}
 
 // What elements are unpacked into. Kernels use float, or int64_t for integer dtypes; the host uses
 // double, which holds every dtype exactly.

@@ -1,4 +1,4 @@
-// The binary ops and `where` on the model. Each binary op is a row of the table at the end.
+// The binary ops and `where` on the device model. Each binary op is a row of the table at the end.
 #include <algorithm>
 #include <cmath>
 #include <functional>

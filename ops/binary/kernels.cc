@@ -31,25 +31,14 @@ void Evaluate(const Arithmetic& arithmetic, int64_t unpacked, int64_t count, Lan
 }
 
 template <Lane T>
-void UnpackRepeating(const InputFormat& format, Bytes page, int64_t rows, Tile<T>& tile) {
-  Unpack(format.dtype, page, tile);
-  if (!format.repeats_row && !format.repeats_column) return;
-  for (int64_t row = 0; row < rows; ++row) {
-    T* const lanes = &tile[row * kTileSide];
-    if (format.repeats_row && row > 0) {
-      std::copy_n(tile.begin(), kTileSide, lanes);
-    } else if (format.repeats_column) {
-      std::fill_n(lanes + 1, kTileSide - 1, lanes[0]);
-    }
-  }
-}
-
-template <Lane T>
 void CombineTileAs(const Arithmetic& arithmetic, const Pages& from, int64_t rows, int64_t columns,
                    Bytes to) {
   alignas(kLargestAlignment) Lanes<T> lanes;
-  Evaluate(arithmetic, kTileElements, rows * kTileSide, lanes,
-           [&](int i, auto& tile) { UnpackRepeating(arithmetic.inputs[i], from[i], rows, tile); });
+  Evaluate(arithmetic, kTileElements, rows * kTileSide, lanes, [&](int i, auto& tile) {
+    const InputFormat& format = arithmetic.inputs[i];
+    Unpack(format.dtype, from[i], tile);
+    BroadcastInTile(tile, rows, format.repeats_row, format.repeats_column);
+  });
   Pack(arithmetic.output_dtype, lanes[0], columns, to);
 }
 

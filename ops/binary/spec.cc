@@ -22,7 +22,7 @@ struct Row {
   std::string_view summary;
   void (*on_floats)(Values a, Values b, int operations, const Precision&, Expected&);
   Wide (*on_integers)(Wide a, Wide b);  // Null if the op takes only floats.
-  int operations;                       // That a float32 implementation may round.
+  int operations;                       // How many roundings float32 may need.
   std::function<Data(const Call&)> a_data;
   std::function<Data(const Call&)> b_data;
   bool cancels = false;  // The result can be far smaller than its operands.
@@ -64,8 +64,8 @@ void OnFloats(Values a, Values b, int operations, const Precision& precision, Ex
   });
 }
 
-// A unit that cuts float32 short loses the low bits of both operands, however small their sum is.
-void AllowForCutOperands(const ReferenceInputs& in, Values a, Values b, Expected& expected) {
+// Hardware that truncates float32 loses the low bits of both operands, however small their sum is.
+void AllowForTruncatedOperands(const ReferenceInputs& in, Values a, Values b, Expected& expected) {
   const double loss = in.precision.float32_movement;
   const auto is_float32 = [](const auto& x) { return x && x->dtype == DType::kFloat32; };
   if (loss == 0 || std::ranges::none_of(in.call.inputs, is_float32)) return;
@@ -80,7 +80,7 @@ void Expect(const Row& op, const ReferenceInputs& in, Values a, Values b, Expect
   const DType dtype = in.call.input(0).dtype;
   if (!IsInteger(dtype)) {
     op.on_floats(a, b, op.operations, in.precision, expected);
-    if (op.cancels) AllowForCutOperands(in, a, b, expected);
+    if (op.cancels) AllowForTruncatedOperands(in, a, b, expected);
     return;
   }
   for (int64_t i = 0; i < expected.size(); ++i) {
@@ -168,7 +168,12 @@ OpSpec Arithmetic(std::string_view name, std::string_view summary, Function func
 
 template <typename Function>
 OpSpec Additive(std::string_view name, std::string_view summary, Function function) {
-  return ToSpec({name, summary, OnFloats<Function>, function, 1, nullptr, nullptr, true});
+  return ToSpec({.name = name,
+                 .summary = summary,
+                 .on_floats = OnFloats<Function>,
+                 .on_integers = function,
+                 .operations = 1,
+                 .cancels = true});
 }
 
 template <typename Function>

@@ -45,7 +45,8 @@ void Grow(Draw& draw, Shape& shape, std::string_view input, int64_t budget) {
 }  // namespace
 
 Shape DrawFirstOperand(Draw& draw, int64_t budget) {
-  // Readers treat the outermost dims of a deep shape apart, so high ranks come more often here.
+  // Readers handle the outermost dims of a high rank separately, so high ranks come more often
+  // here.
   const bool is_deep = !draw.Pinned("rank") && draw.Percent(12);
   Shape shape = DrawShape(draw, budget, is_deep ? kMaxRank - 2 : 0);
   if (draw.Percent(25)) Collapse(draw, shape.dims());
@@ -67,7 +68,7 @@ void AddBroadcastInput(Draw& draw, Call& call, int64_t budget) {
   call.AddInput(Shape(shape.dims().Slice(shape.rank() - rank)));
 }
 
-// Where two inputs disagree on a dim, the later one gives way.
+// Where two inputs disagree on a dim, the later one is changed.
 void RepairBroadcast(Call& call) {
   Dims full = Dims::Filled(Dims::kCapacity, 1);
   for (auto& input : call.inputs) {

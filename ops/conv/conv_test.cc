@@ -1,4 +1,5 @@
-// conv2d and conv1d on the model: values worked out by hand, and the ways of fitting into L1.
+// conv2d and conv1d on the device model: values worked out by hand, and the ways of fitting into
+// L1.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

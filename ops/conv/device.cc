@@ -1,4 +1,5 @@
-// conv2d and conv1d on the model: whole in L1 if there is room, else in slices, else streamed.
+// conv2d and conv1d on the device model: whole in L1 if there is room, else in slices, else
+// streamed.
 #include <algorithm>
 #include <optional>
 
@@ -73,7 +74,7 @@ Tensor Run(const DeviceCall& call) {
   }
   Require(!call.memory || !call.memory->on_host(), "a conv's output must be on the device");
   const Geometry geometry = Geometry::Of(call, kAxes);
-  // An output that cannot be had is refused before anything is allocated.
+  // An invalid output is refused before anything is allocated.
   const TensorSpec spec = OutputSpec(
       call, {{1, 1, geometry.output_pixels(), geometry.output_channels}, call.input(0).dtype()});
   if (geometry.images == 0) return call.device.Allocate(spec);
@@ -107,8 +108,9 @@ Tensor Run(const DeviceCall& call) {
 }  // namespace
 
 DeviceFamily Plans() {
-  return {{{"conv2d", Run<2>, HostInputs::kUpToTheOp}, {"conv1d", Run<1>, HostInputs::kUpToTheOp}},
-          {"conv.halo", "conv.height", "conv.width", "conv.block", "conv.slice", "conv.streamed"}};
+  return {
+      {{"conv2d", Run<2>, HostInputs::kHandledByOp}, {"conv1d", Run<1>, HostInputs::kHandledByOp}},
+      {"conv.halo", "conv.height", "conv.width", "conv.block", "conv.slice", "conv.streamed"}};
 }
 
 }  // namespace tilefuzz::conv

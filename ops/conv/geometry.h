@@ -1,5 +1,5 @@
-// Which input pixels each output pixel of a conv reads, on the model. conv1d has images that are
-// one pixel high. Pixels are numbered over all images, row by row.
+// Which input pixels each output pixel of a conv reads, on the device model. conv1d has images that
+// are one pixel high. Pixels are numbered over all images, row by row.
 #pragma once
 
 #include <cstdint>
@@ -42,7 +42,7 @@ struct Geometry {
   // Whether the conv is a plain matrix product.
   bool pointwise() const;
 
-  // The top left corner of an output pixel's window, and the way from there to one of its taps.
+  // The top left corner of an output pixel's window, and the offset from there to one of its taps.
   Position WindowOf(int64_t output_pixel) const;
   Position TapOffset(int64_t tap) const {
     return {0, tap / across.kernel * down.dilation, tap % across.kernel * across.dilation};

@@ -18,7 +18,7 @@ using matmul::TimesInto;
 
 // A pixel is a page of its own, and a row of an output tile, however few channels it has.
 constexpr int64_t kLeastPixelCost = 8;
-// From here on a case is about memory, which only tensors that fill their budget put to the test.
+// From this budget on, a case is about memory, which only tensors that fill their budget can test.
 constexpr int64_t kHugeBudget = int64_t{1} << 20;
 
 bool IsFlat(const Shape& x) { return x.rank() == 4 && x[0] == 1 && x[1] == 1; }

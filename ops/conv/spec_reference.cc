@@ -86,9 +86,10 @@ void AddTap(const Slides& slides, std::span<const Window> windows, const Weights
       const int64_t pixel = (windows[i].image * down.size + y) * across.size + x;
       rows.push_back({pixel * groups * weights.inputs, i * weights.outputs});
     } else {
-      // Some targets multiply the padding's zeros and some skip them, which inf and NaN show.
+      // Some targets multiply the padding's zeros and some skip them, which matters for inf and NaN
+      // weights.
       for (const int64_t output : weights.special_outputs[tap]) {
-        sums.Doubt(i * weights.outputs + output);
+        sums.MarkUndetermined(i * weights.outputs + output);
       }
     }
   }

@@ -2,11 +2,6 @@
 
 namespace tilefuzz::conv {
 
-Dims ImageSize(const Call& call) {
-  if (call.args.Has("input_size")) return call.args.List("input_size");
-  return call.shape(0).dims().Slice(0, call.shape(0).rank() - 1);
-}
-
 Slides SlidesOf(const Call& call, int axes) {
   const Dims size = ImageSize(call);
   Slides slides;

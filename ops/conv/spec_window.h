@@ -12,9 +12,6 @@ namespace tilefuzz::conv {
 // Down, then across.
 using Slides = std::array<Slide, 2>;
 
-// [N, H, W] or [N, L]: `input_size` if the call has it, and else all dims of x but the last.
-Dims ImageSize(const Call& call);
-
 // For an op with `axes` spatial axes, whose image size and weight have the right rank.
 Slides SlidesOf(const Call& call, int axes);
 

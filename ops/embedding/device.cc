@@ -1,4 +1,5 @@
-// Embedding on the model: each core copies rows of a row-major table, wide ones chunk by chunk.
+// Embedding on the device model: each core copies rows of a row-major table, wide ones chunk by
+// chunk.
 #include "core/case/limits.h"
 #include "device_model/work_split.h"
 #include "ops/layout/through_rows.h"

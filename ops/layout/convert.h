@@ -25,7 +25,7 @@ Tensor Reshape(Device& device, const Tensor& x, const TensorSpec& spec);
 // same layout and exactly the same values.
 Tensor Reshaped(Device& device, const Tensor& x, const Shape& shape);
 
-// The shape that tiling gives a tensor, which is the one that it had.
+// The same shape, unless a fault changes it.
 Shape ShapeAfterTiling(const Faults& faults, const Shape& shape);
 
 }  // namespace tilefuzz::layout

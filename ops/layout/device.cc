@@ -1,4 +1,4 @@
-// The layout ops on the model.
+// The layout ops on the device model.
 #include "ops/layout/convert.h"
 #include "ops/layout/map_elements.h"
 
@@ -40,7 +40,7 @@ Tensor RunToLayout(const DeviceCall& call) {
   return tilized ? View(output, ShapeAfterTiling(call.faults(), x.shape())) : output;
 }
 
-// Both typecast and to_memory_config: the step's dtype and memory say all.
+// Both typecast and to_memory_config: the step's dtype and memory define the op.
 Tensor RunConversion(const DeviceCall& call) {
   return Convert(call.device, call.input(0), OutputSpec(call, call.input(0).spec));
 }

@@ -8,8 +8,6 @@
 namespace tilefuzz::layout {
 namespace {
 
-void SameValues(const ReferenceInputs& in, Expected& expected) { expected.CopyOf(in.values[0]); }
-
 absl::StatusOr<Output> InferReshape(const Call& call) {
   const Dims& request = call.args.List("shape");
   const int64_t elements = call.shape(0).elements();

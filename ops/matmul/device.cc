@@ -1,4 +1,4 @@
-// matmul and linear on the model: everything becomes a batch of tiled matrices.
+// matmul and linear on the device model: everything becomes a batch of tiled matrices.
 #include <algorithm>
 #include <optional>
 

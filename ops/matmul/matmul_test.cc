@@ -1,4 +1,4 @@
-// matmul and linear on the model, against values and shapes worked out by hand.
+// matmul and linear on the device model, against values and shapes worked out by hand.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

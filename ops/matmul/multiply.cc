@@ -117,22 +117,13 @@ void AddProducts(const Faults& faults, const MultiplyArgs& args, const Block& bl
   }
 }
 
-// Repeats the only row, or the only column, of a tensor over the whole tile.
-void Spread(Tile<float>& tile, int64_t height, int64_t width) {
-  for (int64_t row = 0; row < kTileSide; ++row) {
-    float* const lanes = &tile[row * kTileSide];
-    if (height == 1 && row > 0) std::copy_n(tile.begin(), kTileSide, lanes);
-    if (width == 1) std::fill_n(lanes + 1, kTileSide - 1, lanes[0]);
-  }
-}
-
 void AddBias(const MultiplyArgs& args, Bytes page, std::span<Tile<float>> sums) {
   const Operand& bias = *args.bias;
   Tile<float> addend;
   for (int64_t i = 0; i < std::ssize(sums); ++i) {
     Unpack(bias.dtype, bias.Slot(page, i), addend);
-    Spread(addend, bias.grid.height, bias.grid.width);
-    Spread(sums[i], args.a.grid.height, args.b.grid.width);
+    BroadcastInTile(addend, kTileSide, bias.grid.height == 1, bias.grid.width == 1);
+    BroadcastInTile(sums[i], kTileSide, args.a.grid.height == 1, args.b.grid.width == 1);
     std::ranges::transform(sums[i], addend, sums[i].begin(), std::plus());
   }
 }

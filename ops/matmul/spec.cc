@@ -136,7 +136,7 @@ bool DrawLinear(Draw& draw, Call& call, int64_t budget) {
 }
 
 // Makes `shape` broadcast with `other`, leaving the last `skipped` dims of both alone.
-void Conform(Shape& shape, const Shape& other, int skipped) {
+void MakeBroadcastable(Shape& shape, const Shape& other, int skipped) {
   for (int i = -std::min(shape.rank(), other.rank()); i < -skipped; ++i) {
     if (shape[i] != 1 && other[i] != 1) shape[i] = other[i];
   }
@@ -147,9 +147,9 @@ void Repair(Call& call) {
   Shape& b = call.shape(1);
   if (b.rank() == 0) return;
   b[InnerDimOf(b)] = a.width();
-  Conform(b, a, 2);
+  MakeBroadcastable(b, a, 2);
   const absl::StatusOr<Shape> product = ProductShape(a, b);
-  if (call.Has(2) && product.ok()) Conform(call.shape(2), *product, 0);
+  if (call.Has(2) && product.ok()) MakeBroadcastable(call.shape(2), *product, 0);
 }
 
 }  // namespace

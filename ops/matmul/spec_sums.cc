@@ -119,7 +119,7 @@ Magnitudes FiniteMagnitudes(Values values) {
 }
 
 // A sum of whole numbers that has reached 2^24 in float32 may really have passed it.
-double AtMost(double magnitudes) { return magnitudes < 0x1p24 ? magnitudes : magnitudes + 1; }
+double UpperBound(double magnitudes) { return magnitudes < 0x1p24 ? magnitudes : magnitudes + 1; }
 
 std::vector<double> FiniteSquares(Values values) {
   std::vector<double> squares(values.size());
@@ -129,7 +129,7 @@ std::vector<double> FiniteSquares(Values values) {
 }
 
 // The largest product, if all inputs are whole numbers.
-double WholeUpTo(const ReferenceInputs& in) {
+double LargestWholeProduct(const ReferenceInputs& in) {
   if (!std::ranges::all_of(in.values, AllWhole)) return SumBound::kNotWhole;
   const auto largest = [](Values values) {
     double most = 0;
@@ -139,7 +139,7 @@ double WholeUpTo(const ReferenceInputs& in) {
   return largest(in.values[0]) * largest(in.values[1]);
 }
 
-// Finite terms that overflow can turn an infinite sum into NaN, but nothing rescues a NaN.
+// Finite terms that overflow can turn an infinite sum into NaN, but a NaN sum stays NaN.
 inline void ExpectSum(int64_t i, double value, double radius, Expected& expected) {
   const double unless_nan = std::isnan(value) ? value : 0;
   expected.Near(i, radius == kInfinity ? unless_nan : value, radius);
@@ -149,7 +149,7 @@ inline void ExpectSum(int64_t i, double value, double radius, Expected& expected
 
 ProductSums::ProductSums(const ReferenceInputs& in, Values right, int64_t count, int64_t products)
     : bound_(in.precision, products + (in.call.Has(2) ? 1 : 0), SumBound::Terms::kProducts,
-             WholeUpTo(in)),
+             LargestWholeProduct(in)),
       left_(in.values[0]),
       right_(right),
       left_magnitudes_(FiniteMagnitudes(left_)),
@@ -194,12 +194,12 @@ void ProductSums::AddInOrder(std::span<const Row> rows, const Matrix& matrix) {
   }
 }
 
-void ProductSums::Doubt(int64_t sum) { magnitudes_[sum] = kInfinity; }
+void ProductSums::MarkUndetermined(int64_t sum) { magnitudes_[sum] = kInfinity; }
 
 void ProductSums::ExpectOne(int64_t sum, double bias, int64_t i, Expected& expected) const {
   const double value = sums_[sum] + bias;
   const double term = FiniteMagnitude(bias);
-  SumSizes sizes = {.magnitudes = AtMost(magnitudes_[sum]) + term};
+  SumSizes sizes = {.magnitudes = UpperBound(magnitudes_[sum]) + term};
   if (bound_.follows_order()) {
     sizes.squares = squares_[sum] + term * term;
     sizes.peak = std::max(peaks_[sum], FiniteMagnitude(value));
@@ -216,7 +216,8 @@ void ProductSums::Expect(Values bias, int64_t first, int64_t count, Expected& ex
   // The same, in a form that vectorises.
   const auto expect = [&, sums = sums_.data(), magnitudes = magnitudes_.data()](auto bias_of) {
     VectorizedFor(count, [=, bound = bound_, &expected](int64_t i) {
-      const double radius = bound.WorstCase(AtMost(magnitudes[i]) + FiniteMagnitude(bias_of(i)));
+      const double radius =
+          bound.WorstCase(UpperBound(magnitudes[i]) + FiniteMagnitude(bias_of(i)));
       ExpectSum(first + i, sums[i] + bias_of(i), radius, expected);
     });
   };

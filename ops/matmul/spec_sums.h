@@ -1,5 +1,6 @@
 // The reference's sums of products, for matmul and conv: rows of the first input times a matrix,
-// once with the values and again for the sizes that bound their errors.
+// once with the values and again for the sizes that bound their errors. It is blocked for speed;
+// ops/spec/reference_test.cc checks it against plain loops.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,8 @@ class ProductSums {
     int64_t sums;
   };
 
-  // A part of `right`, which meets each row from `first_factor` and `first_sum` on.
+  // A submatrix of `right`. It multiplies each row's factors from `first_factor` on, and adds to
+  // the row's sums from `first_sum` on.
   struct Matrix {
     int64_t first = 0;
     int64_t height = 0;
@@ -44,7 +46,7 @@ class ProductSums {
   // Adds each row times the matrix to that row's sums.
   void Add(std::span<const Row> rows, const Matrix& matrix);
   // For a term that a target may add or leave out, and that is not finite.
-  void Doubt(int64_t sum);
+  void MarkUndetermined(int64_t sum);
 
   // Element first + i of the output is sum i, plus bias[i] if there are any.
   void Expect(std::span<const double> bias, int64_t first, int64_t count, Expected& expected) const;

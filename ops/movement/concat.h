@@ -1,4 +1,4 @@
-// Concat on the model: a program for each input, which writes its part of the output.
+// Concat on the device model: a program for each input, which writes its part of the output.
 #pragma once
 
 #include "ops/plan/device_op.h"

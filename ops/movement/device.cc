@@ -1,4 +1,4 @@
-// The movement ops on the model. Most only describe a gather.
+// The movement ops on the device model. Most only describe a gather.
 #include <algorithm>
 #include <bit>
 

@@ -100,12 +100,7 @@ std::vector<CoreWork> SplitByPlanesOfShards(const Tensor& x) {
   const TileGrid grid = TileGrid::Of(x.shape());
   const int64_t planes_each = FloorDiv(x.spec.memory.shard_shape[0], x.padded_shape().height());
   const int64_t tiles_each = std::min(planes_each, grid.planes) * grid.tiles_high * grid.tiles_wide;
-  std::vector<CoreWork> split = SplitByShard(x.spec);
-  for (CoreWork& share : split) {
-    const int64_t first = share.work.first * tiles_each;
-    share.work = {first, std::min(tiles_each, grid.tiles() - first)};
-  }
-  return split;
+  return SplitByShard(x.spec, tiles_each, grid.tiles());
 }
 
 }  // namespace

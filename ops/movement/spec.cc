@@ -51,7 +51,7 @@ int64_t RoomAlong(const Dims& dims, int64_t dim, int64_t budget) {
   others[dim] = 1;
   std::ranges::replace(others.dims(), 0, 1);
   int64_t room = budget / others.elements();
-  // A plane takes a tile however small it is, so new ones are rationed.
+  // A plane takes a tile however small it is, so few new ones are allowed.
   const bool adds_planes = (dim < 0 ? dim : dim - dims.size()) < -2;
   if (adds_planes) room = std::min(room, 4 + budget / (4 * kTileSide) / others.planes());
   return std::max(room, dims[dim]);

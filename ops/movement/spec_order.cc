@@ -1,18 +1,11 @@
 // The ops that reorder dims, or add or drop a dim of 1.
 #include <algorithm>
-#include <numeric>
 
 #include "ops/movement/spec.h"
 #include "ops/spec/draw_shapes.h"
 
 namespace tilefuzz::movement {
 namespace {
-
-Dims InOrder(int rank) {
-  Dims order = Dims::Filled(rank, 0);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
 
 // Both give the input's dim for each dim of the output.
 absl::StatusOr<Dims> PermuteOrder(const Call& call) {
@@ -23,7 +16,7 @@ absl::StatusOr<Dims> PermuteOrder(const Call& call) {
     ASSIGN_OR_RETURN(const int axis, Axis(dim, rank));
     order.push_back(axis);
   }
-  if (!std::ranges::is_permutation(order, InOrder(rank))) {
+  if (!std::ranges::is_permutation(order, AllAxes(rank))) {
     return Invalid("dims ", dims, " is no permutation for rank ", rank);
   }
   return order;
@@ -35,7 +28,7 @@ absl::StatusOr<Dims> TransposeOrder(const Call& call) {
   if (dims.size() != 2) return Invalid("dims ", dims, " is not a pair");
   ASSIGN_OR_RETURN(const int first, Axis(dims[0], rank));
   ASSIGN_OR_RETURN(const int second, Axis(dims[1], rank));
-  Dims order = InOrder(rank);
+  Dims order = AllAxes(rank);
   if (first != second) std::swap(order[first], order[second]);
   return order;
 }
@@ -76,7 +69,7 @@ void RepairPermute(Call& call) {
   if (PermuteOrder(call).ok()) return;
   const int rank = call.shape(0).rank();
   Dims order;
-  for (const Dims& candidates : {call.args.List("dims"), InOrder(rank)}) {
+  for (const Dims& candidates : {call.args.List("dims"), AllAxes(rank)}) {
     for (const int64_t dim : candidates) {
       const int64_t axis = dim < 0 ? dim + rank : dim;
       if (axis >= 0 && axis < rank && std::ranges::count(order, axis) == 0) order.push_back(axis);
@@ -132,8 +125,6 @@ absl::StatusOr<Output> InferUnsqueeze(const Call& call) {
   dims.Insert(axis, 1);
   return MovedTo(call, dims);
 }
-
-void SameElements(const ReferenceInputs& in, Expected& expected) { expected.CopyOf(in.values[0]); }
 
 Shape DrawShapeWithOne(Draw& draw, int64_t budget) {
   Shape shape = DrawShape(draw, budget);
@@ -195,7 +186,7 @@ std::vector<OpSpec> OrderSpecs() {
        .args = {{"dim", ArgKind::kAxis}},
        .exact = true,
        .infer = InferSqueeze,
-       .reference = SameElements,
+       .reference = SameValues,
        .draw_shape = DrawShapeWithOne,
        .draw = DrawSqueeze,
        .repair = RepairDim<0>},
@@ -205,7 +196,7 @@ std::vector<OpSpec> OrderSpecs() {
        .args = {{"dim", ArgKind::kNewAxis}},
        .exact = true,
        .infer = InferUnsqueeze,
-       .reference = SameElements,
+       .reference = SameValues,
        .draw_shape = [](Draw& draw,
                         int64_t budget) { return DrawShape(draw, budget, 0, kMaxRank - 1); },
        .draw = DrawUnsqueeze,

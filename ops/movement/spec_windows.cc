@@ -145,7 +145,7 @@ std::vector<Call> SimplifySlice(const Call& call) {
   return calls;
 }
 
-// After the cut toward zero, or the rounding, that any number gets.
+// Whether the value is within the dtype's range. It may still be truncated or rounded.
 bool Holds(DType dtype, double value) {
   if (!IsInteger(dtype)) return !std::isfinite(value) || std::abs(value) <= kLargestFloat;
   return value >= static_cast<double>(LowestInteger(dtype)) &&

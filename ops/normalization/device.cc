@@ -1,5 +1,5 @@
-// softmax and the norms on the model. Each sweeps a line several times: a short line is held in
-// L1, a long one is read anew for each sweep, and a row of a height shard is read where it lies.
+// softmax and the norms on the device model. Each sweeps a line several times: a short line is held
+// in L1, a long one is read anew for each sweep, and a row of a height shard is read where it lies.
 #include "device_model/work_split.h"
 #include "ops/layout/convert.h"
 #include "ops/normalization/normalizers.h"

@@ -128,8 +128,8 @@ Estimate Normalized(double x, const Estimate& center, const Estimate& scale,
                                       slack * (scale.value + scale.radius) + kSmallestNormal};
 }
 
-// The comparison allows the op's `approximation` of the result. It is an error of the scaled value,
-// so the part of that which the bias cancels is allowed for here.
+// The op's `approximation` is relative to x * weight, but the comparison applies it to the result.
+// This adds the difference where the bias makes the result smaller.
 Estimate Affine(const Estimate& x, double weight, double bias, double approximation,
                 const Precision& precision) {
   if (std::isnan(x.value) || std::isnan(weight) || std::isnan(bias))
@@ -151,9 +151,8 @@ void NormReference(const ReferenceInputs& in, Expected& expected) {
   const double epsilon = in.call.args.Number("epsilon");
   const bool has_weight = in.call.Has(kWeight);
   const bool has_bias = in.call.Has(kBias);
-  const auto stated = precision.approximations.find(kCentered ? "layer_norm" : "rms_norm");
   const double approximation =
-      stated == precision.approximations.end() ? 0 : stated->second.relative;
+      ApproximationOf(precision, kCentered ? "layer_norm" : "rms_norm").relative;
   for (int64_t start = 0; start < expected.size(); start += width) {
     const Line row = in.values[0].subspan(start, width);
     const Estimate center = kCentered ? reduction::MeanOf(row, precision) : Estimate();

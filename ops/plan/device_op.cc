@@ -27,7 +27,7 @@ Tensor RunThroughDevice(const DeviceOp& op, DeviceCall call) {
   return MoveAcrossHost(call.device, op.run(call), wanted);
 }
 
-bool Suits(const Device& device, const TensorSpec& spec) {
+bool IsValidAndLeavesRoom(const Device& device, const TensorSpec& spec) {
   const Chip& chip = device.chip();
   if (spec.memory.on_host() || !CheckPlacement(spec, chip).ok()) return false;
   const int64_t bytes = BytesPerBank(spec, chip);
@@ -62,13 +62,13 @@ TensorSpec OutputSpec(const DeviceCall& call, TensorSpec natural) {
     call.device.Validate(spec);
     return spec;
   }
-  if (Suits(call.device, spec)) return spec;
+  if (IsValidAndLeavesRoom(call.device, spec)) return spec;
   if (spec.memory.sharded() && spec.memory.strategy != Strategy::kNd) {
     spec.memory.shard_shape = SmallestShardShape(spec);
-    if (Suits(call.device, spec)) return spec;
+    if (IsValidAndLeavesRoom(call.device, spec)) return spec;
   }
   spec.memory = {.buffer = spec.memory.buffer};
-  if (!Suits(call.device, spec)) spec.memory = {};
+  if (!IsValidAndLeavesRoom(call.device, spec)) spec.memory = {};
   return spec;
 }
 

@@ -1,6 +1,6 @@
-// An op on the model is a host function: it validates, derives the output's spec, allocates, picks
-// a variant, splits the work over cores and launches programs. It shares no code with the op's
-// spec.
+// An op on the device model is a host function: it validates, derives the output's spec, allocates,
+// picks a variant, splits the work over cores and launches programs. It shares no code with the
+// op's spec.
 #pragma once
 
 #include <functional>
@@ -30,7 +30,7 @@ struct DeviceCall {
 enum class HostInputs : uint8_t {
   kRefused,
   kRoundTrip,  // The input is uploaded for the op, and the output is left on the host.
-  kUpToTheOp,
+  kHandledByOp,
 };
 
 struct DeviceOp {
@@ -51,12 +51,12 @@ std::span<const DeviceFamily> DeviceFamilies();
 Tensor RunOp(std::string_view name, const DeviceCall& call);
 
 // A plan keeps its circular buffers within this, however large the tensors, and keeps temporary
-// tensors in DRAM. In return an output goes to L1 unasked only if this much stays free.
+// tensors in DRAM. In return an output defaults to L1 only if this much stays free.
 inline constexpr int64_t kWorkingSpaceBytes = int64_t{512} << 10;
 
 // The output's spec: as `natural` says, but with the dtype and memory that the step asks for. If it
-// asks for no memory, natural.memory is a wish. Its shards are resized to the shape, and it gives
-// way to interleaved L1 and then to DRAM if it is invalid or leaves too little room.
+// asks for no memory, natural.memory is preferred. Its shards are resized to the shape, and it
+// falls back to interleaved L1 and then to DRAM if it is invalid or leaves too little room.
 TensorSpec OutputSpec(const DeviceCall& call, TensorSpec natural);
 
 // Counted from the front, or refused. A scalar has dim 0, also named -1.

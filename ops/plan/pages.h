@@ -81,6 +81,19 @@ void FillPadding(Tile<T>& tile, int64_t rows, int64_t columns, std::type_identit
                 [value, rest = tile.data() + rows * kTileSide](int64_t i) { rest[i] = value; });
 }
 
+// Copies the first row down, or the first column across, or both, over the first `rows` rows.
+template <Lane T>
+void BroadcastInTile(Tile<T>& tile, int64_t rows, bool down, bool across) {
+  for (int64_t row = 0; row < rows; ++row) {
+    T* const lanes = &tile[row * kTileSide];
+    if (down && row > 0) {
+      std::copy_n(tile.begin(), kTileSide, lanes);
+    } else if (across) {
+      std::fill_n(lanes + 1, kTileSide - 1, lanes[0]);
+    }
+  }
+}
+
 template <Lane T>
 void Unpack(DType dtype, Bytes page, Tile<T>& tile) {
   UnpackTile(dtype, page.First(TileBytes(dtype)).data(), tile);

@@ -11,8 +11,8 @@ BufferId AddStaging(Program& program) {
   return program.AddCircularBuffer(kStagingBytes + kLargestAlignment, 1);
 }
 
-// Cuts the runs at the ends of pages, and calls move(pages, offset, parts, detours). There are no
-// detours if the parts can go directly; otherwise each is aligned like its part's far end.
+// Cuts the runs at the ends of pages, and calls move(pages, offset, parts, staging). `staging` is
+// absent if the parts can move directly; otherwise it is aligned like their remote ends.
 template <typename Move>
 void ForEachPart(Core& core, RowPort port, Strided rows, int64_t offset, Runs local, Move move) {
   const PageGrid& grid = core.page_grid(port.operand);
@@ -60,18 +60,18 @@ RowPort AddRowOutput(Program& program, const Tensor& tensor) {
 
 [[gnu::flatten]] void ReadRows(Core& core, RowPort port, Strided rows, int64_t offset, Runs local) {
   ForEachPart(core, port, rows, offset, local,
-              [&](Strided pages, int64_t at, Runs parts, std::optional<Runs> detours) {
-                core.Read(port.operand, pages, detours.value_or(parts), at);
-                if (detours) parts.CopyFrom(*detours);
+              [&](Strided pages, int64_t at, Runs parts, std::optional<Runs> staging) {
+                core.Read(port.operand, pages, staging.value_or(parts), at);
+                if (staging) parts.CopyFrom(*staging);
               });
 }
 
 [[gnu::flatten]] void WriteRows(Core& core, RowPort port, Strided rows, int64_t offset,
                                 Runs local) {
   ForEachPart(core, port, rows, offset, local,
-              [&](Strided pages, int64_t at, Runs parts, std::optional<Runs> detours) {
-                if (detours) detours->CopyFrom(parts);
-                core.Write(port.operand, pages, detours.value_or(parts), at);
+              [&](Strided pages, int64_t at, Runs parts, std::optional<Runs> staging) {
+                if (staging) staging->CopyFrom(parts);
+                core.Write(port.operand, pages, staging.value_or(parts), at);
               });
 }
 

@@ -10,7 +10,7 @@
 
 namespace tilefuzz {
 
-// A row-major operand, and a small buffer through which misaligned runs make a detour.
+// A row-major operand, and a small buffer in which misaligned runs are staged.
 struct RowPort {
   OperandId operand;
   BufferId staging;
@@ -22,7 +22,7 @@ RowPort AddRowOutput(Program& program, const Tensor& tensor);
 // Moves all of `local`, from byte `offset` of the row. Rows are counted over all planes.
 void ReadRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local);
 void WriteRow(Core& core, RowPort port, int64_t row, int64_t offset, Bytes local);
-// The same for a row for each run.
+// The same, with one row for each run.
 void ReadRows(Core& core, RowPort port, Strided rows, int64_t offset, Runs local);
 void WriteRows(Core& core, RowPort port, Strided rows, int64_t offset, Runs local);
 

@@ -63,13 +63,7 @@ bool GroupsLieInShards(const TileGroups& groups, const TensorSpec& spec) {
 }
 
 std::vector<CoreWork> SplitGroupsByShard(const TileGroups& groups, const TensorSpec& spec) {
-  const int64_t groups_per_shard = TilesFor(spec.memory.shard_shape[-2]);
-  std::vector<CoreWork> split = SplitByShard(spec);
-  for (CoreWork& share : split) {
-    const int64_t first = share.work.first * groups_per_shard;
-    share.work = {first, std::min(groups_per_shard, groups.count - first)};
-  }
-  return split;
+  return SplitByShard(spec, TilesFor(spec.memory.shard_shape[-2]), groups.count);
 }
 
 Kernel ReadGroupsInShard(Core& core, const GroupStream& stream) {

@@ -1,4 +1,5 @@
-// The pools and upsample on the model. All work on row-major tensors, in which a row is a pixel.
+// The pools and upsample on the device model. All work on row-major tensors, in which a row is a
+// pixel.
 #include <algorithm>
 
 #include "device_model/work_split.h"

@@ -44,7 +44,7 @@ void Fit(Slide& slide) {
 }
 
 // Lengthens the strides until the windows are cheap enough, or cannot be fewer.
-void Thin(Windows& windows, int64_t channels, int64_t budget) {
+void LimitWork(Windows& windows, int64_t channels, int64_t budget) {
   while (SaturatingProduct(windows.reads(), channels + kChannelsPerFetch) >
          kWorkPerElement * budget) {
     Slide& slide =
@@ -64,7 +64,7 @@ void SetWindows(const Windows& windows, bool dilates, Args& args) {
 }
 
 // Keeps as much of the width, and then of the height, as still divides the rows.
-Dims Refactor(Dims size, int64_t rows) {
+Dims FitImageSize(Dims size, int64_t rows) {
   for (const int i : {2, 1}) {
     if (size[i] <= 0 || rows % size[i] != 0) size[i] = 1;
     rows /= size[i];
@@ -74,11 +74,6 @@ Dims Refactor(Dims size, int64_t rows) {
 }
 
 }  // namespace
-
-Dims ImageSize(const Call& call) {
-  return call.args.Has("input_size") ? call.args.List("input_size")
-                                     : call.shape(0).dims().Slice(0, 3);
-}
 
 Windows WindowsOf(const Call& call) {
   const Args& args = call.args;
@@ -139,7 +134,7 @@ bool DrawPool(Draw& draw, Call& call, int64_t budget, bool dilates) {
     if (tiles_image) slide->stride = slide->kernel;
     Fit(*slide);
   }
-  Thin(windows, x.width(), budget);
+  LimitWork(windows, x.width(), budget);
   SetWindows(windows, dilates, call.args);
   return true;
 }
@@ -148,7 +143,7 @@ void RepairPool(Call& call) {
   const Shape& x = call.shape(0);
   if (x.rank() != 4) return;
   if (call.args.Has("input_size") && x.planes() != 1) call.args.Erase("input_size");
-  if (call.args.Has("input_size")) call.args.Set("input_size", Refactor(ImageSize(call), x[2]));
+  if (call.args.Has("input_size")) call.args.Set("input_size", FitImageSize(ImageSize(call), x[2]));
   if (!call.args.Has("kernel")) return;  // The pool is global.
   Windows windows = WindowsOf(call);
   for (Slide* slide : {&windows.down, &windows.across}) {
@@ -158,7 +153,7 @@ void RepairPool(Call& call) {
   SetWindows(windows, call.args.Has("dilation"), call.args);
 }
 
-// A flat input follows its input_size down, or stops being flat.
+// Unflattens a flat input, or shrinks it together with its input_size.
 std::vector<Call> SimplifyPool(const Call& call) {
   if (call.shape(0).rank() != 4 || !call.args.Has("input_size")) return {};
   const Dims size = ImageSize(call);

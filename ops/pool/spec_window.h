@@ -1,4 +1,4 @@
-// The windows of a pool, as the oracle sees them, and how to draw and shrink a pool's arguments.
+// The windows of a pool, as the reference sees them, and how to draw and shrink a pool's arguments.
 #pragma once
 
 #include <algorithm>
@@ -23,9 +23,6 @@ struct Windows {
   Slide down;
   Slide across;
 };
-
-// [N, H, W], whether or not x is flat. x has rank 4.
-Dims ImageSize(const Call& call);
 
 // x has rank 4, and the fixed defaults are filled in.
 Windows WindowsOf(const Call& call);

@@ -1,5 +1,6 @@
-// The reductions on the model. One program reduces any set of dims, so a total stays in float32
-// until it is packed. It leaves each reduced dim at size 1, and a reshape drops them afterwards.
+// The reductions on the device model. One program reduces any set of dims, so a total stays in
+// float32 until it is packed. It leaves each reduced dim at size 1, and a reshape drops them
+// afterwards.
 #include "device_model/work_split.h"
 #include "ops/layout/convert.h"
 #include "ops/plan/device_op.h"

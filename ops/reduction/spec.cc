@@ -10,12 +10,6 @@
 namespace tilefuzz::reduction {
 namespace {
 
-Dims AllAxes(int rank) {
-  Dims axes;
-  for (int i = 0; i < rank; ++i) axes.push_back(i);
-  return axes;
-}
-
 // Counted from the front. For argmax, `dim` is one number or none.
 absl::StatusOr<Dims> AxesOf(const Call& call) {
   const int rank = call.shape(0).rank();

@@ -41,7 +41,7 @@ struct Estimate {
 
 Estimate SumOf(Line line, const Precision& precision);
 Estimate MeanOf(Line line, const Precision& precision);
-// The middle of the computed products, which is not the exact one: they are off by a factor.
+// Rounding errors multiply, so the value is the middle of the range and not the exact product.
 Estimate ProductOf(Line line, const Precision& precision);
 
 // The sum of the squared distances from `center`, over `divisor`. Each distance may be off by the

@@ -1,4 +1,5 @@
-// What the oracle concludes from a step: the rules that all ops share, around each op's own.
+// Turns a step into a call and infers its output, by the op's own rules and those that all ops
+// share.
 #pragma once
 
 #include <vector>
@@ -20,7 +21,7 @@ struct Inferred {
   // With what the step asks for. Where it asks for no memory, DRAM or the host stands in for it.
   TensorSpec output;
   int64_t work = 0;
-  DType natural_dtype = DType::kBfloat16;  // Had the step asked for none.
+  DType natural_dtype = DType::kBfloat16;  // The dtype if the step requested none.
 };
 
 // InvalidArgument if the call is invalid, Unimplemented if it is neither valid nor invalid, and

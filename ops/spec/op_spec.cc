@@ -33,4 +33,10 @@ Dims BroadcastStrides(const Shape& shape, const Shape& broadcast) {
   return strides;
 }
 
+Dims AllAxes(int rank) {
+  Dims axes;
+  for (int i = 0; i < rank; ++i) axes.push_back(i);
+  return axes;
+}
+
 }  // namespace tilefuzz

@@ -55,13 +55,13 @@ struct InputSpec {
   bool is_parameter = false;
   // Data that suits the op, such as positive numbers for log, where the ordinary kind does not.
   std::function<Data(const Call&)> data;
-  // No other data will do, as for indices.
+  // Only `data` is valid, as for indices.
   bool needs_its_data = false;
   // A negative element gives NaN.
   bool needs_positive_data = false;
 };
 
-// The kinds that speak of axes let the shrinker drop a dim without knowing the op.
+// The kinds that refer to axes let the shrinker drop a dim without knowing the op.
 enum class ArgKind : uint8_t {
   kBool,          // Read with Args::Bool,
   kInt,           // Args::Int,
@@ -126,12 +126,12 @@ struct OpSpec {
   std::function<Shape(Draw&, int64_t budget)> draw_shape;
 
   // Adds the other inputs and the arguments to a call that has its first input, which may be the
-  // output of any op. Returns false if that input will not do. The other tensors, the output
+  // output of any op. Returns false if that input is unsuitable. The other tensors, the output
   // included, should stay near `budget` elements.
   std::function<bool(Draw&, Call&, int64_t budget)> draw;
 
   // After a dim or an argument has been changed, or a dim dropped, makes the other inputs' shapes
-  // and the arguments fit the first input again, as far as it can. The call may be any nonsense.
+  // and the arguments fit the first input again, as far as it can. The call may be invalid.
   std::function<void(Call&)> repair;
 
   // Simpler calls that changing one dim or argument and repairing would not reach.
@@ -151,6 +151,8 @@ absl::Status Unspecified(const Parts&... parts) {
 
 // A dim counted from the front. As in torch, a scalar has dim 0, also named -1.
 absl::StatusOr<int> Axis(int64_t dim, int rank);
+// 0 to rank - 1.
+Dims AllAxes(int rank);
 
 // For an op whose output is like its first input.
 absl::StatusOr<Output> InferSame(const Call& call);

@@ -136,7 +136,7 @@ class CaseReader {
     if (!field.present() && role.optional) return "";
     std::string name = field.String();
     if (!IsDefined(name)) {
-      // It was taken for a note, so this says what it lacks as a tensor.
+      // An "x_" entry was skipped as a note. Reading it as a tensor reports what is wrong with it.
       if (root_["tensors"].Has(name)) ReadTensor(name, root_["tensors"][name]);
       std::vector<std::string_view> defined;
       defined.reserve(case_.tensors.size() + case_.steps.size());

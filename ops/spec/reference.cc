@@ -28,4 +28,6 @@ bool AllWhole(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return value == std::trunc(value); });
 }
 
+void SameValues(const ReferenceInputs& in, Expected& expected) { expected.CopyOf(in.values[0]); }
+
 }  // namespace tilefuzz

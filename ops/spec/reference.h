@@ -1,5 +1,6 @@
-// What a reference is given and what it answers. References are naive on purpose: plain loops in
-// double over logical row-major data, with no knowledge of tiles or shards.
+// What a reference is given and what it answers. References compute in double on logical row-major
+// data, and know nothing of tiles or shards. One that is more than plain loops is checked against
+// plain loops in reference_test.cc.
 #pragma once
 
 #include <cmath>
@@ -62,7 +63,7 @@ class Expected {
   double high(int64_t i) const { return (high_.empty() ? low_ : high_)[i]; }
   bool undetermined(int64_t i) const { return low(i) == -kInfinity && high(i) == kInfinity; }
 
-  // For an op with several right answers that are no interval, such as argmax.
+  // For an op with several right answers that do not form an interval, such as argmax.
   std::function<bool(int64_t i, double actual)> also_accepts;
 
  private:
@@ -97,5 +98,8 @@ inline double ArithmeticRadius(const Precision& precision, double magnitude, int
 inline double FiniteMagnitude(double term) { return std::isfinite(term) ? std::abs(term) : 0; }
 
 bool AllWhole(std::span<const double> values);
+
+// The reference of an op that keeps its input's elements in their order.
+void SameValues(const ReferenceInputs& in, Expected& expected);
 
 }  // namespace tilefuzz

@@ -1,7 +1,9 @@
-// How the window of a conv or a pool slides down an image or across it, as the oracle sees it.
+// How the window of a conv or a pool slides down an image or across it, as the reference sees it.
 #pragma once
 
 #include <cstdint>
+
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz {
 
@@ -25,5 +27,11 @@ struct Slide {
   int64_t dilation = 1;
   bool ceil_mode = false;
 };
+
+// [N, H, W] or [N, L]: `input_size` if the call has it, and else all dims of x but the last.
+inline Dims ImageSize(const Call& call) {
+  if (call.args.Has("input_size")) return call.args.List("input_size");
+  return call.shape(0).dims().Slice(0, call.shape(0).rank() - 1);
+}
 
 }  // namespace tilefuzz

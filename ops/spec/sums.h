@@ -1,4 +1,4 @@
-// What an op that sums many terms says of its sums, and the data on which their errors show.
+// Describes the long sums of an op, and the data that exposes errors in them.
 #pragma once
 
 #include <cmath>
@@ -16,7 +16,7 @@ struct Sums {
   Dims axes;           // along these dims, counted from the front.
   double neutral = 0;  // An element of that input which adds nothing.
   // For each input, data on which one lost term shows even in bfloat16. Without it, the last of
-  // 16,384 terms changes a result by less than a right target's rounding does.
+  // 16,384 terms changes a result by less than a correct target's rounding does.
   std::vector<Data> spiked;
 };
 
@@ -41,7 +41,8 @@ inline std::vector<double> SpikesAboveNoise(int64_t length) {
   return {-2 * root, 3 * root, 4 * root, 5 * root};
 }
 
-// Few and small enough that a bfloat16 accumulator adds up the products of two such exactly.
+// Few and small enough that a bfloat16 accumulator adds up the products of two such tensors
+// exactly.
 inline Data SparseWholeData(const Dims& axes, int rank) {
   constexpr int64_t kNonZero = 40;
   return Spiked(UniformData(0, 0), {-2, -1, 1, 2}, kNonZero, axes, rank);

@@ -1,4 +1,4 @@
-// The unary ops on the model, in float32.
+// The unary ops on the device model, in float32.
 #include <cmath>
 #include <numbers>
 

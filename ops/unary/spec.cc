@@ -34,8 +34,8 @@ struct Rounded {
   std::string_view name;
   std::string_view summary;
   Function function;
-  int operations;  // That a float32 implementation may round.
-  double low;      // Of the data that suits it, which bfloat4_b must not round to a pole.
+  int operations;  // How many roundings float32 may need.
+  double low;      // The default data's range, which bfloat4_b must not round to a pole.
   double high;
   // What the error is relative to, if terms cancel or an intermediate leaves the range of float32.
   double (*scale)(double x, double y) = [](double /*x*/, double y) { return y; };
