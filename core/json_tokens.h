@@ -6,8 +6,7 @@
 
 namespace tilefuzz {
 
-// The length of the string, comment or single character with which `rest` starts. `rest` is not
-// empty.
+// The length of the string, comment or single character that starts the non-empty `rest`.
 inline size_t JsonTokenLength(std::string_view rest) {
   constexpr std::string_view kLineEnds("\r\n\0", 3);  // As the JSON library has them.
   if (rest.starts_with("//")) return std::min(rest.find_first_of(kLineEnds), rest.size() - 1) + 1;

@@ -46,8 +46,7 @@ void Append(std::string& text, const T& part) {
   }
 }
 
-// Concatenates. Unlike absl::StrCat it takes std::string_view, named enums and any type with a
-// ToString.
+// Concatenates. Unlike absl::StrCat it takes std::string_view, named enums and ToString types.
 template <typename... Parts>
 std::string Cat(const Parts&... parts) {
   std::string text;

@@ -180,8 +180,7 @@ inline const PageMap& Core::CheckTransfer(OperandId id, int64_t page, Bytes loca
   return map;
 }
 
-// Transfers are evenly spaced, so the first and last prove the bounds, and the second the
-// alignment.
+// With even spacing, the first and last transfers prove the bounds, and the second the alignment.
 inline const PageMap& Core::CheckTransfers(OperandId id, Strided pages, Runs local,
                                            int64_t offset) const {
   const PageMap& map = CheckTransfer(id, pages[0], local[0], offset);

@@ -64,8 +64,7 @@ Tensor Device::Allocate(const TensorSpec& spec) {
   std::shared_ptr<Allocation> allocation(
       new Allocation(std::move(map), *address, bytes, options_.stale), release);
   live_.push_back(allocation.get());
-  // The case's limits cover only the outputs that can be inferred, and a fault may plan a larger
-  // one.
+  // The case's limits cover only inferred outputs, and a fault may plan a larger one.
   if (!shapes_only() && spec.shape.elements() > kMaxElementsWithValues) {
     throw DeviceError(
         DeviceError::Kind::kTooLargeToModel,

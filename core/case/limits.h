@@ -16,8 +16,7 @@ inline constexpr int64_t kMaxElements = int64_t{1} << 40;
 // Of a tensor whose values are computed, and of the same with its padding.
 inline constexpr int64_t kMaxElementsWithValues = int64_t{1} << 27;
 inline constexpr int64_t kMaxPaddedElementsWithValues = int64_t{1} << 30;
-// A tensor lives until its case ends, so a case's tensors together may reach this many times the
-// limits above.
+// A tensor lives until its case ends, so together they may reach only this many times as much.
 inline constexpr int kMaxLargestTensorsInCase = 4;
 // Multiply-adds in one step whose values are computed.
 inline constexpr int64_t kMaxWork = int64_t{1} << 36;

@@ -45,8 +45,8 @@ void Grow(Draw& draw, Shape& shape, std::string_view input, int64_t budget) {
 }  // namespace
 
 Shape DrawFirstOperand(Draw& draw, int64_t budget) {
-  // Readers handle the outermost dims of a high rank separately, so high ranks come more often
-  // here.
+  // Readers handle the outermost dims of a high rank separately, so such ranks are drawn more
+  // often.
   const bool is_deep = !draw.Pinned("rank") && draw.Percent(12);
   Shape shape = DrawShape(draw, budget, is_deep ? kMaxRank - 2 : 0);
   if (draw.Percent(25)) Collapse(draw, shape.dims());

@@ -1,5 +1,4 @@
-// conv2d and conv1d on the device model: whole in L1 if there is room, else in slices, else
-// streamed.
+// conv2d and conv1d on the device model: whole in L1 if they fit, else sliced, else streamed.
 #include <algorithm>
 #include <optional>
 

@@ -86,8 +86,7 @@ void AddTap(const Slides& slides, std::span<const Window> windows, const Weights
       const int64_t pixel = (windows[i].image * down.size + y) * across.size + x;
       rows.push_back({pixel * groups * weights.inputs, i * weights.outputs});
     } else {
-      // Some targets multiply the padding's zeros and some skip them, which matters for inf and NaN
-      // weights.
+      // Targets may multiply the padding's zeros or skip them, which matters for inf and NaN.
       for (const int64_t output : weights.special_outputs[tap]) {
         sums.MarkUndetermined(i * weights.outputs + output);
       }

@@ -1,5 +1,4 @@
-// Embedding on the device model: each core copies rows of a row-major table, wide ones chunk by
-// chunk.
+// Embedding on the device model: each core copies rows of a row-major table, wide ones in chunks.
 #include "core/case/limits.h"
 #include "device_model/work_split.h"
 #include "ops/layout/through_rows.h"

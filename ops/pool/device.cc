@@ -1,4 +1,4 @@
-// The pools and upsample on the device model. All work on row-major tensors, in which a row is a
+// The pools and upsample on the device model. Their tensors are row-major, with a row for each
 // pixel.
 #include <algorithm>
 

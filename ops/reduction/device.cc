@@ -1,6 +1,5 @@
 // The reductions on the device model. One program reduces any set of dims, so a total stays in
-// float32 until it is packed. It leaves each reduced dim at size 1, and a reshape drops them
-// afterwards.
+// float32 until it is packed. It leaves each reduced dim at size 1, and a reshape drops them.
 #include "device_model/work_split.h"
 #include "ops/layout/convert.h"
 #include "ops/plan/device_op.h"

@@ -1,5 +1,4 @@
-// Turns a step into a call and infers its output, by the op's own rules and those that all ops
-// share.
+// Turns a step into a call and infers its output, by the op's rules and those common to all ops.
 #pragma once
 
 #include <vector>

@@ -41,8 +41,7 @@ inline std::vector<double> SpikesAboveNoise(int64_t length) {
   return {-2 * root, 3 * root, 4 * root, 5 * root};
 }
 
-// Few and small enough that a bfloat16 accumulator adds up the products of two such tensors
-// exactly.
+// Few and small enough that a bfloat16 accumulator sums the products of two such tensors exactly.
 inline Data SparseWholeData(const Dims& axes, int rank) {
   constexpr int64_t kNonZero = 40;
   return Spiked(UniformData(0, 0), {-2, -1, 1, 2}, kNonZero, axes, rank);
