@@ -9,4 +9,5 @@ target_compile_options(tilefuzz_generators_edits PUBLIC $<$<CXX_COMPILER_ID:GNU>
 
 tilefuzz_embed(reachable_pairs.inc steering/reachable_pairs.json)
 
-tilefuzz_test(generators SOURCES generator_test.cc USES generators/shrink generators/steering)
+tilefuzz_test(generators SOURCES edits/edit_test.cc generator_test.cc
+              USES generators/steering properties/testing)

@@ -12,3 +12,7 @@ tilefuzz_generated_file(ops_page docs/ops.md Docs.OpsPageIsCurrent
                         tilefuzz_ops_spec tilefuzz_ops_plan)
 tilefuzz_generated_file(case_schema corpus/case.schema.json Docs.CaseSchemaIsCurrent
                         tilefuzz_ops_spec)
+
+add_test(NAME Build.ChecksIncludes
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}
+                 -P ${PROJECT_SOURCE_DIR}/cmake/check_includes_test.cmake)

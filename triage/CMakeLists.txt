@@ -2,3 +2,5 @@ tilefuzz_library(triage USES properties generators/shrink)
 tilefuzz_library(triage/shrink USES triage)
 tilefuzz_library(triage/explain USES triage/shrink generators/steering)
 tilefuzz_library(triage/group USES triage/shrink corpus)
+
+tilefuzz_test(triage SOURCES budgets_test.cc USES triage properties/testing)
