@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "corpus/case_files.h"
 
 namespace tilefuzz::cli {

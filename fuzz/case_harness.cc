@@ -12,7 +12,7 @@
 #include "ops/spec/read_case.h"
 #include "properties/check.h"
 #include "reports/export/bug_report.h"
-#include "reports/export/file.h"
+#include "reports/export/pytest_file.h"
 #include "reports/terminal/tensor_ascii.h"
 #include "targets/model/model_target.h"
 

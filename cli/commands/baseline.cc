@@ -6,7 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/progress/run_watcher.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/file.h"
 #include "reports/wording.h"
 #include "sweeps/runner.h"

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "corpus/case_files.h"
 #include "properties/check.h"
 

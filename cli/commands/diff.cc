@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/file.h"
 #include "core/hash.h"
 #include "reports/terminal/diff_report.h"

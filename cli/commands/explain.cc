@@ -6,7 +6,7 @@
 
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/case/spec_json.h"
 #include "reports/terminal/terminal.h"
 

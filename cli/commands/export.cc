@@ -4,9 +4,9 @@
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "reports/export/bug_report.h"
-#include "reports/export/file.h"
+#include "reports/export/pytest_file.h"
 #include "triage/explain/explain.h"
 
 namespace tilefuzz::cli {

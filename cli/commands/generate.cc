@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/case/spec_json.h"
 #include "sweeps/live_suite.h"
 #include "sweeps/run_plan.h"

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/commands/commands.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/file.h"
 #include "reports/wording.h"
 #include "sweeps/known_entries.h"

@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "cli/commands/commands.h"
-#include "cli/results.h"
-#include "cli/setup.h"
+#include "cli/run_results.h"
+#include "cli/settings.h"
 
 namespace tilefuzz::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/progress/progress_line.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "corpus/case_files.h"
 #include "properties/check.h"
 #include "reports/export/npy.h"

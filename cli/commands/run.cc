@@ -5,8 +5,8 @@
 
 #include "cli/commands/commands.h"
 #include "cli/progress/recorder.h"
-#include "cli/results.h"
-#include "cli/setup.h"
+#include "cli/run_results.h"
+#include "cli/settings.h"
 #include "sweeps/runner.h"
 #include "sweeps/state/merge.h"
 

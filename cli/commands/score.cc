@@ -7,7 +7,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/score_rules.h"
 #include "cli/outputs.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "corpus/case_files.h"
 #include "device_model/fault_catalogue.h"
 #include "generators/shrink/simpler.h"

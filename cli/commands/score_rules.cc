@@ -4,7 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "corpus/case_files.h"
 #include "reports/terminal/rule_table.h"
 

@@ -7,7 +7,7 @@
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/case/spec_json.h"
 #include "corpus/case_files.h"
 #include "reports/terminal/terminal.h"

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/main/command_line.h"
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "core/cut_off.h"
 
 namespace tilefuzz::cli {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/results.h"
+#include "cli/run_results.h"
 
 namespace tilefuzz::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/case/spec_json.h"
 #include "core/version.h"
-#include "reports/export/calls.h"
-#include "reports/export/file.h"
+#include "reports/export/pytest_calls.h"
+#include "reports/export/pytest_file.h"
 #include "reports/markdown.h"
 
 namespace tilefuzz {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/case/case.h"
-#include "reports/export/found.h"
+#include "reports/export/found_notes.h"
 
 namespace tilefuzz {
 

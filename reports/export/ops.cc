@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/tensor/number_format.h"
-#include "reports/export/tensors.h"
+#include "reports/export/pytest_tensors.h"
 
 namespace tilefuzz::pytest {
 namespace {

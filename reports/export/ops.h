@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ops/spec/call.h"
-#include "reports/export/syntax.h"
+#include "reports/export/python_syntax.h"
 
 namespace tilefuzz::pytest {
 

@@ -1,4 +1,4 @@
-#include "reports/export/syntax.h"
+#include "reports/export/python_syntax.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "reports/export/found.h"
+#include "reports/export/found_notes.h"
 
 #include <nlohmann/json.hpp>
 

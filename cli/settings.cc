@@ -1,4 +1,4 @@
-#include "cli/setup.h"
+#include "cli/settings.h"
 
 #include <algorithm>
 #include <iostream>

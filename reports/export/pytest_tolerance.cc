@@ -1,4 +1,4 @@
-#include "reports/export/tolerance.h"
+#include "reports/export/pytest_tolerance.h"
 
 #include <algorithm>
 #include <cmath>

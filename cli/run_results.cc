@@ -1,11 +1,11 @@
-#include "cli/results.h"
+#include "cli/run_results.h"
 
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "cli/setup.h"
+#include "cli/settings.h"
 #include "reports/html/html.h"
 #include "reports/junit.h"
 #include "reports/run_markdown.h"

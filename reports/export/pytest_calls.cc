@@ -1,8 +1,8 @@
-#include "reports/export/calls.h"
+#include "reports/export/pytest_calls.h"
 
 #include <algorithm>
 
-#include "reports/export/tensors.h"
+#include "reports/export/pytest_tensors.h"
 
 namespace tilefuzz::pytest {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/case/case.h"
 #include "ops/spec/call.h"
 #include "reports/export/ops.h"
-#include "reports/export/syntax.h"
+#include "reports/export/python_syntax.h"
 
 namespace tilefuzz::pytest {
 

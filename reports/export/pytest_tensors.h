@@ -5,7 +5,7 @@
 
 #include "core/case/case.h"
 #include "core/status.h"
-#include "reports/export/syntax.h"
+#include "reports/export/python_syntax.h"
 
 namespace tilefuzz::pytest {
 

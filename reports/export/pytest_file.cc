@@ -1,12 +1,12 @@
-#include "reports/export/file.h"
+#include "reports/export/pytest_file.h"
 
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "core/version.h"
-#include "reports/export/calls.h"
-#include "reports/export/values.h"
+#include "reports/export/pytest_calls.h"
+#include "reports/export/pytest_values.h"
 
 namespace tilefuzz {
 namespace pytest {

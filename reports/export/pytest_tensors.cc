@@ -1,4 +1,4 @@
-#include "reports/export/tensors.h"
+#include "reports/export/pytest_tensors.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,11 @@
-#include "reports/export/values.h"
+#include "reports/export/pytest_values.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
 #include "reports/export/ops.h"
-#include "reports/export/tensors.h"
-#include "reports/export/tolerance.h"
+#include "reports/export/pytest_tensors.h"
+#include "reports/export/pytest_tolerance.h"
 
 namespace tilefuzz::pytest {
 namespace {
