@@ -4,10 +4,11 @@
 
 #include "cli/settings.h"
 #include "corpus/case_files.h"
+#include "sweeps/time_plan.h"
 
 namespace tilefuzz::cli {
 
-absl::StatusOr<CaseOnChip> WantedCase(const Options& options) {
+absl::StatusOr<CaseOnChip> LoadCaseFromFlags(const Options& options) {
   ASSIGN_OR_RETURN(Case c, LoadCase(options.paths[0]));
   if (!options.chip.empty()) c.chip = options.chip;
   c.shapes_only |= options.shapes_only;
@@ -15,6 +16,12 @@ absl::StatusOr<CaseOnChip> WantedCase(const Options& options) {
   RETURN_IF_ERROR(
       Within(options.chip.empty() ? Cat(options.paths[0], ": chip") : "--chip", chip.status()));
   return CaseOnChip{std::move(c), *std::move(chip)};
+}
+
+std::function<bool()> StopAfter(std::optional<std::chrono::milliseconds> time) {
+  const Clock::time_point start = Clock::now();
+  CutOffAt(TimePlan(start, time).CutOff());
+  return [end = time ? start + *time : kNever] { return Interrupted() || Clock::now() >= end; };
 }
 
 absl::StatusOr<CheckedCase> CheckedCase::Start(CaseOnChip given, const Options& options) {
@@ -39,7 +46,7 @@ Lab CheckedCase::LabUntil(std::function<bool()> stop) const {
   return {pool_->first(), check_, std::move(stop)};
 }
 
-absl::StatusOr<GeneratorSettings> CheckedCase::Drawing(const Options& options) const {
+absl::StatusOr<GeneratorSettings> CheckedCase::GeneratorSettingsFor(const Options& options) const {
   ASSIGN_OR_RETURN(GeneratorSettings wanted, WantedCases(options));
   wanted.chip = *chip_;
   wanted.chip_reference = failure_.c.chip;
@@ -47,7 +54,7 @@ absl::StatusOr<GeneratorSettings> CheckedCase::Drawing(const Options& options) c
   return generator.settings();
 }
 
-ExitStatus CheckedCase::SayNothingTo(std::string_view verb, const Options& options) const {
+ExitStatus CheckedCase::PrintNothingTo(std::string_view verb, const Options& options) const {
   std::cerr << Printable(Cat(options.paths[0], " does not fail on ", target().name,
                              ": its outcome is ", failure_.verdict.outcome,
                              ". There is nothing to ", verb, ".\n"));

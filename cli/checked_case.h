@@ -1,5 +1,4 @@
-// The one case that a command is given, and how it fares on the target: where `shrink`, `explain`
-// and `export` start.
+// Loads one case and checks it on the target: the first step of `shrink`, `explain` and `export`.
 #pragma once
 
 #include <functional>
@@ -17,21 +16,25 @@ struct CaseOnChip {
 };
 
 // With --chip and --shapes-only applied.
-absl::StatusOr<CaseOnChip> WantedCase(const Options& options);
+absl::StatusOr<CaseOnChip> LoadCaseFromFlags(const Options& options);
+
+// Returns a predicate that turns true on Ctrl-C or after `time`. A call in progress at that point
+// is abandoned soon after.
+std::function<bool()> StopAfter(std::optional<std::chrono::milliseconds> time);
 
 class CheckedCase {
  public:
   // Starts the target and checks the case. Unavailable if that ends in `error`.
   static absl::StatusOr<CheckedCase> Start(CaseOnChip given, const Options& options);
 
-  const Failure& failure() const { return failure_; }  // Its verdict may be of any outcome.
+  const Failure& failure() const { return failure_; }  // The case may also have passed.
   const TargetInfo& target() const { return pool_->info(); }
 
   Lab LabUntil(std::function<bool()> stop) const;
-  // For fresh cases on the same chip and target.
-  absl::StatusOr<GeneratorSettings> Drawing(const Options& options) const;
-  // Says that the case does not fail, so that there is nothing to `verb`.
-  ExitStatus SayNothingTo(std::string_view verb, const Options& options) const;
+  // For generating new cases on the same chip and target.
+  absl::StatusOr<GeneratorSettings> GeneratorSettingsFor(const Options& options) const;
+  // Prints that the case does not fail, so there is nothing to `verb`.
+  ExitStatus PrintNothingTo(std::string_view verb, const Options& options) const;
 
  private:
   std::unique_ptr<TargetPool> pool_;

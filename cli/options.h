@@ -5,27 +5,19 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "cli/exit_status.h"
 #include "sweeps/settings/sweep_file.h"
 
 namespace tilefuzz::cli {
 
-enum class ExitStatus : uint8_t {
-  kClean = 0,
-  kFinding = 1,     // Or a case that missed its expectation.
-  kBadInput = 2,    // Bad usage, or a bad file.
-  kNotChecked = 3,  // The target could not be started or kept alive, or nothing was really checked.
-  kInterrupted = 130,
-};
-
-// What was not given is empty, so that a sweep file can fill it in.
+// Flags that were not given stay empty, so that a sweep file can fill them in.
 struct Options {
   absl::StatusOr<ExitStatus> (*command)(const Options&) = nullptr;
-  std::string program;  // As it was called, for the commands that we print.
+  std::string program;  // argv[0], for the commands that we print.
   std::vector<std::string> paths;
-  std::string topic;   // Of `list`.
+  std::string topic;   // For `list`.
   std::string output;  // A file or a folder: -o, --out, --corpus, or the --known of `known add`.
   std::string dump;
   bool json = false;
@@ -45,21 +37,21 @@ struct Options {
   std::string shard;
   bool resume = false;
 
-  std::optional<int> budget;  // Of `explain`.
-  int seeds = 3;              // Of `score`.
+  std::optional<int> budget;  // For `explain`.
+  int seeds = 3;              // For `score`.
   bool no_baselines = false;
   std::optional<std::chrono::milliseconds> as_worker;
   bool explain = false;
-  bool as_pytest = false;  // Of `export`.
+  bool as_pytest = false;  // For `export`.
   bool as_markdown = false;
-  std::string html;  // Of `report`.
+  std::string html;  // For `report`.
   std::string junit;
   std::string markdown;
-  std::string link;  // Of `known add`.
+  std::string link;  // For `known add`.
   std::vector<std::string> findings;
-  bool no_replay = false;  // Of `diff`.
+  bool no_replay = false;  // For `diff`.
 
-  std::string release;  // Of `setup-ttnn`.
+  std::string release;  // For `setup-ttnn`.
   bool newest = false;
   std::string sfpi;
   std::vector<std::string> simulators;
@@ -71,7 +63,7 @@ struct Options {
   bool shapes_only = false;
   std::vector<std::string> properties;
   std::string chip;
-  std::string target;  // If empty, the model.
+  std::string target;  // If empty, the device model.
   std::vector<std::string> faults;
   std::string python;
   std::string ttnn;

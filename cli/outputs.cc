@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "absl/strings/match.h"
 #include "core/file.h"
 #include "core/json.h"
 #include "corpus/baseline.h"
@@ -14,13 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kBytesOfStart = 1024;
+constexpr size_t kHeaderBytes = 1024;
 
-bool Contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-// Only a run and `score` note a seed.
+// Cases saved by a run or by `score` record a seed; those saved by `shrink` do not.
 bool IsFoundCase(const std::string& path, bool with_seed) {
   const absl::StatusOr<Case> c = LoadCase(path);
   const auto was_found = [&](const Field& notes) {
@@ -41,20 +38,20 @@ bool IsBaseline(const std::string& path) {
 }
 
 bool IsOfKind(const std::string& path, OutputKind kind) {
-  const std::string start = ReadStart(path, kBytesOfStart);
+  const std::string start = ReadStart(path, kHeaderBytes);
   switch (kind) {
     case OutputKind::kShrunkCase:
     case OutputKind::kFaultCase:
       return IsFoundCase(path, kind == OutputKind::kFaultCase);
     case OutputKind::kExport:
       return start.starts_with(R"("""A TTNN test, exported by tilefuzz)") ||
-             Contains(ReadFile(path).value_or(""), "\n| tilefuzz | ");
+             absl::StrContains(ReadFile(path).value_or(""), "\n| tilefuzz | ");
     case OutputKind::kBaseline:
       return IsBaseline(path);
     case OutputKind::kHtmlReport:
-      return Contains(start, "<title>tilefuzz: ");
+      return absl::StrContains(start, "<title>tilefuzz: ");
     case OutputKind::kJUnitReport:
-      return Contains(start, R"(<testsuites name="tilefuzz")");
+      return absl::StrContains(start, R"(<testsuites name="tilefuzz")");
     case OutputKind::kMarkdownReport:
       return start.starts_with("# tilefuzz: ");
     case OutputKind::kArray:
@@ -63,7 +60,7 @@ bool IsOfKind(const std::string& path, OutputKind kind) {
   return false;
 }
 
-bool IsRead(const std::string& path, const Options& options) {
+bool IsInput(const std::string& path, const Options& options) {
   std::vector<std::string> inputs = options.paths;
   inputs.insert(inputs.end(), options.around.begin(), options.around.end());
   std::error_code absent;
@@ -77,8 +74,8 @@ absl::Status CheckOutput(const std::string& path, OutputKind kind, const Options
   std::error_code error;
   if (path.empty() || IsStream(path) || !fs::exists(path, error)) return absl::OkStatus();
   if (fs::is_directory(path, error)) return Invalid(path, ": is a folder");
-  if (IsRead(path, options)) {
-    return Invalid(path, ": is what this command reads, and is not replaced; name another file");
+  if (IsInput(path, options)) {
+    return Invalid(path, ": is an input of this command, and is not replaced; name another file");
   }
   if (fs::is_empty(path, error) || IsOfKind(path, kind)) return absl::OkStatus();
   return Invalid(path, ": holds something that this command did not write, and is not replaced; ",

@@ -1,5 +1,5 @@
-// The files that the user names for a command to write. One that exists is replaced only if it is
-// an earlier output of the same kind, and the command does not read it.
+// Writes output files without destroying the user's data. An existing file is replaced only if it
+// is an earlier output of the same kind, and not an input of the command.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// How `run` and `merge` end: the folder is brought up to date, and the results are printed.
+// Saves a run's state and reports to its folder, and prints its results.
 #pragma once
 
 #include "cli/options.h"
@@ -6,11 +6,10 @@
 
 namespace tilefuzz::cli {
 
-// The state, and all that is made from it.
 absl::Status Save(const RunState& state, RunFolder& folder);
 
-// Printing goes ahead even if saving fails. `doubt` is a further reason why this command is not
-// green; the reports give it, but the state does not keep it.
+// Prints even if saving fails. `doubt` is an extra reason why the result is inconclusive; it goes
+// into the reports, but not into the saved state.
 ExitStatus SaveAndPrint(const RunState& state, RunFolder& folder, const Options& options,
                         const std::string& doubt = "");
 

@@ -1,44 +1,10 @@
 #include "cli/settings.h"
 
 #include <algorithm>
-#include <iostream>
-
-#include "sweeps/time_plan.h"
 
 namespace tilefuzz::cli {
-namespace {
 
-Suite SuiteOf(const Options& options) {
-  Suite suite;
-  Override(suite, options);
-  return suite;
-}
-
-}  // namespace
-
-ExitStatus Complain(const absl::Status& error) {
-  std::cerr << Cat("tilefuzz: ", Printable(MessageOf(error)), "\n");
-  return absl::IsUnavailable(error) ? ExitStatus::kNotChecked : ExitStatus::kBadInput;
-}
-
-ExitStatus MoreSerious(ExitStatus a, ExitStatus b) {
-  constexpr std::array kOrder = {ExitStatus::kInterrupted, ExitStatus::kBadInput,
-                                 ExitStatus::kFinding, ExitStatus::kNotChecked, ExitStatus::kClean};
-  return std::ranges::find(kOrder, a) < std::ranges::find(kOrder, b) ? a : b;
-}
-
-ExitStatus ComplainOfDoubts(const std::vector<std::string>& doubts) {
-  for (const std::string& doubt : doubts) Complain(absl::UnavailableError(doubt));
-  return doubts.empty() ? ExitStatus::kClean : ExitStatus::kNotChecked;
-}
-
-std::function<bool()> StopAfter(std::optional<std::chrono::milliseconds> time) {
-  const Clock::time_point start = Clock::now();
-  CutOffAt(TimePlan(start, time).CutOff());
-  return [end = time ? start + *time : kNever] { return Interrupted() || Clock::now() >= end; };
-}
-
-void Override(Suite& suite, const Options& options) {
+void ApplyFlags(Suite& suite, const Options& options) {
   const auto take = [](auto& setting, const auto& flag) {
     if (!flag.empty()) setting = flag;
   };
@@ -67,7 +33,13 @@ void Override(Suite& suite, const Options& options) {
   suite.explain &= !options.no_explain;
 }
 
-absl::StatusOr<Sweep> WantedSweep(const Options& options) {
+Suite SuiteFromFlags(const Options& options) {
+  Suite suite;
+  ApplyFlags(suite, options);
+  return suite;
+}
+
+absl::StatusOr<RunSettings> RunSettingsFromFlags(const Options& options) {
   Sweep sweep;
   if (!options.paths.empty()) {
     ASSIGN_OR_RETURN(sweep, LoadSweep(options.paths[0]));
@@ -79,43 +51,31 @@ absl::StatusOr<Sweep> WantedSweep(const Options& options) {
   const Budget budget = {options.cases, options.time};
   if (budget.given()) sweep.budget = budget;
   for (Suite& suite : sweep.suites) {
-    Override(suite, options);
+    ApplyFlags(suite, options);
     if (budget.given()) suite.budget = {};
   }
-  // In a sweep of several targets, --inject speaks of the model alone.
+  // In a sweep of several targets, --inject applies only to the device model.
   const auto on_model = [](const Suite& suite) { return suite.target.name == kModelTarget; };
   if (!options.faults.empty() && std::ranges::any_of(sweep.suites, on_model)) {
     for (Suite& suite : sweep.suites) {
       if (!on_model(suite)) suite.target.faults.clear();
     }
   }
-  return sweep;
-}
-
-absl::StatusOr<Shard> WantedShard(const Options& options, const Sweep& sweep) {
   const absl::StatusOr<Shard> shard = options.shard.empty() ? Shard() : ParseShard(options.shard);
   RETURN_IF_ERROR(Within("--shard", shard.status()));
   if (sweep.seed_source == SeedSource::kRandom && shard->n > 1) {
-    return Invalid("--shard: all shards need one seed; give --seed N");
+    return Invalid("--shard: all run shards need the same seed; give --seed N");
   }
-  return *shard;
+  return RunSettings{std::move(sweep), *shard};
 }
 
 absl::StatusOr<GeneratorSettings> WantedCases(const Options& options) {
-  ASSIGN_OR_RETURN(SuiteInputs inputs, LoadInputs(SuiteOf(options)));
+  ASSIGN_OR_RETURN(SuiteInputs inputs, LoadInputs(SuiteFromFlags(options)));
   return std::move(inputs.drawing);
 }
 
-absl::StatusOr<std::vector<KnownIssue>> WantedIssues(const Options& options) {
-  return LoadKnownIssues(SuiteOf(options).known);
-}
-
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs) {
-  return tilefuzz::StartTarget(SuiteOf(options).target, jobs);
-}
-
-std::string ReplayCommand(const Options& options) {
-  return Cat(ShellQuote(options.program), " replay", ReplayFlags(SuiteOf(options)));
+  return tilefuzz::StartTarget(SuiteFromFlags(options).target, jobs);
 }
 
 }  // namespace tilefuzz::cli

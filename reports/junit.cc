@@ -14,7 +14,7 @@ namespace {
 
 using Node = pugi::xml_node;
 
-// The library escapes markup, but would pass on bytes that XML forbids.
+// pugixml escapes markup, but would pass on bytes that XML forbids.
 void Set(Node node, const char* attribute, std::string_view value) {
   node.append_attribute(attribute) = Legible(value).c_str();
 }
@@ -46,7 +46,7 @@ void AddProblem(Node test, const char* element, std::string_view type, std::stri
   if (!type.empty()) Set(problem, "type", type);
 }
 
-// Servers believe these, and do not count for themselves.
+// CI servers use these totals instead of counting the test cases.
 void SetTotals(Node node, double seconds) {
   for (const auto& [attribute, path] :
        {std::pair("tests", ".//testcase"), std::pair("failures", ".//failure"),
@@ -78,7 +78,7 @@ void AddFinding(Node suite, const RunReport& run, const Finding& finding) {
   const Verdict& verdict = finding.best.verdict;
   if (finding.status == FindingStatus::kNew) {
     AddProblem(test, "failure", NameOf(*verdict.property),
-               Cat(text.title, ": ", Clipped(verdict.message, kMostBytesOfLine)),
+               Cat(text.title, ": ", Clipped(verdict.message, kMaxLineBytes)),
                DetailsOf(finding, text));
     return;
   }
@@ -93,21 +93,21 @@ void AddFinding(Node suite, const RunReport& run, const Finding& finding) {
 void AddMisses(Node suite, std::span<const Miss> misses) {
   for (const Miss& miss : misses) {
     if (miss.outcome == Outcome::kFail) continue;
-    AddProblem(AddCase(suite, "saved", Clipped(miss.name, kMostBytesOfLine)),
+    AddProblem(AddCase(suite, "saved", Clipped(miss.name, kMaxLineBytes)),
                miss.was_checked() ? "failure" : "error", "expectation",
-               Clipped(miss.reason, kMostBytesOfBlock));
+               Clipped(miss.reason, kMaxBlockBytes));
   }
 }
 
 std::string OutputOf(const SuiteState& suite) {
   std::string text = DescribeCounts(suite.tally);
   for (const Miss& miss : suite.misses)
-    text += Cat("\n", Clipped(DescribeMiss(miss), kMostBytesOfBlock));
+    text += Cat("\n", Clipped(DescribeMiss(miss), kMaxBlockBytes));
   return text;
 }
 
-// An op that failed has its findings to speak for it.
-void AddSoundOps(Node suite, const Tally& tally) {
+// An op that failed is reported through its findings instead.
+void AddOpsWithoutFailures(Node suite, const Tally& tally) {
   for (const std::string_view op : OpNames()) {
     const Coverage::Counts counts = tally.coverage.CountsOf(op);
     const OpEvidence evidence = tally.evidence.Of(std::string(op));
@@ -122,11 +122,11 @@ void AddSoundOps(Node suite, const Tally& tally) {
   }
 }
 
-void AddProperties(Node suite, const RunState& state, const SuiteState& of) {
+void AddProperties(Node suite, const RunState& state, const SuiteState& suite_state) {
   Node properties = suite.append_child("properties");
   for (const auto& [name, value] :
-       {std::pair("target", TargetOf(of)), std::pair("seed", Cat(state.seed)),
-        std::pair("cases", Cat(of.tally.cases))}) {
+       {std::pair("target", TargetOf(suite_state)), std::pair("seed", Cat(state.seed)),
+        std::pair("cases", Cat(suite_state.tally.cases))}) {
     const Node property = properties.append_child("property");
     Set(property, "name", name);
     Set(property, "value", value);
@@ -136,9 +136,9 @@ void AddProperties(Node suite, const RunState& state, const SuiteState& of) {
 // A run that checked nothing, or was cut short, must not look green.
 void AddCompletion(Node suite, const RunState& state) {
   const Node test = AddCase(suite, "run", "completes");
-  const std::vector<std::string> cautions = CautionsOf(state);
+  const std::vector<std::string> cautions = WarningsOf(state);
   if (const std::vector<std::string> doubts = DoubtsOf(state); !doubts.empty()) {
-    AddProblem(test, "error", "inconclusive", Clipped(Join(doubts, "; "), kMostBytesOfBlock));
+    AddProblem(test, "error", "inconclusive", Clipped(Join(doubts, "; "), kMaxBlockBytes));
   }
   if (!cautions.empty()) AddText(test, "system-err", Join(cautions, "\n"));
 }
@@ -161,7 +161,7 @@ std::string JUnitReport(const RunReport& run) {
       if (finding.suite == i) AddFinding(suite, run, finding);
     }
     AddMisses(suite, state.misses);
-    AddSoundOps(suite, state.tally);
+    AddOpsWithoutFailures(suite, state.tally);
     if (i == 0) AddCompletion(suite, run.state);
     AddText(suite, "system-out", OutputOf(state));
     SetTotals(suite, state.tally.seconds);

@@ -17,7 +17,7 @@ bool IsLegible(char32_t c) {
   return !is_control && !moves_text && !is_no_character;
 }
 
-// Of the character that `text` starts with; 0 if there is none, or it is not legible.
+// The length of the first character, or 0 if it is invalid or not legible.
 size_t LegibleBytes(std::string_view text) {
   const auto first = static_cast<unsigned char>(text[0]);
   const size_t bytes = std::countl_one(first);
@@ -28,8 +28,8 @@ size_t LegibleBytes(std::string_view text) {
     if ((byte & 0xC0) != 0x80) return 0;
     c = c << 6 | (byte & 0x3F);
   }
-  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
-  return c >= kLeastOfLength[bytes] && IsLegible(c) ? bytes : 0;
+  constexpr std::array<char32_t, 5> kMinCodePoint = {0, 0, 0x80, 0x800, 0x10000};
+  return c >= kMinCodePoint[bytes] && IsLegible(c) ? bytes : 0;
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ std::string OnOneLine(std::string_view text) {
   return absl::StrReplaceAll(Legible(text), {{"\n", " "}, {"\t", " "}});
 }
 
-// More of them than stand together anywhere in the text.
+// A run of backticks longer than any in the text.
 std::string BackticksAround(std::string_view text, size_t least) {
   size_t run = 0;
   for (const char c : text) {
@@ -57,7 +57,7 @@ std::string MarkdownCode(std::string_view text) {
   if (text.empty()) return "";
   const std::string line = OnOneLine(text);
   const std::string backticks = BackticksAround(line, 1);
-  // A reader drops one space from each end.
+  // A renderer drops one space from each end.
   const bool padded = backticks.size() > 1 || (line.starts_with(' ') && line.ends_with(' '));
   return Cat(backticks, padded ? " " : "", line, padded ? " " : "", backticks);
 }

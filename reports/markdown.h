@@ -1,4 +1,4 @@
-// Free text made into GitHub-flavoured Markdown that shows it as it is. Each function applies
+// Escapes text for GitHub-flavoured Markdown, so that it renders verbatim. Each function applies
 // Legible first.
 #pragma once
 

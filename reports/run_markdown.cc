@@ -9,23 +9,23 @@
 namespace tilefuzz {
 namespace {
 
-constexpr size_t kMostBytes = 900'000;
-constexpr size_t kMostFindingsInFull = 30;
-constexpr size_t kMostRows = 200;
-constexpr size_t kMostPairs = 10;
+constexpr size_t kMaxSummaryBytes = 900'000;
+constexpr size_t kMaxFindingsInFull = 30;
+constexpr size_t kMaxTableRows = 200;
+constexpr size_t kMaxPairsShown = 10;
 
 using Rows = std::vector<std::vector<std::string>>;
 
-std::string Code(std::string_view text) { return MarkdownCode(Clipped(text, kMostBytesOfLine)); }
+std::string Code(std::string_view text) { return MarkdownCode(Clipped(text, kMaxLineBytes)); }
 
-// Any other is code, which no renderer turns into a link by itself.
+// Other links are written as code, so that no renderer makes them clickable.
 std::string Link(const std::string& link) {
   return IsWebLink(link) ? Cat("<", link, ">") : Code(link);
 }
 
 std::string Table(Rows rows) {
   if (rows.size() == 1) return "";
-  const size_t left_out = rows.size() - std::min(rows.size(), kMostRows + 1);
+  const size_t left_out = rows.size() - std::min(rows.size(), kMaxTableRows + 1);
   rows.resize(rows.size() - left_out);
   return MarkdownTable(rows) + (left_out == 0 ? "" : Cat("\nAnd ", left_out, " more.\n"));
 }
@@ -85,7 +85,7 @@ std::string CoverageSection(const TargetCoverage& coverage) {
       Cat("## Coverage on ", MarkdownCode(coverage.target), "\n\n", DescribePairs(coverage), "\n");
   const std::vector<std::string>& missed = coverage.pairs.never_reached;
   if (!missed.empty()) section += "Among those, as conditions for `--where`:\n\n";
-  for (size_t i = 0; i < std::min(missed.size(), kMostPairs); ++i)
+  for (size_t i = 0; i < std::min(missed.size(), kMaxPairsShown); ++i)
     section += Cat("- ", Code(missed[i]), "\n");
   if (coverage.tally.variants.empty()) return section;
   const std::vector<std::string>& idle = coverage.idle_variants;
@@ -94,9 +94,9 @@ std::string CoverageSection(const TargetCoverage& coverage) {
 }
 
 std::string ValuesSection(const TargetCoverage& coverage) {
-  Rows rows = {{"Op", "Calls passed with values", "Elements not judged", "Stopped by"}};
+  Rows rows = {{"Op", "Calls passed with values", "Elements not checked", "Why none passed"}};
   for (const ValueRow& row : ValueRowsOf(coverage)) {
-    rows.push_back({Code(row.op), WithCommas(row.passed), MarkdownText(row.NotJudged()),
+    rows.push_back({Code(row.op), WithCommas(row.passed), MarkdownText(row.UncheckedPercent()),
                     MarkdownText(row.WhyNonePassed())});
   }
   if (rows.size() == 1) return "";
@@ -107,12 +107,12 @@ std::vector<std::string> SectionsOf(const RunReport& run) {
   std::vector<std::string> sections = {
       Cat("# tilefuzz: ", MarkdownText(HeadlineOf(run)), "\n"),
       Cat("Seed ", run.state.seed, ": ", DescribeCounts(run.state.Total()), ".\n")};
-  for (const std::string& caution : CautionsOf(run.state))
+  for (const std::string& caution : WarningsOf(run.state))
     sections.push_back(Cat("> ", MarkdownText(caution), "\n"));
   sections.insert(sections.end(),
                   {FindingsTable(run), MissesTable(run.state), SuitesTable(run.state)});
   for (const Finding& finding :
-       run.findings.first(std::min(run.findings.size(), kMostFindingsInFull))) {
+       run.findings.first(std::min(run.findings.size(), kMaxFindingsInFull))) {
     if (finding.status == FindingStatus::kNew) sections.push_back(FindingSection(run, finding));
   }
   for (const TargetCoverage& coverage : CoverageByTarget(run.state)) {
@@ -127,7 +127,7 @@ std::string MarkdownReport(const RunReport& run) {
   std::string page;
   bool is_whole = true;
   for (const std::string& section : SectionsOf(run)) {
-    if (page.size() + section.size() > kMostBytes) {
+    if (page.size() + section.size() > kMaxSummaryBytes) {
       is_whole = false;
     } else if (!section.empty()) {
       page += Cat(section, "\n");

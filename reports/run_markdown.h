@@ -7,7 +7,7 @@
 
 namespace tilefuzz {
 
-// Under the 1 MiB that GitHub takes, however much the run found.
+// Stays under GitHub's limit of 1 MiB, however much the run found.
 std::string MarkdownReport(const RunReport& run);
 
 }  // namespace tilefuzz

@@ -11,8 +11,8 @@
 namespace tilefuzz {
 namespace {
 
-std::string Line(std::string_view text) { return Clipped(text, kMostBytesOfLine); }
-std::string Block(std::string_view text) { return Clipped(text, kMostBytesOfBlock); }
+std::string Line(std::string_view text) { return Clipped(text, kMaxLineBytes); }
+std::string Block(std::string_view text) { return Clipped(text, kMaxBlockBytes); }
 
 std::string OccurrenceOf(const RunState& state, const Finding& finding) {
   if (finding.status == FindingStatus::kFixed) return "its case now passes";
@@ -35,7 +35,7 @@ std::vector<std::string> IdleVariants(const TargetCoverage& coverage) {
 }
 
 // In the catalogue's order. Saved cases may call ops that their suite does not name.
-std::vector<std::string> OpsNamedOrCalled(const TargetCoverage& coverage) {
+std::vector<std::string> OpsRequestedOrCalled(const TargetCoverage& coverage) {
   std::vector<std::string> ops;
   for (const std::string_view op : OpNames()) {
     if (std::ranges::count(coverage.ops, op) > 0 ||
@@ -55,22 +55,21 @@ std::string HeadlineOf(const RunReport& run) {
                   misses == 0 ? "" : Cat("; ", Counted(misses, "saved case"), " not as expected")));
 }
 
-std::vector<std::string> CautionsOf(const RunState& state) {
-  constexpr size_t kMostDoubts = 20;
+std::vector<std::string> WarningsOf(const RunState& state) {
+  constexpr size_t kMaxReasonsShown = 20;
   const Tally total = state.Total();
   std::vector<std::string> cautions = DoubtsOf(state);
-  cautions.resize(std::min(cautions.size(), kMostDoubts));
+  cautions.resize(std::min(cautions.size(), kMaxReasonsShown));
   for (std::string& doubt : cautions) doubt = Cat("Inconclusive: ", Line(doubt), ".");
-  if (const std::vector<std::string> ops = OpsNotReached(state); !ops.empty()) {
-    cautions.push_back(Cat("Never reached: ", Join(ops), "."));
-  }
+  if (const std::string ops = DescribeOpsNotReached(state, "."); !ops.empty())
+    cautions.push_back(ops);
   if (const std::vector<int> missing = state.MissingShards(); !missing.empty()) {
-    cautions.push_back(Cat("This is a part of a run of ", state.shard_count,
-                           " shards. Missing: ", Line(Join(missing)), "."));
+    cautions.push_back(Cat("This is part of a run with ", state.shard_count,
+                           " run shards. Missing: ", Line(Join(missing)), "."));
   }
   if (total.skipped > 0) {
     cautions.push_back(Cat(Counted(total.skipped, "case"),
-                           " skipped, of ops whose crashes and hangs took too much time."));
+                           " skipped, because their ops spent too long in crashes and hangs."));
   }
   for (const auto& [kind, errors] : total.errors) {
     cautions.push_back(Cat(Counted(errors.count, "case"), " could not be checked, the first being ",
@@ -97,7 +96,7 @@ FindingText TextOf(const RunReport& run, const Finding& finding) {
       .title = Cat(finding.op(), is_fixed ? " no longer breaks " : " breaks ", *verdict.property),
       .occurrence = OccurrenceOf(run.state, finding),
       .target = TargetOf(run.state.suites[finding.suite]),
-      .call = Block(Cat(c, c.shapes_only ? "(shapes only)\n" : "")),
+      .call = Block(DescribeCalls(c)),
       .replay = ReplayCommand(run.state, finding, run.folder),
       .link = Block(finding.link)};
   if (is_fixed) return text;
@@ -124,7 +123,7 @@ std::vector<TargetCoverage> CoverageByTarget(const RunState& state) {
       std::ranges::copy(suite.ops, std::back_inserter(coverage->ops));
   }
   for (TargetCoverage& coverage : all) {
-    coverage.ops = OpsNamedOrCalled(coverage);
+    coverage.ops = OpsRequestedOrCalled(coverage);
     coverage.pairs = ReportPairs(coverage.tally.coverage, coverage.ops);
     coverage.idle_variants = IdleVariants(coverage);
   }
@@ -157,11 +156,11 @@ bool IsWebLink(std::string_view link) {
          std::ranges::all_of(link, belongs);
 }
 
-std::string Clipped(std::string_view text, size_t most_bytes) {
-  if (text.size() <= most_bytes) return std::string(text);
+std::string Clipped(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
   constexpr size_t kLongestCharacter = 4;
-  size_t end = most_bytes;
-  while (end + kLongestCharacter > most_bytes + 1 && (text[end] & 0xC0) == 0x80) --end;
+  size_t end = max_bytes;
+  while (end + kLongestCharacter > max_bytes + 1 && (text[end] & 0xC0) == 0x80) --end;
   return Cat(text.substr(0, end), "... (", Counted(std::ssize(text.substr(end)), "more byte"), ")");
 }
 

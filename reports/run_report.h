@@ -1,4 +1,4 @@
-// What the HTML, JUnit and Markdown reports all say of a run. The text here is raw: each report
+// The content that the HTML, JUnit and Markdown reports share. The text here is raw: each report
 // escapes it in its own way.
 #pragma once
 
@@ -20,8 +20,8 @@ struct RunReport {
 
 // "2 new findings, 1 known on model".
 std::string HeadlineOf(const RunReport& run);
-// Whatever makes the run say less than it seems to: that it was cut short, met errors, and so on.
-std::vector<std::string> CautionsOf(const RunState& state);
+// Warnings that limit what the run shows: it was cut short, had errors, and so on.
+std::vector<std::string> WarningsOf(const RunState& state);
 // "model 0.1.0, blackhole_p150, injected: a, b".
 std::string TargetOf(const SuiteState& suite);
 
@@ -42,13 +42,13 @@ struct FindingText {
 
 FindingText TextOf(const RunReport& run, const Finding& finding);
 
-// What the suites that share a target have checked. A pass on one says nothing of another.
+// What the suites that share a target have checked. Each target is counted separately.
 struct TargetCoverage {
   std::string target;
   std::vector<std::string> ops;
   Tally tally;
   PairReport pairs;
-  // On the model: the plan variants of these ops' families that never ran.
+  // On the device model: the plan variants of these ops' families that never ran.
   std::vector<std::string> idle_variants;
 };
 
@@ -59,12 +59,12 @@ std::string DescribePairs(const TargetCoverage& coverage);
 // "1,204 passed, 3 failed", or "never tried".
 std::string DescribeFates(const Coverage::Counts& counts);
 
-// Only such a link may be followed: others could run a script, or open a local file.
+// Only these may be made clickable: others could run a script, or open a local file.
 bool IsWebLink(std::string_view link);
 // The start of the text, and how much was left out.
-std::string Clipped(std::string_view text, size_t most_bytes);
+std::string Clipped(std::string_view text, size_t max_bytes);
 
-inline constexpr size_t kMostBytesOfLine = 300;
-inline constexpr size_t kMostBytesOfBlock = 4000;
+inline constexpr size_t kMaxLineBytes = 300;
+inline constexpr size_t kMaxBlockBytes = 4000;
 
 }  // namespace tilefuzz

@@ -11,11 +11,11 @@ namespace {
 ValueRow RowOf(const std::string& name, const OpValues& op) {
   ValueRow row = {name, op.passed, op.elements};
   if (op.elements > 0) {
-    row.share_not_judged = static_cast<double>(op.undetermined) / static_cast<double>(op.elements);
+    row.share_unchecked = static_cast<double>(op.undetermined) / static_cast<double>(op.elements);
   }
   if (const MessageCount* const stop = op.stops.Commonest()) {
     row.stopped_by =
-        Cat(Clipped(stop->message, kMostBytesOfLine), " (", Counted(stop->count, "call"), ")");
+        Cat(Clipped(stop->message, kMaxLineBytes), " (", Counted(stop->count, "call"), ")");
   }
   return row;
 }
@@ -23,12 +23,12 @@ ValueRow RowOf(const std::string& name, const OpValues& op) {
 }  // namespace
 
 // Rounding must not turn a few into none, or most into all.
-std::string ValueRow::NotJudged() const {
+std::string ValueRow::UncheckedPercent() const {
   if (elements == 0) return "";
-  if (share_not_judged == 0) return "0%";
-  if (share_not_judged == 1) return "100%";
-  if (share_not_judged < 0.001) return "under 0.1%";
-  return absl::StrFormat("%.1f%%", std::min(100 * share_not_judged, 99.9));
+  if (share_unchecked == 0) return "0%";
+  if (share_unchecked == 1) return "100%";
+  if (share_unchecked < 0.001) return "under 0.1%";
+  return absl::StrFormat("%.1f%%", std::min(100 * share_unchecked, 99.9));
 }
 
 std::string ValueRow::WhyNonePassed() const {
@@ -40,9 +40,9 @@ std::vector<ValueRow> ValueRowsOf(const TargetCoverage& coverage) {
   if (ops.empty()) return {};
   for (const std::string& op : coverage.ops) ops.try_emplace(op);
   std::vector<ValueRow> rows;
-  for (const auto& [name, op] : ops) rows.push_back(RowOf(Clipped(name, kMostBytesOfLine), op));
+  for (const auto& [name, op] : ops) rows.push_back(RowOf(Clipped(name, kMaxLineBytes), op));
   std::ranges::stable_sort(rows, {}, [](const ValueRow& row) {
-    return std::tuple(row.passed > 0, -row.share_not_judged);
+    return std::tuple(row.passed > 0, -row.share_unchecked);
   });
   return rows;
 }

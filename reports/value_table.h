@@ -11,19 +11,19 @@ namespace tilefuzz {
 
 struct ValueRow {
   std::string op;
-  int64_t passed = 0;  // Calls, with values judged.
+  int64_t passed = 0;  // Calls, with values checked.
   int64_t elements = 0;
-  double share_not_judged = 0;
+  double share_unchecked = 0;
   // If no call passed, the commonest reason: "error: ... (12 calls)". Empty if none was made.
   std::string stopped_by;
 
   // "3.1%". Empty if no element was compared.
-  std::string NotJudged() const;
-  // As `stopped_by`, but says so if no call was made.
+  std::string UncheckedPercent() const;
+  // `stopped_by`, or a note that no call was made.
   std::string WhyNonePassed() const;
 };
 
-// The ops of which no call passed come first, and then those with most left unjudged. Empty if no
+// Ops with no passing call come first, then those with the most unchecked elements. Empty if no
 // case ran with values.
 std::vector<ValueRow> ValueRowsOf(const TargetCoverage& coverage);
 

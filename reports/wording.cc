@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_format.h"
+#include "sweeps/state/doubts.h"
 
 namespace tilefuzz {
 
@@ -11,10 +12,17 @@ std::string Counted(int64_t count, std::string_view noun) {
   return Cat(WithCommas(count), " ", noun, count == 1 ? "" : "s");
 }
 
+std::string DescribeCalls(const Case& c) { return Cat(c, c.shapes_only ? "(shapes only)\n" : ""); }
+
+std::string DescribeOpsNotReached(const RunState& state, std::string_view end) {
+  const std::vector<std::string> ops = OpsNotReached(state);
+  return ops.empty() ? "" : Cat("Never reached: ", Join(ops), end);
+}
+
 std::string_view CaveatOf(const Finding& finding) {
   switch (finding.confirmation.reproduces) {
     case Reproduces::kAfterEarlierCases:
-      return "It needs earlier cases: in a fresh worker it fails only after those of the sequence.";
+      return "It needs earlier cases: in a fresh worker it fails only after the saved sequence.";
     case Reproduces::kFlaky:
       return "It is flaky: in a fresh worker it does not always fail, so it was not shrunk.";
     case Reproduces::kNotTried:
@@ -22,7 +30,7 @@ std::string_view CaveatOf(const Finding& finding) {
     case Reproduces::kAlways:
       break;
   }
-  return finding.cut_short ? "The time ran out while it was shrunk; `shrink` and `explain` go on."
+  return finding.cut_short ? "Time ran out during shrinking; continue with `shrink` and `explain`."
                            : "";
 }
 
@@ -67,7 +75,7 @@ std::string DescribeOccurrence(const Finding& finding) {
 
 std::string DescribeMembers(const Finding& finding) {
   if (finding.members.size() < 2) return "";
-  return Cat("It shows in ", finding.members.size(), " ways, in ", Join(finding.ops()), ".");
+  return Cat("It has ", finding.members.size(), " symptoms, in ", Join(finding.ops()), ".");
 }
 
 std::string DescribeWorkaround(const Explanation& rule) {

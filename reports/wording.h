@@ -13,6 +13,8 @@ namespace tilefuzz {
 // "1 case", "1,200 cases".
 std::string Counted(int64_t count, std::string_view noun);
 
+// The calls as a user would write them, with a note if they run without values.
+std::string DescribeCalls(const Case& c);
 // "2 new findings, 1 known".
 std::string DescribeStatuses(std::span<const Finding> findings);
 // " on model and torch".
@@ -26,9 +28,11 @@ std::string DescribeOccurrence(const Finding& finding);
 
 // Each of these is a sentence, or empty if there is nothing to say.
 
-// Why a finding may not replay as it stands.
+// "Never reached: abs, add", followed by `end`.
+std::string DescribeOpsNotReached(const RunState& state, std::string_view end);
+// Why a finding may not reproduce, or may not be minimal.
 std::string_view CaveatOf(const Finding& finding);
-// "It shows in 3 ways, in mean, var, std."
+// "It has 3 symptoms, in mean, var, std."
 std::string DescribeMembers(const Finding& finding);
 // "It passes with w 32 in place of 1."
 std::string DescribeWorkaround(const Explanation& rule);

@@ -20,19 +20,19 @@ absl::StatusOr<RunPlan> Plan(const Options& options) {
     return Invalid("-o: ", options.output, " must end in .jsonl, as it holds a case on each line");
   }
   RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kBaseline, options));
-  ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
-  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options, sweep));
+  ASSIGN_OR_RETURN(RunSettings run, RunSettingsFromFlags(options));
+  auto& [sweep, shard] = run;
   for (Suite& suite : sweep.suites) {
     if (FlagsOf(suite.target) != FlagsOf(sweep.suites[0].target)) {
-      return Invalid("a baseline is of one target, and the sweep has several; give --target");
+      return Invalid("a baseline is for one target, and the sweep has several; give --target");
     }
     suite.shrink = suite.explain = false;
   }
   return PlanRun(std::move(sweep), shard);
 }
 
-absl::StatusOr<std::string> RunAndWriteDown(Runner& runner) {
-  RunWatcher watcher(runner.state(), /*tells_failures=*/false);
+absl::StatusOr<std::string> RecordBaseline(Runner& runner) {
+  RunWatcher watcher(runner.state(), /*prints_failures=*/false);
   RunListener listener = watcher.Listener();
   RETURN_IF_ERROR(runner.Prepare(listener));
   CatchInterrupts();
@@ -61,26 +61,25 @@ absl::StatusOr<ExitStatus> Baseline(const Options& options) {
   ASSIGN_OR_RETURN(RunPlan plan, Plan(options));
   Runner runner(std::move(plan), options.jobs);
   CutOffAt(runner.time().CutOff());
-  ASSIGN_OR_RETURN(const std::string lines, RunAndWriteDown(runner));
+  ASSIGN_OR_RETURN(const std::string lines, RecordBaseline(runner));
 
   RunState run = runner.state();
   for (SuiteState& suite : run.suites) {
     suite.finished = true;
-    if (!suite.searched && suite.trouble.empty()) suite.trouble = "it was not searched to its end";
+    if (!suite.searched && suite.trouble.empty()) suite.trouble = "its search did not finish";
   }
   std::cerr << DescribeCounts(run.Total()) << "\n";
-  // A part of a baseline, or one that checked nothing, would let every later change pass.
-  if (const ExitStatus status = ComplainOfDoubts(DoubtsOf(run)); status != ExitStatus::kClean) {
+  // A partial baseline, or one that checked nothing, would let every later change pass.
+  if (const ExitStatus status = PrintInconclusive(DoubtsOf(run)); status != ExitStatus::kClean) {
     std::cerr << Printable(Cat(options.output, " was not written\n"));
-    return Interrupted() ? ExitStatus::kInterrupted : status;
+    return status;
   }
   RETURN_IF_ERROR(WriteOutput(options.output, OutputKind::kBaseline, options, lines));
-  if (const std::vector<std::string> ops = OpsNotReached(run); !ops.empty()) {
-    std::cerr << Cat("Never reached: ", Join(ops), "\n");
-  }
-  std::cerr << Printable(
-      Cat("Saved. To see what has changed since:\n    ", ShellQuote(options.program), " replay",
-          FlagsOf(run.suites[0].settings.target), " ", ShellQuote(options.output), "\n"));
+  std::cerr << DescribeOpsNotReached(run, "\n")
+            << Printable(Cat("Saved. To see what has changed since:\n    ",
+                             ShellQuote(options.program), " replay",
+                             FlagsOf(run.suites[0].settings.target), " ",
+                             ShellQuote(options.output), "\n"));
   return ExitStatus::kClean;
 }
 

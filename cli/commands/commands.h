@@ -1,4 +1,4 @@
-// The commands. Each has a file, which joins the other layers.
+// The commands, one per file. main() turns any exit status into kInterrupted after Ctrl-C.
 #pragma once
 
 #include "cli/options.h"

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/settings.h"
 #include "corpus/case_files.h"
 #include "properties/check.h"
 
@@ -34,7 +33,7 @@ absl::StatusOr<ExitStatus> AddToCorpus(const Options& options) {
   CaseFiles files(options.paths);
   while (const std::optional<CaseText> text = files.Next()) {
     if (const absl::Status added = Add(*text, corpus, options); !added.ok())
-      status = Complain(added);
+      status = PrintError(added);
   }
   return status;
 }

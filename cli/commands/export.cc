@@ -4,7 +4,6 @@
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
-#include "cli/settings.h"
 #include "reports/export/bug_report.h"
 #include "reports/export/pytest_file.h"
 #include "triage/explain/explain.h"
@@ -12,8 +11,8 @@
 namespace tilefuzz::cli {
 namespace {
 
-// What the target makes of the case now, in place of what the case has recorded.
-absl::StatusOr<Found> FindAnew(const CaseOnChip& given, const Options& options) {
+// Checks the case on the target now, instead of using the failure saved with it.
+absl::StatusOr<Found> CheckOnTarget(const CaseOnChip& given, const Options& options) {
   ASSIGN_OR_RETURN(const CheckedCase checked, CheckedCase::Start(given, options));
   const Verdict& verdict = checked.failure().verdict;
   Found found = {.target = checked.target().name,
@@ -25,7 +24,7 @@ absl::StatusOr<Found> FindAnew(const CaseOnChip& given, const Options& options) 
     found.message = Cat("The case does not fail: its outcome is ", verdict.outcome, ".");
     std::cerr << found.message << "\n";
   } else if (options.as_markdown) {
-    ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.Drawing(options));
+    ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.GeneratorSettingsFor(options));
     const int budget = BudgetsFor(checked.target(), verdict).explain;
     const Explanation rule =
         ShrinkAndExplain(checked.failure(), checked.LabUntil(Interrupted), drawing, budget).second;
@@ -42,12 +41,12 @@ absl::StatusOr<ExitStatus> Export(const Options& options) {
   if (options.as_pytest == options.as_markdown) {
     return Invalid("export takes one of --pytest and --markdown");
   }
-  ASSIGN_OR_RETURN(const CaseOnChip given, WantedCase(options));
+  ASSIGN_OR_RETURN(const CaseOnChip given, LoadCaseFromFlags(options));
   const auto& [c, chip] = given;
   RETURN_IF_ERROR(Within(options.paths[0], CheckLimits(c, /*shapes_only=*/false)));
   RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kExport, options));
   const bool asks_target = !options.target.empty() || !options.faults.empty();
-  ASSIGN_OR_RETURN(const Found found, asks_target ? FindAnew(given, options) : ReadFound(c));
+  ASSIGN_OR_RETURN(const Found found, asks_target ? CheckOnTarget(given, options) : ReadFound(c));
 
   const std::string text = (options.as_pytest ? PytestFile : BugReport)(c, found, chip);
   if (options.output.empty()) {
@@ -55,7 +54,7 @@ absl::StatusOr<ExitStatus> Export(const Options& options) {
   } else {
     RETURN_IF_ERROR(WriteOutput(options.output, OutputKind::kExport, options, text));
   }
-  return Interrupted() ? ExitStatus::kInterrupted : ExitStatus::kClean;
+  return ExitStatus::kClean;
 }
 
 }  // namespace tilefuzz::cli

@@ -11,15 +11,15 @@
 namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> Generate(const Options& options) {
-  // How far a suite would get in its time is not known.
+  // A time limit does not say how many cases a suite would reach.
   constexpr int64_t kDefaultCases = 100;
-  ASSIGN_OR_RETURN(Sweep sweep, WantedSweep(options));
-  ASSIGN_OR_RETURN(const Shard shard, WantedShard(options, sweep));
+  ASSIGN_OR_RETURN(RunSettings run, RunSettingsFromFlags(options));
+  auto& [sweep, shard] = run;
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
     const SuiteState& state = plan.state.suites[i];
     const Suite& settings = state.settings;
-    // Which cases are drawn depends on what the target says of itself.
+    // The generated cases depend on what the target supports.
     ASSIGN_OR_RETURN(std::unique_ptr<TargetPool> pool, tilefuzz::StartTarget(settings.target, 1));
     ASSIGN_OR_RETURN(const LiveSuite suite, LiveSuite::Start(settings, std::move(plan.inputs[i]),
                                                              state.seed, std::move(pool)));

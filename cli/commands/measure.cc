@@ -15,7 +15,8 @@ absl::StatusOr<ExitStatus> Measure(const Options& options) {
   ASSIGN_OR_RETURN(GeneratorSettings wanted, WantedCases(options));
   ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, options.jobs));
   const TargetInfo& info = pool->info();
-  if (!info.computes_values) return Invalid(info.name, " computes no values, so it has no errors");
+  if (!info.computes_values)
+    return Invalid(info.name, " computes no values, so there is no numerical error to measure");
   ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(wanted), *pool));
   CatchInterrupts();
 
@@ -33,7 +34,6 @@ absl::StatusOr<ExitStatus> Measure(const Options& options) {
   const std::vector<CallKind> kinds = KindsToMeasure(generator.settings().ops);
   RETURN_IF_ERROR(pool->ForEach(kinds, Interrupted, measure, keep));
   if (options.json) std::cout << ToJsonDocument(ErrorsToJson(info, rows));
-  if (Interrupted()) return ExitStatus::kInterrupted;
   if (std::ranges::any_of(rows, &MeasuredErrors::outside)) return ExitStatus::kFinding;
   return std::ranges::any_of(rows, &MeasuredErrors::calls) ? ExitStatus::kClean
                                                            : ExitStatus::kNotChecked;

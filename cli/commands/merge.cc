@@ -6,20 +6,19 @@
 
 #include "cli/commands/commands.h"
 #include "cli/run_results.h"
-#include "cli/settings.h"
 
 namespace tilefuzz::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-// As a shell's patterns may well give it.
+// Shell globs can easily name a folder twice.
 std::vector<std::string> WithoutRepeats(const std::vector<std::string>& folders) {
   std::vector<std::string> once;
   for (const std::string& folder : folders) {
     std::error_code absent;
-    const auto is_it = [&](const std::string& x) { return fs::equivalent(x, folder, absent); };
-    if (std::ranges::none_of(once, is_it)) {
+    const auto is_same = [&](const std::string& x) { return fs::equivalent(x, folder, absent); };
+    if (std::ranges::none_of(once, is_same)) {
       once.push_back(folder);
     } else {
       std::cerr << Printable(Cat(folder, " is named twice, and counts once\n"));
@@ -55,11 +54,11 @@ absl::StatusOr<ExitStatus> Merge(const Options& options) {
   ASSIGN_OR_RETURN(RunFolder folder, RunFolder::Create(options.output));
   ExitStatus status = SaveAndPrint(*merged, folder, options);
   if (!unfinished.empty()) {
-    status = MoreSerious(status, Complain(absl::UnavailableError(Cat(
+    status = MoreSerious(status, PrintError(absl::UnavailableError(Cat(
                                      "not finished, and merged as they are: ", Join(unfinished)))));
   }
   const absl::Status whole = CheckNoneMissing(*merged);
-  return whole.ok() ? status : MoreSerious(status, Complain(whole));
+  return whole.ok() ? status : MoreSerious(status, PrintError(whole));
 }
 
 }  // namespace tilefuzz::cli

@@ -11,10 +11,9 @@
 #include "sweeps/state/run_folder.h"
 
 namespace tilefuzz::cli {
-
 namespace {
 
-// The run's own reports stay on its folder's list, so that it can still be resumed.
+// A report that replaces the run's own goes through RunFolder, so that the run can still resume.
 absl::Status WriteReport(const std::string& path, OutputKind kind, const Options& options,
                          const std::string& contents) {
   const std::filesystem::path file = std::filesystem::absolute(path);

@@ -9,10 +9,9 @@
 #include "targets/worker/ttnn_releases.h"
 
 namespace tilefuzz::cli {
-
 namespace {
 
-constexpr int kBadUsage = 2;  // How the script ends if a flag's value cannot be used.
+constexpr int kBadUsage = 2;  // The script's exit status for a bad flag value.
 
 std::string ScriptFlags(const Options& options) {
   std::string flags;

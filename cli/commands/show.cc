@@ -3,40 +3,29 @@
 
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
-#include "core/tensor/sharding.h"
 #include "properties/case_run.h"
 #include "reports/terminal/tensor_ascii.h"
 #include "reports/terminal/terminal.h"
 #include "targets/model/model_target.h"
 
 namespace tilefuzz::cli {
-namespace {
-
-void ShowTensor(const std::string& name, TensorSpec spec, const Chip& chip) {
-  const absl::StatusOr<MemoryConfig> memory = ResolveShardShape(spec.memory, spec.shape);
-  if (memory.ok()) spec.memory = *memory;
-  std::cout << Printable(Cat("\n", name, ": ", spec, "\n"))
-            << Indented(memory.ok() ? DrawTensor(spec, chip)
-                                    : Cat("INVALID: ", MessageOf(memory.status())));
-}
-
-}  // namespace
 
 absl::StatusOr<ExitStatus> Show(const Options& options) {
-  ASSIGN_OR_RETURN(const CaseOnChip given, WantedCase(options));
+  ASSIGN_OR_RETURN(const CaseOnChip given, LoadCaseFromFlags(options));
   const auto& [c, chip] = given;
   RETURN_IF_ERROR(Within(options.paths[0], CheckLimits(c, /*shapes_only=*/true)));
 
-  // Where an output lies is the op's choice, so the model is asked.
+  // Each op chooses its output's memory config, so run the steps on the device model.
   const std::unique_ptr<Target> model = MakeModelTarget();
   const CheckOptions check = {.chip = &chip, .shapes_only = true};
   VerdictBuilder result(model->info(), check.properties);
   CaseRun run(c, *model, check, result);
   run.RunSteps();
 
-  std::cout << Printable(Cat(c.name, " on ", chip.name, "; outputs as the model places them.\n"))
+  std::cout << Printable(
+                   Cat(c.name, " on ", chip.name, "; outputs as the device model places them.\n"))
             << "A cell names its core or bank, and its rows x columns of data; * marks padding.\n";
-  for (const Input& tensor : c.tensors) ShowTensor(tensor.name, tensor.spec, chip);
+  for (const Input& tensor : c.tensors) std::cout << DescribeTensor(tensor.name, tensor.spec, chip);
   for (const Step& step : c.steps) {
     std::cout << Printable(Cat("\n", step, "\n"));
     const HeldTensor* output = FindHeld(run.transcript(), step.output);
@@ -44,7 +33,7 @@ absl::StatusOr<ExitStatus> Show(const Options& options) {
       std::cout << Indented(Cat(result.verdict().outcome, ": ", result.verdict().message));
       break;
     }
-    ShowTensor(output->name, output->spec, chip);
+    std::cout << DescribeTensor(output->name, output->spec, chip);
   }
   return ExitStatus::kClean;
 }

@@ -15,12 +15,12 @@
 namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> Shrink(const Options& options) {
-  ASSIGN_OR_RETURN(CaseOnChip given, WantedCase(options));
+  ASSIGN_OR_RETURN(CaseOnChip given, LoadCaseFromFlags(options));
   RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kShrunkCase, options));
   const std::function<bool()> stop = StopAfter(options.time);
   ASSIGN_OR_RETURN(const CheckedCase checked, CheckedCase::Start(std::move(given), options));
   const Failure& failure = checked.failure();
-  if (!failure.verdict.failed()) return checked.SayNothingTo("shrink", options);
+  if (!failure.verdict.failed()) return checked.PrintNothingTo("shrink", options);
 
   Failure shrunk = tilefuzz::Shrink(failure, checked.LabUntil(stop),
                                     BudgetsFor(checked.target(), failure.verdict).shrink);
@@ -29,10 +29,12 @@ absl::StatusOr<ExitStatus> Shrink(const Options& options) {
   if (!options.output.empty()) {
     RETURN_IF_ERROR(CheckOutput(options.output, OutputKind::kShrunkCase, options));
     RETURN_IF_ERROR(SaveCase(shrunk.c, options.output));
-    std::cerr << Indented(Cat("$ ", ReplayCommand(options), " ", ShellQuote(options.output)));
+    std::cerr << Indented(Cat("$ ", ShellQuote(options.program), " replay",
+                              ReplayFlags(SuiteFromFlags(options)), " ",
+                              ShellQuote(options.output)));
   }
   if (options.output.empty() || options.json) std::cout << ToJsonDocument(ToJson(shrunk.c));
-  return Interrupted() ? ExitStatus::kInterrupted : ExitStatus::kClean;
+  return ExitStatus::kClean;
 }
 
 }  // namespace tilefuzz::cli

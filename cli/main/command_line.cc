@@ -12,15 +12,16 @@ namespace tilefuzz::cli {
 namespace {
 
 constexpr int kMostSeeds = 1000;
-constexpr int kMostExperiments = 10'000'000;
+constexpr int kMaxExplainBudget = 10'000'000;
 
 void DeclareFuzzing(CLI::App& app, Options& options) {
   Command run(app, "run", "Generate cases, check them, and shrink and save the failures", options,
               Run);
   Command generate(app, "generate", "Print the cases that `run` would try (default: the first 100)",
                    options, Generate);
-  Command baseline(app, "baseline", "Save drawn cases with what each did, for `replay` to compare",
-                   options, Baseline);
+  Command baseline(app, "baseline",
+                   "Save generated cases and their results, for `replay` to compare", options,
+                   Baseline);
   for (Command* command : {&run, &generate, &baseline}) {
     command->Paths("SWEEP", "A sweep file; flags override it")->expected(1);
     command->RunFlags();
@@ -38,16 +39,16 @@ void DeclareFuzzing(CLI::App& app, Options& options) {
   Command replay(app, "replay", "Check saved cases, or compare a target with a baseline", options,
                  Replay);
   replay.CaseFiles("PATH");
-  replay.Names("--op", options.ops, "Only the cases that call no other ops than these");
+  replay.Names("--op", options.ops, "Only cases that use just these ops");
   replay.Text("--dump", options.dump, "DIR", "Write each tensor as DIR/<case>/<tensor>.npy");
-  replay.MaxElements("Never limits a replay");
+  replay.MaxElements("Has no effect on a replay");
   replay.Known();
   replay.Jobs();
   replay.CheckingFlags();
   replay.Json();
 
-  Command import(app, "import", "Print the calls in a model's trace as cases, one a line", options,
-                 Import);
+  Command import(app, "import", "Print the calls in a model's trace as cases, one per line",
+                 options, Import);
   import.Paths("FILE", "An ATen table, a model tracer's JSON or a graph capture")->required();
   import.Json();
 }
@@ -55,16 +56,16 @@ void DeclareFuzzing(CLI::App& app, Options& options) {
 void DeclareOnOneCase(CLI::App& app, Options& options) {
   Command shrink(app, "shrink", "Minimise a failing case", options, Shrink);
   shrink.OutputFile();
-  shrink.Duration("--time", options.time, "When to settle for the smallest case so far");
+  shrink.Duration("--time", options.time, "Stop after this long, with the smallest case so far");
   shrink.Json();
 
   Command explain(app, "explain",
                   "Find the condition under which a case fails, and the nearest case that passes",
                   options, Explain);
-  explain.Count("--budget", options.budget, 1, kMostExperiments,
-                "The most cases to run (default: by the target's speed)");
-  explain.Duration("--time", options.time, "When to settle for the best rule so far");
-  explain.MaxElements("The largest tensor that is drawn with values");
+  explain.Count("--budget", options.budget, 1, kMaxExplainBudget,
+                "Run at most this many cases (default: depends on the target's speed)");
+  explain.Duration("--time", options.time, "Stop after this long, with the best rule so far");
+  explain.MaxElements("The largest tensor to generate with values");
   explain.Json();
 
   Command exporter(app, "export", "Print a case as a standalone test or a bug report", options,
@@ -93,10 +94,10 @@ void DeclareOnRuns(CLI::App& app, Options& options) {
   report.Text("--junit", options.junit, "FILE", "JUnit XML, for a CI server");
   report.Text("--markdown", options.markdown, "FILE", "Markdown, for a job summary");
 
-  Command merge(app, "merge", "Join the shards of a run", options, Merge);
-  merge.Paths("DIR", "The shards' folders")->required();
+  Command merge(app, "merge", "Merge the run shards of a run split with --shard", options, Merge);
+  merge.Paths("DIR", "The run shards' folders")->required();
   merge.Text("--out", options.output, "DIR",
-             "The joined run's folder (default: a new one under runs/)");
+             "The merged run's folder (default: a new one under runs/)");
   merge.Json();
 
   Command diff(app, "diff", "Compare two runs: what is new, fixed, still failing or newly refused",
@@ -107,7 +108,7 @@ void DeclareOnRuns(CLI::App& app, Options& options) {
   diff.Json();
 }
 
-void DeclareKeeping(CLI::App& app, Options& options) {
+void DeclareKnownAndCorpus(CLI::App& app, Options& options) {
   const auto group = [&](const std::string& name, const std::string& summary) -> CLI::App& {
     return *app.add_subcommand(name, summary)->require_subcommand(1);
   };
@@ -121,8 +122,8 @@ void DeclareKeeping(CLI::App& app, Options& options) {
   known.Text("--known", options.output, "FILE", "The file (default: known.json)");
   known.Text("--link", options.link, "URL", "Where the bug is tracked");
 
-  Command corpus(group("corpus", "`corpus add`: keep cases for the gate to replay"), "add",
-                 "Save cases in the corpus, each once", options, AddToCorpus);
+  Command corpus(group("corpus", "`corpus add`: save cases as regression tests"), "add",
+                 "Save cases in the corpus, skipping duplicates", options, AddToCorpus);
   corpus.CaseFiles("CASE");
   corpus.Text("--corpus", options.output, "DIR", "The corpus (default: corpus/cases)");
   corpus.Json();
@@ -132,7 +133,7 @@ void DeclareSetUp(CLI::App& app, Options& options) {
   Command ttnn(app, "setup-ttnn", "Install TTNN for --target torch, ttnn-dry and ttnn-sim", options,
                SetUpTtnn);
   ttnn.Text("--release", options.release, "RELEASE",
-            Cat("Which one (default: ", TestedTtnnRelease(), ", the one that we test)"));
+            Cat("The TTNN release (default: ", TestedTtnnRelease(), ", the one that we test)"));
   ttnn->add_flag("--newest", options.newest, "The latest on pip's index")->excludes("--release");
   ttnn.Text("--python", options.python, "PATH", "The Python to install it for (default: search)");
   ttnn.Text("--torch-index", options.torch_index, "URL",
@@ -141,7 +142,8 @@ void DeclareSetUp(CLI::App& app, Options& options) {
             "The kernel compiler, with compiler/ and include/ (default: download it)");
   ttnn.Repeated("--ttsim", options.simulators, "LIBRARY",
                 "The simulator, once for each chip (default: download them)");
-  ttnn.Text("--mirror", options.mirror, "URL", "Download those from there, and not from GitHub");
+  ttnn.Text("--mirror", options.mirror, "URL",
+            "Download the compiler and simulators from here, not GitHub");
   ttnn->add_flag("--no-simulator", options.no_simulator, "Leave out what only ttnn-sim needs")
       ->excludes("--sfpi", "--ttsim", "--mirror");
 }
@@ -151,10 +153,11 @@ void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
   list.Json();
 
-  Command measure(app, "measure", "Measure a target's errors by op, dtype and length of sum",
-                  options, Measure);
+  Command measure(app, "measure",
+                  "Measure a target's numerical error by op, dtype and reduction length", options,
+                  Measure);
   measure.Names("--op", options.ops, "Only these ops");
-  measure.Text("--where", options.where, "EXPR", "Only calls that meet this");
+  measure.Text("--where", options.where, "EXPR", "Only calls that meet this condition");
   measure.Count("--cases", options.cases, 1, kMostSeeds, "Calls for each row (default: 2)");
   measure.Seed();
   measure.Jobs();
@@ -182,7 +185,7 @@ void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   score.Json();
 }
 
-// The library would only say that a word was not expected; this says what might have been meant.
+// CLI11 would only say that an argument was not expected; this suggests what was meant.
 void RefuseExtras(const CLI::App& app) {
   for (const CLI::App* command : app.get_subcommands()) RefuseExtras(*command);
   std::vector<std::string> extras = app.remaining();
@@ -206,7 +209,7 @@ void Parse(CLI::App& app, int argc, const char* const* argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    // The value of a misspelt flag is taken for a path too many, which is not the cause.
+    // CLI11 takes a misspelt flag's value for an extra path. Report the flag instead.
     if (error.get_exit_code() != 0) RefuseExtras(app);
     throw;
   }
@@ -227,7 +230,7 @@ std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* 
   DeclareFuzzing(app, options);
   DeclareOnOneCase(app, options);
   DeclareOnRuns(app, options);
-  DeclareKeeping(app, options);
+  DeclareKnownAndCorpus(app, options);
   DeclareSetUp(app, options);
   DeclareOnTilefuzz(app, options);
   try {

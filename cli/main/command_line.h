@@ -7,7 +7,7 @@
 
 namespace tilefuzz::cli {
 
-// Gives an exit status if there is nothing left to do: the help or an error has been printed.
+// Returns an exit status if there is no command to run: the help or an error has been printed.
 std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* argv);
 
 }  // namespace tilefuzz::cli

@@ -1,4 +1,4 @@
-// The kinds of flag, and the flags that several commands share. Only options.cc includes this,
+// The kinds of flag, and the flags that several commands share. Only command_line.cc includes this,
 // since CLI11 is slow to compile.
 #pragma once
 
@@ -13,9 +13,9 @@
 
 namespace tilefuzz::cli {
 
-inline constexpr int kMostJobs = 1024;
+inline constexpr int kMaxJobsFlag = 1024;
 
-// Takes 1000000, 1_000_000 and 1e6. The library would read 010 as 8.
+// Takes 1000000, 1_000_000 and 1e6. CLI11 would read 010 as 8.
 inline int64_t ParseCount(const std::string& flag, std::string text, int64_t low, int64_t high) {
   const std::string given = text;
   std::erase(text, '_');
@@ -93,7 +93,7 @@ class Command {
 
   void Known() {
     Repeated("--known", options_.known, "FILE",
-             "Known issues, which fail nothing: a file, `ttnn` for the list that comes with "
+             "Known issues, which do not fail the run: a file, `ttnn` for the list that comes with "
              "tilefuzz, or `none`");
   }
 
@@ -103,18 +103,18 @@ class Command {
 
   void NoSteering() {
     app_->add_flag("--no-steering", options_.no_steering,
-                   "Do not choose the first cases for their coverage");
+                   "Do not pick the first cases to maximise coverage");
   }
 
   void Chip() {
     Text("--chip", options_.chip, "NAME",
-         "A chip of `list chips`, or a .json file that describes one");
+         "A chip from `list chips`, or a .json file that describes one");
   }
 
   void Jobs() {
-    Count("--jobs", options_.jobs, 1, kMostJobs,
+    Count("--jobs", options_.jobs, 1, kMaxJobsFlag,
           "Cases checked at once (default: one for each core)");
-    Parsed("--memory-mib", "N", "What those may take together (default: half of the machine's)",
+    Parsed("--memory-mib", "N", "Memory for all jobs together (default: half of the machine's)",
            [](const std::string& text) {
              MemoryBudget::OfProcess().Resize(ParseCount("--memory-mib", text, 1, 1 << 30) << 20);
            });
@@ -122,7 +122,7 @@ class Command {
 
   // So that a script can give every command the same flags.
   void OneJob() {
-    Count("--jobs", options_.jobs, 1, kMostJobs, "Has no effect: cases run one at a time");
+    Count("--jobs", options_.jobs, 1, kMaxJobsFlag, "Has no effect: cases run one at a time");
   }
 
   void Seed() {
@@ -140,44 +140,47 @@ class Command {
 
   void RunFlags() {
     Names("--op", options_.ops, "Only these ops");
-    Text("--where", options_.where, "EXPR", "Only cases whose last step meets this");
-    Repeated("--around", options_.around, "CASES", "Draw cases near these saved ones");
+    Text("--where", options_.where, "EXPR", "Only cases whose last step meets this condition");
+    Repeated("--around", options_.around, "CASES", "Generate cases near these saved ones");
     Seed();
     Count("--cases", options_.cases, 0, kSeedLimit,
           "How many cases; with no --time, no time limit applies");
-    Duration("--time", options_.time, "How long the whole command takes (default: search for 10s)");
+    Duration("--time", options_.time, "Time limit for the whole command (default: search for 10s)");
     MaxElements(
-        Cat("The largest tensor that is drawn with values (default: ", kDefaultMaxElements, ")"));
+        Cat("The largest tensor to generate with values (default: ", kDefaultMaxElements, ")"));
     NoSteering();
-    app_->add_flag("--no-shrink", options_.no_shrink, "Save failures as they were drawn");
+    app_->add_flag("--no-shrink", options_.no_shrink, "Save failures without shrinking them");
     app_->add_flag("--no-explain", options_.no_explain,
                    "Do not look for the rules behind findings");
     Known();
-    Text("--shard", options_.shard, "K/N", "Only the cases whose index mod N is K - 1");
+    Text("--shard", options_.shard, "K/N",
+         "Run shard K of N: only cases whose index mod N is K - 1");
   }
 
   void FolderFlags() {
-    app_->add_flag("--resume", options_.resume, "Go on with the run in --out, if there is one");
+    app_->add_flag("--resume", options_.resume, "Resume the run in --out, if there is one");
     Text("--out", options_.output, "DIR", "The run's folder (default: a new one under runs/)");
   }
 
   void CheckingFlags() {
     app_->add_flag("--shapes-only", options_.shapes_only,
                    "Validate, plan and allocate, but move no data");
-    Names("--properties", options_.properties, "Check only these");
+    Names("--properties", options_.properties, "Check only these properties");
     TargetFlags();
   }
 
   void TargetFlags() {
     Chip();
     Text("--target", options_.target, "T",
-         "model (default), torch, ttnn, ttnn-dry, ttnn-sim or a .py file");
-    Names("--inject", options_.faults, "Switch on these faults in the model");
+         "model (the device model; default), torch, ttnn, ttnn-dry (TTNN's mock device), "
+         "ttnn-sim (TTNN's simulator) or a .py file");
+    Names("--inject", options_.faults, "Inject these faults into the device model");
     Text("--python", options_.python, "PATH", "The Python that runs the target");
     Text("--ttnn", options_.ttnn, "RELEASE",
          Cat("Which release of `setup-ttnn` to use (default: ", TestedTtnnRelease(), ")"));
-    Text("--ttsim", options_.ttsim, "LIBRARY", "A simulator to use in place of the one set up");
-    Duration("--timeout", options_.timeout, "After how long a call into the target is a hang");
+    Text("--ttsim", options_.ttsim, "LIBRARY",
+         "A simulator to use instead of the one from `setup-ttnn`");
+    Duration("--timeout", options_.timeout, "A call into the target that takes longer is a hang");
     Text("--reset-command", options_.reset_command, "CMD",
          "Run after a crash or a hang, to reset the device");
   }

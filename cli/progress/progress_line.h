@@ -1,5 +1,4 @@
-// How far a run has come. On a terminal it is one line that is redrawn; in a log, a line now and
-// then. It goes to stderr.
+// Progress on stderr: one redrawn line on a terminal, or an occasional line in a log.
 #pragma once
 
 #include <chrono>
@@ -11,7 +10,7 @@ class ProgressLine {
  public:
   ProgressLine();
 
-  // Whether it is time to show another.
+  // Whether it is time for an update.
   bool Due() const { return std::chrono::steady_clock::now() >= next_; }
   void Show(std::string_view text);
   // Call before printing anything else.

@@ -1,4 +1,4 @@
-// Keeps a run's folder up to date while the run goes on, so that a killed run has lost little.
+// Saves a run periodically, so that little is lost if it is killed.
 #pragma once
 
 #include <atomic>
@@ -13,7 +13,7 @@ namespace tilefuzz::cli {
 
 class Recorder {
  public:
-  // Work in our own process cannot be given up as a worker's call can. If the run is still busy
+  // Unlike a worker's call, work in this process cannot be abandoned. If the run is still busy
   // some seconds after it was cut off, `end_process` is given its state, and must not return.
   Recorder(const RunWatcher& watcher, RunFolder& folder,
            std::function<void(const RunState&)> end_process);
@@ -21,7 +21,7 @@ class Recorder {
   // Whether a save has failed, so that the run must stop.
   bool failed() const { return failed_; }
 
-  // Gives the error of that save.
+  // Stops saving, and returns the error of a failed save.
   absl::Status Stop();
 
  private:
@@ -38,7 +38,7 @@ class Recorder {
   std::optional<Clock::time_point> cut_off_at_;
   absl::Status status_;
   std::atomic<bool> failed_ = false;
-  std::optional<Ticker> ticker_;
+  std::jthread ticker_;  // Last, since it uses the other members.
 };
 
 }  // namespace tilefuzz::cli

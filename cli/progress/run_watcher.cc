@@ -8,17 +8,17 @@
 namespace tilefuzz::cli {
 namespace {
 
-constexpr int kMostFailuresTold = 10;
+constexpr int kMaxFailuresPrinted = 10;
 
 }  // namespace
 
-RunWatcher::RunWatcher(const RunState& run, bool tells_failures)
-    : run_(run), failures_to_tell_(tells_failures ? kMostFailuresTold : 0) {
-  ticker_.emplace([this] { ShowProgress(); });
-}
+RunWatcher::RunWatcher(const RunState& run, bool prints_failures)
+    : run_(run),
+      failures_to_print_(prints_failures ? kMaxFailuresPrinted : 0),
+      ticker_(StartTicker([this] { ShowProgress(); })) {}
 
 RunWatcher::~RunWatcher() {
-  ticker_.reset();
+  ticker_ = {};
   progress_.Clear();
 }
 
@@ -48,38 +48,39 @@ RunState RunWatcher::Snapshot() const {
 void RunWatcher::Announce(const LiveSuite& suite, const SuiteState& state) {
   const std::lock_guard lock(mutex_);
   searched_ = &state;
-  symptoms_told_ = state.symptoms.size();
+  symptoms_seen_ = state.symptoms.size();
   progress_.Clear();
   const TargetInfo& target = suite.pool->info();
   const std::vector<std::string>& faults = suite.settings.target.faults;
-  std::cerr << Printable(
-      Cat(run_.suites.size() > 1 ? Cat(suite.settings.name, ": ") : "",
-          suite.cases->are_saved() ? "Replaying on " : "Fuzzing ", target.name,
-          target.version.empty() ? "" : " ", target.version, faults.empty() ? "" : " with ",
-          Join(faults), ", seed ", run_.seed,
-          run_.shard_count > 1 ? Cat(", shard ", *run_.shards.begin(), "/", run_.shard_count) : "",
-          state.tally.cases > 0 ? Cat(", from case ", state.next_index) : "", ", ",
-          Counted(suite.pool->size(), "job"), "\n"));
+  std::cerr << Printable(Cat(
+      run_.suites.size() > 1 ? Cat(suite.settings.name, ": ") : "",
+      suite.cases->are_saved() ? "Replaying on " : "Fuzzing ", target.name,
+      target.version.empty() ? "" : " ", target.version, faults.empty() ? "" : " with ",
+      Join(faults), ", seed ", run_.seed,
+      run_.shard_count > 1 ? Cat(", run shard ", *run_.shards.begin(), "/", run_.shard_count) : "",
+      state.tally.cases > 0 ? Cat(", from case ", state.next_index) : "", ", ",
+      Counted(suite.pool->size(), "job"), "\n"));
 }
 
 void RunWatcher::Change(const std::function<void()>& make) {
   const std::lock_guard lock(mutex_);
   make();
   ++changes_.all;
-  if (searched_ != nullptr && searched_->symptoms.size() == symptoms_told_) return;
-  ++changes_.news;
-  if (searched_ != nullptr) TellNewFailures();
+  if (searched_ != nullptr && searched_->symptoms.size() == symptoms_seen_) return;
+  ++changes_.important;
+  if (searched_ != nullptr) PrintNewFailures();
 }
 
-void RunWatcher::TellNewFailures() {
-  for (; symptoms_told_ < searched_->symptoms.size(); ++symptoms_told_) {
-    const Symptom& symptom = searched_->symptoms[symptoms_told_];
-    if (symptom.known || failures_to_tell_ == 0) continue;
+void RunWatcher::PrintNewFailures() {
+  for (; symptoms_seen_ < searched_->symptoms.size(); ++symptoms_seen_) {
+    const Symptom& symptom = searched_->symptoms[symptoms_seen_];
+    if (symptom.known || failures_to_print_ == 0) continue;
     const Failure& failure = symptom.samples[0].drawn;
     progress_.Clear();
-    std::cerr << Cat("Case ", symptom.first_case(), " fails: ", FailingOp(failure), " breaks ",
-                     *failure.verdict.property,
-                     --failures_to_tell_ == 0 ? " (no more are told until the end)\n" : "\n");
+    std::cerr << Cat(
+        "Case ", symptom.first_case(), " fails: ", FailingOp(failure), " breaks ",
+        *failure.verdict.property,
+        --failures_to_print_ == 0 ? " (further failures are listed at the end)\n" : "\n");
   }
 }
 

@@ -1,10 +1,8 @@
-// Shows on stderr how a run is getting on, even while it waits for a call, and lets other threads
-// read its state.
+// Prints a run's progress, even during a slow call, and lets other threads read the run's state.
 #pragma once
 
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include "cli/progress/progress_line.h"
@@ -17,17 +15,17 @@ namespace tilefuzz::cli {
 
 class RunWatcher {
  public:
-  // With `tells_failures`, the first of each kind gets a line as it comes.
-  RunWatcher(const RunState& run, bool tells_failures);
+  // With `prints_failures`, the first failure of each kind is printed at once.
+  RunWatcher(const RunState& run, bool prints_failures);
   ~RunWatcher();
 
   // Must not outlive this.
   RunListener Listener();
 
-  // How often the state has changed, and how many of those times were not merely to count cases.
+  // How often the state has changed, and how many changes did more than count cases.
   struct Changes {
     int64_t all = 0;
-    int64_t news = 0;
+    int64_t important = 0;
   };
   Changes changes() const;
   RunState Snapshot() const;
@@ -35,19 +33,19 @@ class RunWatcher {
  private:
   void Announce(const LiveSuite& suite, const SuiteState& state);
   void Change(const std::function<void()>& make);
-  void TellNewFailures();
+  void PrintNewFailures();
   void ShowProgress();
 
   const RunState& run_;
   const Clock::time_point start_ = Clock::now();
   mutable std::mutex mutex_;  // Guards the run's state, and all below.
   Changes changes_;
-  int failures_to_tell_;
+  int failures_to_print_;
   const SuiteState* searched_ = nullptr;  // Null in any other phase.
-  size_t symptoms_told_ = 0;              // Of that suite.
+  size_t symptoms_seen_ = 0;              // Of that suite.
   std::string phase_;
   ProgressLine progress_;
-  std::optional<Ticker> ticker_;
+  std::jthread ticker_;  // Last, since it uses the other members.
 };
 
 }  // namespace tilefuzz::cli

@@ -1,4 +1,4 @@
-// Does something many times a second on a thread of its own, until it is destroyed.
+// Calls a function periodically on a background thread.
 #pragma once
 
 #include <chrono>
@@ -9,35 +9,15 @@
 
 namespace tilefuzz::cli {
 
-class Ticker {
- public:
-  explicit Ticker(std::function<void()> tick)
-      : thread_([this, tick = std::move(tick)] {
-          while (!WaitForEnd()) tick();
-        }) {}
-
-  Ticker(const Ticker&) = delete;
-  Ticker& operator=(const Ticker&) = delete;
-
-  ~Ticker() {
-    {
-      const std::lock_guard lock(mutex_);
-      is_ending_ = true;
-    }
-    ending_.notify_one();
-    thread_.join();
-  }
-
- private:
-  bool WaitForEnd() {
-    std::unique_lock lock(mutex_);
-    return ending_.wait_for(lock, std::chrono::milliseconds(25), [this] { return is_ending_; });
-  }
-
-  std::mutex mutex_;
-  std::condition_variable ending_;
-  bool is_ending_ = false;
-  std::thread thread_;
-};
+// Ticks until the returned thread is destroyed or assigned to.
+inline std::jthread StartTicker(std::function<void()> tick) {
+  return std::jthread([tick = std::move(tick)](const std::stop_token& stop) {
+    constexpr std::chrono::milliseconds kPeriod(25);
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;  // Unlike sleep_for, it wakes at once on a stop request.
+    while (!sleeper.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); })) tick();
+  });
+}
 
 }  // namespace tilefuzz::cli

@@ -29,7 +29,7 @@ std::string Title(const Case& c, const Found& found) {
              end < line.size() ? " ..." : "", "\n");
 }
 
-// What the reference makes of the case.
+// The correct result, according to the reference.
 std::string RightResult(const Case& c, const Chip& chip) {
   const auto refusal = [](const absl::Status& why) {
     return Cat("A refusal with a message, since the case is invalid: ", MessageOf(why), ".");
@@ -69,11 +69,11 @@ std::string Rule(const Found& found) {
              Paragraph("Workaround: ", found.workaround));
 }
 
-// Named even if it is the default, which a later tilefuzz will change. A version starts with it.
+// Names the release, the version's first word, even if it is the default, which may change.
 std::string TtnnFlag(const Found& found) {
-  const bool is_cardless = found.target == "ttnn-dry" || found.target == "ttnn-sim";
+  const bool has_no_hardware = found.target == "ttnn-dry" || found.target == "ttnn-sim";
   const std::string release = found.version.substr(0, found.version.find(' '));
-  return is_cardless && !release.empty() ? " --ttnn " + ShellQuote(release) : "";
+  return has_no_hardware && !release.empty() ? " --ttnn " + ShellQuote(release) : "";
 }
 
 std::string ReplayCommand(const Found& found) {

@@ -1,4 +1,4 @@
-// What a saved case says, under "found", of how it failed. Any part may be missing.
+// Reads the "found" notes of a saved case: where and how it failed. Any field may be missing.
 #pragma once
 
 #include <optional>
@@ -22,7 +22,7 @@ struct Found {
   std::string unstable;  // Why the outcome can vary, if it can.
 };
 
-// Never fails, since all under "found" is free.
+// Never fails, since the notes are free-form.
 Found ReadFound(const Case& c);
 
 }  // namespace tilefuzz

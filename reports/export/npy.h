@@ -10,7 +10,7 @@ namespace tilefuzz {
 // As float32, or as int64 for an integer dtype.
 std::string ToNpy(DType dtype, const HostTensor& tensor);
 
-// Whether a file that starts so came from ToNpy. NumPy ends its header in another way.
+// Whether a file with this start came from ToNpy. NumPy ends its header differently.
 bool StartsAsOurNpy(std::string_view start);
 
 }  // namespace tilefuzz

@@ -26,7 +26,8 @@ std::string AssertEqual(const std::string& actual, const std::string& expected) 
   return Invoke("assert_equal", {actual, expected});
 }
 
-Lines CheckAsAsked(const TracedStep& step, const std::string& output, const std::string& config) {
+Lines CheckRequestedConfig(const TracedStep& step, const std::string& output,
+                           const std::string& config) {
   const Call& call = step.call;
   const TensorSpec& spec = step.inferred->output;
   Lines lines;
@@ -39,7 +40,7 @@ Lines CheckAsAsked(const TracedStep& step, const std::string& output, const std:
     lines += {AssertEqual(output + ".memory_config()", config)};
   } else {
     // TTNN's == overlooks the ND shard spec of a memory config, and cannot compare two grids. It
-    // also tells apart what TTNN has relabelled as the equivalent 2-D strategy.
+    // also rejects a config that TTNN has relabelled as the equivalent 2-D strategy.
     const std::string got = output + ".memory_config().nd_shard_spec";
     const std::string asked = config + ".nd_shard_spec";
     lines += {AssertEqual(output + ".memory_config().buffer_type", config + ".buffer_type"),
@@ -57,8 +58,8 @@ class CallWriter {
 
   Calls Write() && {
     const std::vector<TracedStep> traced = Trace(case_);
-    for (size_t i = 0; i < traced.size() && goes_on_ && calls_.cannot_go_on.empty(); ++i) {
-      calls_.cannot_go_on = MessageOf(WriteStep(case_.steps[i], traced[i]));
+    for (size_t i = 0; i < traced.size() && continues_ && calls_.skip_reason.empty(); ++i) {
+      calls_.skip_reason = MessageOf(WriteStep(case_.steps[i], traced[i]));
     }
     return std::move(calls_);
   }
@@ -76,14 +77,14 @@ class CallWriter {
     for (const std::string& name : step.inputs) {
       inputs.push_back(name.empty() ? "" : scope_[name].ttnn);
       RETURN_IF_ERROR(UploadIfNew(name, must_fail && valid.ok() ? attempt : calls_.lines));
-      if (!goes_on_) return absl::OkStatus();
+      if (!continues_) return absl::OkStatus();
     }
     const Variables& output = scope_[step.output];
     ASSIGN_OR_RETURN(const Placement placement, PlaceOutput(traced, output));
     ASSIGN_OR_RETURN(const std::string call, TtnnCall(traced, inputs, placement.config));
     attempt += placement.statements;
-    goes_on_ = valid.ok() && !must_fail;
-    attempt += {goes_on_ ? Cat(output.ttnn, " = ", call) : call};
+    continues_ = valid.ok() && !must_fail;
+    attempt += {continues_ ? Cat(output.ttnn, " = ", call) : call};
     if (!valid.ok()) {
       calls_.lines += Refused(valid, attempt);
     } else if (must_fail) {
@@ -104,8 +105,8 @@ class CallWriter {
                      WriteUpload(*input, scope_[name], case_.shapes_only, settings_.chip));
     calls_.lines += upload.values;
     const absl::Status valid = ResolvePlacement(input->spec, settings_.chip).status();
-    goes_on_ = valid.ok();
-    if (goes_on_) {
+    continues_ = valid.ok();
+    if (continues_) {
       transfers += upload.transfer;
       if (&transfers == &calls_.lines) calls_.uploaded.push_back(input);
     } else {
@@ -130,7 +131,7 @@ class CallWriter {
     if (step.inferred.ok()) {
       lines += {AssertEqual(shape, ToString(step.inferred->output.shape))};
       if (settings_.validates_specs) lines += {Invoke("assert_valid_spec", {output})};
-      lines += CheckAsAsked(step, output, config);
+      lines += CheckRequestedConfig(step, output, config);
       calls_.valid_steps.push_back(step);
     } else {
       lines += Comment(Cat("Neither valid nor invalid: ", MessageOf(step.inferred.status()), "."));
@@ -149,7 +150,7 @@ class CallWriter {
   Scope& scope_;
   Calls calls_;
   std::vector<const Input*> seen_;
-  bool goes_on_ = true;
+  bool continues_ = true;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The part of an exported test that uploads tensors, calls the ops, and checks all but values.
+// The part of an exported test that uploads tensors, calls the ops, and checks everything but
+// values.
 #pragma once
 
 #include <string>
@@ -13,17 +14,17 @@ namespace tilefuzz::pytest {
 
 struct CallSettings {
   const Chip& chip;
-  bool validates_specs = false;  // Of outputs, beyond what the steps ask for.
+  bool validates_specs = false;  // Also check that each output's spec is valid.
 };
 
 struct Calls {
   Lines lines;
   std::vector<const Input*> uploaded;
   std::vector<TracedStep> valid_steps;  // The first ones, whose outputs exist.
-  std::string cannot_go_on;             // Why TTNN cannot be asked for the rest of the case.
+  std::string skip_reason;              // Why the rest of the case cannot be written for TTNN.
 };
 
-// Gives the reason why a target must refuse the call, if there is one.
+// Returns the reason why a target must refuse the call, if there is one.
 absl::Status CheckValid(const TracedStep& step, const Chip& chip);
 
 // Ends with the first upload or call that must be refused.

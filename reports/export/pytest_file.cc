@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kSnippetFile[] = {
 #include "pytest_snippets.inc"
 };
-constexpr size_t kMostLinesOfMessage = 6;
+constexpr size_t kMaxLinesOfMessage = 6;
 
 struct Snippet {
   std::string name;
@@ -33,7 +33,7 @@ std::vector<Snippet> Snippets() {
   return snippets;
 }
 
-// What the test's body may name, beside its tensors.
+// Names that the test's body uses, which tensors must not shadow.
 Lines ReservedNames() {
   Lines names = {"pytest",     "torch",     "ttnn",      "F",      "list",
                  "float",      "expected",  "judged",    "limits", "RuntimeError",
@@ -96,7 +96,7 @@ Lines SecondRun(Case c, Property property, const CallSettings& settings, size_t 
   return lines;
 }
 
-// Values come last, so that a device which computes none can run all the rest.
+// Values come last, so that a device which computes none can still run the other checks.
 Lines Body(const Case& c, const Found& found, const Chip& chip) {
   Scope scope(ReservedNames());
   const bool had_invalid_spec =
@@ -116,7 +116,7 @@ Lines Body(const Case& c, const Found& found, const Chip& chip) {
       lines += SecondRun(c, *found.property, settings, calls.valid_steps.size(), scope);
     }
   }
-  if (!calls.cannot_go_on.empty()) lines += {Invoke("pytest.skip", {Quoted(calls.cannot_go_on)})};
+  if (!calls.skip_reason.empty()) lines += {Invoke("pytest.skip", {Quoted(calls.skip_reason)})};
   return lines;
 }
 
@@ -130,7 +130,7 @@ Lines Origin(const Case& c, const Found& found, const Chip& chip) {
   add("Found on", Cat(found.target, found.version.empty() ? "" : " ", found.version));
   add("With the injected faults", Join(found.faults));
   Lines message = absl::StrSplit(found.message, '\n');
-  message.resize(std::min(message.size(), kMostLinesOfMessage));
+  message.resize(std::min(message.size(), kMaxLinesOfMessage));
   if (found.property) add(Cat("Broke ", *found.property), Join(message, "\n"));
   add("Rule", found.rule);
   add("The outcome can vary", found.unstable);

@@ -11,10 +11,10 @@
 namespace tilefuzz::pytest {
 namespace {
 
-constexpr int64_t kMostElementsListed = 16;
+constexpr int64_t kMaxElementsListed = 16;
 // As in the adapter, for tensors whose values do not matter.
-constexpr int64_t kMostElementsUploadedInVain = 1 << 16;
-constexpr int64_t kMostElementsFilled = 1 << 26;
+constexpr int64_t kMaxElementsUploadedShapesOnly = 1 << 16;
+constexpr int64_t kMaxElementsFilled = 1 << 26;
 
 std::string Upper(std::string_view word) { return absl::AsciiStrToUpper(std::string(word)); }
 
@@ -78,7 +78,7 @@ std::string Specials(DType dtype) {
 }
 
 // In float64, and not yet rounded to the dtype.
-std::string Drawn(const TensorSpec& spec, const Data& data) {
+std::string RandomValues(const TensorSpec& spec, const Data& data) {
   const std::string shape = ToString(spec.shape);
   const std::string seed = Cat("seed=", data.seed);
   if (data.kind == DataKind::kNormal) return Invoke("normal", {shape, seed});
@@ -103,6 +103,19 @@ std::string Rounded(DType dtype, const Data& data, const std::string& drawn) {
                         data.low >= static_cast<double>(LowestInteger(dtype)) &&
                         data.high <= static_cast<double>(HighestInteger(dtype));
   return in_range ? drawn + ".long()" : WrapInto(dtype, drawn);
+}
+
+// The torch tensor of an input's values as its dtype stores them: bfloat16, float32 or int64.
+std::string TorchValues(const TensorSpec& spec, const Data& data) {
+  if (spec.shape.elements() == 0) return Constant(spec, 0);
+  if (data.kind == DataKind::kConstant) {
+    return Constant(spec, MakeTensor({1}, spec.dtype, data).values[0]);
+  }
+  if (data.kind == DataKind::kIndex) return Counting(spec);
+  if (data.kind == DataKind::kValues || spec.shape.elements() <= kMaxElementsListed) {
+    return Listed(spec, data);
+  }
+  return Rounded(spec.dtype, data, RandomValues(spec, data));
 }
 
 std::string Cores(const Grid& grid) {
@@ -152,28 +165,28 @@ absl::StatusOr<std::string> ShardedConfig(const MemoryConfig& asked, const Shape
 }
 
 // TTNN hands torch's signed types over bit for bit.
-std::string_view ToCarrier(DType dtype) {
+std::string_view ToSignedType(DType dtype) {
   if (!IsInteger(dtype)) return "";
   return dtype == DType::kUint8 ? ".byte()" : dtype == DType::kUint16 ? ".short()" : ".int()";
 }
 
 std::string FromTorch(const Input& input, const std::string& values, const std::string& config) {
   const TensorSpec& spec = input.spec;
-  const bool is_dirty = spec.tiled() && input.padding != 0;
+  const bool has_pad_value = spec.tiled() && input.padding != 0;
   const std::string memory = config.empty() ? "" : "memory_config=" + config;
-  if (is_dirty && IsBlockFloat(spec.dtype) && spec.shape.width() % kBlockSize != 0 &&
+  if (has_pad_value && IsBlockFloat(spec.dtype) && spec.shape.width() % kBlockSize != 0 &&
       spec.shape.elements() > 0) {
     const std::string padded =
         Invoke("pad_block_float", {values, DTypeName(spec.dtype), Float(input.padding)});
     return config.empty() ? padded : Invoke("ttnn.to_device", {padded, "device", memory});
   }
-  return Invoke("ttnn.from_torch", {Cat(values, ToCarrier(spec.dtype)), DTypeName(spec.dtype),
+  return Invoke("ttnn.from_torch", {Cat(values, ToSignedType(spec.dtype)), DTypeName(spec.dtype),
                                     "layout=" + LayoutName(spec.layout),
-                                    is_dirty ? "pad_value=" + Float(input.padding) : "",
+                                    has_pad_value ? "pad_value=" + Float(input.padding) : "",
                                     config.empty() ? "" : "device=device", memory});
 }
 
-// Only a write finds a core that is missing.
+// Allocation does not detect a missing core; only a write does.
 bool CanAllocate(const TensorSpec& spec, const Chip& chip) {
   const CoreRange all = chip.BankGrid(spec.memory.buffer);
   return !spec.memory.on_host() && CheckFormat(spec).ok() &&
@@ -194,18 +207,6 @@ std::string WrapInto(DType dtype, const std::string& values) {
   return Invoke("wrap", {values, "0", Cat("2**", 8 * ElementBytes(dtype))});
 }
 
-std::string TorchValues(const TensorSpec& spec, const Data& data) {
-  if (spec.shape.elements() == 0) return Constant(spec, 0);
-  if (data.kind == DataKind::kConstant) {
-    return Constant(spec, MakeTensor({1}, spec.dtype, data).values[0]);
-  }
-  if (data.kind == DataKind::kIndex) return Counting(spec);
-  if (data.kind == DataKind::kValues || spec.shape.elements() <= kMostElementsListed) {
-    return Listed(spec, data);
-  }
-  return Rounded(spec.dtype, data, Drawn(spec, data));
-}
-
 absl::StatusOr<Placement> Place(const MemoryConfig& memory, const Shape& shape,
                                 const std::string& variable) {
   if (memory.on_host()) {
@@ -224,7 +225,7 @@ absl::StatusOr<Upload> WriteUpload(const Input& input, const Variables& variable
   const TensorSpec& spec = input.spec;
   ASSIGN_OR_RETURN(const Placement placement, Place(spec.memory, spec.shape, variables.memory));
   Upload upload = {.transfer = placement.statements};
-  if (shapes_only && spec.shape.elements() > kMostElementsUploadedInVain) {
+  if (shapes_only && spec.shape.elements() > kMaxElementsUploadedShapesOnly) {
     if (CanAllocate(spec, chip)) {
       const Lines arguments = {Cat("ttnn.Shape(", spec.shape, ")"), DTypeName(spec.dtype),
                                LayoutName(spec.layout), "device", placement.config};
@@ -232,8 +233,8 @@ absl::StatusOr<Upload> WriteUpload(const Input& input, const Variables& variable
           {Cat(variables.ttnn, " = ", Invoke("ttnn.allocate_tensor_on_device", arguments))};
       return upload;
     }
-    if (PaddedShapeOf({spec.shape, spec.dtype, spec.layout}).elements() > kMostElementsFilled) {
-      return Invalid(spec.shape, " cannot be merely allocated, and is too large to fill");
+    if (PaddedShapeOf({spec.shape, spec.dtype, spec.layout}).elements() > kMaxElementsFilled) {
+      return Invalid(spec.shape, " cannot be allocated without data, and is too large to fill");
     }
   }
   upload.values = {

@@ -13,9 +13,6 @@ std::string DTypeName(DType dtype);
 std::string LayoutName(Layout layout);
 std::string StrategyName(Strategy strategy);
 
-// The torch tensor of an input's values as its dtype stores them: bfloat16, float32 or int64.
-std::string TorchValues(const TensorSpec& spec, const Data& data);
-
 // `values`, an expression, cut and wrapped into an integer dtype.
 std::string WrapInto(DType dtype, const std::string& values);
 
@@ -25,7 +22,7 @@ struct Placement {
   std::string config;
 };
 
-// An error, here and below, says why TTNN cannot be asked for this. `shape` is for `shard_from`.
+// An error, here and below, says why TTNN cannot express this. `shape` is for `shard_from`.
 absl::StatusOr<Placement> Place(const MemoryConfig& memory, const Shape& shape,
                                 const std::string& variable);
 

@@ -14,7 +14,7 @@ namespace tilefuzz::pytest {
 namespace {
 
 // A tensor as TTNN is likely to hold it.
-struct Foreseen {
+struct Predicted {
   HostTensor tensor;
   bool is_exact = true;
 };
@@ -31,7 +31,7 @@ bool InRange(DType dtype, double value) {
          value <= static_cast<double>(HighestInteger(dtype));
 }
 
-// How far from `exact` each element may lie, on the wider side. Infinite if it is not judged.
+// How far from `exact` each element may lie, on the wider side. Infinite if it is not checked.
 std::vector<double> Radii(const Expected& expected, const HostTensor& exact,
                           const Tolerance& tolerance) {
   const std::vector<Interval> allowed = AllowedValues(expected, exact.shape, tolerance);
@@ -53,7 +53,7 @@ double RoundedUp(double value) {
   return std::strtod(absl::StrFormat("%.2e", std::ceil(value / unit) * unit).c_str(), nullptr);
 }
 
-// Of the pairs that cover every bound, about the one that is tightest for the typical element.
+// Of the (rtol, atol) pairs that cover every bound, roughly the tightest for a typical element.
 Closeness Envelope(std::span<const Bound> bounds) {
   std::vector<double> ratios = {0};
   for (const Bound& bound : bounds) {
@@ -78,7 +78,7 @@ Closeness Envelope(std::span<const Bound> bounds) {
   return best;
 }
 
-// The envelope can be far wider than most intervals, as beside an ill-conditioned row.
+// The envelope can be far wider than most intervals, for example next to an ill-conditioned row.
 std::optional<ElementLimits> LimitsOfEach(std::span<const Bound> bounds, const Closeness& envelope,
                                           const TensorSpec& output) {
   const auto is_covered = [&](const Bound& bound) {
@@ -89,7 +89,7 @@ std::optional<ElementLimits> LimitsOfEach(std::span<const Bound> bounds, const C
   if (std::ranges::all_of(bounds, is_covered)) return std::nullopt;
   const int64_t elements = output.shape.elements();
   ElementLimits limits = {.largest = RoundedUp(std::ranges::max(bounds, {}, &Bound::radius).radius),
-                          .stride = CeilDiv(elements, ElementLimits::kMostElements)};
+                          .stride = CeilDiv(elements, ElementLimits::kMaxCodes)};
   limits.codes.resize(CeilDiv(elements, limits.stride), ElementLimits::kNoLimit);
   for (const Bound& bound : bounds) {
     if (bound.position % limits.stride != 0) continue;
@@ -131,7 +131,7 @@ void AddPosition(Pairs& ranges, int64_t i) {
 }
 
 // Later steps must not count on whole numbers where this one may be a little off.
-Foreseen Foresee(HostTensor exact, std::span<const double> radii, DType dtype) {
+Predicted Predict(HostTensor exact, std::span<const double> radii, DType dtype) {
   for (size_t i = 0; i < radii.size(); ++i) {
     const double error = std::min(radii[i] / 2, std::abs(exact.values[i]) / 64 + 0x1p-8);
     if (!IsInteger(dtype)) exact.values[i] += i % 2 == 0 ? error : -error;
@@ -140,9 +140,9 @@ Foreseen Foresee(HostTensor exact, std::span<const double> radii, DType dtype) {
   return {std::move(exact), std::ranges::max(radii) == 0};
 }
 
-class Forecast {
+class Predictor {
  public:
-  explicit Forecast(const Case& c) {
+  explicit Predictor(const Case& c) {
     for (const Input& input : c.tensors) {
       held_[input.name] = {MakeTensor(input.spec.shape, input.spec.dtype, input.data)};
     }
@@ -153,7 +153,7 @@ class Forecast {
     const TracedStep& traced = view.traced;
     const TensorSpec& output = traced.inferred->output;
     if (output.shape.elements() == 0) held_[step.output] = {{output.shape}};
-    if (output.shape.elements() == 0 || !CanJudge(step, traced)) return std::nullopt;
+    if (output.shape.elements() == 0 || !CanCheck(step, traced)) return std::nullopt;
     const Precision precision = PrecisionOfStep(TtnnPrecision(), view);
     ReferenceInputs inputs = {traced.call, {}, precision, output.shape};
     bool inputs_are_exact = true;
@@ -166,7 +166,7 @@ class Forecast {
     const Tolerance tolerance = ToleranceFor(traced, output.dtype, precision);
     const std::vector<double> radii = Radii(expected, exact.tensor, tolerance);
 
-    // The test computes from what TTNN really holds, which we only foresee.
+    // The test computes from what TTNN really holds, which we can only predict.
     const double margin = inputs_are_exact ? 1 : 2;
     Allowance allowance;
     std::vector<Bound> bounds;
@@ -185,8 +185,8 @@ class Forecast {
     }
     if (bounds.empty()) return std::nullopt;
     if (std::ssize(bounds) == expected.size()) {
-      Foreseen& foreseen = held_[step.output] = Foresee(exact.tensor, radii, output.dtype);
-      foreseen.is_exact = foreseen.is_exact && inputs_are_exact;
+      Predicted& predicted = held_[step.output] = Predict(exact.tensor, radii, output.dtype);
+      predicted.is_exact = predicted.is_exact && inputs_are_exact;
     }
     allowance.closeness = Envelope(bounds);
     if (inputs_are_exact) allowance.limits = LimitsOfEach(bounds, allowance.closeness, output);
@@ -194,8 +194,8 @@ class Forecast {
   }
 
  private:
-  // Not with an input that cannot be foreseen, nor with an index outside its table.
-  bool CanJudge(const Step& step, const TracedStep& traced) {
+  // False if an input cannot be predicted, or an index is outside its table.
+  bool CanCheck(const Step& step, const TracedStep& traced) {
     for (const std::string& name : step.inputs) {
       if (!name.empty() && !held_.contains(name)) return false;
     }
@@ -206,16 +206,16 @@ class Forecast {
                                [&](double i) { return range.low <= i && i < range.high; });
   }
 
-  std::map<std::string, Foreseen> held_;
+  std::map<std::string, Predicted> held_;
 };
 
 }  // namespace
 
 std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const TracedStep> steps) {
-  Forecast forecast(c);
+  Predictor predictor(c);
   std::vector<std::optional<Allowance>> allowances;
   allowances.reserve(steps.size());
-  for (size_t i = 0; i < steps.size(); ++i) allowances.push_back(forecast.Allow({c, i, steps[i]}));
+  for (size_t i = 0; i < steps.size(); ++i) allowances.push_back(predictor.Allow({c, i, steps[i]}));
   return allowances;
 }
 

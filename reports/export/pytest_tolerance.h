@@ -1,4 +1,4 @@
-// Turns the intervals by which tilefuzz judges TTNN's values into torch's rtol and atol.
+// Turns the intervals against which tilefuzz checks TTNN's values into torch's rtol and atol.
 #pragma once
 
 #include <optional>
@@ -21,8 +21,8 @@ struct Closeness {
 struct ElementLimits {
   static constexpr uint8_t kExact = 254;
   static constexpr uint8_t kNoLimit = 255;
-  // Of a larger output only every `stride`-th element has one, which keeps the file small.
-  static constexpr int64_t kMostElements = 1 << 16;
+  // In a larger output only every `stride`-th element has a limit, which keeps the file small.
+  static constexpr int64_t kMaxCodes = 1 << 16;
 
   double largest = 0;
   int64_t stride = 1;
@@ -30,16 +30,16 @@ struct ElementLimits {
 };
 
 struct Allowance {
-  // Around the exact result, it covers the interval of every element that is judged.
+  // Around the exact result, it covers the interval of every element that is checked.
   Closeness closeness;
-  // The elements whose exact result the output's dtype cannot hold are not judged,
+  // The elements whose exact result the output's dtype cannot hold are not checked,
   bool some_out_of_range = false;
   // nor are those in these ranges of row-major positions.
   Pairs undetermined;
   std::optional<ElementLimits> limits;  // If `closeness` is too loose for some elements.
 };
 
-// For each of the case's first steps, which are valid. Nothing where no element can be judged.
+// For each of the case's first steps, which are valid. Empty where no element can be checked.
 std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const TracedStep> steps);
 
 }  // namespace tilefuzz::pytest

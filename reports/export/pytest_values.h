@@ -1,4 +1,4 @@
-// The part of an exported test that reads tensors back and holds them to torch's results.
+// The part of an exported test that reads tensors back and compares them with torch's results.
 #pragma once
 
 #include <span>
@@ -9,10 +9,10 @@
 
 namespace tilefuzz::pytest {
 
-// Of the case's first steps, which are valid and have been called.
+// `steps` are the case's first steps, which are valid and have been called.
 Lines CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope);
 
-// That the input still holds what was uploaded.
+// Checks that the input still holds what was uploaded.
 Lines CheckUnchanged(const Input& input, const Variables& variables);
 
 }  // namespace tilefuzz::pytest

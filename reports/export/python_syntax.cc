@@ -20,14 +20,14 @@ constexpr char kKeywords[] =
     "finally for from global if import in is lambda nonlocal not or pass raise return try while "
     "with yield";
 
-// What stands between one pair of brackets.
+// One pair of brackets, and the items between them.
 struct Brackets {
   size_t open = 0;
   size_t close = 0;
   std::vector<std::string_view> items;
 };
 
-// Of those that no others enclose.
+// Considers only outermost brackets.
 Brackets LongestBrackets(std::string_view code) {
   Brackets longest;
   Brackets current;
@@ -53,7 +53,7 @@ Brackets LongestBrackets(std::string_view code) {
   return longest;
 }
 
-// As many on a line as fit.
+// Puts as many items on a line as fit.
 std::string Filled(const std::vector<std::string_view>& items, size_t indent) {
   std::string text;
   std::string line;
@@ -69,8 +69,8 @@ std::string Filled(const std::vector<std::string_view>& items, size_t indent) {
 std::string WrappedItems(const std::vector<std::string_view>& items, size_t indent) {
   const std::string together = Join(items);
   if (items.size() == 1 || indent + together.size() <= kColumns) return Wrapped(together, indent);
-  constexpr size_t kMostArguments = 16;
-  if (items.size() > kMostArguments || together.find_first_of("[=") == std::string::npos) {
+  constexpr size_t kMaxItemsOnePerLine = 16;
+  if (items.size() > kMaxItemsOnePerLine || together.find_first_of("[=") == std::string::npos) {
     return Filled(items, indent);
   }
   std::string text;

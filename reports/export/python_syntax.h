@@ -1,4 +1,4 @@
-// Writing Python: literals, names, comments and line breaks. Free text gets in only through these.
+// Writing Python: literals, names, comments and line breaks. All untrusted text goes through these.
 #pragma once
 
 #include <functional>
@@ -41,7 +41,7 @@ struct Variables {
   std::string memory;
 };
 
-// Gives tensors variables that hide neither each other, nor keywords, nor the reserved names.
+// Gives tensors variables that clash with no other variable, keyword or reserved name.
 class Scope {
  public:
   explicit Scope(const Lines& reserved);

@@ -16,7 +16,7 @@ constexpr std::array kTemplateParts = {
 #include "html_page.inc"
 };
 
-// Empty text is false, so that the template can leave out what would hold it.
+// Empty text is false, so that the template can omit its section.
 mustache::data DataOf(const Json& json) {
   if (json.is_object()) {
     mustache::object object;

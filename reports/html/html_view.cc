@@ -13,12 +13,12 @@
 namespace tilefuzz {
 namespace {
 
-// So that a target that fails in a thousand ways still gives a page that opens.
-constexpr size_t kMostOpenFindings = 10;
-constexpr size_t kMostFindingsWithPictures = 100;
-constexpr size_t kMostInputsDrawn = 2;
-constexpr size_t kMostMembers = 100;
-constexpr size_t kMostPairs = 300;
+// Limits that keep the page usable when a run has thousands of findings.
+constexpr size_t kMaxOpenFindings = 10;
+constexpr size_t kMaxFindingsWithPictures = 100;
+constexpr size_t kMaxInputsDrawn = 2;
+constexpr size_t kMaxMembersShown = 100;
+constexpr size_t kMaxPairsShown = 300;
 
 // Room for the numbers of rows and columns.
 constexpr double kMarginsAcross = 64;
@@ -43,8 +43,8 @@ void AddPicture(const WrongMap& map, Json& pictures) {
   const auto label = [](const TensorDrawing::Label& at) {
     return Json{{"x", at.x}, {"y", at.y}, {"text", at.text}};
   };
-  pictures.push_back({{"tensor", Clipped(map.tensor, kMostBytesOfLine)},
-                      {"spec", Clipped(ToString(map.spec), kMostBytesOfLine)},
+  pictures.push_back({{"tensor", Clipped(map.tensor, kMaxLineBytes)},
+                      {"spec", Clipped(ToString(map.spec), kMaxLineBytes)},
                       {"wrong_count", map.count == 0 ? ""
                                                      : Cat(WithCommas(map.count), " of ",
                                                            WithCommas(map.spec.shape.elements()))},
@@ -70,7 +70,7 @@ Json PicturesOf(const Failure& failure) {
   Json pictures = Json::array();
   for (const Input& tensor : c.tensors) {
     if (std::ranges::count(c.steps[verdict.step].inputs, tensor.name) == 0) continue;
-    if (pictures.size() == kMostInputsDrawn ||
+    if (pictures.size() == kMaxInputsDrawn ||
         (verdict.wrong && verdict.wrong->tensor == tensor.name))
       continue;
     WrongMap plain = {tensor.name, tensor.spec};
@@ -87,20 +87,20 @@ Json MembersOf(const Finding& finding) {
     return Json{{"op", FailingOp(member.best)},
                 {"property", NameOf(*member.best.verdict.property)},
                 {"count", WithCommas(member.count)},
-                {"message", Clipped(member.best.verdict.message, kMostBytesOfLine)},
+                {"message", Clipped(member.best.verdict.message, kMaxLineBytes)},
                 {"path", finding.path_of(member)}};
   };
   return {{"ways", finding.members.size()},
           {"ops", Join(finding.ops())},
-          {"list", Each(finding.members, view, kMostMembers)},
-          {"left_out", LeftOut(finding.members.size(), kMostMembers)}};
+          {"list", Each(finding.members, view, kMaxMembersShown)},
+          {"left_out", LeftOut(finding.members.size(), kMaxMembersShown)}};
 }
 
 Json BranchesOf(const Finding& finding) {
   if (!finding.rule || finding.rule->branches.size() < 2) return false;
   return Each(finding.rule->branches, [](const Explanation::Branch& branch) {
-    return Json{{"condition", Clipped(branch.condition, kMostBytesOfBlock)},
-                {"call", Clipped(ToString(branch.shrunk), kMostBytesOfBlock)}};
+    return Json{{"condition", Clipped(branch.condition, kMaxBlockBytes)},
+                {"call", Clipped(ToString(branch.shrunk), kMaxBlockBytes)}};
   });
 }
 
@@ -108,13 +108,13 @@ Json FindingView(const RunReport& run, const Finding& finding) {
   const FindingText text = TextOf(run, finding);
   const size_t position = &finding - run.findings.data();
   const Json pictures =
-      position < kMostFindingsWithPictures ? PicturesOf(finding.best) : Json::array();
-  return {{"id", Clipped(finding.id, kMostBytesOfLine)},
+      position < kMaxFindingsWithPictures ? PicturesOf(finding.best) : Json::array();
+  return {{"id", Clipped(finding.id, kMaxLineBytes)},
           {"number", position + 1},
           {"status", NameOf(finding.status)},
-          {"open", finding.status == FindingStatus::kNew && position < kMostOpenFindings},
+          {"open", finding.status == FindingStatus::kNew && position < kMaxOpenFindings},
           {"title", text.title},
-          {"promise", SummaryOf(*finding.best.verdict.property)},
+          {"property_summary", SummaryOf(*finding.best.verdict.property)},
           {"occurrence", text.occurrence},
           {"target", text.target},
           {"call", text.call},
@@ -132,8 +132,8 @@ Json FindingView(const RunReport& run, const Finding& finding) {
           {"pictures", pictures}};
 }
 
-// The class of a cell. One failure outweighs any number of passes, and one pass any of refusals.
-std::string_view LookOf(const Coverage::Counts& counts, bool can_be_valid) {
+// A failure takes precedence over passes, and a pass over refusals.
+std::string_view CellClass(const Coverage::Counts& counts, bool can_be_valid) {
   const int64_t passed = CountOf(counts, Fate::kPassed);
   if (const int64_t failed = CountOf(counts, Fate::kFailed); failed > 0) {
     return failed > passed ? "failed mostly" : "failed";
@@ -150,7 +150,7 @@ Json MatrixRow(const Coverage& coverage, const std::string& op) {
     for (size_t i = 0; i < aspect.traits.size(); ++i) {
       const Coverage::Counts counts = coverage.CountsOf(op, aspect.traits[i]);
       cells.push_back(
-          {{"look", LookOf(counts, OpTakes(op, aspect.traits[i]))},
+          {{"css_class", CellClass(counts, OpTakes(op, aspect.traits[i]))},
            {"first", i == 0},
            {"hint", Cat(aspect.name, " ", aspect.labels[i], ": ", DescribeFates(counts))}});
     }
@@ -169,7 +169,7 @@ Json ValuesView(const TargetCoverage& coverage) {
   const auto view = [](const ValueRow& row) {
     return Json{{"op", row.op},
                 {"passed", WithCommas(row.passed)},
-                {"not_judged", row.NotJudged()},
+                {"unchecked", row.UncheckedPercent()},
                 {"stopped_by", row.WhyNonePassed()}};
   };
   return {{"op_count", rows.size()},
@@ -183,8 +183,7 @@ Json CoverageView(const TargetCoverage& coverage) {
     return CountOf(coverage.tally.coverage.CountsOf(op), Fate::kFailed) > 0;
   });
   const auto variant = [](const auto& entry) {
-    return Json{{"name", Clipped(entry.first, kMostBytesOfLine)},
-                {"cases", WithCommas(entry.second)}};
+    return Json{{"name", Clipped(entry.first, kMaxLineBytes)}, {"cases", WithCommas(entry.second)}};
   };
   const PairReport& pairs = coverage.pairs;
   const Json variants = {{"ran_count", coverage.tally.variants.size()},
@@ -200,8 +199,8 @@ Json CoverageView(const TargetCoverage& coverage) {
       {"pairs_checked", pairs.checked},
       {"pairs_in_all", pairs.checked + std::ssize(pairs.never_reached)},
       {"has_missed_pairs", !pairs.never_reached.empty()},
-      {"missed_pairs", Each(pairs.never_reached, std::identity(), kMostPairs)},
-      {"left_out", LeftOut(pairs.never_reached.size(), kMostPairs)},
+      {"missed_pairs", Each(pairs.never_reached, std::identity(), kMaxPairsShown)},
+      {"left_out", LeftOut(pairs.never_reached.size(), kMaxPairsShown)},
       {"variants", coverage.tally.variants.empty() ? Json(false) : variants}};
 }
 
@@ -213,9 +212,9 @@ Json OutcomesOf(const Tally& tally) {
 }
 
 Json SuiteView(const SuiteState& suite) {
-  return {{"name", Clipped(suite.settings.name, kMostBytesOfLine)},
+  return {{"name", Clipped(suite.settings.name, kMaxLineBytes)},
           {"target", TargetOf(suite)},
-          {"where", Clipped(suite.settings.where, kMostBytesOfBlock)},
+          {"where", Clipped(suite.settings.where, kMaxBlockBytes)},
           {"cases", WithCommas(suite.tally.cases)},
           {"outcomes", OutcomesOf(suite.tally)}};
 }
@@ -224,14 +223,14 @@ Json MissesOf(const RunState& state) {
   Json misses = Json::array();
   for (const SuiteState& suite : state.suites) {
     for (const Miss& miss : suite.misses) {
-      misses.push_back({{"name", Clipped(miss.name, kMostBytesOfLine)},
-                        {"reason", Clipped(miss.reason, kMostBytesOfLine)}});
+      misses.push_back({{"name", Clipped(miss.name, kMaxLineBytes)},
+                        {"reason", Clipped(miss.reason, kMaxLineBytes)}});
     }
   }
   return misses.empty() ? Json(false) : Json{{"list", misses}};
 }
 
-std::string_view MoodOf(const RunState& state) {
+std::string_view HeaderColour(const RunState& state) {
   if (FailsTheGate(state)) return "red";
   return DoubtsOf(state).empty() ? "green" : "amber";
 }
@@ -245,14 +244,14 @@ Json HtmlViewOf(const RunReport& run) {
     return Json{{"name", of.name}, {"span", of.labels.size()}, {"labels", of.labels}};
   };
   return {{"headline", HeadlineOf(run)},
-          {"mood", MoodOf(state)},
+          {"colour", HeaderColour(state)},
           {"release", state.release},
           {"seed", Cat(state.seed)},
           {"cases", WithCommas(total.cases)},
           {"seconds", absl::StrFormat("%.1f", total.seconds)},
           {"outcomes", OutcomesOf(total)},
           {"on_model", std::ranges::count(state.suites, "model", &SuiteState::target) > 0},
-          {"cautions", CautionsOf(state)},
+          {"cautions", WarningsOf(state)},
           {"misses", MissesOf(state)},
           {"has_findings", !run.findings.empty()},
           {"findings",

@@ -12,8 +12,8 @@
 namespace tilefuzz {
 namespace {
 
-constexpr int64_t kMostElementsAlongSide = 2048;
-constexpr int64_t kMostCores = 4096;
+constexpr int64_t kMaxElementsAlongSide = 2048;
+constexpr int64_t kMaxCoresDrawn = 4096;
 
 // In pixels.
 constexpr double kWidest = 420;
@@ -39,13 +39,13 @@ struct Span {
 };
 
 Span SpanAround(int64_t position, int64_t size) {
-  const int64_t first = std::clamp<int64_t>(position - kMostElementsAlongSide / 4, 0,
-                                            std::max<int64_t>(size - kMostElementsAlongSide, 0));
+  const int64_t first = std::clamp<int64_t>(position - kMaxElementsAlongSide / 4, 0,
+                                            std::max<int64_t>(size - kMaxElementsAlongSide, 0));
   const int64_t aligned = RoundUp(first, kTileSide);
-  return {aligned, std::min(size, aligned + kMostElementsAlongSide)};
+  return {aligned, std::min(size, aligned + kMaxElementsAlongSide)};
 }
 
-// Positions at which something begins, and last the span's end.
+// The positions of borders, including both ends of the span.
 using Cuts = std::vector<int64_t>;
 
 template <typename Key>
@@ -62,9 +62,9 @@ Cuts CutsEvery(const Span& span, int64_t size) {
   return CutsWhereChanges(span, [size](int64_t i) { return i / size; });
 }
 
-class Sheet {
+class Canvas {
  public:
-  explicit Sheet(const WrongMap& map) : spec_(map.spec), padded_(PaddedShapeOf(spec_)) {
+  explicit Canvas(const WrongMap& map) : spec_(map.spec), padded_(PaddedShapeOf(spec_)) {
     const WrongMap::Box focus = map.boxes.empty() ? WrongMap::Box() : map.boxes[0];
     down_ = SpanAround(PaddedRow(focus.row), padded_.rows());
     across_ = SpanAround(focus.column, padded_.width());
@@ -138,7 +138,7 @@ std::string HolderOf(int64_t shard, const MemoryConfig& memory,
   return memory.buffer == Buffer::kDram ? Cat("bank ", cores[shard].x) : Cat(cores[shard]);
 }
 
-void DrawShards(const TensorSpec& spec, const Sheet& sheet, TensorDrawing& drawing) {
+void DrawShards(const TensorSpec& spec, const Canvas& canvas, TensorDrawing& drawing) {
   const ShardCut cut = ShardCutOf(spec);
   const PageGrid pages = PageGridOf(spec);
   const auto shard_at = [&](int64_t row, int64_t column) {
@@ -147,12 +147,12 @@ void DrawShards(const TensorSpec& spec, const Sheet& sheet, TensorDrawing& drawi
     for (int i = 0; i < at.size(); ++i) at[i] /= cut.shard_in_pages[i];
     return Dot(at, cut.shards.Strides());
   };
-  const Span& down = sheet.down();
-  const Span& across = sheet.across();
+  const Span& down = canvas.down();
+  const Span& across = canvas.across();
   const Cuts rows = CutsWhereChanges(down, [&](int64_t row) { return shard_at(row, 0); });
   const Cuts columns =
       CutsWhereChanges(across, [&](int64_t column) { return shard_at(0, column); });
-  drawing.shard_borders = sheet.Lines(rows, columns);
+  drawing.shard_borders = canvas.Lines(rows, columns);
 
   const std::vector<CoreCoord> cores = CoresInOrder(spec.memory.grid, spec.memory.orientation);
   for (size_t i = 1; i < rows.size(); ++i) {
@@ -177,14 +177,14 @@ Cuts Ticks(const Span& span, const Cuts& cuts, double room) {
   return ticks;
 }
 
-void DrawGrid(const TensorSpec& spec, const Sheet& sheet, TensorDrawing& drawing) {
-  const Span& down = sheet.down();
-  const Span& across = sheet.across();
+void DrawGrid(const TensorSpec& spec, const Canvas& canvas, TensorDrawing& drawing) {
+  const Span& down = canvas.down();
+  const Span& across = canvas.across();
   const PaddedShape padded = PaddedShapeOf(spec);
   const Cuts rows = CutsEvery(down, spec.tiled() ? kTileSide : padded.height());
   const Cuts columns = CutsEvery(across, spec.tiled() ? kTileSide : padded.width());
-  drawing.tile_borders = sheet.Lines(rows, columns);
-  drawing.element_borders = sheet.Lines(CutsEvery(down, 1), CutsEvery(across, 1));
+  drawing.tile_borders = canvas.Lines(rows, columns);
+  drawing.element_borders = canvas.Lines(CutsEvery(down, 1), CutsEvery(across, 1));
   for (const int64_t row : Ticks(down, rows, 2 * kLabelHeight))
     drawing.rows.push_back({0, down.At(row), Cat(row)});
   for (const int64_t column : Ticks(across, CutsEvery(across, kTileSide), kLabelWidth)) {
@@ -201,18 +201,19 @@ void DrawGrid(const TensorSpec& spec, const Sheet& sheet, TensorDrawing& drawing
 std::optional<TensorDrawing> DrawingOf(const WrongMap& map) {
   const TensorSpec& spec = map.spec;
   if (spec.shape.elements() == 0) return std::nullopt;
-  // A finding may be about the very shard spec, which then says nothing that can be drawn.
-  if (!CheckShardShape(spec).ok() || CoreCount(spec.memory.grid) > kMostCores) {
+  // The shard spec itself may be the bug. Then draw the tensor without shards.
+  if (!CheckShardShape(spec).ok() || CoreCount(spec.memory.grid) > kMaxCoresDrawn) {
     WrongMap plain = map;
     plain.spec.memory = {};
     return DrawingOf(plain);
   }
-  const Sheet sheet(map);
-  TensorDrawing drawing = {sheet.across().At(sheet.across().end), sheet.down().At(sheet.down().end),
-                           sheet.Fill({0, 0, spec.shape.rows(), spec.shape.width()})};
-  for (const WrongMap::Box& box : map.boxes) drawing.wrong += sheet.Fill(box);
-  DrawGrid(spec, sheet, drawing);
-  if (spec.memory.sharded()) DrawShards(spec, sheet, drawing);
+  const Canvas canvas(map);
+  TensorDrawing drawing = {canvas.across().At(canvas.across().end),
+                           canvas.down().At(canvas.down().end),
+                           canvas.Fill({0, 0, spec.shape.rows(), spec.shape.width()})};
+  for (const WrongMap::Box& box : map.boxes) drawing.wrong += canvas.Fill(box);
+  DrawGrid(spec, canvas, drawing);
+  if (spec.memory.sharded()) DrawShards(spec, canvas, drawing);
   return drawing;
 }
 

@@ -10,7 +10,7 @@
 
 namespace tilefuzz {
 
-// In pixels, from the tensor's top left corner. What no `data` covers is padding.
+// In pixels, from the tensor's top left corner. The area outside `data` is padding.
 struct TensorDrawing {
   struct Label {
     double x = 0;
@@ -29,8 +29,8 @@ struct TensorDrawing {
 
   std::vector<Label> rows;
   std::vector<Label> columns;
-  std::vector<Label> holders;  // Of the shards that have room for it: "(3, 0)", "bank 2".
-  std::string window;          // If only a part of a large tensor is drawn, which.
+  std::vector<Label> holders;  // A shard's core or bank, where the label fits: "(3, 0)".
+  std::string window;          // A note, if only part of the tensor is drawn.
 };
 
 // `map` may have no boxes. Absent if the tensor is empty.

@@ -17,9 +17,9 @@ constexpr std::array<std::string_view, EnumNames(BaselineChange()).size() - 1> k
     "No longer checked",
     "Fixed",
     "Now accepted",
-    "Still not passing, in another way"};
+    "Still not passing, but differently"};
 
-// For each of the dtype, the layout and the memory that differs: its name, and what it was and is.
+// {field, old value, new value} for each of dtype, layout and memory that changed.
 std::vector<std::array<std::string, 3>> OutputChanges(const Replayed& result) {
   const Behaviour::Output& was = result.record->behaviour.output.value();
   const Behaviour::Output is = BehaviourOf(result.verdict).output.value();
@@ -33,7 +33,7 @@ std::vector<std::array<std::string, 3>> OutputChanges(const Replayed& result) {
   return changes;
 }
 
-std::string KindOf(const Replayed& result) {
+std::string GroupKey(const Replayed& result) {
   if (result.change != BaselineChange::kOutputChanged) {
     return Cat(DescribeChange(result), result.record->behaviour.message,
                StableWords(result.verdict.message));
@@ -43,12 +43,11 @@ std::string KindOf(const Replayed& result) {
   return names;
 }
 
-std::string DescribeCall(const Replayed& result) {
+std::string DescribeChangedCase(const Replayed& result) {
   const Behaviour& before = result.record->behaviour;
-  return Cat(result.c, result.c.shapes_only ? "(shapes only)\n" : "", "was ",
-             DescribeChange(result), result.verdict.message.empty() ? "" : ": ",
-             result.verdict.message,
-             before.message.empty() ? "" : "\nthe words of its earlier message: ", before.message);
+  return Cat(DescribeCalls(result.c), "was ", DescribeChange(result),
+             result.verdict.message.empty() ? "" : ": ", result.verdict.message,
+             before.message.empty() ? "" : "\nearlier message (normalised): ", before.message);
 }
 
 }  // namespace
@@ -75,11 +74,12 @@ void BaselineChanges::Add(const Replayed& result) {
   const BaselineRecord& record = *result.record;
   if (!record.target.empty()) target_ = Cat(record.target, " ", record.version);
   if (result.change == BaselineChange::kNone) return;
-  Group& group = groups_[result.change][{result.c.steps[result.verdict.step].op, KindOf(result)}];
+  Group& group = groups_[result.change][{result.c.steps[result.verdict.step].op, GroupKey(result)}];
   const Complexity complexity = ComplexityOf(result.c);
   if (++group.cases > 1 && group.complexity <= complexity) return;
   group.complexity = complexity;
-  group.smallest = Cat("The smallest is ", result.c.name, ":\n", Indented(DescribeCall(result)));
+  group.smallest =
+      Cat("The smallest is ", result.c.name, ":\n", Indented(DescribeChangedCase(result)));
 }
 
 std::string BaselineChanges::Describe(const TargetInfo& now) const {

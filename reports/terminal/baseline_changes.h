@@ -13,7 +13,7 @@ namespace tilefuzz {
 
 class BaselineChanges {
  public:
-  // `result` is of a baseline's case.
+  // `result` must have a baseline record.
   void Add(const Replayed& result);
 
   // Empty if no case of a baseline was added.
@@ -23,7 +23,7 @@ class BaselineChanges {
   struct Group {
     int64_t cases = 0;
     Complexity complexity{};
-    std::string smallest;  // In words.
+    std::string smallest;  // Its description.
   };
 
   int64_t cases_ = 0;

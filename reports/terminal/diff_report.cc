@@ -24,9 +24,9 @@ std::set<std::string> TargetsOf(const ComparedRun& run) {
 
 std::string DescribeReplay(const RunDiff::Entry& entry) {
   if (!entry.replayed) {
-    return entry.resembles.empty()
-               ? ""
-               : Cat("It may be the earlier run's ", entry.resembles, ", but nothing shows that.");
+    return entry.resembles.empty() ? ""
+                                   : Cat("It may be the earlier run's ", entry.resembles,
+                                         ", but that is not confirmed.");
   }
   const Verdict& verdict = *entry.replayed;
   return Cat(entry.of_later_run ? "On the earlier target: " : "On the later target: ",
@@ -49,8 +49,7 @@ std::string DescribeEntry(const RunDiff::Entry& entry, const std::string& path) 
 std::string DescribeDiff(const RunDiff& diff, const ComparedRun& earlier,
                          const ComparedRun& later) {
   constexpr std::array<std::string_view, EnumNames(Change()).size()> kHeadings = {
-      "New", "Fixed", "Still failing", "Newly refused",
-      "Not seen again, and not shown to be fixed"};
+      "New", "Fixed", "Still failing", "Newly refused", "Not seen again, but not confirmed fixed"};
   std::array<std::string, kHeadings.size()> lists;
   for (const RunDiff::Entry& entry : diff.findings) {
     lists[static_cast<size_t>(entry.change)] += DescribeEntry(entry, PathOf(entry, earlier, later));

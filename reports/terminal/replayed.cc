@@ -20,6 +20,15 @@ Json ComparedToJson(const Replayed& result) {
   return steps;
 }
 
+std::string RemarkOn(const Replayed& result) {
+  const Verdict& verdict = result.verdict;
+  if (verdict.lacks_op) return "with an op that the target lacks";
+  if (verdict.passed_unjudged()) return "passed with no element checked";
+  if (!result.miss || result.c.expect.outcome != Outcome::kPass) return "";
+  if (verdict.outcome == Outcome::kRefused) return "refused, though expected to pass";
+  return verdict.outcome == Outcome::kOutOfMemory ? "out of memory, though expected to pass" : "";
+}
+
 }  // namespace
 
 Json ToJson(const Replayed& result, const std::string& target) {
@@ -60,18 +69,21 @@ std::string DescribeReplayed(const Replayed& result) {
   for (const auto& [step, elements, undetermined] : verdict.compared) {
     if (undetermined == 0) continue;
     text += Indented(Cat(result.c.steps[step].op, ": ", WithCommas(undetermined), " of ",
-                         Counted(elements, "element"), " not judged"));
+                         Counted(elements, "element"), " not checked"));
   }
   return text + (result.miss ? Indented(Cat("NOT AS EXPECTED: ", *result.miss)) : "");
 }
 
-std::string RemarkOn(const Replayed& result) {
-  const Verdict& verdict = result.verdict;
-  if (verdict.lacks_op) return "with an op that it lacks";
-  if (verdict.passed_unjudged()) return "passed with no element judged";
-  if (!result.miss || result.c.expect.outcome != Outcome::kPass) return "";
-  if (verdict.outcome == Outcome::kRefused) return "refused, though expected to pass";
-  return verdict.outcome == Outcome::kOutOfMemory ? "out of memory, though expected to pass" : "";
+void ReplayTotals::Add(const Replayed& result) {
+  ++cases;
+  if (!result.miss) ++as_expected;
+  if (const std::string remark = RemarkOn(result); !remark.empty()) ++remarks[remark];
+}
+
+std::string ReplayTotals::Describe(const TargetInfo& target) const {
+  std::string text = Cat(WithCommas(as_expected), " of ", WithCommas(cases), " cases as expected on ", Printable(target.name));
+  for (const auto& [remark, count] : remarks) text += Cat("; ", WithCommas(count), " ", remark);
+  return text + "\n";
 }
 
 }  // namespace tilefuzz

@@ -8,16 +8,17 @@
 #include "core/tensor/sharding.h"
 #include "core/tensor/tile.h"
 #include "device_model/page_map.h"
+#include "reports/terminal/terminal.h"
 
 namespace tilefuzz {
 namespace {
 
-constexpr int64_t kMostCellsDown = 10;
-constexpr int64_t kMostCellsAcross = 7;
+constexpr int64_t kMaxCellsDown = 10;
+constexpr int64_t kMaxCellsAcross = 7;
 constexpr int kCellWidth = 11;
 constexpr int64_t kLeftOut = -1;
 
-// All of them if they are few; else the first few, a gap, and the last two.
+// The indices to draw: all if they are few; else the first few, a gap, and the last two.
 std::vector<int64_t> Shown(int64_t count, int64_t most) {
   std::vector<int64_t> shown;
   for (int64_t i = 0; i < (count <= most ? count : most - 3); ++i) shown.push_back(i);
@@ -64,7 +65,7 @@ class Cells {
 };
 
 std::string DrawCells(const Cells& cells) {
-  const std::vector<int64_t> columns = Shown(cells.across(), kMostCellsAcross);
+  const std::vector<int64_t> columns = Shown(cells.across(), kMaxCellsAcross);
   const int margin = static_cast<int>(Cat(cells.FirstRow(cells.down() - 1)).size());
   const auto line = [&](const std::string& label, char edge, const auto& text_of) {
     std::string text = absl::StrFormat("%*s %c", margin, label, edge);
@@ -75,7 +76,7 @@ std::string DrawCells(const Cells& cells) {
   std::string picture =
       line("", ' ', [&](int64_t j) { return j == kLeftOut ? "" : Cat(cells.FirstColumn(j)); }) +
       border;
-  for (const int64_t i : Shown(cells.down(), kMostCellsDown)) {
+  for (const int64_t i : Shown(cells.down(), kMaxCellsDown)) {
     if (i == kLeftOut) {
       picture += line("", ':', [](int64_t) { return " ..."; }) + border;
       continue;
@@ -116,6 +117,14 @@ std::string DrawTensor(const TensorSpec& spec, const Chip& chip) {
   text += DescribePages(spec, chip);
   if (spec.memory.on_host() || PageGridOf(spec).pages() == 0) return text;
   return text + DrawCells(Cells(spec, chip));
+}
+
+std::string DescribeTensor(const std::string& name, TensorSpec spec, const Chip& chip) {
+  const absl::StatusOr<MemoryConfig> memory = ResolveShardShape(spec.memory, spec.shape);
+  if (memory.ok()) spec.memory = *memory;
+  return Printable(Cat("\n", name, ": ", spec, "\n")) +
+         Indented(memory.ok() ? DrawTensor(spec, chip)
+                              : Cat("INVALID: ", MessageOf(memory.status())));
 }
 
 }  // namespace tilefuzz

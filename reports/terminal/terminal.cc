@@ -1,10 +1,12 @@
 #include "reports/terminal/terminal.h"
 
+#include <algorithm>
+#include <set>
+
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
-#include "sweeps/state/doubts.h"
 
 namespace tilefuzz {
 namespace {
@@ -22,15 +24,15 @@ std::string DescribeMisses(const RunState& state) {
   return text;
 }
 
-// The reports have every op. Here are those that the run says least about.
+// Only the ops whose values were checked least. The reports list every op.
 std::string DescribeValues(const TargetCoverage& coverage, std::string_view where) {
-  constexpr double kLeastShareTold = 0.01;
-  std::vector<std::string> unjudged;
+  constexpr double kMinShareShown = 0.01;
+  std::vector<std::string> unchecked;
   std::vector<std::string> untried;
   std::string stopped;
   for (const ValueRow& row : ValueRowsOf(coverage)) {
-    if (row.share_not_judged >= kLeastShareTold)
-      unjudged.push_back(Cat(row.op, " ", row.NotJudged()));
+    if (row.share_unchecked >= kMinShareShown)
+      unchecked.push_back(Cat(row.op, " ", row.UncheckedPercent()));
     if (!row.stopped_by.empty()) {
       stopped += Indented(Cat(row.op, ": ", row.stopped_by));
     } else if (row.passed == 0 && coverage.tally.evidence.Of(row.op).calls > 0) {
@@ -38,10 +40,36 @@ std::string DescribeValues(const TargetCoverage& coverage, std::string_view wher
     }
   }
   std::string text;
-  if (!unjudged.empty()) text += Cat("Elements not judged", where, ": ", Join(unjudged), "\n");
+  if (!unchecked.empty()) text += Cat("Elements not checked", where, ": ", Join(unchecked), "\n");
   if (!untried.empty()) text += Cat("Never tried with values", where, ": ", Join(untried), "\n");
   if (!stopped.empty()) text += Cat("Never passed with values", where, ":\n", stopped);
   return Printable(text);
+}
+
+// The bundled list of TTNN's bugs is opt-in, so suggest it when it covers new findings.
+std::string HintAtTtnnIssues(const RunState& state, std::span<const Finding> findings) {
+  if (!FailsTheGate(state)) return "";
+  const std::vector<KnownIssue> issues = LoadKnownIssues({std::string(kTtnnIssues)}).value();
+  const int64_t listed = std::ranges::count_if(findings, [&](const Finding& finding) {
+    const SuiteState& suite = state.suites[finding.suite];
+    const auto covers = [&](const KnownIssue& issue) {
+      return issue.SpeaksOf({.name = suite.target, .version = suite.target_version}) &&
+             issue.AccountsFor(finding.best.c, finding.best.verdict);
+    };
+    return finding.status == FindingStatus::kNew && std::ranges::any_of(issues, covers);
+  });
+  if (listed == 0) return "";
+  return Cat("The list of TTNN's bugs that comes with tilefuzz has ", listed,
+             " of them; add `--known ", kTtnnIssues, "` to treat those as known\n");
+}
+
+std::string NotesOnOtherReleases(const RunState& state) {
+  std::set<std::string> notes;
+  for (const SuiteState& suite : state.suites) {
+    notes.insert(NoteOnOtherReleases(suite.settings.known,
+                                     {.name = suite.target, .version = suite.target_version}));
+  }
+  return Printable(Join(notes, ""));
 }
 
 }  // namespace
@@ -56,13 +84,26 @@ std::string Indented(std::string_view text) {
 
 std::string DescribeFailure(const Case& c, const Verdict& verdict) {
   const std::string step = c.steps.size() > 1 ? Cat(" in step ", verdict.step) : "";
-  return Indented(Cat(c, c.shapes_only ? "(shapes only)\n" : "", *verdict.property, " broke", step,
-                      ": ", verdict.FullMessage()));
+  return Indented(
+      Cat(DescribeCalls(c), *verdict.property, " broke", step, ": ", verdict.FullMessage()));
 }
 
 std::string DescribeRule(const Explanation& rule) {
   return Indented(
       Cat("rule: ", rule.condition, "\n", DescribeEvidence(rule), "\n", DescribeWorkaround(rule)));
+}
+
+std::string DescribeExplanation(const Explanation& explanation, const Failure& shrunk) {
+  std::string text =
+      Cat("It fails when\n", Indented(explanation.condition), DescribeEvidence(explanation),
+          "\n\nThe smallest case:\n", DescribeFailure(shrunk.c, shrunk.verdict));
+  for (const Explanation::Branch& branch : std::span(explanation.branches).subspan(1)) {
+    text += Cat("\nThe smallest with ", branch.condition, ":\n",
+                Indented(Printable(ToString(branch.shrunk))));
+  }
+  if (!explanation.nearest_pass) return Cat(text, "\nNo nearby case was found that passes.\n");
+  return Cat(text, "\nThe nearest case that passes has ", Printable(explanation.workaround), ":\n",
+             Indented(Printable(ToString(*explanation.nearest_pass))));
 }
 
 std::string DescribeFinding(const RunState& state, const Finding& finding,
@@ -106,20 +147,45 @@ std::string DescribeRun(const RunState& state, std::span<const Finding> findings
   for (const TargetCoverage& coverage : targets) {
     text += DescribeValues(coverage, targets.size() > 1 ? Cat(" on ", coverage.target) : "");
   }
-  if (const std::vector<std::string> ops = OpsNotReached(state); !ops.empty()) {
-    text += Cat("Never reached: ", Join(ops), "\n");
-  }
+  text += DescribeOpsNotReached(state, "\n");
   for (const auto& [kind, errors] : tally.errors) {
     text += Cat(Counted(errors.count, "error"), ", first at case ", errors.first_case, ": ",
                 Printable(errors.message), "\n");
   }
   if (tally.skipped > 0) {
-    text +=
-        Cat(Counted(tally.skipped, "case"),
-            " skipped, of ops whose crashes and hangs took more than their share of the time\n");
+    text += Cat(Counted(tally.skipped, "case"),
+                " skipped, because their ops spent too long in crashes and hangs\n");
   }
   return text +
          Printable(DescribeMisses(state) + DescribeStatuses(findings) + DescribeTargets(state));
+}
+
+std::string DescribeResults(const RunReport& run) {
+  std::string text;
+  bool after_one_liner = false;  // No blank line follows a known or fixed finding.
+  for (const Finding& finding : run.findings) {
+    text += Cat(after_one_liner ? "" : "\n", DescribeFinding(run.state, finding, run.folder));
+    after_one_liner = finding.status != FindingStatus::kNew;
+  }
+  return Cat(text, "\n", DescribeRun(run.state, run.findings), ". The results are in ",
+             Printable(run.folder.string()), "\n", NotesOnOtherReleases(run.state),
+             HintAtTtnnIssues(run.state, run.findings));
+}
+
+std::string DescribeEntries(std::span<const KnownIssue> entries) {
+  std::string text;
+  for (const KnownIssue& entry : entries) {
+    const std::string scope =
+        entry.only.empty()
+            ? Cat("when ", entry.condition.text())
+            : Cat("in ", Counted(std::ssize(entry.only), "case"), " where it occurred");
+    text += Printable(Cat(entry.id, ": ", entry.properties[0], " ", scope, "\n"));
+  }
+  if (std::ranges::all_of(entries, [](const KnownIssue& x) { return x.only.empty(); })) return text;
+  return text +
+         "An entry with `only` has no rule that the run confirmed, so the same bug in other "
+         "cases will be new.\nTo cover those too, write its `condition` yourself, and delete "
+         "`only`.\n";
 }
 
 }  // namespace tilefuzz

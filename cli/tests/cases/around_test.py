@@ -32,7 +32,7 @@ def around(tilefuzz):
     return run
 
 
-def test_the_calls_come_first_and_then_their_neighbours(around):
+def test_the_saved_calls_come_first_and_then_nearby_cases(around):
     cases = around()
     assert [case["source"] for case in cases[:3]] == [f"around {name}: unchanged" for name in CALLS]
     firsts = [case["tensors"]["t0"] for case in cases if case["steps"][0]["op"] == "mean"]
@@ -61,7 +61,7 @@ def test_a_case_depends_on_the_seed_and_not_on_the_count(around):
     assert around("--seed", 2, cases=40)[3:] != around(cases=40)[3:]
 
 
-def test_it_keeps_to_op_where_and_shapes_only(around):
+def test_around_respects_op_where_and_shapes_only(around):
     where = "dtype == float32 && strategy == width && h % 32 == 5"
     for case in around("--op", "linear", "--where", where, "--shapes-only", cases=10):
         x = case["tensors"]["t0"]
@@ -87,12 +87,12 @@ def test_a_large_call_runs_without_values_or_scaled_down(around):
         (["--around", "missing.json"], "tilefuzz: around: missing.json"),
     ],
 )
-def test_asking_for_what_is_not_there_is_bad_usage(tilefuzz, flags, cause):
+def test_filters_or_files_that_give_no_case_are_bad_usage(tilefuzz, flags, cause):
     write_calls(CALLS)
     assert cause in tilefuzz("generate", "--around", "calls.jsonl", *flags, status=2).stderr
 
 
-def test_a_run_is_clean_on_the_model_and_names_the_call_that_a_fault_breaks(tilefuzz):
+def test_a_run_is_clean_on_the_device_model_and_names_the_call_a_fault_breaks(tilefuzz):
     write_calls(CALLS)
     run = ["run", "--around", "calls.jsonl", "--cases", 200, "--jobs", 1, "--json"]
     assert json.loads(tilefuzz(*run).stdout)["outcomes"]["pass"] > 180

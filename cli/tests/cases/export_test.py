@@ -37,7 +37,7 @@ def hostile_case():
     )
 
 
-def test_names_and_messages_stay_text_in_python(tilefuzz):
+def test_names_and_messages_are_escaped_in_python(tilefuzz):
     code = tilefuzz("export", hostile_case(), "--pytest").stdout
     module = ast.parse(code.encode())
     assert "boom()" in code
@@ -48,7 +48,7 @@ def test_names_and_messages_stay_text_in_python(tilefuzz):
     assert "boom" not in {node.id for node in names}
 
 
-def test_names_and_messages_stay_text_in_markdown(tilefuzz):
+def test_names_and_messages_are_escaped_in_markdown(tilefuzz):
     report = tilefuzz("export", hostile_case(), "--markdown").stdout
     assert not re.search("[\x00-\x08\x0b-\x1f\u202e]", report)
     prose = re.sub(r"^(`{3,})\w*\n.*?^ {0,3}\1`*$", "", report, flags=re.DOTALL | re.MULTILINE)
@@ -95,7 +95,7 @@ def test_the_property_that_broke_adds_its_own_check(tilefuzz, broken, line):
     ast.parse(code)
 
 
-def test_a_report_tells_what_was_found(tilefuzz):
+def test_a_bug_report_includes_the_saved_failure(tilefuzz):
     found = {
         "target": "ttnn-dry",
         "version": "0.81.1",
@@ -122,7 +122,7 @@ def test_a_report_finds_the_rule_if_a_target_is_named(tilefuzz):
 
 
 @pytest.mark.parametrize("flags", [[], ["--pytest", "--markdown"]])
-def test_one_form_must_be_named(tilefuzz, flags):
+def test_exactly_one_format_flag_is_required(tilefuzz, flags):
     assert (
         "one of --pytest and --markdown" in tilefuzz("export", one_call(), *flags, status=2).stderr
     )

@@ -1,4 +1,4 @@
-"""Each stated limit: input at it is taken, and input just past it is refused by its number."""
+"""Each stated limit: input at the limit is accepted; input past it gets an error with the limit."""
 
 import json
 from pathlib import Path
@@ -53,7 +53,7 @@ def names(done, limit):
 @pytest.mark.parametrize("what", CASES)
 def test_a_limit_of_a_case(tilefuzz, what):
     limit, make = CASES[what]
-    # No chip holds the largest, and a lack of memory alone is no check.
+    # No chip holds the largest, and running out of memory checks nothing.
     relu = write("small.json", case())
     tilefuzz("replay", write("at.json", make(limit)), relu, "--jobs", 1)
     tilefuzz("show", "at.json")

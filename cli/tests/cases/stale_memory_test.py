@@ -42,19 +42,19 @@ def test_a_case_finds_its_own_stale_memory_and_none_of_the_case_before(tilefuzz)
     assert "1 of 2 cases as expected" in said.stderr
 
 
-def test_it_needs_format_2(tilefuzz):
+def test_stale_memory_needs_format_2(tilefuzz):
     said = tilefuzz("replay", save(format=1, stale_memory=1), status=2).stderr
     assert 'stale_memory: needs "format": 2' in said
 
 
-def test_shrinking_keeps_it_only_where_it_matters(tilefuzz):
+def test_shrinking_keeps_stale_memory_only_where_it_matters(tilefuzz):
     needed = json.loads(tilefuzz("shrink", save(stale_memory="nan"), *leaky()).stdout)
     assert (needed["format"], needed["stale_memory"]) == (2, "nan")
     spare = json.loads(tilefuzz("shrink", save(op="abs", stale_memory="nan"), *leaky()).stdout)
     assert (spare["format"], "stale_memory" in spare) == (1, False)
 
 
-def test_it_is_drawn_only_for_a_target_that_fills_its_memory(tilefuzz):
+def test_stale_memory_is_generated_only_if_the_target_can_fill_memory(tilefuzz):
     def drawn(*flags):
         lines = tilefuzz("generate", "--cases", 200, *flags).stdout.splitlines()
         return sum("stale_memory" in json.loads(line) for line in lines)
@@ -66,12 +66,12 @@ def test_it_is_drawn_only_for_a_target_that_fills_its_memory(tilefuzz):
     assert drawn() == 0
 
 
-def test_a_rule_names_it(tilefuzz):
+def test_a_rule_names_stale_memory(tilefuzz):
     rule = tilefuzz("explain", save(stale_memory=1000), *leaky(), "--json")
     assert "stale_memory" in json.loads(rule.stdout)["condition"]
 
 
-def test_the_corpus_tells_cases_apart_by_it(tilefuzz):
+def test_the_corpus_tells_cases_apart_by_stale_memory(tilefuzz):
     tilefuzz("corpus", "add", save("a.json"), save("b.json", stale_memory=1), "--corpus", "kept")
     assert len(list(Path("kept").rglob("*.json"))) == 2
 

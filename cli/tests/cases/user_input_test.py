@@ -119,7 +119,7 @@ def test_a_plain_target_need_not_store_dtypes(on_plain_target, one):
     assert "values" in result["checked"]
 
 
-def test_a_plain_typecast_must_still_cut(on_plain_target):
+def test_a_plain_typecast_must_still_truncate(on_plain_target):
     one = case({"a": constant(2.5)}, step("typecast", "a", dtype="int32"))
     assert on_plain_target(one, status=1)["property"] == "values"
 
@@ -159,7 +159,7 @@ def test_the_expected_shape_is_checked_on_a_call_that_is_not_judged(tilefuzz):
     assert "expected shape [3], got [2]" in tilefuzz("replay", save(one), status=1).stdout
 
 
-def test_cases_of_one_name_are_dumped_apart(tilefuzz):
+def test_cases_with_the_same_name_are_dumped_to_separate_folders(tilefuzz):
     cases = [relu(constant(value), name="größe") for value in (1, 2)]
     tilefuzz("replay", save(*cases), "--dump", "dump")
     assert np.load("dump/größe/y.npy").tolist() == [1, 1]
@@ -179,7 +179,7 @@ def test_lines_in_a_wide_encoding_get_one_message(tilefuzz, encoding):
 
 
 @pytest.mark.parametrize("document", [relu(constant(1)), [relu(constant(1))] * 3])
-def test_an_indented_document_named_as_lines_gets_one_message(tilefuzz, document):
+def test_indented_json_in_a_jsonl_file_gets_one_message(tilefuzz, document):
     Path("cases.jsonl").write_text(json.dumps(document, indent=2))
     stderr = tilefuzz("replay", "cases.jsonl", status=2).stderr
     assert "cases.jsonl:1: a .jsonl file has a whole case on each line" in stderr
@@ -212,7 +212,7 @@ def test_only_a_device_tensor_is_drawn_in_cells(tilefuzz, buffer, has_cells):
     assert ("3x8*" in picture) == has_cells
 
 
-def test_words_may_be_pasted_as_ttnn_prints_them(tilefuzz):
+def test_names_may_be_pasted_as_ttnn_prints_them(tilefuzz):
     memory = {"buffer": "BufferType::L1", "strategy": "TensorMemoryLayout.WIDTH_SHARDED"}
     memory |= {"grid": [[0, 0, 0, 0]], "shard_shape": [2, 8]}
     x = {"shape": [2, 8], "dtype": "DataType.FLOAT32", "layout": "Layout.ROW_MAJOR"}

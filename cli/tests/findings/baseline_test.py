@@ -29,9 +29,7 @@ def changes(tilefuzz, *flags, status=0):
         ("if x.ndim == 1: raise ValueError('no')", OLD_BUG, "broke", 1),
     ],
 )
-def test_each_change_is_told_and_only_one_for_the_worse_fails(
-    tilefuzz, before, after, change, status
-):
+def test_each_change_is_reported_and_only_regressions_fail(tilefuzz, before, after, change, status):
     flags = target(before, attribute=DOMAIN)
     tilefuzz(*SAVE, *flags)
     assert "Nothing has changed" in tilefuzz("replay", "b.jsonl", *flags).stdout
@@ -93,7 +91,7 @@ def test_the_properties_are_those_of_the_baseline(tilefuzz):
     assert changes(tilefuzz, *target(WRONG)) == set()
 
 
-def test_a_baseline_that_checked_nothing_replaces_none(tilefuzz):
+def test_a_baseline_that_checked_nothing_is_not_written(tilefuzz):
     tilefuzz(*SAVE, *target())
     before = Path("b.jsonl").read_text()
     said = tilefuzz(*SAVE, *target("raise tilefuzz.Unsupported('no')"), status=3).stderr

@@ -1,4 +1,4 @@
-"""One finding a cause: failures of one bug are grouped, and those of two are not."""
+"""One finding per cause: failures of one bug are grouped, and those of two are not."""
 
 import json
 import sys
@@ -117,7 +117,7 @@ def test_siblings_are_grouped_without_shrinking(findings):
     assert sorted(finding["ops"]) == ["std", "var"]
 
 
-def test_merged_shards_have_the_findings_of_an_unbroken_run(findings, tilefuzz):
+def test_merged_run_shards_have_the_findings_of_an_unsplit_run(findings, tilefuzz):
     flags = on_model(["typecast-one-tile-size", "max-pads-with-zero"], 2000)
     for k in range(1, 5):
         findings(*flags, "--shard", f"{k}/4", out=f"shard{k}")

@@ -58,7 +58,7 @@ def test_a_bug_that_data_can_hide_gets_an_approximate_rule(tilefuzz):
     assert found["approximate"]
 
 
-def test_only_a_large_budget_goes_into_what_hides_a_bug(tilefuzz):
+def test_only_a_large_budget_explores_what_hides_a_bug(tilefuzz):
     words = [FAULTS / "mean-divides-by-padded.json", "--inject", "mean-divides-by-padded"]
     brief = explain(tilefuzz, *words, "--budget", 1000)
     assert brief["condition"] == "op == mean && dim_padded"

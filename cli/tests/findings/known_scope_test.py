@@ -36,7 +36,7 @@ def test_an_entry_does_not_hide_another_fault_of_its_op(tilefuzz):
 
 
 @pytest.mark.parametrize("study", [[], ["--no-explain"], ["--no-shrink"]], ids=str)
-def test_with_no_good_rule_an_entry_keeps_to_the_cases_seen(tilefuzz, study):
+def test_with_no_good_rule_an_entry_covers_only_the_cases_seen(tilefuzz, study):
     flags = target(BY_CHANCE, attribute="version = '1.2 on a desk'")
     entries = add(tilefuzz, *flags, *SMALL, *study)
     assert {entry["version"] for entry in entries} == {"1.2"}
@@ -62,7 +62,7 @@ def test_an_entry_matches_a_case_that_shrank_into_another_op(tilefuzz):
     tilefuzz("replay", "first", *fault, *KNOWN)
 
 
-def test_a_run_fails_when_an_entry_takes_in_calls_that_once_passed(tilefuzz):
+def test_a_run_fails_when_an_entry_covers_calls_that_once_passed(tilefuzz):
     flags = [*target("if x.ndim == 3: y = y[None]"), *SMALL]
     [entry] = add(tilefuzz, *flags)
     widened = {"format": 1, "issues": [entry | {"condition": "op == relu"}]}

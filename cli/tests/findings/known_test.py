@@ -49,7 +49,7 @@ def test_a_finding_goes_from_new_to_known_to_fixed(tilefuzz):
     tilefuzz("replay", case, *fault, status=1)
     assert "known as" in tilefuzz("replay", case, *fault, "--known", "known.json").stdout
     assert statuses(tilefuzz, *flags) == [("sum", "fixed")]
-    # Its case says nothing where values are not looked at.
+    # The finding's case proves nothing when values are not checked.
     assert statuses(tilefuzz, *flags, "--properties", "shape") == []
 
 
@@ -79,7 +79,7 @@ def test_a_known_issue_does_not_hide_a_new_one_with_its_message(tilefuzz):
     assert [t["shape"] for t in json.loads(shrunk.read_text())["tensors"].values()] == [[1] * 4]
 
 
-def test_an_entry_speaks_only_of_its_target_version_and_message(tilefuzz):
+def test_an_entry_applies_only_to_its_target_version_and_message(tilefuzz):
     flags = ["--op", "var", "--inject", "variance-divides-by-n", "--no-shrink"]
     version = tilefuzz("--version").stdout.split()[1]
     entry = {"condition": "true", "property": ["shape", "values"]}

@@ -30,7 +30,7 @@ def test_diff_tells_two_bugs_of_one_op_apart(tilefuzz, name, study):
     assert all(part in said for part in ("= relu(", "elements are wrong", "later target: pass"))
 
 
-def test_diff_tells_two_faults_of_the_model_apart(tilefuzz):
+def test_diff_tells_two_injected_faults_apart(tilefuzz):
     for name, fault in {"a": "sum-skips-padding-mask", "b": "reduce-key-on-padded-shape"}.items():
         flags = ["--inject", fault, "--op", "sum", "--cases", 2000, "--max-elements", 2048]
         tilefuzz("run", *flags, "--no-explain", "--out", name, status=1)
@@ -53,7 +53,7 @@ def test_two_bugs_that_two_suites_meet_are_two_findings(tilefuzz):
     assert len(summary("r")["findings"]) == 2
 
 
-def test_studying_a_finding_does_not_change_its_id(tilefuzz):
+def test_triage_does_not_change_a_findings_id(tilefuzz):
     flags = [
         "--inject",
         "unary-counts-whole-tiles",
@@ -90,7 +90,7 @@ def test_what_varies_in_a_message_does_not_split_a_bug(tilefuzz, varying):
 
 
 @pytest.mark.parametrize("line", [FLAKY, LATE, VERY_LATE], ids=["flaky", "late", "very late"])
-def test_a_finding_that_does_not_always_show_is_not_fixed_by_one_pass(tilefuzz, line):
+def test_a_flaky_finding_is_not_fixed_by_one_pass(tilefuzz, line):
     flags = [*target(line), "--max-elements", 64, "--where", "!integer && !has(out.dtype)"]
     tilefuzz("run", *flags, "--cases", 300, "--out", "mon", status=1)
     tilefuzz("known", "add", "mon")

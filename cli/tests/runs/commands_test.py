@@ -103,7 +103,7 @@ def test_a_jsonl_file_may_have_a_bom_crlf_blank_lines_and_comments(tilefuzz):
         ({"padded_shape": [32, 64]}, 1),
     ],
 )
-def test_replay_holds_a_case_to_its_expectation(tilefuzz, expect, status):
+def test_replay_checks_a_case_against_its_expectation(tilefuzz, expect, status):
     [result] = lines_of(
         tilefuzz("replay", save("a.json", case(expect=expect)), "--json", status=status)
     )

@@ -26,7 +26,7 @@ def test_rightly_refused_calls_do_not_make_a_run_of_errors_green(tilefuzz):
     assert summary("r")["outcomes"]["refused"] > 0
 
 
-def test_an_op_that_only_errs_is_not_green_unless_a_known_issue_says_why(tilefuzz):
+def test_an_op_with_only_errors_is_not_green_without_a_known_issue(tilefuzz):
     flags = [*target(f"if op == 'neg': {UNSUPPORTED}", ops=["relu", "neg"]), *SMALL]
     assert "neg was never checked" in inconclusive(tilefuzz, *flags)
     entry = {"id": "no-neg", "condition": "op == neg", "outcome": "error", "message": "no kernel"}
@@ -53,7 +53,7 @@ def test_a_named_op_must_be_reached_and_others_are_listed(tilefuzz):
     assert "neg was asked for" in said
 
 
-def test_only_invalid_calls_will_do_if_they_were_asked_for(tilefuzz):
+def test_invalid_calls_alone_are_enough_if_they_were_asked_for(tilefuzz):
     tilefuzz("run", "--cases", 30, "--op", "matmul", "--where", "!valid")
     tilefuzz("run", "--cases", 100, "--op", "matmul", "--properties", "refuses_invalid")
 
@@ -64,7 +64,7 @@ def test_a_wrong_shape_is_not_right_values(tilefuzz):
 
 
 @pytest.mark.parametrize("method", ["upload", "call", "download"])
-def test_a_false_lack_of_memory_is_a_finding(tilefuzz, method):
+def test_a_false_out_of_memory_error_is_a_finding(tilefuzz, method):
     flags = target()
     with Path("t.py").open("a") as file:
         file.write(f"\n    def {method}(self, *_): raise MemoryError('cannot allocate')\n")
@@ -98,13 +98,13 @@ def test_a_suite_with_no_case_is_not_green(tilefuzz, empty, flags):
     assert "empty: no case was really checked" in inconclusive(tilefuzz, sweep, *flags)
 
 
-def test_a_shard_may_get_none_of_a_small_corpus(tilefuzz):
+def test_a_run_shard_may_get_none_of_a_small_corpus(tilefuzz):
     suites = [{"corpus": save("c.json", case())}, {"ops": "relu", "cases": 20}]
     tilefuzz("run", save("s.json", {"format": 1, "suites": suites}), "--shard", "2/2")
 
 
 @pytest.mark.parametrize("cases", [50, 80], ids=["finished", "made longer"])
-def test_a_run_does_not_go_on_with_a_library_that_has_changed(tilefuzz, cases):
+def test_a_run_does_not_resume_with_a_library_that_has_changed(tilefuzz, cases):
     flags = [*target("import lib; y = lib.relu(x)"), "--out", "r", "--resume"]
     Path("lib.py").write_text("def relu(x): return x.clip(min=0)")
     tilefuzz("run", *flags, "--cases", 50)
@@ -113,7 +113,7 @@ def test_a_run_does_not_go_on_with_a_library_that_has_changed(tilefuzz, cases):
     assert "target has changed" in tilefuzz("run", *flags, "--cases", cases, status=2).stderr
 
 
-def test_a_finished_run_is_held_to_the_targets_version(tilefuzz, monkeypatch):
+def test_resuming_a_finished_run_checks_the_targets_version(tilefuzz, monkeypatch):
     flags = [*target(attribute="version = os.environ['V']"), *SMALL, "--out", "r", "--resume"]
     monkeypatch.setenv("V", "1")
     tilefuzz("run", *flags)

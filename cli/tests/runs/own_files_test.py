@@ -97,7 +97,7 @@ def test_a_dump_replaces_only_a_dump(tilefuzz):
     assert np.load("d/a/y.npy").tolist() == [0, 1, 2]
 
 
-def test_standard_output_may_be_named_and_is_added_to(binary):
+def test_stdout_may_be_named_as_the_output_and_is_appended_to(binary):
     with Path(save("log", "first")).open("a") as log:
         export = [binary, "export", save("a.json", case()), "--pytest", "-o", "/dev/stdout"]
         subprocess.run(export, stdout=log, check=True)
@@ -127,7 +127,7 @@ def ids_in(path):
 
 
 @pytest.mark.usefixtures("two_runs")
-def test_known_add_through_a_link_is_whole_or_not_at_all_and_keeps_the_mode(binary, tilefuzz):
+def test_known_add_through_a_symlink_is_atomic_and_keeps_the_mode(binary, tilefuzz):
     def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024))
@@ -150,7 +150,7 @@ def at_once(*commands):
 
 
 @pytest.mark.usefixtures("two_runs")
-def test_commands_that_add_at_once_lose_nothing(binary):
+def test_concurrent_adds_lose_nothing(binary):
     for width in range(1, 5):
         save(f"{width}.json", case([width], name="same"))
     for round_ in range(30):

@@ -33,12 +33,12 @@ def matmul(k):
 
 
 @pytest.mark.parametrize("k", [32, 128, 1024, 16384])
-def test_ttnns_precision_takes_a_small_error_but_not_zeros(tilefuzz, k):
+def test_ttnns_precision_accepts_a_small_error_but_not_zeros(tilefuzz, k):
     tilefuzz("replay", matmul(k), *target(factor=1.005))
     assert "values broke" in tilefuzz("replay", matmul(k), *target(factor=0), status=1).stdout
 
 
-def test_the_default_precision_does_not_take_that_error(tilefuzz):
+def test_the_default_precision_rejects_a_small_error(tilefuzz):
     tilefuzz("replay", matmul(128), *target("tilefuzz.Precision()"))
     tilefuzz("replay", matmul(128), *target("tilefuzz.Precision()", factor=1.02), status=1)
 
@@ -59,7 +59,7 @@ def override(**row):
     [
         ('"TTNN"', 'must be "ttnn" or a tilefuzz.Precision', 3),
         (override(ops=["tanh"], products=1), "products", 3),
-        # As for a domain that names no op or cannot be parsed.
+        # As for a `domain` that names no op or cannot be parsed.
         (override(ops=["matmull"]), 'Did you mean "matmul"', 2),
         (override(ops=["tanh"], when="w >"), "overrides[0].when", 2),
     ],

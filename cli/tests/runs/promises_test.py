@@ -146,7 +146,7 @@ class Session:
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_green_is_true_and_the_users_files_stay(binary, seed, monkeypatch):
+def test_status_0_is_never_wrong_and_the_users_files_survive(binary, seed, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     session = Session(binary, seed)
     steps = [session.run, session.resume, session.known_then_change, session.baseline_then_change]

@@ -48,7 +48,7 @@ def findings(folder):
 
 
 def without_times(path):
-    """The state holds them rounded."""
+    """The saved state rounds these."""
     return re.sub(r'time="[\d.]+"|[\d.]+ s\b|[\d.,]+/s', "", Path(path).read_text())
 
 
@@ -186,7 +186,7 @@ def assert_stays_text(folder):
     assert not re.search(r"<|(?<!\\)[\[\]`]|[\x00-\x08\x1b]", outside_code(markdown))
 
 
-def test_a_targets_words_stay_text(binary):
+def test_a_targets_messages_are_escaped(binary):
     target = write_target(
         f"    version = {HOSTILE!r}\n"
         f"    def call(self, s, x): raise ValueError({HOSTILE!r} + '\\n```\\n# \\udcff\\uffff')\n"
@@ -197,7 +197,7 @@ def test_a_targets_words_stay_text(binary):
     assert_stays_text(folder)
 
 
-def test_the_names_in_a_case_stay_text(tilefuzz):
+def test_the_names_in_a_case_are_escaped(tilefuzz):
     steps = [{"op": "mean", "inputs": [HOSTILE], "output": HOSTILE + "y"}]
     save_sweep_of({"name": HOSTILE, "tensors": {HOSTILE: {"shape": [3]}}, "steps": steps})
     tilefuzz("run", "sweep.json", *FAULT, "--out", "r", status=1)

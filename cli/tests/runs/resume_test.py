@@ -65,7 +65,7 @@ def test_a_full_disk_loses_nothing(binary, tilefuzz, unbroken):
     assert results("run") == unbroken
 
 
-def test_merged_shards_are_the_unbroken_run(tilefuzz, unbroken):
+def test_merged_run_shards_equal_the_unsplit_run(tilefuzz, unbroken):
     for k in range(1, 5):
         tilefuzz("run", *FLAGS, "--shard", f"{k}/4", "--out", k, status=1)
     tilefuzz("merge", 3, 1, "--out", "half", status=2)
@@ -126,7 +126,7 @@ def test_merge_names_missing_shards_and_counts_none_twice(tilefuzz):
     assert "not the folder of a run" in tilefuzz("merge", ".", "--out", "c", status=2).stderr
 
 
-def test_a_shard_draws_its_share_of_the_cases(tilefuzz):
+def test_a_run_shard_generates_its_share_of_the_cases(tilefuzz):
     whole = tilefuzz("generate", "--cases", 20).stdout.splitlines()
     assert tilefuzz("generate", "--cases", 20, "--shard", "3/8").stdout.splitlines() == whole[2::8]
     for shard in ["0/4", "5/4", "3", "a/b"]:

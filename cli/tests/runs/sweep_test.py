@@ -52,7 +52,7 @@ def test_one_bug_in_two_suites_is_one_finding(tilefuzz):
     assert [finding["count"] for finding in summary["findings"]] == [summary["outcomes"]["fail"]]
 
 
-def test_a_target_that_does_not_start_spares_the_other_suites(tilefuzz):
+def test_a_target_that_does_not_start_does_not_stop_other_suites(tilefuzz):
     write("in/broken.py", "no target here")
     suites = [{"name": "mine", "target": "broken.py"}, {"name": "model"}]
     done = tilefuzz(

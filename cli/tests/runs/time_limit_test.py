@@ -23,7 +23,7 @@ def timed(tilefuzz, *words, status):
     return done
 
 
-def test_studying_ends_in_time_with_the_worst_first_and_can_be_finished(tilefuzz):
+def test_triage_ends_in_time_with_the_worst_first_and_can_be_finished(tilefuzz):
     line = f"time.sleep(DELAY)\n        if op == 'neg': raise ValueError('no')\n        {WRONG}"
     flags = target(line.replace("DELAY", "0.5"), ops=["neg", "relu"])
     said = timed(tilefuzz, "run", *flags, "--where", "elements > 999", "--out", "r", status=1)

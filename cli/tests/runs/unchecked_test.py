@@ -1,4 +1,4 @@
-"""What was not checked is not counted as passed: unmet expectations, and values not judged."""
+"""What was not checked is not counted as passed: unmet expectations, and values not checked."""
 
 import json
 import sys
@@ -44,7 +44,7 @@ IN_L1["tensors"]["x"].update(shape=[1 << 20, 12], memory={"buffer": "l1"})
 
 
 def save(*cases):
-    """Returns the words that replay the cases, and those that run them as a suite."""
+    """Returns the arguments that replay the cases, and those that run them as a suite."""
     Path("cases.jsonl").write_text("".join(json.dumps(c) + "\n" for c in cases))
     Path("sweep.json").write_text('{"format": 2, "corpus": "cases.jsonl"}')
     return ["replay", "cases.jsonl", *FLAGS], ["run", "sweep.json", "--out", "run", *FLAGS]
@@ -55,7 +55,7 @@ def save(*cases):
     [
         (case(11), 1, "expected pass, got refused", "1 refused, though expected to pass"),
         (IN_L1, 1, "expected pass, got out_of_memory", "1 out of memory, though expected"),
-        (case(op="exp"), 3, "the target lacks an op", "1 with an op that it lacks"),
+        (case(op="exp"), 3, "the target lacks an op", "1 with an op that the target lacks"),
     ],
 )
 def test_a_case_that_expects_to_pass_must_pass(tilefuzz, unmet, status, reason, remark):
@@ -83,10 +83,10 @@ def test_op_leaves_out_the_cases_of_other_ops(tilefuzz):
     assert "Did you mean" in tilefuzz(*replay, "--op", "rellu", status=2).stderr
 
 
-def test_only_cases_with_nothing_judged_check_nothing(tilefuzz):
+def test_passes_with_no_element_checked_are_inconclusive(tilefuzz):
     replay, run = save(case(value="inf"))
     done = tilefuzz(*replay, status=3)
-    assert "relu: 8 of 8 elements not judged" in done.stdout
+    assert "relu: 8 of 8 elements not checked" in done.stdout
     assert "no value was checked" in done.stderr
     [compared] = json.loads(tilefuzz(*replay, "--json", status=3).stdout)["compared"]
     assert compared == {"step": 0, "op": "relu", "elements": 8, "undetermined": 8}
@@ -105,7 +105,7 @@ def test_values_are_counted_by_op_with_what_stopped_it(tilefuzz):
     chain["steps"].append({"op": "neg", "inputs": ["y"], "output": "z"})
     _, run = save(chain, case(6, value="inf"), case(op="neg"), *[case(11, op="abs")] * 2)
     said = tilefuzz(*run, status=3).stdout
-    assert "Elements not judged: relu 75.0%" in said
+    assert "Elements not checked: relu 75.0%" in said
     assert "    neg: error: Unsupported: the simulator has no neg (2 calls)" in said
     assert "    abs: refused: ValueError: too wide (2 calls)" in said
     ops = json.loads(Path("run/summary.json").read_text())["values_by_op"]

@@ -1,0 +1,89 @@
+#include "reports/terminal/listing.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "device_model/fault_catalogue.h"
+#include "features/features.h"
+#include "properties/verdict.h"
+
+namespace tilefuzz {
+namespace {
+
+Json OpRows() {
+  Json rows;
+  for (const OpSpec& op : AllOps()) {
+    Json row = {{"name", op.name},
+                {"summary", op.summary},
+                {"family", op.family},
+                {"inputs", Json::array()},
+                {"args", Json::array()}};
+    for (const InputSpec& input : op.inputs) row["inputs"].push_back(input.name);
+    for (const ArgSpec& arg : op.args) row["args"].push_back(arg.name);
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+Json FaultRows() {
+  Json rows;
+  for (const FaultEntry& fault : kFaultCatalogue) {
+    rows.push_back(
+        {{"name", fault.name}, {"summary", fault.mistake}, {"class", NameOf(fault.fault_class)}});
+  }
+  return rows;
+}
+
+Json ChipRows() {
+  Json rows;
+  std::vector<Chip> chips(BuiltInChips().begin(), BuiltInChips().end());
+  chips.push_back(LoadChip("blackhole_p150_13x10").value());  // With older firmware.
+  for (const Chip& chip : chips) {
+    rows.push_back(
+        {{"name", chip.name},
+         {"summary",
+          Cat(chip.columns, "x", chip.rows, " cores with ", WithCommas(chip.l1.usable_bytes()),
+              " usable bytes of L1 each, and ", chip.dram.banks, " DRAM banks")},
+         {"grid", {chip.columns, chip.rows}}});
+  }
+  return rows;
+}
+
+Json PropertyRows() {
+  Json rows;
+  for (const std::string_view name : EnumNames(Property())) {
+    rows.push_back({{"name", name}, {"summary", SummaryOf(*FromName<Property>(name))}});
+  }
+  return rows;
+}
+
+Json FeatureRows() {
+  Json rows;
+  for (const FeatureEntry& feature : ListFeatures()) {
+    rows.push_back({{"name", feature.name}, {"summary", feature.summary}});
+  }
+  return rows;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json) {
+  constexpr std::array<std::string_view, 5> kTopics = {"ops", "faults", "chips", "properties",
+                                                       "features"};
+  constexpr std::array kRows = {OpRows, FaultRows, ChipRows, PropertyRows, FeatureRows};
+  const auto found = std::ranges::find(kTopics, topic);
+  if (found == kTopics.end()) return Invalid("list: ", NotOneOf(topic, kTopics));
+  const Json rows = kRows[found - kTopics.begin()]();
+  if (as_json) return ToJsonDocument(rows);
+  size_t width = 0;
+  for (const Json& row : rows) width = std::max(width, row["name"].get<std::string>().size());
+  std::string text;
+  for (const Json& row : rows) {
+    std::string name = row["name"];
+    name.resize(width + 2, ' ');
+    text += Cat(name, row["summary"].get<std::string>(), "\n");
+  }
+  return text;
+}
+
+}  // namespace tilefuzz
