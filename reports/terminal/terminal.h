@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "corpus/known/known.h"
 #include "reports/run_report.h"
 
 namespace tilefuzz {
