@@ -81,7 +81,7 @@ def test_no_known_issue_excuses_a_case_that_passed(tilefuzz):
 
 def test_a_baseline_is_not_compared_with_less_than_it_checked(tilefuzz):
     tilefuzz(*SAVE, *target())
-    assert "say with --target" in tilefuzz("replay", "b.jsonl", status=2).stderr
+    assert "give --target" in tilefuzz("replay", "b.jsonl", status=2).stderr
     no_values = target(attribute="computes_values = False")
     assert changes(tilefuzz, *no_values, status=3) == {"not_checked"}
 

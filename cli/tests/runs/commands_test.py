@@ -201,7 +201,7 @@ def test_list(tilefuzz, topic, name):
         (["diff", "a", "--taget", "torch", "b"], 'Did you mean "--target"'),
         (["score", "--sead", "1"], 'Did you mean "--seed"'),
         (["known", "ad"], 'Did you mean "add"'),
-        (["known", "add", "run", "--known", "ttnn"], "name one of your own"),
+        (["known", "add", "run", "--known", "ttnn"], "name your own file"),
         (
             ["replay", "x.json", "--known", "lost.json", "--target", "ttnn-sim"],
             "lost.json: No such",

@@ -86,7 +86,9 @@ def test_an_output_replaces_only_an_earlier_one(tilefuzz, name, command):
 
 def test_shrink_does_not_replace_its_own_input(tilefuzz):
     tilefuzz("shrink", save("a.json", FAILING), *FAULT, "-o", "b.json")
-    assert "is what this" in tilefuzz("shrink", "b.json", *FAULT, "-o", "./b.json", status=2).stderr
+    assert (
+        "is an input of" in tilefuzz("shrink", "b.json", *FAULT, "-o", "./b.json", status=2).stderr
+    )
 
 
 def test_a_dump_replaces_only_a_dump(tilefuzz):

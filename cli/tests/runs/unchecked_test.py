@@ -97,7 +97,9 @@ def test_passes_with_no_element_checked_are_inconclusive(tilefuzz):
     tilefuzz(*replay, "--shapes-only")
     tilefuzz(*replay, "--properties", "shape")
     tilefuzz(*save(case(width=0))[0])
-    assert "1 passed with no element judged" in tilefuzz(*save(case(value="inf"), case())[0]).stderr
+    assert (
+        "1 passed with no element checked" in tilefuzz(*save(case(value="inf"), case())[0]).stderr
+    )
 
 
 def test_values_are_counted_by_op_with_what_stopped_it(tilefuzz):
