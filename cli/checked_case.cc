@@ -42,12 +42,12 @@ absl::StatusOr<CheckedCase> CheckedCase::Start(CaseOnChip given, const Options& 
   return checked;
 }
 
-Lab CheckedCase::LabUntil(std::function<bool()> stop) const {
+TriageContext CheckedCase::ContextUntil(std::function<bool()> stop) const {
   return {pool_->first(), check_, std::move(stop)};
 }
 
 absl::StatusOr<GeneratorSettings> CheckedCase::GeneratorSettingsFor(const Options& options) const {
-  ASSIGN_OR_RETURN(GeneratorSettings wanted, WantedCases(options));
+  ASSIGN_OR_RETURN(GeneratorSettings wanted, GeneratorSettingsFromFlags(options));
   wanted.chip = *chip_;
   wanted.chip_reference = failure_.c.chip;
   ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(wanted), *pool_));

@@ -30,7 +30,7 @@ class CheckedCase {
   const Failure& failure() const { return failure_; }  // The case may also have passed.
   const TargetInfo& target() const { return pool_->info(); }
 
-  Lab LabUntil(std::function<bool()> stop) const;
+  TriageContext ContextUntil(std::function<bool()> stop) const;
   // For generating new cases on the same chip and target.
   absl::StatusOr<GeneratorSettings> GeneratorSettingsFor(const Options& options) const;
   // Prints that the case does not fail, so there is nothing to `verb`.

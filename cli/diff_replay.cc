@@ -17,7 +17,7 @@ class TargetsOfRun {
   // The flags in `options` override the run's saved settings.
   TargetsOfRun(const RunState& run, Options options) : run_(run), options_(std::move(options)) {}
 
-  std::optional<Lab> LabFor(size_t suite, const Case& c) {
+  std::optional<TriageContext> ContextFor(size_t suite, const Case& c) {
     const SuiteState& state = run_.suites[suite];
     const std::string flags = FlagsOf(state.settings.target);
     if (!pools_.contains(flags)) pools_[flags] = Start(state);
@@ -25,7 +25,7 @@ class TargetsOfRun {
     const std::string& name = state.settings.chip.empty() ? c.chip : state.settings.chip;
     const absl::StatusOr<Chip>& chip = chips_.try_emplace(name, LoadChip(name)).first->second;
     if (pool == nullptr || !chip.ok()) return std::nullopt;
-    return Lab{pool->first(), {&*chip, pool->domain()}};
+    return TriageContext{pool->first(), {&*chip, pool->domain()}};
   }
 
  private:
@@ -78,10 +78,10 @@ RunDiff DiffWithReplay(const RunState& earlier, const RunState& later, const Opt
     const bool is_replaced = std::ranges::any_of(later.suites, [&](const SuiteState& other) {
       return LookLikeSameTarget(earlier.suites[suite], other);
     });
-    return options.no_replay || is_replaced ? std::nullopt : earlier_targets.LabFor(suite, c);
+    return options.no_replay || is_replaced ? std::nullopt : earlier_targets.ContextFor(suite, c);
   };
   const auto on_later = [&](size_t suite, const Case& c) {
-    return options.no_replay ? std::nullopt : later_targets.LabFor(suite, c);
+    return options.no_replay ? std::nullopt : later_targets.ContextFor(suite, c);
   };
   return DiffRuns({earlier, on_earlier}, {later, on_later});
 }

@@ -25,7 +25,7 @@ absl::StatusOr<RunPlan> PlanResumedRun(Sweep sweep, Shard shard, const Options& 
   if (sweep.seed_source) sweep.seed = saved.seed;
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(std::move(sweep), shard));
   plan.was_finished = saved.finished();
-  if (const absl::Status same = Continue(saved, plan.state); !same.ok()) {
+  if (const absl::Status same = PrepareResume(saved, plan.state); !same.ok()) {
     return Invalid("the run in ", options.output, " cannot be resumed: ", MessageOf(same),
                    takes_saved ? "" : ". With only --resume and --out, it keeps its own settings");
   }

@@ -7,7 +7,7 @@
 #include "reports/junit.h"
 #include "reports/run_markdown.h"
 #include "reports/terminal/terminal.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 #include "sweeps/state/summary.h"
 
 namespace tilefuzz::cli {
@@ -32,14 +32,14 @@ absl::Status Save(const RunState& state, RunFolder& folder) {
 ExitStatus SaveAndPrint(const RunState& state, RunFolder& folder, const Options& options,
                         const std::string& doubt) {
   RunState shown = state;
-  if (!doubt.empty()) shown.suites[0].trouble = doubt;
+  if (!doubt.empty()) shown.suites[0].stop_reason = doubt;
   const std::vector<Finding> findings = FindingsOf(shown);
   absl::Status saved = folder.SaveState(state);
   if (saved.ok()) saved = SaveResults(shown, findings, folder);
   if (options.json) std::cout << ToJsonDocument(SummaryOf(shown, findings));
   (options.json ? std::cerr : std::cout) << DescribeResults({shown, findings, folder.path()});
   std::cout.flush();
-  ExitStatus status = PrintInconclusive(DoubtsOf(shown));
+  ExitStatus status = PrintInconclusive(InconclusiveReasons(shown));
   if (FailsTheGate(state)) status = ExitStatus::kFinding;
   return saved.ok() ? status : PrintError(saved);
 }

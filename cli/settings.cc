@@ -69,7 +69,7 @@ absl::StatusOr<RunSettings> RunSettingsFromFlags(const Options& options) {
   return RunSettings{std::move(sweep), *shard};
 }
 
-absl::StatusOr<GeneratorSettings> WantedCases(const Options& options) {
+absl::StatusOr<GeneratorSettings> GeneratorSettingsFromFlags(const Options& options) {
   ASSIGN_OR_RETURN(SuiteInputs inputs, LoadInputs(SuiteFromFlags(options)));
   return std::move(inputs.drawing);
 }

@@ -19,7 +19,7 @@ struct RunSettings {
 absl::StatusOr<RunSettings> RunSettingsFromFlags(const Options& options);
 
 // For the commands that take no sweep.
-absl::StatusOr<GeneratorSettings> WantedCases(const Options& options);
+absl::StatusOr<GeneratorSettings> GeneratorSettingsFromFlags(const Options& options);
 absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const Options& options, int jobs);
 
 }  // namespace tilefuzz::cli

@@ -99,6 +99,8 @@ bool HasExtension(std::string_view path, std::string_view extension) {
   return absl::AsciiStrToLower(std::string(path)).ends_with(extension);
 }
 
-bool IsDraft(const std::filesystem::path& path) { return path.extension() == kTemporaryExtension; }
+bool IsTemporaryFile(const std::filesystem::path& path) {
+  return path.extension() == kTemporaryExtension;
+}
 
 }  // namespace tilefuzz

@@ -38,7 +38,7 @@ bool IsStream(const std::filesystem::path& path);
 bool HasExtension(std::string_view path, std::string_view extension);
 
 // Whether this is a temporary file of WriteFile, which a killed process leaves behind.
-bool IsDraft(const std::filesystem::path& path);
+bool IsTemporaryFile(const std::filesystem::path& path);
 
 // The error for the system call on `path` that has just failed.
 absl::Status FileError(const std::filesystem::path& path);

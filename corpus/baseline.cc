@@ -114,7 +114,7 @@ BaselineChange ChangeSince(const Behaviour& before, const Verdict& verdict, bool
   }
   if (before.outcome == Outcome::kPass || now.step < before.step)
     return BaselineChange::kNowRefused;
-  if (before.property && verdict.really_checked()) return BaselineChange::kFixed;
+  if (before.property && verdict.checked_an_op()) return BaselineChange::kFixed;
   return now.outcome == before.outcome ? BaselineChange::kNone : BaselineChange::kEndsOtherwise;
 }
 

@@ -1,4 +1,4 @@
-// A baseline: cases, each with what it did on one target. docs/gate.md describes the file.
+// A baseline: cases, each with what it did on one target. docs/ci.md describes the file.
 #pragma once
 
 #include <array>

@@ -47,10 +47,10 @@ void Merge(RunState state) {
 void Compare(const RunState& state) {
   RunState clean = state;
   for (SuiteState& suite : clean.suites) suite.symptoms.clear();
-  const auto no_replay = [](size_t, const Case&) { return std::optional<Lab>(); };
+  const auto no_replay = [](size_t, const Case&) { return std::optional<TriageContext>(); };
   DiffRuns({state, no_replay}, {clean, no_replay});
   DiffRuns({state, no_replay}, {state, no_replay});
-  Continue(clean, state).IgnoreError();
+  PrepareResume(clean, state).IgnoreError();
 }
 
 RunState RunWithFault() {

@@ -129,7 +129,7 @@ bool FuzzKnownIssues(std::string_view text) {
   const auto issues = ParseKnownIssues(text, ScratchFolder());
   if (!issues.ok()) return false;
   for (const KnownIssue& issue : *issues) {
-    issue.SpeaksOf({.name = "ttnn", .version = "0.81.1"});
+    issue.AppliesTo({.name = "ttnn", .version = "0.81.1"});
     const Case& c = issue.c ? *issue.c : SampleCases()[0];
     Verdict verdict = {.outcome = Outcome::kError, .message = issue.message};
     if (!issue.properties.empty()) {

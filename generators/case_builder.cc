@@ -156,15 +156,15 @@ bool CaseBuilder::AddChainedCall(const OpSpec& op) {
   const DType dtype = call.input(0).dtype;
   if (!DTypeFits(op.input(0).dtypes, dtype, dtype) || !Complete(op, call)) return false;
   DrawRequest(op, call);
-  const bool needs_its_data = op.input(0).needs_its_data;
+  const bool requires_default_data = op.input(0).requires_default_data;
   const auto only_moves = [](const TracedStep& step) {
-    return step.op->exact && !step.op->input(0).needs_its_data;
+    return step.op->exact && !step.op->input(0).requires_default_data;
   };
-  if (needs_its_data && !std::ranges::all_of(traced_, only_moves)) return false;
+  if (requires_default_data && !std::ranges::all_of(traced_, only_moves)) return false;
   const size_t sources = case_.tensors.size();
   if (!Append(op, call, case_.steps.back().output)) return false;
   // Indices that earlier steps only move about can be put in range at their source.
-  for (size_t i = 0; i < sources && needs_its_data; ++i) {
+  for (size_t i = 0; i < sources && requires_default_data; ++i) {
     case_.tensors[i].data = DefaultData(op, traced_.back().call, 0);
   }
   return true;

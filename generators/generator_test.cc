@@ -145,7 +145,7 @@ TEST(CaseStream, KeepsTheGeneratorsMixOfCases) {
   }
 }
 
-// Also fails if reachable_pairs.json is far out of date; docs/coverage.md says how to renew it.
+// Also fails if reachable_pairs.json is far out of date; docs/adding-an-op.md says how to renew it.
 TEST(CaseStream, ReachesMostPairsInAThirdOfTheCases) {
   const Generator generator = Generator::Make({}).value();
   const int64_t steered = CasesToReach(CaseStream(generator, 1, /*steers=*/true), 95, 20'000);

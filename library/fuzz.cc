@@ -7,7 +7,7 @@
 #include "reports/terminal/terminal.h"
 #include "reports/wording.h"
 #include "sweeps/runner.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 #include "triage/shrink/shrink.h"
 
 // As a subproject we inherit the flags of the project around us.
@@ -40,7 +40,7 @@ std::string Describe(const tilefuzz::Finding& finding, const std::string& json) 
 Result ResultOf(const tilefuzz::RunState& run) {
   const tilefuzz::Tally tally = run.Total();
   const std::vector<tilefuzz::Finding> findings = FindingsOf(run);
-  const std::vector<std::string> doubts = DoubtsOf(run);
+  const std::vector<std::string> doubts = InconclusiveReasons(run);
   Result result = {
       .ok = !FailsTheGate(run) && doubts.empty() && tally.count(tilefuzz::Outcome::kError) == 0,
       .cases = tally.cases};

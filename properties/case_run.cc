@@ -76,7 +76,7 @@ CallValidity CaseRun::ValidityOfBadPlacement(const absl::Status& status) {
 
 bool CaseRun::IndicesAreInside(const TracedStep& traced, const Step& step) const {
   const InputSpec& role = traced.op->input(0);
-  if (!role.needs_its_data) return true;
+  if (!role.requires_default_data) return true;
   const HeldTensor& indices = *FindHeld(transcript_, step.inputs[0]);
   // In a shapes-only case a worker is given zeros, but may compute anything from them.
   if (!has_values_) {

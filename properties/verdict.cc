@@ -35,7 +35,7 @@ void Verdict::CountCompared(int64_t elements, int64_t undetermined) {
   undetermined_elements += undetermined;
 }
 
-bool Verdict::really_checked() const {
+bool Verdict::checked_an_op() const {
   if (outcome == Outcome::kRefused) return checked.Has(Property::kRefusesInvalid);
   return (outcome == Outcome::kPass || failed()) && !checked.empty();
 }

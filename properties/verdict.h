@@ -107,7 +107,7 @@ struct Verdict {
     return outcome == Outcome::kPass && judged_elements > 0 && !judged_values();
   }
   // Whether it says anything about the target's ops.
-  bool really_checked() const;
+  bool checked_an_op() const;
   std::string FullMessage() const;
 };
 

@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "reports/legible.h"
 #include "reports/wording.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
 namespace {
@@ -90,8 +90,8 @@ void AddFinding(Node suite, const RunReport& run, const Finding& finding) {
 }
 
 // A saved case that broke a property is a finding's failure, and must not count a second time.
-void AddMisses(Node suite, std::span<const Miss> misses) {
-  for (const Miss& miss : misses) {
+void AddMisses(Node suite, std::span<const UnexpectedCase> misses) {
+  for (const UnexpectedCase& miss : misses) {
     if (miss.outcome == Outcome::kFail) continue;
     AddProblem(AddCase(suite, "saved", Clipped(miss.name, kMaxLineBytes)),
                miss.was_checked() ? "failure" : "error", "expectation",
@@ -101,7 +101,7 @@ void AddMisses(Node suite, std::span<const Miss> misses) {
 
 std::string OutputOf(const SuiteState& suite) {
   std::string text = DescribeCounts(suite.tally);
-  for (const Miss& miss : suite.misses)
+  for (const UnexpectedCase& miss : suite.misses)
     text += Cat("\n", Clipped(DescribeMiss(miss), kMaxBlockBytes));
   return text;
 }
@@ -111,7 +111,7 @@ void AddOpsWithoutFailures(Node suite, const Tally& tally) {
   for (const std::string_view op : OpNames()) {
     const Coverage::Counts counts = tally.coverage.CountsOf(op);
     const OpEvidence evidence = tally.evidence.Of(std::string(op));
-    if (evidence.calls == 0 || CountOf(counts, Fate::kFailed) > 0) continue;
+    if (evidence.calls == 0 || CountOf(counts, CallResult::kFailed) > 0) continue;
     const Node test = AddCase(suite, op, op);
     if (evidence.valid == 0) {
       AddProblem(test, "skipped", "",
@@ -137,7 +137,7 @@ void AddProperties(Node suite, const RunState& state, const SuiteState& suite_st
 void AddCompletion(Node suite, const RunState& state) {
   const Node test = AddCase(suite, "run", "completes");
   const std::vector<std::string> cautions = WarningsOf(state);
-  if (const std::vector<std::string> doubts = DoubtsOf(state); !doubts.empty()) {
+  if (const std::vector<std::string> doubts = InconclusiveReasons(state); !doubts.empty()) {
     AddProblem(test, "error", "inconclusive", Clipped(Join(doubts, "; "), kMaxBlockBytes));
   }
   if (!cautions.empty()) AddText(test, "system-err", Join(cautions, "\n"));

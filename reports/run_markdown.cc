@@ -58,7 +58,8 @@ std::string FindingsTable(const RunReport& run) {
 std::string MissesTable(const RunState& state) {
   Rows rows = {{"Saved case", "Not as expected"}};
   for (const SuiteState& suite : state.suites) {
-    for (const Miss& miss : suite.misses) rows.push_back({Code(miss.name), Code(miss.reason)});
+    for (const UnexpectedCase& miss : suite.misses)
+      rows.push_back({Code(miss.name), Code(miss.reason)});
   }
   return Table(std::move(rows));
 }

@@ -6,7 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "ops/plan/device_op.h"
 #include "reports/wording.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
 namespace {
@@ -58,7 +58,7 @@ std::string HeadlineOf(const RunReport& run) {
 std::vector<std::string> WarningsOf(const RunState& state) {
   constexpr size_t kMaxReasonsShown = 20;
   const Tally total = state.Total();
-  std::vector<std::string> cautions = DoubtsOf(state);
+  std::vector<std::string> cautions = InconclusiveReasons(state);
   cautions.resize(std::min(cautions.size(), kMaxReasonsShown));
   for (std::string& doubt : cautions) doubt = Cat("Inconclusive: ", Line(doubt), ".");
   if (const std::string ops = DescribeOpsNotReached(state, "."); !ops.empty())
@@ -140,10 +140,10 @@ std::string DescribePairs(const TargetCoverage& coverage) {
 std::string DescribeFates(const Coverage::Counts& counts) {
   std::vector<std::string> parts;
   for (size_t i = 0; i < counts.size(); ++i) {
-    const auto fate = static_cast<Fate>(i);
+    const auto result = static_cast<CallResult>(i);
     if (counts[i] == 0) continue;
     parts.push_back(Cat(WithCommas(counts[i]), " ",
-                        fate == Fate::kPlanned ? "passed without values" : NameOf(fate)));
+                        result == CallResult::kPlanned ? "passed without values" : NameOf(result)));
   }
   return parts.empty() ? "never tried" : Join(parts);
 }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_format.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
 
@@ -64,7 +64,7 @@ std::string DescribeCounts(const Tally& tally) {
              "/s): ", Join(counts));
 }
 
-std::string DescribeMiss(const Miss& miss) {
+std::string DescribeMiss(const UnexpectedCase& miss) {
   return Cat("Saved case ", miss.name, " is not as expected: ", miss.reason);
 }
 

@@ -22,7 +22,7 @@ std::string DescribeTargets(const RunState& state);
 // "20,000 cases in 3.1 s (6,451/s): 18,011 pass, 1,650 refused, ...".
 std::string DescribeCounts(const Tally& tally);
 // "Saved case tall-mean is not as expected: values broke".
-std::string DescribeMiss(const Miss& miss);
+std::string DescribeMiss(const UnexpectedCase& miss);
 // "327 failures, first at case 14".
 std::string DescribeOccurrence(const Finding& finding);
 

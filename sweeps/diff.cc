@@ -62,10 +62,11 @@ std::optional<RetriedCase> ReplayOn(const DiffSide& other, const Finding& findin
                                     const std::function<bool(const RetriedCase&)>& is_decisive) {
   std::optional<RetriedCase> first;
   for (const auto [c, broke] : CasesOf(finding)) {
-    const std::optional<Lab> lab = other.lab(CounterpartOf(finding, its_run, other.run), *c);
-    if (!lab) return std::nullopt;
-    lab->target.Restart();
-    RetriedCase replayed = {Retry(*c, RecurrenceOf(its_run, finding), *lab), broke};
+    const std::optional<TriageContext> context =
+        other.context(CounterpartOf(finding, its_run, other.run), *c);
+    if (!context) return std::nullopt;
+    context->target.Restart();
+    RetriedCase replayed = {Retry(*c, RecurrenceOf(its_run, finding), *context), broke};
     if (is_decisive(replayed)) return replayed;
     if (!first) first = std::move(replayed);
   }
@@ -101,13 +102,14 @@ RunDiff::Entry ClassifyOld(const Finding& finding, const RunState& earlier, cons
 
 // Triages a finding that its run had no time for, since comparing needs the result.
 void TriageOn(const DiffSide& later, size_t suite, Finding& finding) {
-  const std::optional<Lab> lab = later.lab(suite, finding.best.c);
-  if (!lab || (finding.effects && !finding.effects->empty())) return;
-  Failure failure = {finding.best.c, Check(finding.best.c, lab->target, lab->options)};
+  const std::optional<TriageContext> context = later.context(suite, finding.best.c);
+  if (!context || (finding.effects && !finding.effects->empty())) return;
+  Failure failure = {finding.best.c, Check(finding.best.c, context->target, context->options)};
   if (Signature(failure.verdict) != Signature(finding.best.verdict)) return;
-  const int budget = BudgetsFor(lab->target.info(), failure.verdict).shrink;
-  finding.best = Root(Shrink(std::move(failure), *lab, budget), *lab, later.run.suites[suite].ops);
-  finding.effects = EffectsOnRoot(finding.best, *lab);
+  const int budget = BudgetsFor(context->target.info(), failure.verdict).shrink;
+  finding.best =
+      Root(Shrink(std::move(failure), *context, budget), *context, later.run.suites[suite].ops);
+  finding.effects = EffectsOnRoot(finding.best, *context);
 }
 
 bool HasBranchOutside(const Finding& finding, const Finding& old) {
@@ -153,7 +155,7 @@ std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& l
   const Coverage before = earlier.Total().coverage;
   const Coverage after = later.Total().coverage;
   const auto accepted = [&](const Coverage::Counts& counts) {
-    return CountOf(counts, Fate::kPassed) + CountOf(counts, Fate::kPlanned);
+    return CountOf(counts, CallResult::kPassed) + CountOf(counts, CallResult::kPlanned);
   };
   std::vector<std::string> conditions;
   for (const std::string& op : OpsOf(later)) {
@@ -161,9 +163,9 @@ std::vector<std::string> RefusedCalls(const RunState& earlier, const RunState& l
       for (const Trait trait : aspect.traits) {
         const Coverage::Counts was = before.CountsOf(op, trait);
         const Coverage::Counts is = after.CountsOf(op, trait);
-        if (accepted(was) > CountOf(was, Fate::kRefused) &&
-            accepted(is) + CountOf(is, Fate::kFailed) == 0 &&
-            CountOf(is, Fate::kRefused) >= kMinRefusals) {
+        if (accepted(was) > CountOf(was, CallResult::kRefused) &&
+            accepted(is) + CountOf(is, CallResult::kFailed) == 0 &&
+            CountOf(is, CallResult::kRefused) >= kMinRefusals) {
           conditions.push_back(Cat("op == ", op, " && ", TraitNames()[trait]));
         }
       }

@@ -37,7 +37,7 @@ struct RunDiff {
 struct DiffSide {
   const RunState& run;
   // Gives access to the target of one of the run's suites, or nullopt if it is unavailable.
-  std::function<std::optional<Lab>(size_t suite, const Case&)> lab;
+  std::function<std::optional<TriageContext>(size_t suite, const Case&)> context;
 };
 
 RunDiff DiffRuns(const DiffSide& earlier, const DiffSide& later);

@@ -16,10 +16,10 @@ struct Replay {
 };
 
 // Each case once for each issue, on the first suite that has one of its ops.
-std::vector<Replay> ReplaysOf(const Study& study, const auto& cases_of) {
+std::vector<Replay> ReplaysOf(const TriageWork& work, const auto& cases_of) {
   std::vector<Replay> replays;
   std::set<std::string> taken;
-  for (const SearchedSuite& suite : study.suites) {
+  for (const SearchedSuite& suite : work.suites) {
     const auto has_op = [&](const Step& step) {
       return std::ranges::count(suite.state.ops, step.op) > 0;
     };
@@ -34,13 +34,14 @@ std::vector<Replay> ReplaysOf(const Study& study, const auto& cases_of) {
   return replays;
 }
 
-std::optional<Retried> Run(const Replay& replay, Target& target, const Study& study, bool once) {
+std::optional<Retried> Run(const Replay& replay, Target& target, const TriageWork& work,
+                           bool once) {
   const absl::StatusOr<Chip> chip = LoadChip(replay.c->chip);
   if (!chip.ok()) return std::nullopt;
-  const Lab lab = {target, {&*chip, study.pool().domain(), replay.suite->live.properties}, [&] {
-                     return once || study.IsOver();
-                   }};
-  return Retry(*replay.c, once ? Recurrence() : replay.issue->recurrence, lab);
+  const TriageContext context = {target,
+                                 {&*chip, work.pool().domain(), replay.suite->live.properties},
+                                 [&] { return once || work.IsOver(); }};
+  return Retry(*replay.c, once ? Recurrence() : replay.issue->recurrence, context);
 }
 
 std::vector<const Case*> PassedCasesMatching(const KnownIssue& issue) {
@@ -51,8 +52,8 @@ std::vector<const Case*> PassedCasesMatching(const KnownIssue& issue) {
   return cases;
 }
 
-bool WasMatched(const KnownIssue& issue, const Study& study) {
-  return std::ranges::any_of(study.suites, [&](const SearchedSuite& suite) {
+bool WasMatched(const KnownIssue& issue, const TriageWork& work) {
+  return std::ranges::any_of(work.suites, [&](const SearchedSuite& suite) {
     return std::ranges::any_of(suite.state.symptoms, [&](const Symptom& symptom) {
       return symptom.IsOfKind(issue.id, /*is_known=*/true);
     });
@@ -64,7 +65,7 @@ bool WasMatched(const KnownIssue& issue, const Study& study) {
 bool ShowsAFix(const KnownIssue& issue, const Retried& retried) {
   const Verdict& verdict = retried.verdict;
   const auto checked = [&](Property property) { return verdict.checked.Has(property); };
-  return retried.enough && !MissedExpectation(*issue.c, verdict) && verdict.really_checked() &&
+  return retried.enough && !MissedExpectation(*issue.c, verdict) && verdict.checked_an_op() &&
          std::ranges::any_of(issue.properties, checked);
 }
 
@@ -78,44 +79,45 @@ Failure FormerFailure(const KnownIssue& issue) {
 
 }  // namespace
 
-void FindGrownIssues(const Study& study) {
-  const std::vector<Replay> replays = ReplaysOf(study, PassedCasesMatching);
-  if (!replays.empty()) study.listener.on_phase("Replaying the passing cases of known issues");
+void FindWidenedIssues(const TriageWork& work) {
+  const std::vector<Replay> replays = ReplaysOf(work, PassedCasesMatching);
+  if (!replays.empty()) work.listener.on_phase("Replaying the passing cases of known issues");
   const auto run = [&](const Replay& replay, Target& target) {
-    return Run(replay, target, study, /*once=*/true);
+    return Run(replay, target, work, /*once=*/true);
   };
   const auto keep = [&](const Replay& replay, const std::optional<Retried>& result) {
     if (!result || !replay.issue->Describes(*replay.c, result->verdict)) return absl::OkStatus();
-    std::vector<Miss>& misses = replay.suite->state.misses;
-    const Miss miss = {.name = Cat(CaseId(*replay.c), " of the known issue ", replay.issue->id),
-                       .reason = Cat("it passed when that was written, and now: ",
-                                     result->verdict.message, "\n", *replay.c)};
-    if (std::ranges::count(misses, miss.name, &Miss::name) == 0) {
-      study.listener.change([&] { misses.push_back(miss); });
+    std::vector<UnexpectedCase>& misses = replay.suite->state.misses;
+    const UnexpectedCase miss = {
+        .name = Cat(CaseId(*replay.c), " of the known issue ", replay.issue->id),
+        .reason = Cat("it passed when that was written, and now: ", result->verdict.message, "\n",
+                      *replay.c)};
+    if (std::ranges::count(misses, miss.name, &UnexpectedCase::name) == 0) {
+      work.listener.change([&] { misses.push_back(miss); });
     }
     return absl::OkStatus();
   };
-  study.pool().ForEach(replays, study.listener.interrupted, run, keep).IgnoreError();
+  work.pool().ForEach(replays, work.listener.interrupted, run, keep).IgnoreError();
 }
 
-void FindFixedIssues(const Study& study) {
-  const std::vector<Replay> replays = ReplaysOf(study, [&](const KnownIssue& issue) {
-    const bool may_be_fixed = issue.c && !issue.properties.empty() && !WasMatched(issue, study);
+void FindFixedIssues(const TriageWork& work) {
+  const std::vector<Replay> replays = ReplaysOf(work, [&](const KnownIssue& issue) {
+    const bool may_be_fixed = issue.c && !issue.properties.empty() && !WasMatched(issue, work);
     return may_be_fixed ? std::vector{&*issue.c} : std::vector<const Case*>();
   });
   std::set<const Replay*> fixed;
   const auto run = [&](const Replay& replay, Target& target) {
-    study.listener.on_phase(
+    work.listener.on_phase(
         Cat("Replaying known issue ", &replay - replays.data() + 1, " of ", replays.size()));
-    return Run(replay, target, study, /*once=*/false);
+    return Run(replay, target, work, /*once=*/false);
   };
   const auto keep = [&](const Replay& replay, const std::optional<Retried>& result) {
     if (result && ShowsAFix(*replay.issue, *result)) fixed.insert(&replay);
     return absl::OkStatus();
   };
-  study.pool()
+  work.pool()
       .ForEach(
-          replays, [&] { return study.IsOver(); }, run, keep)
+          replays, [&] { return work.IsOver(); }, run, keep)
       .IgnoreError();
 
   // Every case of an id must have passed.
@@ -123,8 +125,8 @@ void FindFixedIssues(const Study& study) {
   for (const Replay& replay : replays) {
     if (!fixed.contains(&replay)) skipped_ids.insert(replay.issue->id);
   }
-  study.listener.change([&] {
-    for (const SearchedSuite& suite : study.suites) suite.state.fixed.clear();
+  work.listener.change([&] {
+    for (const SearchedSuite& suite : work.suites) suite.state.fixed.clear();
     for (const auto& [suite, issue, c] : replays) {
       if (!skipped_ids.insert(issue->id).second) continue;
       suite->state.fixed.push_back({issue->id, issue->link, FormerFailure(*issue)});

@@ -76,16 +76,16 @@ bool HoldsAnywhere(const Expression& condition, const Case& c) {
 // Adds the condition to the symptom's scope, if the search's results confirm it.
 void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& passes,
                   Symptom& symptom) {
-  std::vector<Symptom::Sighting> sightings = symptom.sightings;
-  for (Symptom::Sighting& sighting : sightings) {
+  std::vector<Symptom::Occurrence> occurrences = symptom.occurrences;
+  for (Symptom::Occurrence& occurrence : occurrences) {
     if (IsCutOff()) return;
-    const absl::StatusOr<Case> c = cases.At(sighting.index);
-    sighting.in_scope = c.ok() && HoldsAt(candidate.condition, *c, sighting.step);
+    const absl::StatusOr<Case> c = cases.At(occurrence.index);
+    occurrence.in_scope = c.ok() && HoldsAt(candidate.condition, *c, occurrence.step);
   }
   // Failures and passes are compared over the cases for which both were kept.
-  const bool has_all = symptom.count == std::ssize(sightings);
+  const bool has_all = symptom.count == std::ssize(occurrences);
   const int64_t end =
-      std::min(PassedCases::kFirst, has_all ? kSeedLimit : sightings.back().index + 1);
+      std::min(PassedCases::kFirst, has_all ? kSeedLimit : occurrences.back().index + 1);
   int64_t passed = 0;
   std::set<std::string> passed_ids;
   const bool completed = passes.ForEach([&](int64_t index, const Case& c) {
@@ -97,13 +97,13 @@ void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& p
     return true;
   });
   const int64_t compared = std::ranges::count_if(
-      sightings, [&](const Symptom::Sighting& x) { return x.in_scope && x.index < end; });
-  const int64_t failed = std::ranges::count(sightings, true, &Symptom::Sighting::in_scope);
+      occurrences, [&](const Symptom::Occurrence& x) { return x.in_scope && x.index < end; });
+  const int64_t failed = std::ranges::count(occurrences, true, &Symptom::Occurrence::in_scope);
   if (!completed || failed + candidate.fresh_failures < kMinFailures ||
       !NearlyAllFailed(compared + candidate.fresh_failures, passed)) {
     return;
   }
-  symptom.sightings = std::move(sightings);
+  symptom.occurrences = std::move(occurrences);
   symptom.scope.conditions = {candidate.condition.text()};
   symptom.scope.passed_ids = std::move(passed_ids);
 }
@@ -137,8 +137,8 @@ const Explanation* RuleFor(const SuiteCause& each, std::span<const SuiteCause> a
 
 }  // namespace
 
-void FindScopes(const Study& study) {
-  const std::vector<SuiteCause> causes = CausesOf(study);
+void FindScopes(const TriageWork& work) {
+  const std::vector<SuiteCause> causes = CausesOf(work);
   std::map<const SearchedSuite*, Passes> passes_of;
   for (const SuiteCause& each : causes) {
     const auto& [live, state] = *each.suite;
@@ -148,15 +148,15 @@ void FindScopes(const Study& study) {
       Symptom scoped = {.count = member.symptom->count,
                         .ops = member.symptom->ops,
                         .samples = {member.symptom->samples[0]},
-                        .sightings = member.symptom->sightings};
-      for (Symptom::Sighting& sighting : scoped.sightings) sighting.in_scope = false;
+                        .occurrences = member.symptom->occurrences};
+      for (Symptom::Occurrence& occurrence : scoped.occurrences) occurrence.in_scope = false;
       scoped.scope.passed_cases = FewThatPassed(scoped, rule, passes);
       const auto candidate =
           rule == nullptr ? std::nullopt : CandidateFor(scoped, *rule, live.settings);
       if (candidate) TryCandidate(*candidate, *live.cases, passes, scoped);
       Symptom& symptom = state.symptoms[member.symptom - state.symptoms.data()];
-      study.listener.change([&] {
-        symptom.sightings = std::move(scoped.sightings);
+      work.listener.change([&] {
+        symptom.occurrences = std::move(scoped.occurrences);
         symptom.scope = std::move(scoped.scope);
       });
     }

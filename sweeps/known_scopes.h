@@ -7,6 +7,6 @@
 namespace tilefuzz {
 
 // Regenerates the search's cases, but does not run them.
-void FindScopes(const Study& study);
+void FindScopes(const TriageWork& work);
 
 }  // namespace tilefuzz

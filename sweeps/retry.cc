@@ -35,17 +35,17 @@ int64_t PassesNeeded(const Recurrence& recurrence, int64_t most) {
   return passes;
 }
 
-Retried Retry(const Case& c, const Recurrence& recurrence, const Lab& lab) {
-  const TargetInfo& target = lab.target.info();
+Retried Retry(const Case& c, const Recurrence& recurrence, const TriageContext& context) {
+  const TargetInfo& target = context.target.info();
   const int64_t most = BudgetsFor(target).retries;
   // A target in our own process gives the same result every time.
   const int64_t needed = target.isolated ? PassesNeeded(recurrence, most) : 1;
   for (int64_t tries = 1;; ++tries) {
-    if (!recurrence.earlier.empty()) lab.target.Restart();
-    for (const Case& before : recurrence.earlier) Check(before, lab.target, lab.options);
-    Verdict verdict = Check(c, lab.target, lab.options);
+    if (!recurrence.earlier.empty()) context.target.Restart();
+    for (const Case& before : recurrence.earlier) Check(before, context.target, context.options);
+    Verdict verdict = Check(c, context.target, context.options);
     const bool held = !verdict.failed() && verdict.outcome != Outcome::kError;
-    if (!held || tries == needed || needed > most || lab.stop()) {
+    if (!held || tries == needed || needed > most || context.stop()) {
       return {std::move(verdict), held && tries == needed};
     }
   }

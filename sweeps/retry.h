@@ -21,6 +21,6 @@ struct Retried {
 };
 
 // Checks the case again and again, until it fails or cannot be checked, or that is enough.
-Retried Retry(const Case& c, const Recurrence& recurrence, const Lab& lab);
+Retried Retry(const Case& c, const Recurrence& recurrence, const TriageContext& context);
 
 }  // namespace tilefuzz

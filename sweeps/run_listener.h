@@ -9,7 +9,7 @@
 
 namespace tilefuzz {
 
-struct LiveSuite;
+struct StartedSuite;
 struct SuiteState;
 
 struct RunListener {
@@ -19,7 +19,7 @@ struct RunListener {
   std::function<void(const std::function<void()>&)> change = [](const auto& make) { make(); };
 
   // A suite's search begins.
-  std::function<void(const LiveSuite&, const SuiteState&)> on_search = [](auto&, auto&) {};
+  std::function<void(const StartedSuite&, const SuiteState&)> on_search = [](auto&, auto&) {};
   // Anything else begins, such as "Shrinking: 3 of 12".
   std::function<void(const std::string&)> on_phase = [](auto&) {};
   // If set, it is shown each case of the search, in order. All are then checked for every property,

@@ -18,7 +18,7 @@ constexpr double kSecondsToRecheck = 10;
 // What is left of a suite's own time. It is 0 for one that has none, or is done.
 double SecondsLeft(const SuiteState& suite) {
   const auto& time = suite.settings.budget.time;
-  if (!time || suite.searched || !suite.trouble.empty()) return 0;
+  if (!time || suite.searched || !suite.stop_reason.empty()) return 0;
   return std::max(std::chrono::duration<double>(*time).count() - suite.tally.seconds, 0.0);
 }
 
@@ -47,7 +47,7 @@ std::vector<std::vector<size_t>> Runner::SuitesByTarget() const {
 }
 
 void Runner::StopTarget() {
-  for (std::optional<LiveSuite>& live : live_) {
+  for (std::optional<StartedSuite>& live : live_) {
     if (live) live->pool.reset();
   }
   pool_.reset();
@@ -72,9 +72,9 @@ absl::StatusOr<std::shared_ptr<TargetPool>> Runner::PoolOf(size_t suite,
 
 absl::Status Runner::PrepareSuite(size_t suite, const std::shared_ptr<TargetPool>& pool) {
   SuiteState& state = plan_.state.suites[suite];
-  ASSIGN_OR_RETURN(live_[suite], LiveSuite::Start(state.settings, std::move(plan_.inputs[suite]),
-                                                  state.seed, pool));
-  state.trouble.clear();
+  ASSIGN_OR_RETURN(live_[suite], StartedSuite::Start(state.settings, std::move(plan_.inputs[suite]),
+                                                     state.seed, pool));
+  state.stop_reason.clear();
   RETURN_IF_ERROR(NoteTarget(*live_[suite], state));
   return CheckChip(*live_[suite]);
 }
@@ -101,7 +101,7 @@ absl::Status Runner::Prepare(const RunListener& listener) {
     for (const size_t suite : suites) {
       SuiteState& state = plan_.state.suites[suite];
       if (absl::IsUnavailable(pool.status()) && has_several && !state.finished) {
-        state.trouble = MessageOf(pool.status());
+        state.stop_reason = MessageOf(pool.status());
         continue;
       }
       absl::Status status = pool.ok() ? PrepareSuite(suite, *pool) : pool.status();
@@ -114,15 +114,16 @@ absl::Status Runner::Prepare(const RunListener& listener) {
 
 std::function<Clock::time_point()> Runner::EndOfSearch(size_t suite) const {
   const SuiteState& own = state().suites[suite];
-  if (!own.settings.budget.time) return [this] { return time_.StudyEnd(); };
+  if (!own.settings.budget.time) return [this] { return time_.TriageEnd(); };
   double all_seconds = 0;
   for (const SuiteState& each : state().suites) all_seconds += SecondsLeft(each);
   const double seconds = SecondsLeft(own);
   const double share = seconds > 0 ? seconds / all_seconds : 0;
   return [this, &own, seconds, share, start = Clock::now()] {
-    if (own.tally.cases < kFewestCases) return time_.StudyEnd();
-    const double to_study = seconds_to_study_ + SecondsToStudy(own, pool_->info());
-    return std::min(SecondsAfter(start, seconds), PartWay(start, time_.SearchEnd(to_study), share));
+    if (own.tally.cases < kFewestCases) return time_.TriageEnd();
+    const double to_triage = seconds_to_triage_ + SecondsToTriage(own, pool_->info());
+    return std::min(SecondsAfter(start, seconds),
+                    PartWay(start, time_.SearchEnd(to_triage), share));
   };
 }
 
@@ -132,7 +133,7 @@ absl::Status Runner::SearchSuite(size_t suite, const RunListener& listener) {
   listener.on_search(*live_[suite], state);
   absl::Status status =
       Search(*live_[suite], plan_.state.shard_count, EndOfSearch(suite), state, listener);
-  seconds_to_study_ += SecondsToStudy(state, pool_->info());
+  seconds_to_triage_ += SecondsToTriage(state, pool_->info());
   if (!status.ok() || listener.interrupted()) return status;
   const Budget& budget = state.settings.budget;
   if (!budget.time && state.next_index < *budget.cases) {
@@ -144,31 +145,31 @@ absl::Status Runner::SearchSuite(size_t suite, const RunListener& listener) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Study> Runner::StudyOf(const std::vector<size_t>& suites,
-                                      const RunListener& listener) {
-  Study study = {.listener = listener};
+absl::StatusOr<TriageWork> Runner::TriageWorkOf(const std::vector<size_t>& suites,
+                                                const RunListener& listener) {
+  TriageWork work = {.listener = listener};
   for (const size_t suite : suites) {
     RETURN_IF_ERROR(PoolOf(suite, listener).status());
-    study.suites.push_back({*live_[suite], plan_.state.suites[suite]});
+    work.suites.push_back({*live_[suite], plan_.state.suites[suite]});
   }
-  return study;
+  return work;
 }
 
-absl::Status Runner::StudyFailures(const std::vector<size_t>& suites, Clock::time_point end,
-                                   const RunListener& listener) {
+absl::Status Runner::TriageFailures(const std::vector<size_t>& suites, Clock::time_point end,
+                                    const RunListener& listener) {
   const auto has_work = [&](size_t suite) {
     return !state().suites[suite].symptoms.empty() || !live_[suite]->known.empty();
   };
   if (std::ranges::any_of(suites, has_work)) {
-    ASSIGN_OR_RETURN(Study study, StudyOf(suites, listener));
-    study.end = end;
-    FindGrownIssues(study);
+    ASSIGN_OR_RETURN(TriageWork work, TriageWorkOf(suites, listener));
+    work.end = end;
+    FindWidenedIssues(work);
     if (IsCutOff())
       return absl::UnavailableError("the time ran out before the known issues were checked");
-    Triage(study);
-    ExplainCauses(study);
-    FindScopes(study);
-    if (!listener.interrupted()) FindFixedIssues(study);
+    Triage(work);
+    ExplainCauses(work);
+    FindScopes(work);
+    if (!listener.interrupted()) FindFixedIssues(work);
   }
   if (listener.interrupted()) return absl::OkStatus();
   listener.change([&] {
@@ -180,14 +181,14 @@ absl::Status Runner::StudyFailures(const std::vector<size_t>& suites, Clock::tim
   return absl::OkStatus();
 }
 
-absl::Status Runner::NoteTrouble(const absl::Status& error, const std::vector<size_t>& suites,
-                                 const RunListener& listener) {
+absl::Status Runner::NoteStopReason(const absl::Status& error, const std::vector<size_t>& suites,
+                                    const RunListener& listener) {
   if (error.ok() || listener.interrupted()) return absl::OkStatus();
   if (absl::IsUnavailable(error)) StopTarget();
   listener.change([&] {
     for (const size_t suite : suites) {
-      std::string& trouble = plan_.state.suites[suite].trouble;
-      if (trouble.empty()) trouble = MessageOf(error);
+      std::string& stop_reason = plan_.state.suites[suite].stop_reason;
+      if (stop_reason.empty()) stop_reason = MessageOf(error);
     }
   });
   return absl::IsInvalidArgument(error) ? error : absl::OkStatus();
@@ -198,7 +199,7 @@ absl::Status Runner::SearchAll(const RunListener& listener) {
   for (const size_t suite : state().SuitesInSearchOrder()) {
     if (!live_[suite] || state().suites[suite].searched || listener.interrupted() || IsCutOff())
       continue;
-    status.Update(NoteTrouble(SearchSuite(suite, listener), {suite}, listener));
+    status.Update(NoteStopReason(SearchSuite(suite, listener), {suite}, listener));
   }
   return status;
 }
@@ -215,14 +216,14 @@ absl::Status Runner::Run(const RunListener& listener) {
   // Backwards again: the target that was searched last is still running.
   for (; !groups.empty() && !listener.interrupted() && !IsCutOff(); groups.pop_back()) {
     const double share = 1 / static_cast<double>(groups.size());
-    const Clock::time_point end = PartWay(Clock::now(), time_.StudyEnd(), share);
+    const Clock::time_point end = PartWay(Clock::now(), time_.TriageEnd(), share);
     status.Update(
-        NoteTrouble(StudyFailures(groups.back(), end, listener), groups.back(), listener));
+        NoteStopReason(TriageFailures(groups.back(), end, listener), groups.back(), listener));
   }
   return status;
 }
 
-std::string Runner::DoubtOnOldResults() const {
+std::string Runner::WhyOldResultsAreInconclusive() const {
   if (!ran_nothing_new() || passes_not_rechecked_ <= 0) return "";
   return Cat("nothing new was run, and ", WithCommas(passes_not_rechecked_),
              " of the cases that passed then were not checked again; to test the target as it is "

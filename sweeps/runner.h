@@ -39,7 +39,7 @@ class Runner {
     return plan_.was_finished && state().Total().cases == cases_before_;
   }
   // If so, why its old results say nothing about the target as it is now. Empty if they do.
-  std::string DoubtOnOldResults() const;
+  std::string WhyOldResultsAreInconclusive() const;
 
  private:
   // The suites on each target, in the order of the search.
@@ -48,23 +48,24 @@ class Runner {
   void StopTarget();
   absl::Status PrepareSuite(size_t suite, const std::shared_ptr<TargetPool>& pool);
   absl::Status RecheckSuite(size_t suite, const RunListener& listener);
-  absl::StatusOr<Study> StudyOf(const std::vector<size_t>& suites, const RunListener& listener);
+  absl::StatusOr<TriageWork> TriageWorkOf(const std::vector<size_t>& suites,
+                                          const RunListener& listener);
 
   std::function<Clock::time_point()> EndOfSearch(size_t suite) const;
   absl::Status SearchSuite(size_t suite, const RunListener& listener);
-  absl::Status StudyFailures(const std::vector<size_t>& suites, Clock::time_point end,
-                             const RunListener& listener);
+  absl::Status TriageFailures(const std::vector<size_t>& suites, Clock::time_point end,
+                              const RunListener& listener);
   // Notes in those suites why they stopped. Gives the error back unless it is a lost target.
-  absl::Status NoteTrouble(const absl::Status& error, const std::vector<size_t>& suites,
-                           const RunListener& listener);
+  absl::Status NoteStopReason(const absl::Status& error, const std::vector<size_t>& suites,
+                              const RunListener& listener);
 
   RunPlan plan_;
   StartPool start_pool_;
   TimePlan time_;
-  std::vector<std::optional<LiveSuite>> live_;  // Absent if its target did not start.
+  std::vector<std::optional<StartedSuite>> live_;  // Absent if its target did not start.
   std::shared_ptr<TargetPool> pool_;
   std::string running_;               // The flags of that target.
-  double seconds_to_study_ = 0;       // For the suites that have been searched.
+  double seconds_to_triage_ = 0;      // For the suites that have been searched.
   int64_t cases_before_ = 0;          // When it was resumed,
   int64_t passes_not_rechecked_ = 0;  // and how many of those that passed were not run again.
 };

@@ -19,14 +19,14 @@ struct CaseResult {
   Sample sample;  // Its verdict is of any outcome.
   bool skipped = false;
   bool with_values = false;
-  Footprint footprint;
+  CaseCoverage coverage;
   const KnownIssue* known = nullptr;
 };
 
 // The part of the search that runs in parallel.
 class Checker {
  public:
-  Checker(const LiveSuite& suite, bool reruns_all)
+  Checker(const StartedSuite& suite, bool reruns_all)
       : suite_(suite),
         reruns_all_(reruns_all || suite.cases->are_saved()),
         // With a number of cases, the results must not depend on how long anything took.
@@ -45,7 +45,7 @@ class Checker {
     verdict = Check(c, target, OptionsFor(c, index));
     if (target.info().isolated) Remember(result.sample, SecondsSince(start), workers_[slot]);
     result.with_values = target.info().computes_values && !c.shapes_only;
-    result.footprint = FootprintOf(c, verdict, result.with_values);
+    result.coverage = CaseCoverageOf(c, verdict, result.with_values);
     result.known = FindKnownIssue(suite_.known, c, verdict);
     return result;
   }
@@ -85,7 +85,7 @@ class Checker {
     throttle_.AddTime(op, seconds, !op.empty());
   }
 
-  const LiveSuite& suite_;
+  const StartedSuite& suite_;
   const bool reruns_all_;
   const bool throttles_;
   CrashThrottle throttle_;
@@ -118,7 +118,7 @@ void Fold(CaseResult result, const SuiteCases& cases, SuiteState& state) {
   const int64_t index = result.sample.index;
   const auto& [c, verdict] = result.sample.drawn;
   state.tally.Add(index, c, verdict, result.with_values);
-  state.tally.coverage.Add(result.footprint);
+  state.tally.coverage.Add(result.coverage);
   state.tally.evidence.Add(c, cases.ChipOf(c), verdict,
                            {cases.are_saved(), result.known != nullptr});
   if (cases.are_saved() && result.known == nullptr &&
@@ -131,7 +131,7 @@ void Fold(CaseResult result, const SuiteCases& cases, SuiteState& state) {
 
 }  // namespace
 
-absl::Status Search(const LiveSuite& suite, int stride,
+absl::Status Search(const StartedSuite& suite, int stride,
                     const std::function<Clock::time_point()>& end, SuiteState& state,
                     const RunListener& listener) {
   const Clock::time_point start = Clock::now();

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/cut_off.h"
-#include "sweeps/live_suite.h"
 #include "sweeps/run_listener.h"
+#include "sweeps/started_suite.h"
 #include "sweeps/state/run_state.h"
 
 namespace tilefuzz {
@@ -12,7 +12,7 @@ namespace tilefuzz {
 // Goes on from `state.next_index`, and takes every `stride`th case until it has its cases or the
 // time has come that `end` gives, which is asked again as results come in. Gives Unavailable if the
 // target is lost, with all results in `state`.
-absl::Status Search(const LiveSuite& suite, int stride,
+absl::Status Search(const StartedSuite& suite, int stride,
                     const std::function<Clock::time_point()>& end, SuiteState& state,
                     const RunListener& listener);
 

@@ -6,7 +6,7 @@ namespace tilefuzz {
 namespace {
 
 // A flaky failure that the run has met already says nothing new.
-bool WasSeen(const Case& c, const Verdict& verdict, const LiveSuite& suite,
+bool WasSeen(const Case& c, const Verdict& verdict, const StartedSuite& suite,
              const SuiteState& state) {
   return FindKnownIssue(suite.known, c, verdict) != nullptr ||
          std::ranges::any_of(state.symptoms, [&](const Symptom& symptom) {
@@ -16,7 +16,7 @@ bool WasSeen(const Case& c, const Verdict& verdict, const LiveSuite& suite,
 
 }  // namespace
 
-absl::Status NoteTarget(const LiveSuite& suite, SuiteState& state) {
+absl::Status NoteTarget(const StartedSuite& suite, SuiteState& state) {
   const TargetInfo& target = suite.pool->info();
   if (!state.target.empty() && state.target_version != target.version) {
     return Invalid("the run began on ", state.target, " ", state.target_version,
@@ -39,7 +39,7 @@ absl::Status NoteTarget(const LiveSuite& suite, SuiteState& state) {
   return absl::OkStatus();
 }
 
-absl::Status CheckChip(const LiveSuite& suite) {
+absl::Status CheckChip(const StartedSuite& suite) {
   const TargetInfo& target = suite.pool->info();
   const GeneratorSettings& drawing = suite.cases->drawing();
   if (target.chip.empty() || drawing.chip_reference == target.chip) return absl::OkStatus();
@@ -51,7 +51,7 @@ absl::Status CheckChip(const LiveSuite& suite) {
                  problem->message, ". Give --chip ", target.chip, ", or leave the suite out");
 }
 
-absl::StatusOr<int64_t> Recheck(const LiveSuite& suite, const SuiteState& state, int64_t most,
+absl::StatusOr<int64_t> Recheck(const StartedSuite& suite, const SuiteState& state, int64_t most,
                                 Clock::time_point end) {
   std::vector<int64_t> indices = state.tally.passed.Indices();
   indices.resize(std::min(std::ssize(indices), most));

@@ -81,8 +81,8 @@ TEST(Trials, TellCasesApartByTheirData) {
   const Failure failure = {relu(R"({"kind": "uniform", "seed": 1})"),
                            {.outcome = Outcome::kFail, .property = Property::kValues}};
   const std::unique_ptr<Target> model = MakeModelTarget();
-  const Lab lab = {*model};
-  Trials trials(failure, lab, {}, 9);
+  const TriageContext context = {*model};
+  Trials trials(failure, context, {}, 9);
   trials.Allow(9);
   trials.Run(failure.c);
   trials.Run(relu(R"({"kind": "values", "values": [1, 2]})"));

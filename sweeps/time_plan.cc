@@ -27,7 +27,7 @@ Clock::time_point TimePlan::SearchEnd(double triage_seconds) const {
   return SecondsAfter(start_, std::min(left_, all - std::min(triage_seconds, all / 3)));
 }
 
-Clock::time_point TimePlan::StudyEnd() const {
+Clock::time_point TimePlan::TriageEnd() const {
   return limit_ ? SecondsAfter(start_, left_ + kExtraTriageSeconds) : kNever;
 }
 

@@ -20,7 +20,7 @@ class TimePlan {
   // Early enough to leave that long for triage, up to a third of the time.
   Clock::time_point SearchEnd(double triage_seconds) const;
   // A little past the limit, so that even a short run shrinks its first findings.
-  Clock::time_point StudyEnd() const;
+  Clock::time_point TriageEnd() const;
   // When a call still in progress is abandoned.
   Clock::time_point CutOff() const;
 

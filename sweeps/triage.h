@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "sweeps/live_suite.h"
 #include "sweeps/run_listener.h"
+#include "sweeps/started_suite.h"
 #include "sweeps/state/run_state.h"
 #include "sweeps/time_plan.h"
 #include "triage/group/causes.h"
@@ -15,12 +15,12 @@
 namespace tilefuzz {
 
 struct SearchedSuite {
-  const LiveSuite& live;
+  const StartedSuite& live;
   SuiteState& state;
 };
 
 // The suites on one target, which is running.
-struct Study {
+struct TriageWork {
   TargetPool& pool() const { return *suites[0].live.pool; }
   bool IsOver() const { return listener.interrupted() || Clock::now() >= end; }
   // When work that begins now must end. It leaves half of the time to the work that waits.
@@ -33,12 +33,12 @@ struct Study {
 
 // Both do what is still to do, so they may be called again. Work that was interrupted is not kept,
 // since a resumed run must arrive at what an unbroken one does.
-void Triage(const Study& study);
+void Triage(const TriageWork& work);
 // Takes about as many experiments in all as the search had cases.
-void ExplainCauses(const Study& study);
+void ExplainCauses(const TriageWork& work);
 
 // About how long those two will take over the suite's failures so far.
-double SecondsToStudy(const SuiteState& state, const TargetInfo& target);
+double SecondsToTriage(const SuiteState& state, const TargetInfo& target);
 
 struct SuiteCause {
   const SearchedSuite* suite;
@@ -46,6 +46,6 @@ struct SuiteCause {
 };
 
 // Of all the suites.
-std::vector<SuiteCause> CausesOf(const Study& study);
+std::vector<SuiteCause> CausesOf(const TriageWork& work);
 
 }  // namespace tilefuzz

@@ -17,23 +17,23 @@ constexpr int kFewestExperiments = 24;
 int64_t FewestRules(const TargetInfo& target) { return BudgetsFor(target).explain < 1000 ? 2 : 8; }
 
 // Failures of the root's op that its rule does not account for: perhaps a second, rarer bug.
-std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause, const LiveSuite& suite,
-                              const Lab& lab) {
+std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause,
+                              const StartedSuite& suite, const TriageContext& context) {
   const Failure& root = cause.best->root();
   const Expression condition = ParseCondition(rule.condition).value();
   std::vector<Failure> missed;
   size_t runs = 0;
   for (const Cause::Member& member : cause.members) {
     if (Signature(member.sample->drawn.verdict) != Signature(root.verdict)) continue;
-    for (const Symptom::Sighting& sighting : member.symptom->sightings) {
-      const int step = sighting.step;
-      if (runs == kMostMissedFailures || lab.stop()) return missed;
-      absl::StatusOr<Case> c = suite.cases->At(sighting.index);
+    for (const Symptom::Occurrence& occurrence : member.symptom->occurrences) {
+      const int step = occurrence.step;
+      if (runs == kMostMissedFailures || context.stop()) return missed;
+      absl::StatusOr<Case> c = suite.cases->At(occurrence.index);
       const bool is_comparable = c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
                                  c->steps[step].op == FailingOp(root);
       if (!is_comparable || HoldsAt(condition, *c, step)) continue;
       ++runs;
-      Verdict verdict = Check(*c, lab.target, lab.options);
+      Verdict verdict = Check(*c, context.target, context.options);
       if (Signature(verdict) == Signature(root.verdict)) {
         missed.push_back({*std::move(c), std::move(verdict)});
       }
@@ -53,20 +53,20 @@ int BudgetUntil(Clock::time_point end, const SearchedSuite& suite, const Verdict
 }
 
 // Nothing if the time ran out before the rule was tested.
-std::optional<Explanation> FindRule(const Cause& cause, const LiveSuite& suite, const Lab& lab,
-                                    int budget) {
+std::optional<Explanation> FindRule(const Cause& cause, const StartedSuite& suite,
+                                    const TriageContext& context, int budget) {
   const Failure& root = cause.best->root();
   ExplainSettings settings = {suite.cases->drawing(), budget};
-  settings.drawing.chip = *lab.options.chip;
+  settings.drawing.chip = *context.options.chip;
   settings.drawing.chip_reference = root.c.chip;
-  Explanation rule = Explain(root, lab, settings);
-  if (lab.stop()) return std::nullopt;
-  const std::vector<Failure> missed = MissedBy(rule, cause, suite, lab);
+  Explanation rule = Explain(root, context, settings);
+  if (context.stop()) return std::nullopt;
+  const std::vector<Failure> missed = MissedBy(rule, cause, suite, context);
   if (missed.empty()) return rule;
   settings.also_failing = missed;
-  Explanation wider = Explain(root, lab, settings);
+  Explanation wider = Explain(root, context, settings);
   rule.approximate = true;
-  return lab.stop() ? rule : wider;
+  return context.stop() ? rule : wider;
 }
 
 Diagnosis& DiagnosisOf(const Sample* sample, std::vector<Symptom>& symptoms) {
@@ -84,17 +84,17 @@ bool CanBeExplained(const SuiteCause& each) {
   return each.suite->live.settings.explain && best.has_root() && !best.diagnosis->cut_short;
 }
 
-std::vector<SuiteCause> CausesToExplain(const Study& study) {
-  std::vector<SuiteCause> causes = CausesOf(study);
+std::vector<SuiteCause> CausesToExplain(const TriageWork& work) {
+  std::vector<SuiteCause> causes = CausesOf(work);
   std::erase_if(causes, std::not_fn(CanBeExplained));
   std::ranges::stable_sort(causes, {}, [](const SuiteCause& each) {
     const auto& [c, verdict] = each.cause.best->root();
     return HarmOf(c, each.suite->live.cases->ChipOf(c), verdict);
   });
 
-  const TargetInfo& info = study.pool().info();
+  const TargetInfo& info = work.pool().info();
   int64_t experiments = 0;
-  for (const SearchedSuite& suite : study.suites) experiments += suite.state.tally.cases;
+  for (const SearchedSuite& suite : work.suites) experiments += suite.state.tally.cases;
   std::vector<SuiteCause> chosen;
   for (SuiteCause& each : causes) {
     const auto is_the_same = [&](const SuiteCause& other) {
@@ -112,19 +112,19 @@ std::vector<SuiteCause> CausesToExplain(const Study& study) {
 
 }  // namespace
 
-void ExplainCauses(const Study& study) {
-  const RunListener& listener = study.listener;
-  const std::vector<SuiteCause> queue = CausesToExplain(study);
+void ExplainCauses(const TriageWork& work) {
+  const RunListener& listener = work.listener;
+  const std::vector<SuiteCause> queue = CausesToExplain(work);
   const auto explain = [&](const SuiteCause& each, Target& target) -> std::optional<Explanation> {
     const size_t number = &each - queue.data();
-    const Clock::time_point end = study.EndOfTurn(number, queue.size());
+    const Clock::time_point end = work.EndOfTurn(number, queue.size());
     const Failure& root = each.cause.best->root();
     const int budget = BudgetUntil(end, *each.suite, root.verdict);
     if (budget < kFewestExperiments) return std::nullopt;
     listener.on_phase(Cat("Looking for rule ", number + 1, " of ", queue.size()));
     const auto stop = [&] { return listener.interrupted() || Clock::now() >= end; };
-    const LiveSuite& suite = each.suite->live;
-    return FindRule(each.cause, suite, suite.LabFor(root.c, target, stop), budget);
+    const StartedSuite& suite = each.suite->live;
+    return FindRule(each.cause, suite, suite.ContextFor(root.c, target, stop), budget);
   };
   const auto keep = [&](const SuiteCause& each, std::optional<Explanation> rule) {
     if (listener.interrupted()) return absl::OkStatus();
@@ -132,9 +132,9 @@ void ExplainCauses(const Study& study) {
     listener.change([&] { diagnosis.rule = std::move(rule); });
     return absl::OkStatus();
   };
-  study.pool()
+  work.pool()
       .ForEach(
-          queue, [&] { return study.IsOver(); }, explain, keep)
+          queue, [&] { return work.IsOver(); }, explain, keep)
       .IgnoreError();
 }
 

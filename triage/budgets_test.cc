@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "properties/check.h"
 #include "properties/testing/testing.h"
 #include "targets/model/model_target.h"
 
@@ -21,7 +22,8 @@ TEST(Budgets, FollowFromTheCostOfACaseAndOfTheFailure) {
 }
 
 TEST(Budgets, TheDeviceModelAsAWorkerNamesNoProgram) {
-  const Case c = CaseOf(R"("x": {"shape": [2]})", R"({"op": "exp", "inputs": ["x"], "output": "y"})");
+  const Case c =
+      CaseOf(R"("x": {"shape": [2]})", R"({"op": "exp", "inputs": ["x"], "output": "y"})");
   const std::unique_ptr<Target> worker = MakeModelTarget({}, 1.0);
   EXPECT_FALSE(CheckOnModel(c).activity.programs.empty());
   EXPECT_TRUE(Check(c, *worker).activity.programs.empty());

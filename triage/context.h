@@ -16,7 +16,7 @@ inline const std::string& FailingOp(const Failure& failure) {
   return failure.c.steps[failure.verdict.step].op;
 }
 
-struct Lab {
+struct TriageContext {
   Target& target;
   CheckOptions options;
   // Once it returns true, work ends with the best result so far.

@@ -1,4 +1,4 @@
-# The CI gate: docs/gate.md.
+# The CI gate: docs/ci.md.
 name: gate
 
 on:

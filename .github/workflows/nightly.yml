@@ -1,4 +1,4 @@
-# The nightly run, in four shards: docs/nightly.md.
+# The nightly run, in four shards: docs/ci.md.
 name: nightly
 
 on:

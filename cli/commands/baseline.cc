@@ -10,7 +10,7 @@
 #include "core/file.h"
 #include "reports/wording.h"
 #include "sweeps/runner.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -38,7 +38,7 @@ absl::StatusOr<std::string> RecordBaseline(Runner& runner) {
   CatchInterrupts();
 
   const SuiteState* suite = nullptr;
-  listener.on_search = [&, announce = listener.on_search](const LiveSuite& live,
+  listener.on_search = [&, announce = listener.on_search](const StartedSuite& live,
                                                           const SuiteState& state) {
     announce(live, state);
     suite = &state;
@@ -66,11 +66,13 @@ absl::StatusOr<ExitStatus> Baseline(const Options& options) {
   RunState run = runner.state();
   for (SuiteState& suite : run.suites) {
     suite.finished = true;
-    if (!suite.searched && suite.trouble.empty()) suite.trouble = "its search did not finish";
+    if (!suite.searched && suite.stop_reason.empty())
+      suite.stop_reason = "its search did not finish";
   }
   std::cerr << DescribeCounts(run.Total()) << "\n";
   // A partial baseline, or one that checked nothing, would let every later change pass.
-  if (const ExitStatus status = PrintInconclusive(DoubtsOf(run)); status != ExitStatus::kClean) {
+  if (const ExitStatus status = PrintInconclusive(InconclusiveReasons(run));
+      status != ExitStatus::kClean) {
     std::cerr << Printable(Cat(options.output, " was not written\n"));
     return status;
   }

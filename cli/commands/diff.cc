@@ -6,7 +6,7 @@
 #include "cli/diff_replay.h"
 #include "cli/settings.h"
 #include "reports/terminal/diff_report.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 #include "sweeps/state/run_folder.h"
 
 namespace tilefuzz::cli {
@@ -22,7 +22,7 @@ absl::StatusOr<ExitStatus> Diff(const Options& options) {
   std::cout << (options.json ? ToJsonDocument(DiffToJson(diff, first, second))
                              : DescribeDiff(diff, first, second))
             << std::flush;
-  std::vector<std::string> doubts = DoubtsOf(later);
+  std::vector<std::string> doubts = InconclusiveReasons(later);
   for (std::string& doubt : doubts) doubt = Cat(options.paths[1], ": ", doubt);
   const ExitStatus status = PrintInconclusive(doubts);
   const bool any_new = std::ranges::any_of(diff.findings, [](const RunDiff::Entry& entry) {

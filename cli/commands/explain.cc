@@ -22,7 +22,7 @@ absl::StatusOr<ExitStatus> Explain(const Options& options) {
   const int budget =
       options.budget.value_or(BudgetsFor(checked.target(), failure.verdict).explain_one);
   const auto [shrunk, explanation] =
-      ShrinkAndExplain(failure, checked.LabUntil(stop), drawing, budget);
+      ShrinkAndExplain(failure, checked.ContextUntil(stop), drawing, budget);
   if (options.json) {
     Json json = ToJson(explanation);
     json["target"] = checked.target().name;

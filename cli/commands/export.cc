@@ -27,7 +27,8 @@ absl::StatusOr<Found> CheckOnTarget(const CaseOnChip& given, const Options& opti
     ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.GeneratorSettingsFor(options));
     const int budget = BudgetsFor(checked.target(), verdict).explain;
     const Explanation rule =
-        ShrinkAndExplain(checked.failure(), checked.LabUntil(Interrupted), drawing, budget).second;
+        ShrinkAndExplain(checked.failure(), checked.ContextUntil(Interrupted), drawing, budget)
+            .second;
     found.rule = rule.condition;
     found.evidence = DescribeEvidence(rule);
     found.workaround = rule.workaround;

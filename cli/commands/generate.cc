@@ -5,8 +5,8 @@
 #include "cli/commands/commands.h"
 #include "cli/settings.h"
 #include "core/case/spec_json.h"
-#include "sweeps/live_suite.h"
 #include "sweeps/run_plan.h"
+#include "sweeps/started_suite.h"
 
 namespace tilefuzz::cli {
 
@@ -21,8 +21,9 @@ absl::StatusOr<ExitStatus> Generate(const Options& options) {
     const Suite& settings = state.settings;
     // The generated cases depend on what the target supports.
     ASSIGN_OR_RETURN(std::unique_ptr<TargetPool> pool, tilefuzz::StartTarget(settings.target, 1));
-    ASSIGN_OR_RETURN(const LiveSuite suite, LiveSuite::Start(settings, std::move(plan.inputs[i]),
-                                                             state.seed, std::move(pool)));
+    ASSIGN_OR_RETURN(
+        const StartedSuite suite,
+        StartedSuite::Start(settings, std::move(plan.inputs[i]), state.seed, std::move(pool)));
     const int64_t end = settings.budget.cases.value_or(kDefaultCases);
     for (int64_t index = shard.k - 1; index < end && std::cout; index += shard.n) {
       ASSIGN_OR_RETURN(const Case c, suite.cases->At(index));

@@ -39,7 +39,7 @@ absl::StatusOr<ExitStatus> Import(const Options& options) {
     }
     ImportSummary summary = {path, std::ssize(*calls)};
     for (ImportedCall& call : *calls) {
-      for (const std::string& change : call.departures)
+      for (const std::string& change : call.differences)
         summary.changed[{call.op, change}].push_back(call.number);
       if (!call.c.ok()) {
         summary.left_out[{call.op, MessageOf(call.c.status())}].push_back(call.number);

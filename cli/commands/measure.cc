@@ -12,7 +12,7 @@ namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> Measure(const Options& options) {
   constexpr int64_t kDefaultCalls = 2;
-  ASSIGN_OR_RETURN(GeneratorSettings wanted, WantedCases(options));
+  ASSIGN_OR_RETURN(GeneratorSettings wanted, GeneratorSettingsFromFlags(options));
   ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, options.jobs));
   const TargetInfo& info = pool->info();
   if (!info.computes_values)

@@ -68,8 +68,10 @@ class ReplayLog {
     std::cout.flush();
     std::cerr << totals_.Describe(target_);
     if (Interrupted() || status_ != ExitStatus::kClean) return status_;
-    return MoreSerious(PrintInconclusive(DoubtsOnCases(evidence_, Needs::kAnyCheck)),
-                       PrintInconclusive(DoubtsOnOps(evidence_, options_.ops, Needs::kAnyCheck)));
+    return MoreSerious(
+        PrintInconclusive(InconclusiveCaseReasons(evidence_, RequiredChecks::kAnyCheck)),
+        PrintInconclusive(
+            InconclusiveOpReasons(evidence_, options_.ops, RequiredChecks::kAnyCheck)));
   }
 
  private:

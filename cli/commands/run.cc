@@ -47,7 +47,7 @@ absl::StatusOr<ExitStatus> Run(const Options& options) {
         << "The run had finished already, so nothing new was run. These are its old results.\n";
   }
   const ExitStatus status =
-      SaveAndPrint(runner.state(), folder.value(), options, runner.DoubtOnOldResults());
+      SaveAndPrint(runner.state(), folder.value(), options, runner.WhyOldResultsAreInconclusive());
   return run_status.ok() ? status : MoreSerious(status, PrintError(run_status));
 }
 

@@ -55,7 +55,7 @@ absl::Status SaveSmallest(const FaultScore& score, const TargetInfo& model,
 }  // namespace
 
 absl::StatusOr<ExitStatus> Score(const Options& options) {
-  ASSIGN_OR_RETURN(GeneratorSettings wanted, WantedCases(options));
+  ASSIGN_OR_RETURN(GeneratorSettings wanted, GeneratorSettingsFromFlags(options));
   ASSIGN_OR_RETURN(const std::unique_ptr<TargetPool> pool, StartTarget(options, options.jobs));
   ASSIGN_OR_RETURN(const Generator generator, GeneratorFor(std::move(wanted), *pool));
   std::vector<std::string> faults = options.faults;

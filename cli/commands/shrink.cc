@@ -22,7 +22,7 @@ absl::StatusOr<ExitStatus> Shrink(const Options& options) {
   const Failure& failure = checked.failure();
   if (!failure.verdict.failed()) return checked.PrintNothingTo("shrink", options);
 
-  Failure shrunk = tilefuzz::Shrink(failure, checked.LabUntil(stop),
+  Failure shrunk = tilefuzz::Shrink(failure, checked.ContextUntil(stop),
                                     BudgetsFor(checked.target(), failure.verdict).shrink);
   NoteFound(shrunk, checked.target(), options.faults, std::nullopt);
   std::cerr << DescribeFailure(shrunk.c, shrunk.verdict);

@@ -11,7 +11,7 @@
 namespace tilefuzz::cli {
 namespace {
 
-constexpr int kMostSeeds = 1000;
+constexpr int kMaxSeeds = 1000;
 constexpr int kMaxExplainBudget = 10'000'000;
 
 void DeclareFuzzing(CLI::App& app, Options& options) {
@@ -158,7 +158,7 @@ void DeclareOnTilefuzz(CLI::App& app, Options& options) {
                   Measure);
   measure.Names("--op", options.ops, "Only these ops");
   measure.Text("--where", options.where, "EXPR", "Only calls that meet this condition");
-  measure.Count("--cases", options.cases, 1, kMostSeeds, "Calls for each row (default: 2)");
+  measure.Count("--cases", options.cases, 1, kMaxSeeds, "Calls for each row (default: 2)");
   measure.Seed();
   measure.Jobs();
   measure.TargetFlags();
@@ -169,7 +169,7 @@ void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   score.Names("--inject", options.faults, "Only these faults");
   score.Count("--cases", options.cases, 1, kSeedLimit, "Where a search gives up (default: 20000)");
   score.Seed();
-  score.Count("--seeds", options.seeds, 1, kMostSeeds, "How many, from --seed on (default: 3)");
+  score.Count("--seeds", options.seeds, 1, kMaxSeeds, "How many, from --seed on (default: 3)");
   score->add_flag("--no-baselines", options.no_baselines, "Measure only our own search");
   score.Duration(
       "--as-worker", options.as_worker,

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "reports/wording.h"
-#include "sweeps/live_suite.h"
+#include "sweeps/started_suite.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -25,7 +25,7 @@ RunWatcher::~RunWatcher() {
 RunListener RunWatcher::Listener() {
   return {.interrupted = Interrupted,
           .change = [this](const std::function<void()>& make) { Change(make); },
-          .on_search = [this](const LiveSuite& suite,
+          .on_search = [this](const StartedSuite& suite,
                               const SuiteState& state) { Announce(suite, state); },
           .on_phase =
               [this](const std::string& phase) {
@@ -45,7 +45,7 @@ RunState RunWatcher::Snapshot() const {
   return run_;
 }
 
-void RunWatcher::Announce(const LiveSuite& suite, const SuiteState& state) {
+void RunWatcher::Announce(const StartedSuite& suite, const SuiteState& state) {
   const std::lock_guard lock(mutex_);
   searched_ = &state;
   symptoms_seen_ = state.symptoms.size();

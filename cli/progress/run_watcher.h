@@ -31,7 +31,7 @@ class RunWatcher {
   RunState Snapshot() const;
 
  private:
-  void Announce(const LiveSuite& suite, const SuiteState& state);
+  void Announce(const StartedSuite& suite, const SuiteState& state);
   void Change(const std::function<void()>& make);
   void PrintNewFailures();
   void ShowProgress();

@@ -203,7 +203,7 @@ Json ToJson(const Step& step) {
 Json ToJson(const Case& c) {
   const auto is_spiked = [](const Input& x) { return x.data.kind == DataKind::kSpiked; };
   const bool fits_format_1 = !c.stale_memory && std::ranges::none_of(c.tensors, is_spiked) &&
-                             ChipMeantBy(c.chip, 1) == c.chip;
+                             CurrentChipName(c.chip, 1) == c.chip;
   Json json = {{"format", fits_format_1 ? 1 : kCaseFormat}};
   if (!c.name.empty()) json["name"] = c.name;
   if (!c.source.empty()) json["source"] = c.source;

@@ -140,7 +140,7 @@ std::string ChipNameOf(const DeviceFacts& device) {
   return name;
 }
 
-std::string ChipMeantBy(std::string_view name, int format) {
+std::string CurrentChipName(std::string_view name, int format) {
   if (format == 1 && name == "blackhole_p150") return NameWithGrid(name, 13, 10);
   if (format == 1 && name == "wormhole_n300") return NameWithGrid(name, 8, 7);
   return std::string(name);

@@ -63,6 +63,6 @@ std::string ChipNameOf(const DeviceFacts& device);
 
 // In format 1 of cases, sweeps and run states, two chip names mean other grids than in later
 // formats. Returns the current name of the chip that a file of that format means.
-std::string ChipMeantBy(std::string_view name, int format);
+std::string CurrentChipName(std::string_view name, int format);
 
 }  // namespace tilefuzz

@@ -31,7 +31,7 @@ inline uint16_t ToBfloat16(float value) {
 inline float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
 // Truncates toward zero. NaN and values outside int64_t become 0.
-inline int64_t CutToInteger(double value) {
+inline int64_t TruncateToInteger(double value) {
   return std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0;
 }
 
@@ -43,7 +43,7 @@ constexpr int64_t WrapInteger(DType dtype, int64_t value) {
 
 // One value as the dtype stores it. A block float, which depends on neighbours, is left as float32.
 inline double RoundTo(DType dtype, double value) {
-  if (IsInteger(dtype)) return static_cast<double>(WrapInteger(dtype, CutToInteger(value)));
+  if (IsInteger(dtype)) return static_cast<double>(WrapInteger(dtype, TruncateToInteger(value)));
   const auto single = static_cast<float>(value);
   return dtype == DType::kBfloat16 ? RoundToBfloat16(single) : single;
 }
@@ -55,7 +55,7 @@ auto WithRounding(DType dtype, Visit visit) {
   if (IsInteger(dtype)) {
     return visit([lowest = LowestInteger(dtype),
                   mask = HighestInteger(dtype) - LowestInteger(dtype)](double value) {
-      return static_cast<double>(((CutToInteger(value) ^ -lowest) & mask) + lowest);
+      return static_cast<double>(((TruncateToInteger(value) ^ -lowest) & mask) + lowest);
     });
   }
   if (dtype == DType::kBfloat16)

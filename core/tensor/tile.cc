@@ -27,7 +27,7 @@ To ConvertElement(From value) {
   } else if constexpr (std::same_as<To, Bfloat16>) {
     return {ToBfloat16(static_cast<float>(value))};
   } else if constexpr (std::integral<To> && std::floating_point<From>) {
-    return static_cast<To>(CutToInteger(value));
+    return static_cast<To>(TruncateToInteger(value));
   } else {
     return static_cast<To>(value);
   }

@@ -156,10 +156,10 @@ absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
       if (recording.has_repeats && !seen.insert(call.op + ToJsonLine(ToJson(c))).second) {
         LeaveOut("it repeats an earlier call");
       }
-      result.departures = draft.differences();
+      result.differences = draft.differences();
       c.name = Cat(call.op, "-", result.number);
       c.source = Cat(origin, ": ", call.op, " #", result.number);
-      for (const std::string& departure : result.departures) c.source += Cat(", ", departure);
+      for (const std::string& departure : result.differences) c.source += Cat(", ", departure);
       result.c = std::move(c);
     } catch (const importing::LeftOut& reason) {
       result.c = Invalid(reason.what());

@@ -11,10 +11,10 @@
 namespace tilefuzz {
 
 struct ImportedCall {
-  std::string op;                       // As the trace spells it.
-  int64_t number = 0;                   // Among the trace's calls of that op, from 0.
-  absl::StatusOr<Case> c;               // Or why the call is left out.
-  std::vector<std::string> departures;  // How the case differs from the call.
+  std::string op;                        // As the trace spells it.
+  int64_t number = 0;                    // Among the trace's calls of that op, from 0.
+  absl::StatusOr<Case> c;                // Or why the call is left out.
+  std::vector<std::string> differences;  // How the case differs from the call.
 };
 
 // Every call in the trace, in order. Fails only if the format is unknown or the file is malformed.

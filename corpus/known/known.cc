@@ -152,7 +152,7 @@ absl::StatusOr<std::vector<KnownIssue>> LoadSource(const std::string& source) {
 
 }  // namespace
 
-bool KnownIssue::SpeaksOf(const TargetInfo& target) const {
+bool KnownIssue::AppliesTo(const TargetInfo& target) const {
   const bool same_version = version.empty() || HasVersionPrefix(target.version, version);
   return same_version && (targets.empty() || std::ranges::count(targets, target.name) > 0);
 }
@@ -197,9 +197,9 @@ std::string NoteOnOtherReleases(const std::vector<std::string>& sources, const T
     int ignored = 0;
     bool any_applies = false;
     for (const KnownIssue& issue : LoadSource(source).value_or(std::vector<KnownIssue>())) {
-      if (issue.SpeaksOf(target)) {
+      if (issue.AppliesTo(target)) {
         any_applies = true;
-      } else if (issue.SpeaksOf({.name = target.name, .version = issue.version})) {
+      } else if (issue.AppliesTo({.name = target.name, .version = issue.version})) {
         releases.insert(issue.version);
         ++ignored;
       }
@@ -216,7 +216,7 @@ std::string NoteOnOtherReleases(const std::vector<std::string>& sources, const T
 }
 
 std::vector<KnownIssue> IssuesOfTarget(std::vector<KnownIssue> issues, const TargetInfo& target) {
-  std::erase_if(issues, [&](const KnownIssue& issue) { return !issue.SpeaksOf(target); });
+  std::erase_if(issues, [&](const KnownIssue& issue) { return !issue.AppliesTo(target); });
   return issues;
 }
 

@@ -1,4 +1,4 @@
-// Known issues: tracked failures that do not fail a run. docs/known-issues.md describes the file.
+// Known issues: tracked failures that do not fail a run. docs/ci.md describes the file.
 #pragma once
 
 #include <filesystem>
@@ -50,7 +50,7 @@ struct KnownIssue {
   std::set<std::string> passed_ids;
   std::vector<Case> passed_cases;
 
-  bool SpeaksOf(const TargetInfo& target) const;
+  bool AppliesTo(const TargetInfo& target) const;
   bool AccountsFor(const Case& failing, const Verdict& verdict) const;
   // Like AccountsFor, but ignores `passed_ids`.
   bool Describes(const Case& failing, const Verdict& verdict) const;

@@ -53,7 +53,8 @@ TEST(Apply, KeepsBlockFloatsInTilesUnlessTheEditSetsBoth) {
 }
 
 TEST(Apply, ChangesNothingPastALimit) {
-  EXPECT_EQ(ToString(Apply(Matmul(), SetSize(0, kMaxDim) + SetSize(1, kMaxDim))), ToString(Matmul()));
+  EXPECT_EQ(ToString(Apply(Matmul(), SetSize(0, kMaxDim) + SetSize(1, kMaxDim))),
+            ToString(Matmul()));
 }
 
 TEST(Apply, JoinsTheStepsAroundOneThatIsDropped) {
@@ -82,11 +83,13 @@ TEST(OneChange, GivesCasesThatCanBeSavedAndNeverAnImpossibleFormat) {
   for (int64_t index = 0; index < 200; ++index) {
     const Case c = generator.Generate(3, index).value();
     Draw draw(3, index, 0);
-    for (const Edit& edit : OtherFormats(c) + OtherCalls(c) + std::vector{DrawOneChange(draw, c, DefaultChip(), 300)}) {
+    for (const Edit& edit : OtherFormats(c) + OtherCalls(c) +
+                                std::vector<Edit>{DrawOneChange(draw, c, DefaultChip(), 300)}) {
       const Case changed = Apply(c, edit);
       const std::string text = ToJsonLine(ToJson(changed));
       ASSERT_TRUE(ParseCase(text).ok()) << text;
-      for (const Input& x : changed.tensors) ASSERT_TRUE(x.spec.tiled() || !IsBlockFloat(x.spec.dtype)) << text;
+      for (const Input& x : changed.tensors)
+        ASSERT_TRUE(x.spec.tiled() || !IsBlockFloat(x.spec.dtype)) << text;
     }
   }
 }

@@ -59,7 +59,7 @@ void FitTensors(Case& c, const Case& before, Shards shards) {
 void FitIndices(Case& c, const Step& step, const TracedStep& traced) {
   for (size_t i = 0; i < step.inputs.size(); ++i) {
     Input* tensor = c.FindTensor(step.inputs[i]);
-    if (tensor == nullptr || !traced.op->input(i).needs_its_data) continue;
+    if (tensor == nullptr || !traced.op->input(i).requires_default_data) continue;
     tensor->data.high = std::min(tensor->data.high, DefaultData(*traced.op, traced.call, i).high);
     tensor->data.low = std::min(tensor->data.low, tensor->data.high);
   }

@@ -186,7 +186,7 @@ MemoryConfig DrawMemory(Draw& draw, std::string_view prefix, TensorSpec spec, co
 
 Data DrawData(Draw& draw, DType dtype, const InputSpec& role, const Data& suited, bool special) {
   Data data = suited;
-  if (!role.needs_its_data && !(role.data && draw.Percent(50))) {
+  if (!role.requires_default_data && !(role.data && draw.Percent(50))) {
     data = IsInteger(dtype) ? DrawIntegerData(draw, dtype, suited)
                             : DrawFloatData(draw, suited, special);
   }

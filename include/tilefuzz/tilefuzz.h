@@ -1,6 +1,6 @@
 // Fuzzes an op library that is written in C++, from inside its own tests. This is the only public
 // header, and needs only C++17. Names of ops, dtypes and the like are spelled as in a saved case.
-// docs/cpp-targets.md has an example.
+// docs/targets.md has an example.
 #pragma once
 
 #include <array>

@@ -66,7 +66,7 @@ void WithFloatScalar(std::span<float> values, double scalar) {
 // `Stored` is the input's element type, in which the scalar is taken and the result wraps.
 template <typename Function, typename Number, typename Stored>
 void WithIntegerScalar(std::span<int64_t> values, double scalar) {
-  const auto b = static_cast<Number>(static_cast<Stored>(CutToInteger(scalar)));
+  const auto b = static_cast<Number>(static_cast<Stored>(TruncateToInteger(scalar)));
   for (int64_t& a : values) a = static_cast<Stored>(Function()(static_cast<Number>(a), b));
 }
 

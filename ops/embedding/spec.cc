@@ -92,7 +92,7 @@ std::vector<OpSpec> Specs() {
            .inputs = {{.name = "indices",
                        .dtypes = DTypes::kIndices,
                        .data = IndicesInsideTable,
-                       .needs_its_data = true},
+                       .requires_default_data = true},
                       {.name = "table"}},
            .args = {{.name = "layout",
                      .kind = ArgKind::kWord,

@@ -56,7 +56,7 @@ struct InputSpec {
   // Data that suits the op, such as positive numbers for log, where the ordinary kind does not.
   std::function<Data(const Call&)> data;
   // Only `data` is valid, as for indices.
-  bool needs_its_data = false;
+  bool requires_default_data = false;
   // A negative element gives NaN.
   bool needs_positive_data = false;
 };

@@ -100,7 +100,7 @@ class CaseReader {
 
  private:
   void ReadChipName(const Field& field, int format) {
-    case_.chip = ChipMeantBy(field.String(), format);
+    case_.chip = CurrentChipName(field.String(), format);
     if (HasExtension(case_.chip, ".json")) return;
     if (const auto chip = LoadChip(case_.chip); !chip.ok()) field.Fail(MessageOf(chip.status()));
   }

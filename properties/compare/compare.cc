@@ -204,10 +204,7 @@ Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& pr
   Tolerance tolerance = {.dtype = output,
                          .from_integers = IsInteger(computed),
                          .special_values = precision.special_values};
-  if (const auto found = precision.approximations.find(op.name);
-      found != precision.approximations.end()) {
-    tolerance.slack = found->second;
-  }
+  tolerance.slack = ApproximationOf(precision, op.name);
   const bool reads_float32 = std::ranges::any_of(
       call.inputs, [](const auto& input) { return input && input->dtype == DType::kFloat32; });
   if (reads_float32) tolerance.slack.relative += precision.float32_movement;

@@ -34,7 +34,7 @@ std::string ToNpy(DType dtype, const HostTensor& tensor) {
   file += header;
   for (const double value : tensor.values) {
     if (IsInteger(dtype)) {
-      AppendBytes(file, CutToInteger(value));
+      AppendBytes(file, TruncateToInteger(value));
     } else {
       AppendBytes(file, static_cast<float>(value));
     }

@@ -1,4 +1,4 @@
-// A case as a pytest file that needs only torch and ttnn. docs/export.md tells what it checks.
+// A case as a pytest file that needs only torch and ttnn. docs/triage.md tells what it checks.
 #pragma once
 
 #include <string>

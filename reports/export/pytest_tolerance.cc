@@ -200,7 +200,7 @@ class Predictor {
       if (!name.empty() && !held_.contains(name)) return false;
     }
     const InputSpec& role = traced.op->input(0);
-    if (!role.needs_its_data) return true;
+    if (!role.requires_default_data) return true;
     const Data range = role.data(traced.call);
     return std::ranges::all_of(held_[step.inputs[0]].tensor.values,
                                [&](double i) { return range.low <= i && i < range.high; });

@@ -8,7 +8,7 @@
 #include "features/tensor_features.h"
 #include "reports/html/tensor_svg.h"
 #include "reports/value_table.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
 namespace {
@@ -134,13 +134,13 @@ Json FindingView(const RunReport& run, const Finding& finding) {
 
 // A failure takes precedence over passes, and a pass over refusals.
 std::string_view CellClass(const Coverage::Counts& counts, bool can_be_valid) {
-  const int64_t passed = CountOf(counts, Fate::kPassed);
-  if (const int64_t failed = CountOf(counts, Fate::kFailed); failed > 0) {
+  const int64_t passed = CountOf(counts, CallResult::kPassed);
+  if (const int64_t failed = CountOf(counts, CallResult::kFailed); failed > 0) {
     return failed > passed ? "failed mostly" : "failed";
   }
   if (passed > 0) return "passed";
-  if (CountOf(counts, Fate::kPlanned) > 0) return "planned";
-  if (CountOf(counts, Fate::kRefused) > 0) return "refused";
+  if (CountOf(counts, CallResult::kPlanned) > 0) return "planned";
+  if (CountOf(counts, CallResult::kRefused) > 0) return "refused";
   return can_be_valid ? "untried" : "undefined";
 }
 
@@ -156,7 +156,7 @@ Json MatrixRow(const Coverage& coverage, const std::string& op) {
     }
   }
   const Coverage::Counts counts = coverage.CountsOf(op);
-  const int64_t failed = CountOf(counts, Fate::kFailed);
+  const int64_t failed = CountOf(counts, CallResult::kFailed);
   return {{"op", op},
           {"calls", WithCommas(std::reduce(counts.begin(), counts.end()))},
           {"failures", failed == 0 ? "" : WithCommas(failed)},
@@ -180,7 +180,7 @@ Json ValuesView(const TargetCoverage& coverage) {
 Json CoverageView(const TargetCoverage& coverage) {
   std::vector<std::string> ops = coverage.ops;
   std::ranges::stable_partition(ops, [&](const std::string& op) {
-    return CountOf(coverage.tally.coverage.CountsOf(op), Fate::kFailed) > 0;
+    return CountOf(coverage.tally.coverage.CountsOf(op), CallResult::kFailed) > 0;
   });
   const auto variant = [](const auto& entry) {
     return Json{{"name", Clipped(entry.first, kMaxLineBytes)}, {"cases", WithCommas(entry.second)}};
@@ -222,7 +222,7 @@ Json SuiteView(const SuiteState& suite) {
 Json MissesOf(const RunState& state) {
   Json misses = Json::array();
   for (const SuiteState& suite : state.suites) {
-    for (const Miss& miss : suite.misses) {
+    for (const UnexpectedCase& miss : suite.misses) {
       misses.push_back({{"name", Clipped(miss.name, kMaxLineBytes)},
                         {"reason", Clipped(miss.reason, kMaxLineBytes)}});
     }
@@ -232,7 +232,7 @@ Json MissesOf(const RunState& state) {
 
 std::string_view HeaderColour(const RunState& state) {
   if (FailsTheGate(state)) return "red";
-  return DoubtsOf(state).empty() ? "green" : "amber";
+  return InconclusiveReasons(state).empty() ? "green" : "amber";
 }
 
 }  // namespace

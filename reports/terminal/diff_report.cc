@@ -6,7 +6,7 @@
 
 #include "reports/run_report.h"
 #include "reports/terminal/terminal.h"
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
 namespace {
@@ -81,7 +81,7 @@ Json DiffToJson(const RunDiff& diff, const ComparedRun& earlier, const ComparedR
                                           {"replayed", entry.replayed.has_value()}});
   }
   json["newly_refused_calls"] = diff.refused_calls;
-  json["inconclusive"] = DoubtsOf(later.state);
+  json["inconclusive"] = InconclusiveReasons(later.state);
   return json;
 }
 

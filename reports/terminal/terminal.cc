@@ -19,7 +19,7 @@ std::string Share(int64_t part, int64_t whole, int decimals = 0) {
 std::string DescribeMisses(const RunState& state) {
   std::string text;
   for (const SuiteState& suite : state.suites) {
-    for (const Miss& miss : suite.misses) text += Cat(DescribeMiss(miss), "\n");
+    for (const UnexpectedCase& miss : suite.misses) text += Cat(DescribeMiss(miss), "\n");
   }
   return text;
 }
@@ -53,7 +53,7 @@ std::string HintAtTtnnIssues(const RunState& state, std::span<const Finding> fin
   const int64_t listed = std::ranges::count_if(findings, [&](const Finding& finding) {
     const SuiteState& suite = state.suites[finding.suite];
     const auto covers = [&](const KnownIssue& issue) {
-      return issue.SpeaksOf({.name = suite.target, .version = suite.target_version}) &&
+      return issue.AppliesTo({.name = suite.target, .version = suite.target_version}) &&
              issue.AccountsFor(finding.best.c, finding.best.verdict);
     };
     return finding.status == FindingStatus::kNew && std::ranges::any_of(issues, covers);

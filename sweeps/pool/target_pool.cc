@@ -70,16 +70,16 @@ void TargetPool::RunInOrder(const std::function<Task()>& next) {
   size_t taken = 0;
 
   const auto take = [&](tbb::flow_control& control) {
-    TakeOver(&kStart);
-    const Turn one_at_a_time(&taken);
+    AcquireForSanitizer(&kStart);
+    const SanitizerScope one_at_a_time(&taken);
     UnderWay* entry = &under_way[taken++ % under_way.size()];
-    const Turn with_entry(entry);
+    const SanitizerScope with_entry(entry);
     entry->task = goes_on ? next() : nullptr;
     if (!entry->task) control.stop();
     return entry;
   };
   const auto run = [&](UnderWay* entry) {
-    const Turn with_entry(entry);
+    const SanitizerScope with_entry(entry);
     int slot = 0;
     free_slots.pop(slot);
     entry->finish = std::exchange(entry->task, nullptr)(*targets_[slot], slot);
@@ -87,20 +87,20 @@ void TargetPool::RunInOrder(const std::function<Task()>& next) {
     return entry;
   };
   const auto finish = [&](UnderWay* entry) {
-    const Turn with_entry(entry);
-    const Turn one_at_a_time(&goes_on);
+    const SanitizerScope with_entry(entry);
+    const SanitizerScope one_at_a_time(&goes_on);
     if (!std::exchange(*entry, {}).finish()) goes_on = false;
   };
   const tbb::filter<void, void> stages =
       tbb::make_filter<void, UnderWay*>(tbb::filter_mode::serial_in_order, take) &
       tbb::make_filter<UnderWay*, UnderWay*>(tbb::filter_mode::parallel, run) &
       tbb::make_filter<UnderWay*, void>(tbb::filter_mode::serial_in_order, finish);
-  HandOver(&kStart);
+  ReleaseForSanitizer(&kStart);
   // Workers in other processes may well outnumber the cores.
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, size());
   tbb::task_arena(size()).execute([&] { tbb::parallel_pipeline(under_way.size(), stages); });
-  TakeOver(&taken);
-  for (const UnderWay& entry : under_way) TakeOver(&entry);
+  AcquireForSanitizer(&taken);
+  for (const UnderWay& entry : under_way) AcquireForSanitizer(&entry);
 }
 
 }  // namespace tilefuzz

@@ -12,25 +12,25 @@
 namespace tilefuzz {
 
 // What a thread did before it handed a thing over comes before what another does after taking it.
-inline void HandOver([[maybe_unused]] const void* thing) {
+inline void ReleaseForSanitizer([[maybe_unused]] const void* thing) {
 #ifdef ABSL_HAVE_THREAD_SANITIZER
   __tsan_release(const_cast<void*>(thing));
 #endif
 }
 
-inline void TakeOver([[maybe_unused]] const void* thing) {
+inline void AcquireForSanitizer([[maybe_unused]] const void* thing) {
 #ifdef ABSL_HAVE_THREAD_SANITIZER
   __tsan_acquire(const_cast<void*>(thing));
 #endif
 }
 
 // Takes a thing over for as long as it lives.
-class Turn {
+class SanitizerScope {
  public:
-  explicit Turn(const void* thing) : thing_(thing) { TakeOver(thing_); }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() { HandOver(thing_); }
+  explicit SanitizerScope(const void* thing) : thing_(thing) { AcquireForSanitizer(thing_); }
+  SanitizerScope(const SanitizerScope&) = delete;
+  SanitizerScope& operator=(const SanitizerScope&) = delete;
+  ~SanitizerScope() { ReleaseForSanitizer(thing_); }
 
  private:
   const void* thing_;

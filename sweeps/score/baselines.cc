@@ -80,7 +80,7 @@ std::optional<Case> SingleCall(Draw& draw, const OpSpec& op, const TensorSpec& f
     step.inputs.push_back(call.Has(i) ? UnusedName(c) : "");
     if (!call.Has(i)) continue;
     TensorSpec spec = {call.shape(i),
-                       i > 0 && op.input(0).needs_its_data ? DType::kBfloat16 : first.dtype,
+                       i > 0 && op.input(0).requires_default_data ? DType::kBfloat16 : first.dtype,
                        first.layout};
     if (!Affordable(spec.shape)) return std::nullopt;
     if (op.input(i).is_parameter) spec = {spec.shape, RowMajorDType(spec.dtype), Layout::kRowMajor};

@@ -63,7 +63,7 @@ std::vector<Case> OnEachKindOfData(const Case& drawn) {
       Input* tensor = c.FindTensor(c.steps[0].inputs[i]);
       if (tensor == nullptr) continue;
       tensor->padding = 0;
-      if (op.input(i).needs_its_data) continue;
+      if (op.input(i).requires_default_data) continue;
       tensor->data = data_of(i);
       tensor->data.seed = static_cast<int64_t>(cases.size() * 8 + i);
     }

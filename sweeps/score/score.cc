@@ -59,8 +59,9 @@ Trial RunTrial(const std::string& fault, Approach approach, uint64_t seed,
   trial.seconds = ThreadSeconds() - start;
   if (trial.found && approach == Approach::kTilefuzz) {
     const int budget = BudgetsFor(faulty->info(), trial.found->verdict).shrink;
-    const Lab lab = {*faulty, options, settings.interrupted};
-    trial.found = Root(Shrink(*trial.found, lab, budget), lab, settings.generator.settings().ops);
+    const TriageContext context = {*faulty, options, settings.interrupted};
+    trial.found =
+        Root(Shrink(*trial.found, context, budget), context, settings.generator.settings().ops);
   }
   return trial;
 }

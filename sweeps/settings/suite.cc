@@ -135,7 +135,7 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
   reader.Set("shapes_only", suite.shapes_only, &Field::Bool);
   reader.Set("steering", suite.steering, &Field::Bool);
   reader.NameOrPath("chip", suite.chip, ".json");
-  suite.chip = ChipMeantBy(suite.chip, format);
+  suite.chip = CurrentChipName(suite.chip, format);
   reader.NameOrPath("target", suite.target.name, ".py");
   reader.Set("inject", suite.target.faults, &Field::Strings);
   reader.NameOrPath("python", suite.target.python, "");

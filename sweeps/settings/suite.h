@@ -1,5 +1,5 @@
 // The settings of a run: one or more suites, each a stream of cases on one target. Flags alone make
-// a run of one suite. docs/sweeps.md describes them.
+// a run of one suite. docs/runs.md describes them.
 #pragma once
 
 #include <chrono>

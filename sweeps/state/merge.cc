@@ -77,12 +77,12 @@ void MergeSuites(SuiteState& into, SuiteState other) {
   into.next_index = std::min(into.next_index, other.next_index);
   into.searched = into.searched && other.searched;
   into.finished = into.finished && other.finished;
-  if (into.trouble.empty()) into.trouble = other.trouble;
+  if (into.stop_reason.empty()) into.stop_reason = other.stop_reason;
   into.tally.Merge(other.tally);
   MergeSymptoms(into.symptoms, std::move(other.symptoms));
   std::ranges::move(other.misses, std::back_inserter(into.misses));
   // Each shard replays the cases that known issues hold.
-  const auto key = [](const Miss& miss) { return std::tie(miss.index, miss.name); };
+  const auto key = [](const UnexpectedCase& miss) { return std::tie(miss.index, miss.name); };
   std::ranges::sort(into.misses, {}, key);
   into.misses.erase(std::ranges::unique(into.misses, {}, key).begin(), into.misses.end());
   into.misses.resize(std::min(into.misses.size(), SuiteState::kMostMisses));
@@ -95,7 +95,7 @@ void MergeSuites(SuiteState& into, SuiteState other) {
 
 }  // namespace
 
-absl::Status Continue(RunState& saved, const RunState& wanted) {
+absl::Status PrepareResume(RunState& saved, const RunState& wanted) {
   if (saved.shards.size() > 1) return Invalid("it was merged; resume its shards, and merge again");
   RETURN_IF_ERROR(CheckSameRun(saved, wanted));
   RETURN_IF_ERROR(Same("the shard", *saved.shards.begin(), *wanted.shards.begin()));

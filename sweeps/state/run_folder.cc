@@ -71,7 +71,7 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
 void RemoveDrafts(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::path& file : FilesIn(folder)) {
-    if (IsDraft(file)) fs::remove(file, ignored);
+    if (IsTemporaryFile(file)) fs::remove(file, ignored);
   }
 }
 

@@ -121,7 +121,7 @@ std::vector<Finding> FindingsOf(const RunState& state) {
 
 bool FailsTheGate(const RunState& state) {
   return std::ranges::any_of(state.suites, [](const SuiteState& suite) {
-    return std::ranges::any_of(suite.misses, &Miss::was_checked) ||
+    return std::ranges::any_of(suite.misses, &UnexpectedCase::was_checked) ||
            !std::ranges::all_of(suite.symptoms, &Symptom::known);
   });
 }

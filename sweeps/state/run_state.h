@@ -18,7 +18,7 @@ namespace tilefuzz {
 
 // A saved case that missed its `expect`, or a case that passed when a known issue was written and
 // now fails in that issue's way.
-struct Miss {
+struct UnexpectedCase {
   int64_t index = 0;
   std::string name;
   std::string reason;
@@ -54,11 +54,11 @@ struct SuiteState {
 
   int64_t next_index = 0;
   bool searched = false;
-  bool finished = false;  // Its failures were triaged too, as far as time allowed.
-  std::string trouble;    // Why it could not start, or stopped early.
+  bool finished = false;    // Its failures were triaged too, as far as time allowed.
+  std::string stop_reason;  // Why it could not start, or stopped early.
   Tally tally;
   std::vector<Symptom> symptoms;  // By their first case.
-  std::vector<Miss> misses;
+  std::vector<UnexpectedCase> misses;
   std::vector<FixedIssue> fixed;
 };
 

@@ -21,13 +21,13 @@ Json ToJson(const SuiteState& suite) {
                {"next_index", suite.next_index},
                {"searched", suite.searched},
                {"finished", suite.finished},
-               {"trouble", suite.trouble},
+               {"trouble", suite.stop_reason},
                {"tally", ToJson(suite.tally)},
                {"symptoms", Json::array()},
                {"misses", Json::array()},
                {"fixed", Json::array()}};
   for (const Symptom& symptom : suite.symptoms) json["symptoms"].push_back(ToJson(symptom));
-  for (const Miss& miss : suite.misses) {
+  for (const UnexpectedCase& miss : suite.misses) {
     json["misses"].push_back({{"index", miss.index},
                               {"case", miss.name},
                               {"reason", miss.reason},
@@ -51,7 +51,7 @@ SuiteState ReadSuiteState(const Field& field, int format) {
     suite.seed = field["seed"].Integer(0, kSeedLimit - 1);
     suite.first_cases = field["first_cases"].String();
     suite.searched = field["searched"].Bool();
-    suite.trouble = field["trouble"].String();
+    suite.stop_reason = field["trouble"].String();
   }
   ReadSuiteSettings(field["settings"], format, "", {}, suite.settings);
   if (!suite.settings.budget.given()) field["settings"].Fail("has neither cases nor time");

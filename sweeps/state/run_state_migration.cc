@@ -32,8 +32,8 @@ void MigrateSymptoms(std::vector<Symptom>& symptoms) {
     for (Sample& sample : symptom.samples) {
       if (sample.has_root()) sample.diagnosis->effects.emplace();
       const auto seen =
-          std::ranges::find(symptom.sightings, sample.index, &Symptom::Sighting::index);
-      if (seen != symptom.sightings.end()) seen->case_id = CaseId(sample.drawn.c);
+          std::ranges::find(symptom.occurrences, sample.index, &Symptom::Occurrence::index);
+      if (seen != symptom.occurrences.end()) seen->case_id = CaseId(sample.drawn.c);
     }
   }
   for (const Cause& cause : CausesOf(symptoms)) {
@@ -47,9 +47,10 @@ Evidence EvidenceOf(const SuiteState& suite) {
   Evidence evidence = {.cases = suite.tally.cases};
   for (const std::string& name : suite.ops) {
     const Coverage::Counts counts = suite.tally.coverage.CountsOf(name);
-    OpEvidence op = {.other = CountOf(counts, Fate::kRefused)};
-    for (const Fate fate : {Fate::kPassed, Fate::kPlanned, Fate::kFailed}) {
-      AddTo(op.valid, CountOf(counts, fate));
+    OpEvidence op = {.other = CountOf(counts, CallResult::kRefused)};
+    for (const CallResult result :
+         {CallResult::kPassed, CallResult::kPlanned, CallResult::kFailed}) {
+      AddTo(op.valid, CountOf(counts, result));
     }
     op.calls = op.valid;
     AddTo(op.calls, op.other);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
 namespace {
@@ -69,7 +69,7 @@ void AddSuites(const RunState& state, Json& json) {
                               {"seconds", counts["seconds"]},
                               {"outcomes", counts["outcomes"]},
                               {"values_by_op", counts["values_by_op"]}});
-    for (const Miss& miss : suite.misses) {
+    for (const UnexpectedCase& miss : suite.misses) {
       json["missed"].push_back({{"case", miss.name}, {"reason", miss.reason}});
     }
   }
@@ -100,7 +100,7 @@ Json SummaryOf(const RunState& state, std::span<const Finding> findings) {
                {"shards", state.shards}};
   const Tally total = state.Total();
   json.update(CountsToJson(total));
-  json["inconclusive"] = DoubtsOf(state);
+  json["inconclusive"] = InconclusiveReasons(state);
   json["never_reached"] = OpsNotReached(state);
   json["findings"] = Json::array();
   for (const Finding& finding : findings) {

@@ -13,49 +13,49 @@ constexpr size_t kMostPairsInSummary = 100;
 constexpr std::array<std::string_view, 4> kAspectsWithGaps = {"layout", "strategy", "orientation",
                                                               "dtype"};
 
-Footprint::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with_values) {
-  Footprint::Entry entry = {TraitsOf(step)};
+CaseCoverage::Entry EntryOf(const StepView& step, const Verdict& verdict, bool with_values) {
+  CaseCoverage::Entry entry = {TraitsOf(step)};
   const bool ended_here = static_cast<int>(step.index) == verdict.step;
   if (ended_here && verdict.failed()) {
-    entry.fate = Fate::kFailed;
+    entry.result = CallResult::kFailed;
     entry.checked = verdict.property != Property::kRefusesInvalid && step.traced.inferred.ok();
   } else if (ended_here && verdict.outcome != Outcome::kPass) {
-    entry.fate = Fate::kRefused;
+    entry.result = CallResult::kRefused;
   } else {
     const bool unjudged = std::ranges::any_of(verdict.compared, [&](const ComparedOutput& output) {
       return output.step == static_cast<int>(step.index) && output.undetermined == output.elements;
     });
     const bool has_values = with_values && !unjudged && step.traced.call.shape(0).elements() > 0;
-    entry.fate = has_values ? Fate::kPassed : Fate::kPlanned;
+    entry.result = has_values ? CallResult::kPassed : CallResult::kPlanned;
     entry.checked = !unjudged && !verdict.checked.empty();
   }
   return entry;
 }
 
 void AddCounts(Coverage::Counts& total, const Coverage::Counts& more) {
-  for (size_t fate = 0; fate < total.size(); ++fate) AddTo(total[fate], more[fate]);
+  for (size_t result = 0; result < total.size(); ++result) AddTo(total[result], more[result]);
 }
 
 bool IsOp(Trait trait) { return TraitNames()[trait].starts_with("op == "); }
 
 }  // namespace
 
-Footprint FootprintOf(const Case& c, const Verdict& verdict, bool with_values) {
-  Footprint footprint = {.with_values = with_values};
-  if (verdict.outcome == Outcome::kError) return footprint;
+CaseCoverage CaseCoverageOf(const Case& c, const Verdict& verdict, bool with_values) {
+  CaseCoverage coverage = {.with_values = with_values};
+  if (verdict.outcome == Outcome::kError) return coverage;
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t i = 0; i < traced.size() && static_cast<int>(i) <= verdict.step; ++i) {
-    footprint.calls.push_back(EntryOf({c, i, traced[i]}, verdict, with_values));
+    coverage.calls.push_back(EntryOf({c, i, traced[i]}, verdict, with_values));
   }
-  return footprint;
+  return coverage;
 }
 
-void Coverage::Add(const Footprint& footprint) {
-  for (const Footprint::Entry& call : footprint.calls) {
-    if (call.checked) (footprint.with_values ? with_values_ : without_values_).Add(call.traits);
+void Coverage::Add(const CaseCoverage& coverage) {
+  for (const CaseCoverage::Entry& call : coverage.calls) {
+    if (call.checked) (coverage.with_values ? with_values_ : without_values_).Add(call.traits);
     auto& row = matrix_[call.traits[0]];
     for (const Trait trait : call.traits) {
-      if (trait < kMatrixTraits) ++row[trait][static_cast<size_t>(call.fate)];
+      if (trait < kMatrixTraits) ++row[trait][static_cast<size_t>(call.result)];
     }
   }
 }
@@ -88,7 +88,7 @@ std::vector<std::string> Coverage::Gaps(const std::vector<std::string>& ops) con
       const Aspect& aspect = *std::ranges::find(MatrixAspects(), name, &Aspect::name);
       for (size_t i = 0; i < aspect.traits.size(); ++i) {
         const Trait trait = aspect.traits[i];
-        if (CountOf(CountsOf(op, trait), Fate::kPassed) == 0 && OpTakes(op, trait))
+        if (CountOf(CountsOf(op, trait), CallResult::kPassed) == 0 && OpTakes(op, trait))
           gaps.push_back(Cat(op, ": ", name, " ", aspect.labels[i]));
       }
     }
@@ -101,7 +101,7 @@ Json ToJson(const Coverage& coverage) {
   for (const auto& [op, row] : coverage.matrix_) calls[TraitNames()[op]] = row;
   return {{"pairs_with_values", ToJson(coverage.with_values_)},
           {"pairs_without_values", ToJson(coverage.without_values_)},
-          {"fates", EnumNames(Fate())},
+          {"fates", EnumNames(CallResult())},
           {"columns", std::vector(TraitNames().begin(), TraitNames().begin() + kMatrixTraits)},
           {"calls", std::move(calls)}};
 }
@@ -111,8 +111,8 @@ Coverage ReadCoverage(const Field& field) {
   Coverage coverage;
   coverage.with_values_ = ReadPairSet(field["pairs_with_values"]);
   coverage.without_values_ = ReadPairSet(field["pairs_without_values"]);
-  std::vector<Fate> fates;
-  for (const Field& fate : field["fates"].Items()) fates.push_back(fate.Enum<Fate>());
+  std::vector<CallResult> fates;
+  for (const Field& result : field["fates"].Items()) fates.push_back(result.Enum<CallResult>());
   std::vector<std::optional<Trait>> columns;
   for (const Field& name : field["columns"].Items()) columns.push_back(FindTrait(name.String()));
 

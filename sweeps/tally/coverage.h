@@ -1,5 +1,5 @@
 // A run's coverage: which pairs of traits it checked, and each op's results by rank, alignment,
-// layout, dtype, strategy and orientation. docs/coverage.md explains both.
+// layout, dtype, strategy and orientation. docs/properties.md explains both.
 #pragma once
 
 #include <array>
@@ -18,17 +18,17 @@ namespace tilefuzz {
 
 // The result of one call. kPlanned is a pass with no values to compare. kRefused includes a
 // legitimate out-of-memory.
-enum class Fate : uint8_t { kPassed, kPlanned, kRefused, kFailed };
+enum class CallResult : uint8_t { kPassed, kPlanned, kRefused, kFailed };
 
-constexpr std::array<std::string_view, 4> EnumNames(Fate) {
+constexpr std::array<std::string_view, 4> EnumNames(CallResult) {
   return {"passed", "planned", "refused", "failed"};
 }
 
 // One case's contribution to the coverage.
-struct Footprint {
+struct CaseCoverage {
   struct Entry {
     Traits traits;
-    Fate fate = Fate::kPassed;
+    CallResult result = CallResult::kPassed;
     bool checked = false;  // The call is valid, and a property was tried on it.
   };
 
@@ -36,14 +36,14 @@ struct Footprint {
   bool with_values = false;
 };
 
-Footprint FootprintOf(const Case& c, const Verdict& verdict, bool with_values);
+CaseCoverage CaseCoverageOf(const Case& c, const Verdict& verdict, bool with_values);
 
 // The order of Add and Merge makes no difference, and the size does not grow with the cases.
 class Coverage {
  public:
-  using Counts = std::array<int64_t, EnumNames(Fate()).size()>;  // Calls, by Fate.
+  using Counts = std::array<int64_t, EnumNames(CallResult()).size()>;  // Calls, by CallResult.
 
-  void Add(const Footprint& footprint);
+  void Add(const CaseCoverage& coverage);
   void Merge(const Coverage& other);
 
   // `trait` belongs to one of MatrixAspects().
@@ -67,8 +67,8 @@ class Coverage {
   std::map<Trait, std::array<Counts, kMatrixTraits>> matrix_;  // By the trait of the op.
 };
 
-inline int64_t CountOf(const Coverage::Counts& counts, Fate fate) {
-  return counts[static_cast<size_t>(fate)];
+inline int64_t CountOf(const Coverage::Counts& counts, CallResult result) {
+  return counts[static_cast<size_t>(result)];
 }
 
 Json ToJson(const Coverage& coverage);

@@ -31,9 +31,9 @@ void AddLastCall(const Case& c, const Chip& chip, const Verdict& verdict, Eviden
   if (verdict.outcome == Outcome::kError) {
     op.errors += origin.is_known ? 0 : 1;
   } else if (verdict.outcome == Outcome::kPass) {
-    op.valid += verdict.output && verdict.really_checked() ? 1 : 0;
+    op.valid += verdict.output && verdict.checked_an_op() ? 1 : 0;
   } else if (!EndedOnValidCall(c, chip, verdict)) {
-    op.other += verdict.really_checked() || (origin.is_saved && !verdict.beyond_target) ? 1 : 0;
+    op.other += verdict.checked_an_op() || (origin.is_saved && !verdict.beyond_target) ? 1 : 0;
   } else if (verdict.failed() && verdict.stage != "upload" && verdict.stage != "begin_case") {
     ++op.valid;
   } else if (origin.is_saved && !verdict.beyond_target) {
@@ -43,13 +43,13 @@ void AddLastCall(const Case& c, const Chip& chip, const Verdict& verdict, Eviden
   }
 }
 
-bool HasChecks(const OpEvidence& op, Needs needs) {
-  return op.valid > 0 || (needs == Needs::kAnyCheck && op.other > 0);
+bool HasChecks(const OpEvidence& op, RequiredChecks needs) {
+  return op.valid > 0 || (needs == RequiredChecks::kAnyCheck && op.other > 0);
 }
 
 bool HasOnlyUnjudgedValues(const OpEvidence& op) { return op.unjudged > 0 && op.judged == 0; }
 
-std::string WhyUnchecked(const OpEvidence& op, Needs needs) {
+std::string WhyUnchecked(const OpEvidence& op, RequiredChecks needs) {
   if (op.calls == 0) return "was never reached";
   if (!HasChecks(op, needs)) return "had no valid call checked";
   return HasOnlyUnjudgedValues(op) ? "had no element that could be judged" : "";
@@ -89,7 +89,7 @@ OpEvidence Evidence::Total() const {
   return total;
 }
 
-std::vector<std::string> DoubtsOnCases(const Evidence& evidence, Needs needs) {
+std::vector<std::string> InconclusiveCaseReasons(const Evidence& evidence, RequiredChecks needs) {
   const OpEvidence total = evidence.Total();
   std::vector<std::string> reasons;
   if (!HasChecks(total, needs)) {
@@ -106,8 +106,9 @@ std::vector<std::string> DoubtsOnCases(const Evidence& evidence, Needs needs) {
   return reasons;
 }
 
-std::vector<std::string> DoubtsOnOps(const Evidence& evidence, std::span<const std::string> named,
-                                     Needs needs) {
+std::vector<std::string> InconclusiveOpReasons(const Evidence& evidence,
+                                               std::span<const std::string> named,
+                                               RequiredChecks needs) {
   std::vector<std::string> reasons;
   for (const auto& [name, op] : evidence.ops) {
     if (op.errors == 0 || op.valid > 0) continue;

@@ -42,13 +42,14 @@ struct Evidence {
 
 // What a conclusive result needs: valid calls for drawn cases, but any check for saved cases or
 // when the user asked for invalid calls.
-enum class Needs : uint8_t { kValidCalls, kAnyCheck };
+enum class RequiredChecks : uint8_t { kValidCalls, kAnyCheck };
 
 // The reasons why one suite or replay is inconclusive.
-std::vector<std::string> DoubtsOnCases(const Evidence& evidence, Needs needs);
+std::vector<std::string> InconclusiveCaseReasons(const Evidence& evidence, RequiredChecks needs);
 // The same for everything that ran on one target. `named` are the ops that the user asked for.
-std::vector<std::string> DoubtsOnOps(const Evidence& evidence, std::span<const std::string> named,
-                                     Needs needs);
+std::vector<std::string> InconclusiveOpReasons(const Evidence& evidence,
+                                               std::span<const std::string> named,
+                                               RequiredChecks needs);
 
 Json ToJson(const Evidence& evidence);
 Evidence ReadEvidence(const Field& field);

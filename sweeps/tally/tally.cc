@@ -37,7 +37,7 @@ void Tally::Add(int64_t index, const Case& c, const Verdict& verdict, bool with_
   ++cases;
   ++outcomes[static_cast<size_t>(verdict.outcome)];
   if (verdict.outcome == Outcome::kPass) passed.Add(index);
-  really_checked += verdict.really_checked() ? 1 : 0;
+  really_checked += verdict.checked_an_op() ? 1 : 0;
   AddTo(judged_elements, verdict.judged_elements);
   AddTo(undetermined_elements, verdict.undetermined_elements);
   for (const std::string& program : verdict.activity.programs) ++variants[program];

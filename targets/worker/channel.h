@@ -1,4 +1,4 @@
-// Framed messages on a socket, with deadlines. docs/protocol.md describes the frames.
+// Framed messages on a socket, with deadlines. docs/targets.md describes the frames.
 #pragma once
 
 #include <chrono>

@@ -1,4 +1,4 @@
-// The requests and replies of docs/protocol.md. No reply is trusted.
+// The requests and replies of docs/targets.md. No reply is trusted.
 #pragma once
 
 #include <optional>

@@ -163,7 +163,7 @@ def outside_project(name, folder):
     """Its sources are the library's own tests, and the example of the docs with its planted bug."""
     project = shutil.copytree(HERE / name, folder / "outside")
     shutil.copy(ROOT / "library/library_test.cc", project)
-    example = re.search(r"```cpp\n(.*?)```", (ROOT / "docs/cpp-targets.md").read_text(), re.DOTALL)
+    example = re.search(r"```cpp\n(.*?)```", (ROOT / "docs/targets.md").read_text(), re.DOTALL)
     (project / "example_test.cc").write_text(example[1])
     return project
 

@@ -139,8 +139,9 @@ void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, 
 
 }  // namespace
 
-Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings) {
-  Trials trials(shrunk, lab, settings.drawing, settings.budget);
+Explanation Explain(const Failure& shrunk, const TriageContext& context,
+                    const ExplainSettings& settings) {
+  Trials trials(shrunk, context, settings.drawing, settings.budget);
   const Case failure = UpToStep(shrunk.c, shrunk.verdict.step);
   const int64_t for_evidence = std::min(settings.budget / 4, 200);
   const int64_t for_nearest = std::min(CeilDiv(settings.budget, 8), int64_t{30});
@@ -169,16 +170,18 @@ Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings
   return explanation;
 }
 
-std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure, const Lab& lab,
+std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure,
+                                                 const TriageContext& context,
                                                  const GeneratorSettings& drawing, int budget) {
-  Lab same_op = lab;
+  TriageContext same_op = context;
   same_op.is_known = [&](const Case& c, const Verdict& verdict) {
     return c.steps[verdict.step].op != failure.c.steps[failure.verdict.step].op ||
-           lab.is_known(c, verdict);
+           context.is_known(c, verdict);
   };
-  Failure shrunk = Shrink(failure, same_op,
-                          std::min(budget, BudgetsFor(lab.target.info(), failure.verdict).shrink));
-  Explanation explanation = Explain(shrunk, lab, {drawing, budget, {&failure, 1}, &failure});
+  Failure shrunk =
+      Shrink(failure, same_op,
+             std::min(budget, BudgetsFor(context.target.info(), failure.verdict).shrink));
+  Explanation explanation = Explain(shrunk, context, {drawing, budget, {&failure, 1}, &failure});
   return {std::move(shrunk), std::move(explanation)};
 }
 

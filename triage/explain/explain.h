@@ -1,4 +1,4 @@
-// Finds the rule behind a failure by experiment. docs/explain.md tells how.
+// Finds the rule behind a failure by experiment. docs/triage.md tells how.
 #pragma once
 
 #include <span>
@@ -22,11 +22,13 @@ struct ExplainSettings {
 };
 
 // `shrunk` has been through Shrink.
-Explanation Explain(const Failure& shrunk, const Lab& lab, const ExplainSettings& settings);
+Explanation Explain(const Failure& shrunk, const TriageContext& context,
+                    const ExplainSettings& settings);
 
 // For a case as a user brings it. It is shrunk first, with at most `budget` more cases, and keeps
 // its op.
-std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure, const Lab& lab,
+std::pair<Failure, Explanation> ShrinkAndExplain(const Failure& failure,
+                                                 const TriageContext& context,
                                                  const GeneratorSettings& drawing, int budget);
 
 }  // namespace tilefuzz

@@ -41,12 +41,13 @@ CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
 
 }  // namespace
 
-Trials::Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& drawing, int budget)
+Trials::Trials(const Failure& failure, const TriageContext& context,
+               const GeneratorSettings& drawing, int budget)
     : failure_(failure),
-      lab_(lab),
+      context_(context),
       op_(*FindOp(failure.c.steps[failure.verdict.step].op)),
       drawing_(drawing),
-      options_(lab.options),
+      options_(context.options),
       mix_(MixLike(UpToStep(failure.c, failure.verdict.step), drawing)),
       messages_({PropertyAndMessage(failure.verdict)}),
       budget_(budget) {
@@ -79,7 +80,8 @@ Result Trials::Judge(const Case& c, const Verdict& verdict) const {
   Result result = {.step = verdict.step, .signature = Signature(verdict)};
   if (verdict.outcome == Outcome::kError || c.steps[verdict.step].op != op_.name) return result;
   if (verdict.failed()) {
-    if (lab_.is_known(c, verdict) && !lab_.is_known(failure_.c, failure_.verdict)) return result;
+    if (context_.is_known(c, verdict) && !context_.is_known(failure_.c, failure_.verdict))
+      return result;
     result.outcome = IsSameBug(verdict) ? TrialOutcome::kBug : TrialOutcome::kOtherBug;
   } else {
     result.outcome =
@@ -93,7 +95,7 @@ Result Trials::Run(const Case& c) {
   if (const auto earlier = results_.find(key); earlier != results_.end()) return earlier->second;
   if (done()) return {};
   ++spent_;
-  const Verdict verdict = Check(c, lab_.target, options_);
+  const Verdict verdict = Check(c, context_.target, options_);
   target_lost_ = verdict.target_lost;
   const Result result = Judge(c, verdict);
   if (result.outcome == TrialOutcome::kBug) messages_.insert(PropertyAndMessage(verdict));

@@ -28,7 +28,8 @@ struct Result {
 
 class Trials {
  public:
-  Trials(const Failure& failure, const Lab& lab, const GeneratorSettings& drawing, int budget);
+  Trials(const Failure& failure, const TriageContext& context, const GeneratorSettings& drawing,
+         int budget);
 
   // A case that was run before is not run again. Past the limit, gives kUnknown.
   Result Run(const Case& c);
@@ -54,7 +55,7 @@ class Trials {
   // Lets this many more cases run, as far as the budget goes.
   void Allow(int64_t cases) { limit_ = std::min(budget_, spent_ + cases); }
   bool done() const { return spent_ >= limit_ || stopped(); }
-  bool stopped() const { return target_lost_ || lab_.stop(); }
+  bool stopped() const { return target_lost_ || context_.stop(); }
   int64_t spent() const { return spent_; }
   int64_t left() const { return budget_ - spent_; }
 
@@ -66,7 +67,7 @@ class Trials {
   bool IsSameBug(const Verdict& verdict) const;
 
   const Failure& failure_;
-  const Lab& lab_;
+  const TriageContext& context_;
   const OpSpec& op_;
   GeneratorSettings drawing_;
   CheckOptions options_;

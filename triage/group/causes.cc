@@ -17,7 +17,7 @@ auto Rank(const Sample& sample) {
 
 // Without a root, the failure that ran the fewest programs is the most specific.
 Observed ObservedOf(const Symptom& symptom, const Sample& sample) {
-  return {sample.has_root() ? sample.root() : symptom.plainest().drawn, sample.effects()};
+  return {sample.has_root() ? sample.root() : symptom.simplest().drawn, sample.effects()};
 }
 
 // Numbers the causes as they are met.
@@ -51,7 +51,7 @@ struct PossibleCause {
 // The best first. A sample that reproduces less well than another is left out.
 std::vector<PossibleCause> PossibleCausesOf(const Symptom& symptom, CauseNumbers& numbers) {
   std::vector<const Sample*> samples;
-  for (const Sample& sample : symptom.studied()) samples.push_back(&sample);
+  for (const Sample& sample : symptom.triaged()) samples.push_back(&sample);
   std::ranges::sort(samples, {}, [](const Sample* sample) { return Rank(*sample); });
   std::vector<PossibleCause> possible;
   for (const Sample* sample : samples) {

@@ -11,9 +11,9 @@ namespace {
 Finding::Member MemberOf(const Symptom& symptom, const Sample& sample) {
   Finding::Member member = {symptom.id,    symptom.count, symptom.first_case(),
                             sample.best(), symptom.ops,   symptom.scope};
-  for (const Symptom::Sighting& sighting : symptom.sightings) {
-    if (!sighting.in_scope && !sighting.case_id.empty())
-      member.unscoped_ids.insert(sighting.case_id);
+  for (const Symptom::Occurrence& occurrence : symptom.occurrences) {
+    if (!occurrence.in_scope && !occurrence.case_id.empty())
+      member.unscoped_ids.insert(occurrence.case_id);
   }
   return member;
 }

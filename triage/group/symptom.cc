@@ -28,9 +28,9 @@ std::pair<size_t, size_t> ProgramsAndSteps(const Sample& sample) {
 void DropSpareSamples(std::vector<Sample>& samples) {
   if (samples.size() <= Symptom::kFirstSamples) return;
   const auto rest = samples.begin() + Symptom::kFirstSamples;
-  const auto plainest = std::ranges::min_element(samples, {}, ProgramsAndSteps);
-  if (plainest > rest) *rest = std::move(*plainest);
-  samples.erase(plainest >= rest ? rest + 1 : rest, samples.end());
+  const auto simplest = std::ranges::min_element(samples, {}, ProgramsAndSteps);
+  if (simplest > rest) *rest = std::move(*simplest);
+  samples.erase(simplest >= rest ? rest + 1 : rest, samples.end());
 }
 
 // A letter for each Effect.
@@ -64,7 +64,7 @@ Scope ReadScope(const Field& field) {
 }
 
 // Format 1 has only the index and the step.
-Symptom::Sighting ReadSighting(const Field& field) {
+Symptom::Occurrence ReadOccurrence(const Field& field) {
   const std::vector<Field> parts = field.Items(2, 4);
   return {parts[0].Count(), static_cast<int>(parts[1].Integer(0, kMaxSteps - 1)),
           parts.size() > 2 ? parts[2].String() : "", parts.size() > 3 && parts[3].Bool()};
@@ -74,7 +74,7 @@ Json ToJson(const Diagnosis& diagnosis) {
   Json json = {{"reproduces", NameOf(diagnosis.confirmation.reproduces)},
                {"after", Json::array()},
                {"shrunk", ToJson(diagnosis.shrunk)},
-               {"suffices", diagnosis.suffices}};
+               {"suffices", diagnosis.is_last_needed}};
   for (const Case& c : diagnosis.confirmation.earlier) json["after"].push_back(ToJson(c));
   if (diagnosis.root) json["root"] = ToJson(*diagnosis.root);
   if (diagnosis.rule) json["rule"] = ToJson(*diagnosis.rule);
@@ -120,8 +120,8 @@ Sample ReadSample(const Field& field) {
 
 void Symptom::Add(Sample sample) {
   ++count;
-  if (sightings.size() < kKeptSightings) {
-    sightings.push_back({sample.index, sample.drawn.verdict.step, CaseId(sample.drawn.c)});
+  if (occurrences.size() < kKeptOccurrences) {
+    occurrences.push_back({sample.index, sample.drawn.verdict.step, CaseId(sample.drawn.c)});
   }
   ops.insert(FailingOp(sample.drawn));
   samples.push_back(std::move(sample));
@@ -137,8 +137,8 @@ void Symptom::Merge(Symptom other) {
   ops.merge(other.ops);
   JoinByIndex(samples, std::move(other.samples));
   DropSpareSamples(samples);
-  JoinByIndex(sightings, std::move(other.sightings));
-  sightings.resize(std::min(sightings.size(), kKeptSightings));
+  JoinByIndex(occurrences, std::move(other.occurrences));
+  occurrences.resize(std::min(occurrences.size(), kKeptOccurrences));
   scope.Merge(std::move(other.scope));
 }
 
@@ -148,18 +148,19 @@ void Scope::Merge(Scope other) {
   if (passed_cases.empty()) passed_cases = std::move(other.passed_cases);
 }
 
-const Sample& Symptom::plainest() const {
+const Sample& Symptom::simplest() const {
   return *std::ranges::min_element(samples, {}, ProgramsAndSteps);
 }
 
-std::span<const Sample> Symptom::studied() const {
-  const auto last = std::ranges::find_if(
-      samples, [](const Sample& sample) { return sample.diagnosis && sample.diagnosis->suffices; });
+std::span<const Sample> Symptom::triaged() const {
+  const auto last = std::ranges::find_if(samples, [](const Sample& sample) {
+    return sample.diagnosis && sample.diagnosis->is_last_needed;
+  });
   return {samples.begin(), last == samples.end() ? last : last + 1};
 }
 
 const Sample& Symptom::best() const {
-  return *std::ranges::min_element(studied(), {}, [](const Sample& sample) {
+  return *std::ranges::min_element(triaged(), {}, [](const Sample& sample) {
     return std::pair(sample.reproduces(), ComplexityOf(sample.best().c));
   });
 }
@@ -188,7 +189,7 @@ Json ToJson(const Symptom& symptom) {
                {"ops", symptom.ops},        {"scope", ToJson(symptom.scope)},
                {"sightings", Json::array()}};
   if (!symptom.finding_id.empty()) json["finding_id"] = symptom.finding_id;
-  for (const auto& [index, step, case_id, in_scope] : symptom.sightings) {
+  for (const auto& [index, step, case_id, in_scope] : symptom.occurrences) {
     json["sightings"].push_back({index, step, case_id, in_scope});
   }
   for (const Sample& sample : symptom.samples) json["samples"].push_back(ToJson(sample));
@@ -206,8 +207,8 @@ Symptom ReadSymptom(const Field& field) {
     symptom.samples.push_back(ReadSample(sample));
   }
   symptom.kind = symptom.known ? symptom.id : Signature(symptom.samples[0].drawn.verdict);
-  for (const Field& sighting : field["sightings"].Items()) {
-    symptom.sightings.push_back(ReadSighting(sighting));
+  for (const Field& occurrence : field["sightings"].Items()) {
+    symptom.occurrences.push_back(ReadOccurrence(occurrence));
   }
   if (field.Has("scope")) symptom.scope = ReadScope(field["scope"]);
   return symptom;

@@ -23,7 +23,7 @@ struct Diagnosis {
   Confirmation confirmation;
   Failure shrunk;
   // The symptom's later samples are not triaged, though a run shard may have done some.
-  bool suffices = false;
+  bool is_last_needed = false;
   std::optional<Failure> root;      // If it was shrunk.
   std::optional<Explanation> rule;  // Of the root, if a finding shows it.
   std::optional<Effects> effects;   // On the root.
@@ -58,10 +58,10 @@ struct Scope {
 struct Symptom {
   // Shrinking several and keeping the simplest avoids most local minima.
   static constexpr size_t kFirstSamples = 3;
-  static constexpr size_t kKeptSightings = 512;
+  static constexpr size_t kKeptOccurrences = 512;
 
   // Enough to draw a failure again, with no target.
-  struct Sighting {
+  struct Occurrence {
     int64_t index = 0;
     int step = 0;
     std::string case_id;
@@ -75,9 +75,9 @@ struct Symptom {
 
   int64_t first_case() const { return samples[0].index; }
   // The sample that ran the fewest programs.
-  const Sample& plainest() const;
+  const Sample& simplest() const;
   // The samples that an unbroken run looks at.
-  std::span<const Sample> studied() const;
+  std::span<const Sample> triaged() const;
   // The simplest of those that reproduce best.
   const Sample& best() const;
 
@@ -97,7 +97,7 @@ struct Symptom {
   // In index order, and never none: the first few, and the one that ran the fewest programs. That
   // one shows an op's own bug where one in a shared program has the same signature.
   std::vector<Sample> samples;
-  std::vector<Sighting> sightings;  // Those of the lowest indices.
+  std::vector<Occurrence> occurrences;  // Those of the lowest indices.
   Scope scope;
 };
 

@@ -7,15 +7,15 @@ namespace {
 
 class Trial {
  public:
-  Trial(const Failure& failure, const Lab& lab)
-      : failure_(failure), lab_(lab), options_(lab.options) {
+  Trial(const Failure& failure, const TriageContext& context)
+      : failure_(failure), context_(context), options_(context.options) {
     options_.try_from_dram = false;
   }
 
   bool FailsAfter(std::span<const Case> earlier) {
-    lab_.target.Restart();
-    for (const Case& c : earlier) Check(c, lab_.target, options_);
-    const Verdict verdict = Check(failure_.c, lab_.target, options_);
+    context_.target.Restart();
+    for (const Case& c : earlier) Check(c, context_.target, options_);
+    const Verdict verdict = Check(failure_.c, context_.target, options_);
     target_lost_ |= verdict.target_lost;
     return Signature(verdict) == Signature(failure_.verdict);
   }
@@ -26,7 +26,7 @@ class Trial {
   void Minimise(std::vector<Case>& earlier, int trials) {
     for (int64_t run = std::ssize(earlier) / 2; run > 0; run /= 2) {
       for (int64_t first = 0; first + run <= std::ssize(earlier) && run < std::ssize(earlier) &&
-                              trials-- > 0 && !lab_.stop();) {
+                              trials-- > 0 && !context_.stop();) {
         std::vector<Case> fewer = earlier;
         fewer.erase(fewer.begin() + first, fewer.begin() + first + run);
         if (FailsAfter(fewer)) {
@@ -40,17 +40,18 @@ class Trial {
 
  private:
   const Failure& failure_;
-  const Lab& lab_;
+  const TriageContext& context_;
   CheckOptions options_;
   bool target_lost_ = false;
 };
 
 }  // namespace
 
-Confirmation Confirm(const Failure& failure, std::vector<Case> earlier, const Lab& lab) {
-  const Budgets budgets = BudgetsFor(lab.target.info(), failure.verdict);
+Confirmation Confirm(const Failure& failure, std::vector<Case> earlier,
+                     const TriageContext& context) {
+  const Budgets budgets = BudgetsFor(context.target.info(), failure.verdict);
   const int tries = budgets.confirm_tries;
-  Trial trial(failure, lab);
+  Trial trial(failure, context);
   int failures = 0;
   for (int i = 0; i < tries; ++i) failures += trial.FailsAfter({}) ? 1 : 0;
   const bool needs_earlier = failures == 0 && !earlier.empty() && trial.FailsAfter(earlier);

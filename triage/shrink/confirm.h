@@ -28,6 +28,7 @@ struct Confirmation {
 
 // Runs the case in fresh workers: alone, and if that is not enough after `earlier`, the cases that
 // its worker had run before it. Gives kNotTried if the target is lost.
-Confirmation Confirm(const Failure& failure, std::vector<Case> earlier, const Lab& lab);
+Confirmation Confirm(const Failure& failure, std::vector<Case> earlier,
+                     const TriageContext& context);
 
 }  // namespace tilefuzz

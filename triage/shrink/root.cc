@@ -38,8 +38,11 @@ bool TakesAnotherPath(const Case& neighbour, const Case& c) {
 
 class RootSearch {
  public:
-  RootSearch(const Lab& lab, std::span<const std::string> ops, int budget)
-      : lab_(lab), options_(lab.options), ops_(ops.begin(), ops.end()), budget_(budget) {
+  RootSearch(const TriageContext& context, std::span<const std::string> ops, int budget)
+      : context_(context),
+        options_(context.options),
+        ops_(ops.begin(), ops.end()),
+        budget_(budget) {
     options_.try_from_dram = false;
   }
 
@@ -85,13 +88,13 @@ class RootSearch {
   // Each of these is shrunk in full.
   std::optional<Failure> MoveThroughOtherFormats(const Failure& failure,
                                                  const SimplerCases& neighbours) {
-    if (!BudgetsFor(lab_.target.info(), failure.verdict).is_ample) return std::nullopt;
+    if (!BudgetsFor(context_.target.info(), failure.verdict).is_ample) return std::nullopt;
     std::vector<Case> starts = InOtherFormats(failure.c, *options_.chip);
     if (failure.c.steps.size() > 1) starts.push_back(WithPlacementsAsChosen(failure.c));
     for (Case& start : starts) {
       std::optional<Failure> other = NewFailure(std::move(start));
       if (!other || RunsOtherKernels(other->verdict, failure.verdict)) continue;
-      other = Shrink(*std::move(other), lab_, budget_);
+      other = Shrink(*std::move(other), context_, budget_);
       if (!neighbours.Admits(other->c)) continue;
       if (Signature(other->verdict) == Signature(failure.verdict) ||
           HasSameCause(*other, failure)) {
@@ -117,7 +120,7 @@ class RootSearch {
   }
 
   bool HasSameCause(const Failure& simpler, const Failure& failure) {
-    const Derivation move = {Derivation::Kind::kMoved, &lab_.target.info()};
+    const Derivation move = {Derivation::Kind::kMoved, &context_.target.info()};
     const BugMatch match = MatchBugs({simpler}, {failure}, move);
     if (match != BugMatch::kMaybe) return match == BugMatch::kSame;
     if (!effects_) effects_ = EffectsOn(failure);
@@ -134,19 +137,19 @@ class RootSearch {
   std::optional<Failure> NewFailure(Case c) {
     if (spent()) return std::nullopt;
     Verdict verdict = Run(c);
-    if (!verdict.failed() || lab_.is_known(c, verdict)) return std::nullopt;
+    if (!verdict.failed() || context_.is_known(c, verdict)) return std::nullopt;
     return Failure{std::move(c), std::move(verdict)};
   }
 
   Verdict Run(const Case& c) {
-    Verdict verdict = Check(c, lab_.target, options_);
+    Verdict verdict = Check(c, context_.target, options_);
     budget_ = verdict.target_lost ? 0 : budget_ - 1;
     return verdict;
   }
 
-  bool spent() const { return budget_ <= 0 || lab_.stop(); }
+  bool spent() const { return budget_ <= 0 || context_.stop(); }
 
-  const Lab& lab_;
+  const TriageContext& context_;
   CheckOptions options_;
   std::vector<std::string_view> ops_;
   int budget_;
@@ -155,24 +158,25 @@ class RootSearch {
 
 }  // namespace
 
-Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops) {
-  const TargetInfo& target = lab.target.info();
+Failure Root(Failure shrunk, const TriageContext& context, std::span<const std::string> ops) {
+  const TargetInfo& target = context.target.info();
   const int budget = BudgetsFor(target, shrunk.verdict).root;
   shrunk.c.expect = {};
-  RootSearch search(lab, ops.empty() ? target.ops : ops, budget);
-  if (auto dirty = search.WithDirtyPadding(shrunk)) shrunk = Shrink(*std::move(dirty), lab, budget);
-  while (auto simpler = search.Move(shrunk)) shrunk = Shrink(*std::move(simpler), lab, budget);
+  RootSearch search(context, ops.empty() ? target.ops : ops, budget);
+  if (auto dirty = search.WithDirtyPadding(shrunk))
+    shrunk = Shrink(*std::move(dirty), context, budget);
+  while (auto simpler = search.Move(shrunk)) shrunk = Shrink(*std::move(simpler), context, budget);
   return shrunk;
 }
 
-Effects EffectsOnRoot(const Failure& root, const Lab& lab) {
+Effects EffectsOnRoot(const Failure& root, const TriageContext& context) {
   if (NamesItsCause(root.verdict)) return {};
-  CheckOptions options = lab.options;
+  CheckOptions options = context.options;
   options.try_from_dram = false;
-  int budget = BudgetsFor(lab.target.info(), root.verdict).shrink / 2;
+  int budget = BudgetsFor(context.target.info(), root.verdict).shrink / 2;
   return RunProbes(root, *options.chip, [&](const Case& probe) {
-    return budget-- <= 0 || lab.stop() ? std::nullopt
-                                       : std::optional(Check(probe, lab.target, options));
+    return budget-- <= 0 || context.stop() ? std::nullopt
+                                           : std::optional(Check(probe, context.target, options));
   });
 }
 

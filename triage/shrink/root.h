@@ -13,9 +13,9 @@ namespace tilefuzz {
 // `shrunk` has been through Shrink, and is its own root if nothing simpler is found. It moves only
 // to `ops`, which the target has; if empty, to any of the target's. Like shrinking, this is a pure
 // function of the case.
-Failure Root(Failure shrunk, const Lab& lab, std::span<const std::string> ops);
+Failure Root(Failure shrunk, const TriageContext& context, std::span<const std::string> ops);
 
 // What is saved with a root, so that it can be compared with others when no target is at hand.
-Effects EffectsOnRoot(const Failure& root, const Lab& lab);
+Effects EffectsOnRoot(const Failure& root, const TriageContext& context);
 
 }  // namespace tilefuzz

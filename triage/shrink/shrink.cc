@@ -23,9 +23,9 @@ bool CanFailAlike(const Case& c, const Failure& failure, const TargetInfo& targe
 
 }  // namespace
 
-Failure Shrink(Failure failure, const Lab& lab, int budget) {
-  Target& target = lab.target;
-  const CheckOptions& options = lab.options;
+Failure Shrink(Failure failure, const TriageContext& context, int budget) {
+  Target& target = context.target;
+  const CheckOptions& options = context.options;
   const std::string signature = Signature(failure.verdict);
   CheckOptions quick = options;
   quick.try_from_dram = false;
@@ -36,7 +36,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
   std::unordered_set<uint64_t> tried;
   Failure best = failure;
   rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
-  while (std::ssize(tried) < budget && !lab.stop()) {
+  while (std::ssize(tried) < budget && !context.stop()) {
     const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
     if (!node) break;
     Case candidate = node->value();
@@ -46,7 +46,7 @@ Failure Shrink(Failure failure, const Lab& lab, int budget) {
     if (verdict.target_lost) return best;
     Failure simpler = {std::move(candidate), std::move(verdict)};
     if (MatchBugs({simpler}, {failure}, {Derivation::Kind::kShrunk}) != BugMatch::kSame ||
-        lab.is_known(simpler.c, simpler.verdict)) {
+        context.is_known(simpler.c, simpler.verdict)) {
       continue;
     }
     best = std::move(simpler);

@@ -7,7 +7,7 @@
 namespace tilefuzz {
 
 // Runs at most `budget` candidates.
-Failure Shrink(Failure failure, const Lab& lab, int budget);
+Failure Shrink(Failure failure, const TriageContext& context, int budget);
 
 // Records under "found" where the failure was seen. Replaying takes nothing from there.
 void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std::string>& faults,

@@ -117,7 +117,7 @@ def test_lines_of_cases_in_a_json_file_are_named_as_the_cause(tilefuzz):
 
 def test_checking_nothing_is_not_success(tilefuzz):
     Path("empty").mkdir()
-    assert "no case was really checked" in tilefuzz("replay", "empty", status=3).stderr
+    assert "no case was checked" in tilefuzz("replay", "empty", status=3).stderr
     tilefuzz("run", "--cases", 50, "--shapes-only", "--properties", "values", status=3)
 
 

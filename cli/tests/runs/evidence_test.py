@@ -22,7 +22,7 @@ def inconclusive(tilefuzz, *words):
 def test_rightly_refused_calls_do_not_make_a_run_of_errors_green(tilefuzz):
     flags = target(f"np.matmul(*inputs); {UNSUPPORTED}", ops=["matmul"])
     Path("t.py").write_text(Path("t.py").read_text().replace("y = OPS[op](x)", ""))
-    assert "no case was really checked" in inconclusive(tilefuzz, *flags, "--cases", 300)
+    assert "no case was checked" in inconclusive(tilefuzz, *flags, "--cases", 300)
     assert summary("r")["outcomes"]["refused"] > 0
 
 
@@ -95,7 +95,7 @@ def test_no_budget_cuts_a_corpus_short(tilefuzz):
 def test_a_suite_with_no_case_is_not_green(tilefuzz, empty, flags):
     suites = [{"corpus": save("c.json", case())}, {"name": "empty", **empty}]
     sweep = save("s.json", {"format": 1, "suites": suites})
-    assert "empty: no case was really checked" in inconclusive(tilefuzz, sweep, *flags)
+    assert "empty: no case was checked" in inconclusive(tilefuzz, sweep, *flags)
 
 
 def test_a_run_shard_may_get_none_of_a_small_corpus(tilefuzz):

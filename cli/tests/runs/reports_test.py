@@ -143,7 +143,7 @@ def test_a_known_finding_does_not_fail_and_only_a_web_link_is_one(tilefuzz, link
 def test_a_run_that_checked_nothing_is_an_error_and_not_green(tilefuzz):
     target = write_target("    domain = 'rank > 8'\n    def call(self, s, x): raise ValueError()\n")
     tilefuzz("run", *SEARCH, *target, "--properties", "values", "--out", "r", status=3)
-    assert "no case was really checked" in junit("r").find(".//error").get("message")
+    assert "no case was checked" in junit("r").find(".//error").get("message")
     assert Page("r/report.html").having("amber")
 
 

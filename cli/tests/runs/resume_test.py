@@ -88,7 +88,7 @@ def test_merged_run_shards_equal_the_unsplit_run(tilefuzz, unbroken):
 def test_a_run_can_be_made_longer_but_not_shorter(tilefuzz, unbroken):
     tilefuzz("run", *FLAGS[2:], "--cases", 1001, "--out", "run", status=1)
     shorter = tilefuzz("run", *FLAGS[2:], "--cases", 1000, "--out", "run", "--resume", status=2)
-    assert "has come to 1001 cases" in shorter.stderr
+    assert "has already reached 1001 cases" in shorter.stderr
     tilefuzz("run", *FLAGS, "--out", "run", "--resume", status=1)
     assert results("run")["outcomes"] == unbroken["outcomes"]
 

@@ -1,4 +1,4 @@
-"""The gate of docs/gate.md, on TTNN's mock device."""
+"""The gate of docs/ci.md, on TTNN's mock device."""
 
 from pathlib import Path
 

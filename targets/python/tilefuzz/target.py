@@ -68,7 +68,9 @@ class Target:
     has_program_cache: bool = False
     #: True if a shapes-only case costs little however large its tensors are. Large ones are drawn.
     takes_large_shapes: bool = False
-    #: True if a case takes about a second, so that cases are run twice only for a sample.
+    #: About how long a small case takes, which sets the budgets of shrinking and explaining.
+    seconds_per_case: float | None = None
+    #: True stands for `seconds_per_case = 1`.
     slow: bool = False
     #: How many workers may run at once: 1 for a card, None for no limit.
     max_workers: int | None = None

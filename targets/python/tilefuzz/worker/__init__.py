@@ -1,1 +1,1 @@
-"""The Python side of docs/protocol.md. A target never needs to import it."""
+"""The Python side of docs/targets.md. A target never needs to import it."""

@@ -83,6 +83,7 @@ def _greeting(target: Target) -> Json:
         "fills_free_memory": type(target).fill_free_memory is not Target.fill_free_memory,
         "device": target.describe_device(),
         "max_workers": target.max_workers,
+        "seconds_per_case": target.seconds_per_case,
         **{name: getattr(target, name) for name in _MARKERS},
         "hang_markers": [memory_cap.MARKER, *target.hang_markers],
     }

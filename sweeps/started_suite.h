@@ -10,13 +10,13 @@
 
 namespace tilefuzz {
 
-struct LiveSuite {
-  static absl::StatusOr<LiveSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
-                                         std::shared_ptr<TargetPool> pool);
+struct StartedSuite {
+  static absl::StatusOr<StartedSuite> Start(const Suite& suite, SuiteInputs inputs, uint64_t seed,
+                                            std::shared_ptr<TargetPool> pool);
 
   // How a case of the suite, or one made from it, is judged.
   CheckOptions OptionsFor(const Case& c) const;
-  Lab LabFor(const Case& c, Target& target, std::function<bool()> stop) const;
+  TriageContext ContextFor(const Case& c, Target& target, std::function<bool()> stop) const;
 
   Suite settings;
   std::shared_ptr<TargetPool> pool;  // Suites on one target share it. Null while another runs.

@@ -1,4 +1,4 @@
-#include "sweeps/state/doubts.h"
+#include "sweeps/state/inconclusive.h"
 
 #include <algorithm>
 #include <iterator>
@@ -7,13 +7,14 @@
 namespace tilefuzz {
 namespace {
 
-Needs NeedsOf(const SuiteState& suite) {
+RequiredChecks RequiredChecksOf(const SuiteState& suite) {
   const Suite& settings = suite.settings;
   const Evidence& evidence = suite.tally.evidence;
   const bool asks_for_invalid_calls =
       settings.properties == std::vector{Cat(Property::kRefusesInvalid)} ||
       (!settings.where.empty() && 2 * evidence.Total().other > evidence.cases);
-  return !settings.corpus.empty() || asks_for_invalid_calls ? Needs::kAnyCheck : Needs::kValidCalls;
+  return !settings.corpus.empty() || asks_for_invalid_calls ? RequiredChecks::kAnyCheck
+                                                            : RequiredChecks::kValidCalls;
 }
 
 // A suite may have fewer cases than the run has shards.
@@ -24,12 +25,12 @@ bool IsLeftToOtherShards(const SuiteState& suite, const RunState& run) {
 
 std::vector<std::string> SuiteInconclusiveReasons(const SuiteState& suite, const RunState& run) {
   std::vector<std::string> reasons;
-  if (!suite.trouble.empty()) reasons.push_back(suite.trouble);
+  if (!suite.stop_reason.empty()) reasons.push_back(suite.stop_reason);
   if (suite.searched && !IsLeftToOtherShards(suite, run)) {
-    std::ranges::move(DoubtsOnCases(suite.tally.evidence, NeedsOf(suite)),
+    std::ranges::move(InconclusiveCaseReasons(suite.tally.evidence, RequiredChecksOf(suite)),
                       std::back_inserter(reasons));
   }
-  if (const auto miss = std::ranges::find(suite.misses, false, &Miss::was_checked);
+  if (const auto miss = std::ranges::find(suite.misses, false, &UnexpectedCase::was_checked);
       miss != suite.misses.end()) {
     reasons.push_back(Cat("the saved case ", miss->name, " could not be checked"));
   }
@@ -45,7 +46,7 @@ struct TargetEvidence {
   Evidence evidence;
   std::set<std::string> named;
   std::set<std::string> drawable;
-  Needs needs = Needs::kAnyCheck;
+  RequiredChecks needs = RequiredChecks::kAnyCheck;
 };
 
 std::vector<TargetEvidence> ByTarget(const RunState& run) {
@@ -57,14 +58,14 @@ std::vector<TargetEvidence> ByTarget(const RunState& run) {
     target->evidence.Merge(suite.tally.evidence);
     target->named.insert(suite.settings.ops.begin(), suite.settings.ops.end());
     if (suite.settings.corpus.empty()) target->drawable.insert(suite.ops.begin(), suite.ops.end());
-    target->needs = std::min(target->needs, NeedsOf(suite));
+    target->needs = std::min(target->needs, RequiredChecksOf(suite));
   }
   return all;
 }
 
 }  // namespace
 
-std::vector<std::string> DoubtsOf(const RunState& run) {
+std::vector<std::string> InconclusiveReasons(const RunState& run) {
   std::vector<std::string> reasons;
   for (const SuiteState& suite : run.suites) {
     std::ranges::move(SuiteInconclusiveReasons(suite, run), std::back_inserter(reasons));
@@ -76,14 +77,14 @@ std::vector<std::string> DoubtsOf(const RunState& run) {
   const std::vector<TargetEvidence> targets = ByTarget(run);
   for (const TargetEvidence& target : targets) {
     const std::vector<std::string> named(target.named.begin(), target.named.end());
-    for (const std::string& reason : DoubtsOnOps(target.evidence, named, target.needs)) {
+    for (const std::string& reason : InconclusiveOpReasons(target.evidence, named, target.needs)) {
       reasons.push_back(targets.size() > 1 ? Cat("on ", target.first->target, ", ", reason)
                                            : reason);
     }
   }
   const auto ran_nothing = [](const SuiteState& suite) { return suite.tally.cases == 0; };
   if (reasons.empty() && std::ranges::all_of(run.suites, ran_nothing)) {
-    return DoubtsOnCases({}, Needs::kAnyCheck);
+    return InconclusiveCaseReasons({}, RequiredChecks::kAnyCheck);
   }
   return reasons;
 }

@@ -9,7 +9,7 @@
 namespace tilefuzz {
 
 // The reasons why the run is inconclusive even if nothing failed. Empty if there are none.
-std::vector<std::string> DoubtsOf(const RunState& run);
+std::vector<std::string> InconclusiveReasons(const RunState& run);
 
 // The ops that some suite could have drawn, and that no suite on its target called.
 std::vector<std::string> OpsNotReached(const RunState& run);
