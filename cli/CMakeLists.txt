@@ -8,6 +8,6 @@ target_link_libraries(tilefuzz PRIVATE tilefuzz_cli_commands CLI11::CLI11)
 # Cases make many small allocations. The sanitizers bring their own allocator.
 if(NOT TILEFUZZ_SANITIZE)
   find_package(mimalloc REQUIRED)
-  target_link_libraries(tilefuzz PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+  target_link_libraries(tilefuzz PRIVATE mimalloc)
 endif()
 set_target_properties(tilefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
