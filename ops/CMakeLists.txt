@@ -31,6 +31,7 @@ file(GENERATE OUTPUT ${TILEFUZZ_GENERATED}/families.inc CONTENT "${family_lines}
 
 tilefuzz_library(ops/spec FILES ${spec_files} USES core/case expressions LINK rapidcheck)
 tilefuzz_library(ops/plan FILES ${plan_files} USES device_model)
+tilefuzz_library(ops/bindings USES ops/spec)
 
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cc)
 tilefuzz_test(ops SOURCES ${tests} USES properties/testing)

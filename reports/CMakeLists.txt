@@ -5,4 +5,5 @@ tilefuzz_library(reports/export USES reports)
 
 target_include_directories(tilefuzz_reports_html SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 tilefuzz_embed(html_page.inc html/html_page.mustache html/html_page.css)
-tilefuzz_embed(pytest_snippets.inc export/snippets.py)
+tilefuzz_embed(pytest_snippets.inc export/snippets.py
+               ${PROJECT_SOURCE_DIR}/targets/python/tilefuzz/ttnn/dirty_memory.py)

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "absl/strings/str_format.h"
-#include "reports/legible.h"
+#include "core/legible.h"
 #include "reports/wording.h"
 #include "sweeps/state/inconclusive.h"
 

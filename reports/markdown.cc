@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "core/text.h"
-#include "reports/legible.h"
+#include "core/legible.h"
 
 namespace tilefuzz {
 namespace {

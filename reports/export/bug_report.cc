@@ -40,7 +40,7 @@ std::string RightResult(const Case& c, const Chip& chip) {
   }
   const std::vector<TracedStep> steps = Trace(c);
   for (const TracedStep& step : steps) {
-    if (const absl::Status valid = pytest::CheckValid(step, chip); !valid.ok())
+    if (const absl::Status valid = python::CheckValid(step, chip); !valid.ok())
       return refusal(valid);
   }
   const absl::StatusOr<Inferred>& last = steps.back().inferred;

@@ -4,7 +4,7 @@
 
 #include "reports/export/pytest_tensors.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 namespace {
 
 constexpr std::string_view kRefusal = "(RuntimeError, IndexError, TypeError, ValueError)";
@@ -81,7 +81,8 @@ class CallWriter {
     }
     const Variables& output = scope_[step.output];
     ASSIGN_OR_RETURN(const Placement placement, PlaceOutput(traced, output));
-    ASSIGN_OR_RETURN(const std::string call, TtnnCall(traced, inputs, placement.config));
+    ASSIGN_OR_RETURN(const std::string call,
+                     TtnnCall(*traced.op, traced.call, inputs, placement.config));
     attempt += placement.statements;
     continues_ = valid.ok() && !must_fail;
     attempt += {continues_ ? Cat(output.ttnn, " = ", call) : call};
@@ -166,4 +167,4 @@ Calls WriteCalls(const Case& c, const CallSettings& settings, Scope& scope) {
   return CallWriter(c, settings, scope).Write();
 }
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "core/case/case.h"
+#include "ops/bindings/bindings.h"
+#include "ops/bindings/python_syntax.h"
 #include "ops/spec/call.h"
-#include "reports/export/ops.h"
-#include "reports/export/python_syntax.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 
 struct CallSettings {
   const Chip& chip;
@@ -30,4 +30,4 @@ absl::Status CheckValid(const TracedStep& step, const Chip& chip);
 // Ends with the first upload or call that must be refused.
 Calls WriteCalls(const Case& c, const CallSettings& settings, Scope& scope);
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

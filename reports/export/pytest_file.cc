@@ -9,10 +9,10 @@
 #include "reports/export/pytest_values.h"
 
 namespace tilefuzz {
-namespace pytest {
+namespace python {
 namespace {
 
-constexpr std::string_view kSnippetFile[] = {
+constexpr std::string_view kSnippetFiles[] = {
 #include "pytest_snippets.inc"
 };
 constexpr size_t kMaxLinesOfMessage = 6;
@@ -23,12 +23,14 @@ struct Snippet {
 };
 
 std::vector<Snippet> Snippets() {
-  const Lines parts = absl::StrSplit(std::string(kSnippetFile[0]), "\n\n\n");
   std::vector<Snippet> snippets;
-  for (const std::string& code : std::span(parts).subspan(1)) {
-    const size_t name = code.find("def ") + 4;
-    snippets.push_back({code.substr(name, code.find('(', name) - name),
-                        std::string(absl::StripTrailingAsciiWhitespace(code))});
+  for (const std::string_view file : kSnippetFiles) {
+    const Lines parts = absl::StrSplit(std::string(file), "\n\n\n");
+    for (const std::string& code : std::span(parts).subspan(1)) {
+      const size_t name = code.find("def ") + 4;
+      snippets.push_back({code.substr(name, code.find('(', name) - name),
+                          std::string(absl::StripTrailingAsciiWhitespace(code))});
+    }
   }
   return snippets;
 }
@@ -138,17 +140,17 @@ Lines Origin(const Case& c, const Found& found, const Chip& chip) {
 }
 
 }  // namespace
-}  // namespace pytest
+}  // namespace python
 
 std::string PytestFile(const Case& c, const Found& found, const Chip& chip) {
-  std::string test = Cat("def test_", pytest::Identifier(c.name), "(device):\n");
-  for (const std::string& line : pytest::Body(c, found, chip)) test += pytest::Wrapped(line, 4);
+  std::string test = Cat("def test_", python::Identifier(c.name), "(device):\n");
+  for (const std::string& line : python::Body(c, found, chip)) test += python::Wrapped(line, 4);
   // Python would take a comment on the first two lines for the file's encoding.
   return Cat(R"("""A TTNN test, exported by tilefuzz )", kVersion, R"(. Run it with pytest.""")",
-             "\n\n", Join(pytest::Origin(c, found, chip), "\n"),
+             "\n\n", Join(python::Origin(c, found, chip), "\n"),
              "\n\nimport pytest\nimport torch\n",
-             pytest::Mentions(test, "F.") ? "import torch.nn.functional as F\n" : "",
-             "import ttnn\n\n\n", pytest::WithSnippets(test));
+             python::Mentions(test, "F.") ? "import torch.nn.functional as F\n" : "",
+             "import ttnn\n\n\n", python::WithSnippets(test));
 }
 
 }  // namespace tilefuzz

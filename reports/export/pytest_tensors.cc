@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/ascii.h"
 #include "core/tensor/number_format.h"
 #include "core/tensor/placement_rules.h"
 #include "core/tensor/sharding.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 namespace {
 
 constexpr int64_t kMaxElementsListed = 16;
 // As in the adapter, for tensors whose values do not matter.
 constexpr int64_t kMaxElementsUploadedShapesOnly = 1 << 16;
 constexpr int64_t kMaxElementsFilled = 1 << 26;
-
-std::string Upper(std::string_view word) { return absl::AsciiStrToUpper(std::string(word)); }
 
 std::string TorchDType(DType dtype) {
   if (IsInteger(dtype)) return "dtype=torch.int64";
@@ -196,17 +193,6 @@ bool CanAllocate(const TensorSpec& spec, const Chip& chip) {
 
 }  // namespace
 
-std::string DTypeName(DType dtype) { return Cat("ttnn.", dtype); }
-std::string LayoutName(Layout layout) { return Cat("ttnn.", Upper(NameOf(layout)), "_LAYOUT"); }
-std::string StrategyName(Strategy strategy) {
-  return Cat("ttnn.TensorMemoryLayout.", Upper(NameOf(strategy)), "_SHARDED");
-}
-
-std::string WrapInto(DType dtype, const std::string& values) {
-  if (dtype == DType::kInt32) return Invoke("wrap", {values, "-(2**31)", "2**31"});
-  return Invoke("wrap", {values, "0", Cat("2**", 8 * ElementBytes(dtype))});
-}
-
 absl::StatusOr<Placement> Place(const MemoryConfig& memory, const Shape& shape,
                                 const std::string& variable) {
   if (memory.on_host()) {
@@ -244,4 +230,4 @@ absl::StatusOr<Upload> WriteUpload(const Input& input, const Variables& variable
   return upload;
 }
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -5,16 +5,9 @@
 
 #include "core/case/case.h"
 #include "core/status.h"
-#include "reports/export/python_syntax.h"
+#include "ops/bindings/bindings.h"
 
-namespace tilefuzz::pytest {
-
-std::string DTypeName(DType dtype);
-std::string LayoutName(Layout layout);
-std::string StrategyName(Strategy strategy);
-
-// `values`, an expression, cut and wrapped into an integer dtype.
-std::string WrapInto(DType dtype, const std::string& values);
+namespace tilefuzz::python {
 
 // A memory config: a constant, or a variable with the statement that sets it. Empty for the host.
 struct Placement {
@@ -34,4 +27,4 @@ struct Upload {
 absl::StatusOr<Upload> WriteUpload(const Input& input, const Variables& variables, bool shapes_only,
                                    const Chip& chip);
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -10,7 +10,7 @@
 #include "properties/compare/compare.h"
 #include "properties/compare/expectation.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 namespace {
 
 // A tensor as TTNN is likely to hold it.
@@ -219,4 +219,4 @@ std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const 
   return allowances;
 }
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -8,7 +8,7 @@
 #include "core/case/case.h"
 #include "ops/spec/call.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 
 struct Closeness {
   double relative = 0;
@@ -42,4 +42,4 @@ struct Allowance {
 // For each of the case's first steps, which are valid. Empty where no element can be checked.
 std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const TracedStep> steps);
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "reports/export/ops.h"
+#include "ops/bindings/bindings.h"
 #include "reports/export/pytest_tensors.h"
 #include "reports/export/pytest_tolerance.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 namespace {
 
 // As float64 or int64. TTNN hands unsigned integers back in torch's signed types.
@@ -101,4 +101,4 @@ Lines CheckUnchanged(const Input& input, const Variables& variables) {
                       "equal_nan=True")};
 }
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

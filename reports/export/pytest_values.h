@@ -4,10 +4,10 @@
 #include <span>
 
 #include "core/case/case.h"
+#include "ops/bindings/python_syntax.h"
 #include "ops/spec/call.h"
-#include "reports/export/python_syntax.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 
 // `steps` are the case's first steps, which are valid and have been called.
 Lines CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope);
@@ -15,4 +15,4 @@ Lines CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope
 // Checks that the input still holds what was uploaded.
 Lines CheckUnchanged(const Input& input, const Variables& variables);
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

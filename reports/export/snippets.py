@@ -13,18 +13,6 @@ def device():
     ttnn.close_device(device)
 
 
-def fill_free_memory(device, value):
-    """As if tensors of this value had just been freed: all of L1, and the start of DRAM."""
-    for buffer in (ttnn.BufferType.L1, ttnn.BufferType.DRAM):
-        view = ttnn.get_memory_view(device, buffer)
-        elements = min(view.largest_contiguous_bytes_free_per_bank, 4 << 20) // 2
-        memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.INTERLEAVED, buffer)
-        values = torch.full((view.num_banks, elements), value, dtype=torch.bfloat16)
-        pages = [ttnn.from_torch(page.contiguous()) for page in values.split(1 << 15, dim=1)]
-        for tensor in [ttnn.to_device(page, device, memory_config=memory) for page in pages]:
-            ttnn.deallocate(tensor)
-
-
 def random_bits(shape, seed, stream=0):
     """32 bits for each element, from a counter hash: the same in every release of torch."""
 
@@ -96,16 +84,6 @@ def block_float(values, magnitude_bits):
     stored = torch.where(stored > 2.0**128, torch.nan, stored).float()
     signed = torch.where(codes > 0, stored.copysign(blocks), 0).reshape(padded.shape)
     return signed[:, : rows.shape[1]].reshape(values.shape).contiguous()
-
-
-def pad_block_float(values, dtype, padding):
-    """Pads by hand: pad_value would also enter the exponent that a row's last block shares."""
-    *batch, height, width = torch.atleast_2d(values).shape
-    padded = torch.full([*batch, height + -height % 32, width + -width % 32], padding)
-    padded[..., :height, : width + -width % 16] = 0
-    padded[..., :height, :width] = values
-    tensor = ttnn.from_torch(padded, dtype, layout=ttnn.TILE_LAYOUT)
-    return ttnn.reshape(tensor, ttnn.Shape(list(values.shape)), ttnn.Shape(list(padded.shape)))
 
 
 def cores(*rectangles):

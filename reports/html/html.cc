@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/html/html_view.h"
-#include "reports/legible.h"
+#include "core/legible.h"
 
 namespace tilefuzz {
 namespace {

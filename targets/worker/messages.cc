@@ -154,13 +154,15 @@ Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* valu
   return message;
 }
 
-Message CallRequest(Handle handle, const Step& step,
-                    std::span<const std::optional<Handle>> inputs) {
+Message CallRequest(Handle handle, const Step& step, std::span<const std::optional<Handle>> inputs,
+                    const std::string& ttnn_call) {
+  Json json = ToJson(step);
+  if (!ttnn_call.empty()) json["ttnn"] = ttnn_call;
   Json handles = Json::array();
   for (const std::optional<Handle>& input : inputs)
     handles.push_back(input ? Json(*input) : Json());
-  return {ToJsonLine(
-      {{"request", "call"}, {"handle", handle}, {"step", ToJson(step)}, {"inputs", handles}})};
+  return {
+      ToJsonLine({{"request", "call"}, {"handle", handle}, {"step", json}, {"inputs", handles}})};
 }
 
 Message DownloadRequest(Handle handle) {
@@ -187,7 +189,8 @@ std::optional<Problem> ReadSupervisorGreeting(const Message& message) {
 Answer<Greeting> ReadGreeting(const Message& message) {
   return ReadReply<Greeting>(message, "an attribute of the target", [](const Field& root) {
     return Greeting{ReadInfo(root), ReadStrings(root["unsupported_markers"]),
-                    ReadStrings(root["hang_markers"]), ReadStrings(root["crash_markers"])};
+                    ReadStrings(root["hang_markers"]), ReadStrings(root["crash_markers"]),
+                    root.Has("calls_ttnn") && root["calls_ttnn"].Bool()};
   });
 }
 

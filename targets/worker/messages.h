@@ -22,7 +22,8 @@ Message SignalRequest(int signal_number);
 // To a worker. An upload without `values` is of zeros.
 Message BeginRequest(const CaseOptions& options);
 Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* values);
-Message CallRequest(Handle handle, const Step& step, std::span<const std::optional<Handle>> inputs);
+Message CallRequest(Handle handle, const Step& step, std::span<const std::optional<Handle>> inputs,
+                    const std::string& ttnn_call = "");
 Message DownloadRequest(Handle handle);
 
 // The first message of a worker.
@@ -31,6 +32,7 @@ struct Greeting {
   std::vector<std::string> unsupported_markers;
   std::vector<std::string> hang_markers;
   std::vector<std::string> crash_markers;
+  bool calls_ttnn = false;  // Each step must come with its TTNN call as Python source.
 };
 
 // The first line of `text` becomes the message, and the rest the detail.

@@ -6,6 +6,7 @@
 
 #include "core/cut_off.h"
 #include "core/file.h"
+#include "ops/bindings/bindings.h"
 #include "targets/target_names.h"
 #include "targets/worker/messages.h"
 #include "targets/worker/supervisor.h"
@@ -71,7 +72,9 @@ class WorkerTarget final : public Target {
   }
 
   Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
-    return MakeTensor(CallRequest(NextHandle(), step, inputs));
+    const absl::StatusOr<std::string> source = greeting_.calls_ttnn ? TtnnSource(step, inputs) : "";
+    if (!source.ok()) return Problem{Kind::kRefused, MessageOf(source.status())};
+    return MakeTensor(CallRequest(NextHandle(), step, inputs, *source));
   }
 
   Description Describe(Handle tensor) override {
@@ -101,6 +104,23 @@ class WorkerTarget final : public Target {
     return Timeout() + kTimeoutsToStart * (first_start_ + kPauseBetweenTries);
   }
   Handle NextHandle() const { return static_cast<Handle>(descriptions_.size()); }
+
+  // In terms of `inputs`, `memory_config` and `device`, which the adapter supplies.
+  absl::StatusOr<std::string> TtnnSource(const Step& step,
+                                         std::span<const std::optional<Handle>> inputs) {
+    tilefuzz::Call call = {{}, step.args, step.memory, step.dtype};
+    python::Lines names;
+    for (const std::optional<Handle>& input : inputs) {
+      names.push_back(input ? Cat("inputs[", names.size(), "]") : "");
+      call.SkipInput();
+      if (!input) continue;
+      const auto [shape, placement] = Describe(*input);
+      if (!placement) return Invalid("a target that calls TTNN must describe each tensor in full");
+      call.inputs.back() = {*shape, placement->dtype, placement->layout, placement->memory};
+    }
+    return python::TtnnCall(*FindOp(step.op), call, names,
+                            step.memory && !step.memory->on_host() ? "memory_config" : "");
+  }
 
   absl::Status StartSupervisor() {
     std::vector<std::string> arguments = {options_.target};

@@ -13,6 +13,12 @@ def rows(*shape, **fields):
     return tensor(*shape, layout="row_major", **fields)
 
 
+def case(op, inputs, args=None, asks=None, **fields):
+    tensors = {f"x{index}": spec for index, spec in enumerate(inputs)}
+    step = {"op": op, "inputs": list(tensors), "args": args or {}, "output": "y", **(asks or {})}
+    return {"format": 1, "tensors": tensors, "steps": [step], **fields}
+
+
 def sharded(strategy, grid, shard, buffer="l1", orientation="row_major"):
     placement = {"buffer": buffer, "strategy": strategy, "orientation": orientation}
     return {**placement, "grid": grid, "shard_shape": shard}

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import runs
 import tilefuzz
-from ttnn_calls import CALLS, HOST, PLACEMENTS, X, tensor
+from ttnn_calls import CALLS, HOST, PLACEMENTS, X, case, tensor
 from ttnn_runs import PYTHON, RELEASE, needs_ttnn, needs_ttsim
 
 pytestmark = needs_ttnn
@@ -62,8 +63,10 @@ def start(name):
         text=True,
     ) as process:
 
-        def run(op, *inputs, asks=None, **args):
-            step = {"op": op, "args": args, **(asks or {})}
+        def run(op, *inputs, memory=None):
+            step = {"op": op, "args": {}, "ttnn": f"ttnn.{op}(*inputs)"}
+            if memory is not None:
+                step.update(memory=memory, ttnn=f"ttnn.{op}(*inputs, device, memory_config)")
             print(json.dumps([step, inputs]), file=process.stdin, flush=True)
             return json.loads(process.stdout.readline())
 
@@ -82,32 +85,37 @@ def sim(request):
         yield run
 
 
-@pytest.mark.parametrize("op", sorted(CALLS))
-def test_each_op_gives_the_shape_of_torch_and_what_was_asked(no_values, op):
-    inputs, args, asks, shape = CALLS[op]
-    output = no_values(op, *inputs, asks=asks, **args)
-    assert output.get("shape") == shape, output
-    assert {key: output[key] for key in asks} == asks
+def replay(folder, calls):
+    """The results on the mock device of (op, inputs, arguments, what is asked of the output)."""
+    path = folder / "cases.jsonl"
+    path.write_text("".join(json.dumps(case(*call)) + "\n" for call in calls))
+    process = runs.tilefuzz("replay", path, "--target", "ttnn-dry", "--json")
+    return [json.loads(line) for line in process.stdout.splitlines()]
+
+
+def test_each_op_gives_the_shape_of_torch_and_what_was_asked(tmp_path):
+    results = replay(tmp_path, [(op, *call[:3]) for op, call in CALLS.items()])
+    for (_, _, asks, shape), result in zip(CALLS.values(), results, strict=True):
+        assert result["output"]["shape"] == shape, result
+        assert {key: result["output"][key] for key in asks} == asks
 
 
 @pytest.mark.parametrize(("layout", "memory"), PLACEMENTS)
 def test_a_placement_is_described_as_it_was_asked_for(no_values, layout, memory):
     x = tensor(2, 33, 65, layout=layout, memory=HOST)
-    assert no_values("to_memory_config", x, asks={"memory": memory})["memory"] == memory
+    assert no_values("to_device", x, memory=memory)["memory"] == memory
 
 
-@pytest.mark.parametrize(
-    ("op", "asks", "reason"),
-    [
-        ("relu", {"dtype": "float32"}, "no dtype parameter"),
-        ("unsqueeze", {"memory": {"buffer": "l1"}}, "no memory_config parameter"),
-        ("relu", {"memory": HOST}, "between the host and the device"),
-    ],
-)
-def test_a_request_that_cannot_be_passed_on_is_refused(no_values, op, asks, reason):
-    output = no_values(op, X, asks=asks, dim=0)
-    assert output["error"] == "Refusal"
-    assert reason in output["message"]
+def test_a_request_that_cannot_be_passed_on_is_refused(tmp_path):
+    calls = {
+        "no dtype parameter": ("relu", [X], {}, {"dtype": "float32"}),
+        "no memory_config parameter": ("unsqueeze", [X], {"dim": 0}, {"memory": {"buffer": "l1"}}),
+        "between the host and the device": ("relu", [X], {}, {"memory": HOST}),
+        "no negative repeats": ("repeat", [X], {"repeats": [1, 1, -1]}),
+    }
+    for reason, result in zip(calls, replay(tmp_path, calls.values()), strict=True):
+        assert result["outcome"] == "refused"
+        assert reason in result["message"]
 
 
 def test_a_tensor_larger_than_l1_is_out_of_memory(no_values):
@@ -131,7 +139,7 @@ def test_the_version_names_the_release_and_the_device(no_values):
 def test_values_survive_each_placement(sim, layout, memory):
     values = list(range(251))
     x = tensor(2, 33, 65, layout=layout, memory=memory, values=values, padding=-7)
-    output = sim("to_memory_config", x, asks={"memory": HOST})
+    output = sim("from_device", x)
     assert output["values"] == np.resize(values, x["shape"]).tolist()
 
 
@@ -140,7 +148,7 @@ def test_values_survive_each_placement(sim, layout, memory):
 )
 def test_values_survive_their_dtype_and_large_padding(sim, dtype, value):
     x = tensor(3, dtype=dtype, values=[value], padding=4096)
-    assert sim("to_memory_config", x, asks={"memory": HOST})["values"] == [value] * 3
+    assert sim("from_device", x)["values"] == [value] * 3
 
 
 def test_a_matmul_over_many_cores_is_right(sim):

@@ -10,19 +10,13 @@ import numpy as np
 import pytest
 
 from runs import PATIENCE_SECONDS, ROOT, tilefuzz
-from ttnn_calls import CALLS, HOST, PLACEMENTS, X, rows, tensor
+from ttnn_calls import CALLS, HOST, PLACEMENTS, X, case, rows, tensor
 from ttnn_runs import CORPUS, PYTHON, SIM, needs_ttnn, needs_ttsim
 
 pytestmark = needs_ttnn
 
 HERE = Path(__file__).parent
 DTYPES = ("bfloat16", "float32", "bfloat8_b", "bfloat4_b", "uint32", "int32", "uint16", "uint8")
-
-
-def case(op, inputs, args=None, asks=None, **fields):
-    tensors = {f"x{index}": spec for index, spec in enumerate(inputs)}
-    step = {"op": op, "inputs": list(tensors), "args": args or {}, "output": "y", **(asks or {})}
-    return {"format": 1, "tensors": tensors, "steps": [step], **fields}
 
 
 def export(folder, cases):

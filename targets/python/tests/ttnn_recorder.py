@@ -35,7 +35,7 @@ def recording(name, function):
 
 
 def record_calls():
-    from tilefuzz.ttnn.ops import OPS
+    from tilefuzz.ttnn.domain import OPS
 
     ttnn = sys.modules["ttnn"]
     transfers = ("from_torch", "allocate_tensor_on_device", "to_device", "from_device")

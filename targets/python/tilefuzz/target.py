@@ -72,6 +72,8 @@ class Target:
     seconds_per_case: float | None = None
     #: True stands for `seconds_per_case = 1`.
     slow: bool = False
+    #: True if `step["ttnn"]` must hold the step's TTNN call as Python source.
+    calls_ttnn: bool = False
     #: How many workers may run at once: 1 for a card, None for no limit.
     max_workers: int | None = None
     #: An upload, call or download during which the worker's memory grows by more is a hang.

@@ -8,10 +8,9 @@ import ttnn
 
 from tilefuzz.errors import InternalError, OutOfMemory, Unavailable
 from tilefuzz.target import Json, Target
-from tilefuzz.ttnn import free_memory, tensors
+from tilefuzz.ttnn import dirty_memory, tensors
 from tilefuzz.ttnn.call import make_call
-from tilefuzz.ttnn.domain import read_domain
-from tilefuzz.ttnn.ops import OPS
+from tilefuzz.ttnn.domain import OPS, read_domain
 from tilefuzz.ttnn.precision import PRECISION
 from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, Refusal, classified, classify, limit_host_work
 
@@ -33,6 +32,7 @@ class Adapter(Target):
     ops = frozenset(OPS)
     domain = _DOMAIN.conditions
     precision = PRECISION
+    calls_ttnn = True
     validates_placement = True
     fills_padding = True
     has_program_cache = True
@@ -79,7 +79,7 @@ class Adapter(Target):
 
     def fill_free_memory(self, value: float) -> None:
         with classified():
-            free_memory.fill(self.device, value)
+            dirty_memory.fill_free_memory(self.device, value)
 
     def upload(self, values: npt.NDArray[Any], spec: Json) -> Any:
         with classified():
@@ -97,7 +97,7 @@ class Adapter(Target):
     def call(self, step: Json, inputs: list[Any]) -> Any:
         try:
             with classified():
-                output = OPS[step["op"]](make_call(step, inputs, self.device))
+                output = make_call(step, inputs, self.device)
         except (Refusal, InternalError, OutOfMemory):
             self._wait_for_device()  # An op may launch programs before it gives up.
             raise
@@ -121,7 +121,8 @@ class Adapter(Target):
         values = np.arange(-32, 32, dtype=np.float32).reshape(2, 32)
         spec = {"dtype": "bfloat16", "layout": "tile", "padding": 0, "memory": {"buffer": "dram"}}
         # Not relu, which stops Blackhole's ttsim.
-        output = self.call({"op": "neg"}, [self.upload(values, spec)])
+        step = {"op": "neg", "args": {}, "ttnn": "ttnn.neg(inputs[0])"}
+        output = self.call(step, [self.upload(values, spec)])
         if self.computes_values and not np.array_equal(self.download(output), -values):
             raise Unavailable("the device computes a wrong neg; reset it")
 

@@ -1,59 +1,60 @@
-"""One step of a case, with what it asks of its output turned into TTNN's keyword arguments."""
+"""Makes the TTNN call of a step, whose source ops/bindings/ has written."""
 
-from dataclasses import dataclass
+import math
 from typing import Any
 
 import ttnn
 
+from tilefuzz.errors import InternalError
 from tilefuzz.target import Json
 from tilefuzz.ttnn import op_names, tensors
-from tilefuzz.ttnn.refusals import Refusal
+from tilefuzz.ttnn.refusals import Refusal, classified, limit_host_work
+
+# TTNN lists every padded pixel on the host, and spreads a grouped weight over all channels there
+# unless the conv is depthwise, of one dim and without a bias.
+_MOST_PIXELS = 1 << 23
+_MOST_WEIGHTS = 1 << 26
 
 
-@dataclass(frozen=True)
-class Call:
-    op: str
-    inputs: list[Any]
-    args: Json
-    #: `memory_config` and `dtype`, each only if asked for. A `memory_config` of None is the host.
-    output: dict[str, Any]
-    device: Any
+def make_call(step: Json, inputs: list[Any], device: Any) -> Any:
+    op, source = step["op"], step["ttnn"]
+    config = tensors.memory_config(step["memory"]) if "memory" in step else None
+    _limit_work_on_host(op, step["args"], *inputs)
 
-    @property
-    def x(self) -> Any:
-        return self.inputs[0]
+    def reshape_first(tensor: Any, shape: list[int]) -> Any:
+        """Names this extra call in its errors, which would otherwise be taken for the op's."""
+        tensors.limit_retiling(tensor, shape)
+        try:
+            with classified():
+                return ttnn.reshape(tensor, shape)
+        except (Refusal, InternalError) as error:
+            role = "input" if tensor is inputs[0] else "bias"
+            raise type(error)(f"in ttnn.reshape of the {role}: {error}") from None
 
-    def optional_input(self, index: int) -> Any:
-        return self.inputs[index] if index < len(self.inputs) else None
-
-    def run(self, *arguments: Any, **keywords: Any) -> Any:
-        """Calls the TTNN function of the op's name."""
-        return getattr(ttnn, self.op)(*arguments, **keywords, **self.output)
-
-    def unsigned(self, name: str) -> Any:
-        """An argument that TTNN's binding rejects with a bare TypeError if it is negative."""
-        if _has_negative(self.args[name]):
-            raise Refusal(f"ttnn.{self.op} takes no negative {name}")
-        return self.args[name]
+    if op != "reshape":
+        source = source.replace("ttnn.reshape(", "reshape_first(")
+    names = {"ttnn": ttnn, "inputs": inputs, "memory_config": config, "device": device}
+    return eval(compile(source, __file__, "eval"), {**names, "reshape_first": reshape_first})
 
 
-def make_call(step: Json, inputs: list[Any], device: Any) -> Call:
-    """Refuses a request that TTNN's function has no way to receive."""
-    op = step["op"]
-    output = {}
-    if "dtype" in step:
-        if op not in op_names.TAKE_DTYPE:
-            raise Refusal(f"ttnn.{op} has no dtype parameter")
-        output["dtype"] = tensors.DTYPES[step["dtype"]]
-    if "memory" in step:
-        if op in op_names.TAKE_NO_MEMORY:
-            raise Refusal(f"ttnn.{op} has no memory_config parameter")
-        output["memory_config"] = tensors.memory_config(step["memory"])
-        stays_on_host = op in op_names.STAY_ON_HOST and tensors.is_on_host(inputs[0])
-        if op != "to_memory_config" and stays_on_host != (output["memory_config"] is None):
-            raise Refusal(f"ttnn.{op} does not move a tensor between the host and the device")
-    return Call(op, inputs, step.get("args", {}), output, device)
-
-
-def _has_negative(value: Any) -> bool:
-    return any(map(_has_negative, value)) if isinstance(value, list) else bool(value < 0)
+def _limit_work_on_host(op: str, args: Json, x: Any, *others: Any) -> None:
+    rank = len(x.shape) + (op == "unsqueeze")
+    if op == "reshape":
+        tensors.limit_retiling(x, args["shape"])
+    if op in ("squeeze", "unsqueeze") and args["dim"] in (-2, -1, rank - 2, rank - 1):
+        tensors.limit_retiling(x, [])
+    if op not in (*op_names.CONVS, *op_names.POOLS):
+        return
+    *images, channels = x.shape
+    batch, *size = args.get("input_size", images)
+    margins = args["padding"] if isinstance(args["padding"], list) else [args["padding"]]
+    padded = (length + 2 * margin for length, margin in zip(size, margins, strict=False))
+    limit_host_work("pixels", batch * math.prod(padded), _MOST_PIXELS)
+    if op in op_names.POOLS:
+        return
+    out_channels, _, *kernel = others[0].shape
+    tensors.limit_retiling(x, [batch * math.prod(size), channels])
+    is_depthwise = args["groups"] == channels == out_channels
+    is_1d = op == "conv1d" or size[0] == kernel[0] == 1
+    spread_over = 1 if is_depthwise and is_1d and len(others) == 1 else channels
+    limit_host_work("weights", out_channels * spread_over * math.prod(kernel), _MOST_WEIGHTS)

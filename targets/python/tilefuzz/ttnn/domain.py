@@ -313,7 +313,7 @@ _UNDOCUMENTED = {
     "expand": _movement("rank >= 1"),
     "permute": _movement("rank >= 1 && rank <= 6"),
     "transpose": _movement("rank >= 2 && rank <= 6"),
-    **dict.fromkeys(op_names.TAKE_NO_MEMORY, _movement("rank >= 1", _DEFAULT_MEMORY)),
+    **dict.fromkeys(("squeeze", "unsqueeze"), _movement("rank >= 1", _DEFAULT_MEMORY)),
     "concat": _movement(_RANK_1_TO_4, "same_dtype && same_layout && same_memory"),
     "repeat": _movement("rank >= 1 && len(args.repeats) == rank"),
     "to_layout": _movement("rank >= 1"),
@@ -350,6 +350,8 @@ _DOCUMENTED: dict[str, Callable[[_OpDoc], str]] = {
     "slice": _slice,
     "pad": _pad,
 }
+#: Those that the TTNN targets have.
+OPS = (*_UNDOCUMENTED, *_DOCUMENTED)
 # conv1d's docstring says that it is a conv2d of height 1, and leaves the tables to that.
 _DOCUMENTED_BY = {"conv1d": "conv2d"}
 

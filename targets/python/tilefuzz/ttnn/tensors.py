@@ -11,6 +11,7 @@ import ttnn
 
 from tilefuzz.errors import InternalError, Unsupported
 from tilefuzz.target import Json
+from tilefuzz.ttnn import dirty_memory
 from tilefuzz.ttnn.refusals import Refusal, limit_host_work
 
 # TTNN hands torch's signed types over bit for bit.
@@ -85,7 +86,7 @@ def upload(values: npt.NDArray[Any], spec: Json, device: Any) -> Any:
     padding = float(spec["padding"]) if spec["layout"] == "tile" else 0.0
     width = values.shape[-1] if values.ndim else 1
     if padding != 0 and spec["dtype"] in _BLOCK_FLOATS and width % _BLOCK != 0 and values.size:
-        tensor = _pad_block_float(values, dtype, padding)
+        tensor = dirty_memory.pad_block_float(torch.tensor(values), dtype, padding)
         return tensor if config is None else ttnn.to_device(tensor, device, memory_config=config)
     return ttnn.from_torch(
         torch.from_numpy(
@@ -97,17 +98,6 @@ def upload(values: npt.NDArray[Any], spec: Json, device: Any) -> Any:
         device=None if config is None else device,
         memory_config=config,
     )
-
-
-def _pad_block_float(values: npt.NDArray[Any], dtype: Any, padding: float) -> Any:
-    """Pads by hand: `pad_value` would also enter the exponent that a row's last block shares."""
-    *batch, height, width = np.atleast_2d(values).shape
-    shape = [*batch, height + -height % _TILE, width + -width % _TILE]
-    padded = np.full(shape, padding, np.float32)
-    padded[..., :height, : width + -width % _BLOCK] = 0
-    padded[..., :height, :width] = values
-    tensor = ttnn.from_torch(torch.from_numpy(padded), dtype, layout=ttnn.TILE_LAYOUT)
-    return ttnn.reshape(tensor, ttnn.Shape(list(values.shape)), ttnn.Shape(shape))
 
 
 def padded_size(spec: Json) -> int:

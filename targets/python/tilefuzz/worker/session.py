@@ -25,6 +25,7 @@ _FLAGS = (
     "has_program_cache",
     "takes_large_shapes",
     "slow",
+    "calls_ttnn",
 )
 
 

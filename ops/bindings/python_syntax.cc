@@ -1,4 +1,4 @@
-#include "reports/export/python_syntax.h"
+#include "ops/bindings/python_syntax.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,9 +7,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
 #include "core/text.h"
-#include "reports/legible.h"
+#include "core/legible.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 namespace {
 
 constexpr size_t kColumns = 100;
@@ -177,4 +177,4 @@ std::string Scope::Claim(const std::string& wanted) {
   return name;
 }
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -1,4 +1,4 @@
-#include "reports/legible.h"
+#include "core/legible.h"
 
 #include <algorithm>
 #include <array>

@@ -1,15 +1,15 @@
-#include "reports/export/ops.h"
+#include "ops/bindings/bindings.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/tensor/number_format.h"
-#include "reports/export/pytest_tensors.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 namespace {
 
 // What a row's placeholders stand for. There are {op}, one for each argument, {out_shape}, the
@@ -162,8 +162,9 @@ enum Trait : uint8_t {
   kTakesNoMemory = 2,
   kStaysOnHost = 4,  // If its input is there.
   kCrossesToHost = 8,
-  kWraps = 16,    // Its integer results can leave the dtype's range.
-  kAsserts = 32,  // See Reference::is_assertion.
+  kWraps = 16,     // Its integer results can leave the dtype's range.
+  kAsserts = 32,   // See Reference::is_assertion.
+  kUnsigned = 64,  // A negative argument would raise a bare TypeError.
 };
 
 struct Row {
@@ -209,29 +210,29 @@ constexpr Row kRows[] = {
      "input_height={height}, input_width={width}, in_channels={channels}, "
      "out_channels={out_channels}, kernel_size={kernel}, stride={stride}, padding={padding}, "
      "dilation={dilation}, groups={groups}, conv_config={config}",
-     kConvolve, kTakesDType, Conv<4>},
+     kConvolve, kTakesDType | kUnsigned, Conv<4>},
     {"conv1d",
      "input_tensor={0}, weight_tensor={1}, bias_tensor={bias}, device=device, batch_size={batch}, "
      "input_length={width}, in_channels={channels}, out_channels={out_channels}, "
      "kernel_size={kernel}, stride={stride}, padding={padding}, dilation={dilation}, "
      "groups={groups}, conv_config={config}",
-     kConvolve, kTakesDType, Conv<3>},
+     kConvolve, kTakesDType | kUnsigned, Conv<3>},
     {"max_pool2d",
      "{0}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, {dilation}, "
      "ceil_mode={ceil_mode}",
      "pixel_rows(F.max_pool2d(channels_first({0}, {images}), {kernel}, {stride}, {padding}, "
      "{dilation}, ceil_mode={ceil_mode}))",
-     kTakesDType, Pool},
+     kTakesDType | kUnsigned, Pool},
     {"avg_pool2d",
      "{0}, {batch}, {height}, {width}, {channels}, {kernel}, {stride}, {padding}, "
      "ceil_mode={ceil_mode}",
      "pixel_rows(F.avg_pool2d(channels_first({0}, {images}), {kernel}, {stride}, {padding}, "
      "ceil_mode={ceil_mode}))",
-     kTakesDType, Pool},
-    {"global_avg_pool2d", "{x}", "{0}.reshape({images}).mean([1, 2], keepdim=True)", kTakesDType,
-     GlobalPool},
+     kTakesDType | kUnsigned, Pool},
+    {"global_avg_pool2d", "{x}", "{0}.reshape({images}).mean([1, 2], keepdim=True)",
+     kTakesDType | kUnsigned, GlobalPool},
     {"upsample", "{0}, {scale}", "{0}.repeat_interleave({first}, 1).repeat_interleave({second}, 2)",
-     0, FirstAndSecond},
+     kUnsigned, FirstAndSecond},
     {"embedding", "{0}, {1}, layout={layout}", "F.embedding({0}, {1})", kTakesDType},
     {"reshape", "{0}, {shape}", "{0}.reshape({shape})", kStaysOnHost},
     {"expand", "{0}, {shape}", "{0}.expand({shape})"},
@@ -242,7 +243,7 @@ constexpr Row kRows[] = {
     {"pad", "{0}, {padding}, {value}", "F.pad({0}, {torch_padding}, value={torch_value})",
      kStaysOnHost, Pad},
     {"concat", "[{all}], {dim}", "torch.cat([{all}], dim={dim})"},
-    {"repeat", "{0}, {repeats}", "{0}.repeat({repeats})"},
+    {"repeat", "{0}, {repeats}", "{0}.repeat({repeats})", kUnsigned},
     {"to_layout", "{0}, {layout}", "{0}", kTakesDType | kStaysOnHost},
     {"to_memory_config", "{0}, {device}", "{0}", kTakesDType | kCrossesToHost, Move},
 };
@@ -254,14 +255,12 @@ const Row* FindRow(std::string_view op) {
   return row == std::end(kRows) ? nullptr : row;
 }
 
-Fields CommonFields(const TracedStep& step) {
-  const Args& args = step.call.args;
-  Fields fields = {{"{op}", std::string(step.op->name)}};
-  for (const ArgSpec& arg : step.op->args) {
+Fields CommonFields(const OpSpec& op, const Args& args) {
+  Fields fields = {{"{op}", std::string(op.name)}};
+  for (const ArgSpec& arg : op.args) {
     fields[Cat("{", arg.name, "}")] = args.Has(arg.name) ? Literal(args.Value(arg.name)) : "None";
   }
   if (args.Has("layout")) fields["{layout}"] = LayoutName(*FromName<Layout>(args.Word("layout")));
-  if (step.inferred.ok()) fields["{out_shape}"] = ToString(step.inferred->output.shape);
   return fields;
 }
 
@@ -274,9 +273,18 @@ std::string Fill(std::string_view pattern, const Fields& fields, Lines inputs) {
       {{"{0}", inputs[0]}, {"{1}", inputs[1]}, {"{2}", inputs[2]}, {"{all}", all}});
 }
 
-absl::Status CheckRequests(const TracedStep& step, int traits) {
-  const Call& call = step.call;
-  const std::string function = Cat("ttnn.", step.op->name);
+bool HasNegative(const ArgValue& value) {
+  if (const auto* number = std::get_if<int64_t>(&value)) return *number < 0;
+  const auto* list = std::get_if<Dims>(&value);
+  return list != nullptr && std::ranges::any_of(*list, [](int64_t entry) { return entry < 0; });
+}
+
+absl::Status CheckRequests(const OpSpec& op, const Call& call, int traits) {
+  const std::string function = Cat("ttnn.", op.name);
+  for (const auto& [name, value] : call.args.map()) {
+    if ((traits & kUnsigned) != 0 && HasNegative(value))
+      return Invalid(function, " takes no negative ", name);
+  }
   if (call.dtype && (traits & kTakesDType) == 0)
     return Invalid(function, " has no dtype parameter");
   if (!call.memory || (traits & kCrossesToHost) != 0) return absl::OkStatus();
@@ -288,14 +296,26 @@ absl::Status CheckRequests(const TracedStep& step, int traits) {
 
 }  // namespace
 
-absl::StatusOr<std::string> TtnnCall(const TracedStep& step, const Lines& inputs,
+std::string Upper(std::string_view word) { return absl::AsciiStrToUpper(std::string(word)); }
+std::string DTypeName(DType dtype) { return Cat("ttnn.", dtype); }
+std::string LayoutName(Layout layout) { return Cat("ttnn.", Upper(NameOf(layout)), "_LAYOUT"); }
+std::string StrategyName(Strategy strategy) {
+  return Cat("ttnn.TensorMemoryLayout.", Upper(NameOf(strategy)), "_SHARDED");
+}
+
+std::string WrapInto(DType dtype, const std::string& values) {
+  if (dtype == DType::kInt32) return Invoke("wrap", {values, "-(2**31)", "2**31"});
+  return Invoke("wrap", {values, "0", Cat("2**", 8 * ElementBytes(dtype))});
+}
+
+absl::StatusOr<std::string> TtnnCall(const OpSpec& op, const Call& call, const Lines& inputs,
                                      const std::string& memory_config) {
-  const Row* row = FindRow(step.op->name);
-  if (row == nullptr) return Invalid("the exporter does not know ", step.op->name);
-  RETURN_IF_ERROR(CheckRequests(step, row->traits));
-  Fields fields = CommonFields(step);
-  const std::string dtype = step.call.dtype ? "dtype=" + DTypeName(*step.call.dtype) : "";
-  RETURN_IF_ERROR(row->add_fields(step.call, fields));
+  const Row* row = FindRow(op.name);
+  if (row == nullptr) return Invalid(op.name, " has no binding to TTNN");
+  RETURN_IF_ERROR(CheckRequests(op, call, row->traits));
+  Fields fields = CommonFields(op, call.args);
+  const std::string dtype = call.dtype ? "dtype=" + DTypeName(*call.dtype) : "";
+  RETURN_IF_ERROR(row->add_fields(call, fields));
   Lines arguments = absl::StrSplit(std::string(row->ttnn), ", ");
   for (std::string& argument : arguments) argument = Fill(argument, fields, inputs);
   std::erase_if(arguments, [](const std::string& argument) { return argument.ends_with("=None"); });
@@ -305,7 +325,8 @@ absl::StatusOr<std::string> TtnnCall(const TracedStep& step, const Lines& inputs
 
 Reference TorchReference(const TracedStep& step, const Lines& inputs, const std::string& actual) {
   const Row& row = *FindRow(step.op->name);
-  Fields fields = CommonFields(step);
+  Fields fields = CommonFields(*step.op, step.call.args);
+  fields["{out_shape}"] = ToString(step.inferred->output.shape);
   fields["{actual}"] = actual;
   row.add_fields(step.call, fields).IgnoreError();  // TtnnCall has seen to it.
   const std::string code = Fill(row.torch, fields, inputs);
@@ -314,4 +335,4 @@ Reference TorchReference(const TracedStep& step, const Lines& inputs, const std:
   return {wraps ? WrapInto(dtype, code) : code, (row.traits & kAsserts) != 0};
 }
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

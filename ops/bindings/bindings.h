@@ -1,17 +1,25 @@
-// How each op is spelled in TTNN and in torch. The calls are those of the adapter in
-// targets/python/tilefuzz/ttnn/, and a test there compares the two.
+// How each op is called in TTNN and in torch, as Python source. The TTNN targets run the very text
+// that an exported test holds.
 #pragma once
 
 #include <string>
 
+#include "ops/bindings/python_syntax.h"
 #include "ops/spec/call.h"
-#include "reports/export/python_syntax.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
+
+std::string Upper(std::string_view word);
+std::string DTypeName(DType dtype);
+std::string LayoutName(Layout layout);
+std::string StrategyName(Strategy strategy);
+
+// `values`, an expression, cut and wrapped into an integer dtype.
+std::string WrapInto(DType dtype, const std::string& values);
 
 // `inputs` are expressions, and empty where skipped. `memory_config` is empty unless the step asks
 // for one on the device. An error says why TTNN cannot be asked for this call.
-absl::StatusOr<std::string> TtnnCall(const TracedStep& step, const Lines& inputs,
+absl::StatusOr<std::string> TtnnCall(const OpSpec& op, const Call& call, const Lines& inputs,
                                      const std::string& memory_config);
 
 struct Reference {
@@ -24,4 +32,4 @@ struct Reference {
 
 Reference TorchReference(const TracedStep& step, const Lines& inputs, const std::string& actual);
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python

@@ -10,7 +10,7 @@
 
 #include "core/case/args.h"
 
-namespace tilefuzz::pytest {
+namespace tilefuzz::python {
 
 // Statements, each on one line however long.
 using Lines = std::vector<std::string>;
@@ -57,4 +57,4 @@ class Scope {
   std::map<std::string, Variables> variables_;
 };
 
-}  // namespace tilefuzz::pytest
+}  // namespace tilefuzz::python
