@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/settings.h"
+#include "core/legible.h"
 #include "corpus/case_files.h"
 #include "sweeps/time_plan.h"
 
@@ -55,9 +56,9 @@ absl::StatusOr<GeneratorSettings> CheckedCase::GeneratorSettingsFor(const Option
 }
 
 ExitStatus CheckedCase::PrintNothingTo(std::string_view verb, const Options& options) const {
-  std::cerr << Printable(Cat(options.paths[0], " does not fail on ", target().name,
-                             ": its outcome is ", failure_.verdict.outcome,
-                             ". There is nothing to ", verb, ".\n"));
+  std::cerr << Legible(Cat(options.paths[0], " does not fail on ", target().name,
+                           ": its outcome is ", failure_.verdict.outcome, ". There is nothing to ",
+                           verb, ".\n"));
   return ExitStatus::kFinding;
 }
 

@@ -7,6 +7,7 @@
 #include "cli/settings.h"
 #include "core/file.h"
 #include "core/hash.h"
+#include "core/legible.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -49,8 +50,8 @@ class TargetsOfRun {
   std::unique_ptr<TargetPool> Start(const SuiteState& suite) const {
     absl::StatusOr<std::unique_ptr<TargetPool>> pool = StartIfUnchanged(suite);
     if (pool.ok()) return *std::move(pool);
-    std::cerr << Printable(Cat("Nothing is replayed on ", suite.target, " ", suite.target_version,
-                               ": ", MessageOf(pool.status()), "\n"));
+    std::cerr << Legible(Cat("Nothing is replayed on ", suite.target, " ", suite.target_version,
+                             ": ", MessageOf(pool.status()), "\n"));
     return nullptr;
   }
 

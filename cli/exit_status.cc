@@ -4,12 +4,13 @@
 #include <array>
 #include <iostream>
 
+#include "core/legible.h"
 #include "core/text.h"
 
 namespace tilefuzz::cli {
 
 ExitStatus PrintError(const absl::Status& error) {
-  std::cerr << Cat("tilefuzz: ", Printable(MessageOf(error)), "\n");
+  std::cerr << Cat("tilefuzz: ", Legible(MessageOf(error)), "\n");
   return absl::IsUnavailable(error) ? ExitStatus::kNotChecked : ExitStatus::kBadInput;
 }
 

@@ -6,6 +6,7 @@
 #include "core/file.h"
 #include "core/hash.h"
 #include "core/json.h"
+#include "core/legible.h"
 
 namespace tilefuzz {
 namespace {
@@ -101,7 +102,7 @@ TEST(Text, KeepsFreeTextHarmless) {
   EXPECT_EQ(ShellQuote("runs/a-1.json"), "runs/a-1.json");
   EXPECT_EQ(ShellQuote("it's $x"), R"('it'\''s $x')");
   EXPECT_EQ(ShellQuote(""), "''");
-  EXPECT_EQ(Printable("a\x1b[2J\r\n\u00e9"), "a\\x1b[2J\\r\n\u00e9");
+  EXPECT_EQ(Legible("a\x1b[2J\r\n\u00e9"), "a\\x1b[2J\\r\n\u00e9");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Sanitises untrusted text for a report, before the report format's own escaping.
+// Makes untrusted text safe for a terminal, or for a report before its own escaping.
 #pragma once
 
 #include <string>

@@ -65,13 +65,4 @@ std::string ShellQuote(std::string_view word) {
   return Cat("'", absl::StrReplaceAll(std::string(word), {{"'", "'\\''"}}), "'");
 }
 
-std::string Printable(std::string_view text) {
-  std::string printable;
-  for (const char c : text) {
-    const bool is_control = absl::ascii_iscntrl(c) && c != '\n' && c != '\t';
-    printable += is_control ? absl::CHexEscape({&c, 1}) : std::string(1, c);
-  }
-  return printable;
-}
-
 }  // namespace tilefuzz

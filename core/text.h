@@ -77,7 +77,4 @@ std::string SafeFileName(std::string_view name);
 // Free text made into one word of a POSIX shell command.
 std::string ShellQuote(std::string_view word);
 
-// Free text with its control bytes spelled out, so that it cannot drive a terminal.
-std::string Printable(std::string_view text);
-
 }  // namespace tilefuzz

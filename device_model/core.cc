@@ -1,7 +1,5 @@
 #include "device_model/core.h"
 
-#include <algorithm>
-
 #include "absl/container/inlined_vector.h"
 
 namespace tilefuzz {

@@ -1,7 +1,6 @@
 // Harnesses for cases, case files, chips and imported traces.
 #include <algorithm>
 
-#include "core/case/limits.h"
 #include "core/file.h"
 #include "corpus/case_files.h"
 #include "corpus/import/import.h"

@@ -1,7 +1,6 @@
 // The harnesses under libFuzzer, which leaves flags that start with two dashes to us.
 //   fuzzer --write-seeds=DIR          writes DIR/<harness>/seed-<n>
 //   fuzzer --harness=NAME FLAGS DIR   fuzzes; with a file in place of DIR, runs that one input
-#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 

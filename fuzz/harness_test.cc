@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/legible.h"
 #include "fuzz/mutate.h"
 
 namespace tilefuzz::fuzz {
@@ -11,7 +12,7 @@ class Parser : public testing::TestWithParam<Harness> {
  protected:
   static bool Loads(const std::string& input) {
     bool loads = false;
-    EXPECT_NO_THROW(loads = GetParam().fuzz(input)) << Printable(input);
+    EXPECT_NO_THROW(loads = GetParam().fuzz(input)) << Legible(input);
     return loads;
   }
 };
@@ -19,7 +20,7 @@ class Parser : public testing::TestWithParam<Harness> {
 TEST_P(Parser, KeepsItsInvariantsOnSeedsAndTheirMutants) {
   constexpr int kMutants = 200;
   const Seeds seeds = GetParam().seeds();
-  for (const std::string& seed : seeds) EXPECT_TRUE(Loads(seed)) << Printable(seed);
+  for (const std::string& seed : seeds) EXPECT_TRUE(Loads(seed)) << Legible(seed);
 
   int loaded = 0;
   for (int i = 0; i < kMutants && !HasFailure(); ++i) {

@@ -1,7 +1,7 @@
 tilefuzz_library(generators/tensors USES ops/spec)
 tilefuzz_library(generators/edits USES generators/tensors features)
 tilefuzz_library(generators USES generators/edits)
-tilefuzz_library(generators/shrink USES generators)
+tilefuzz_library(generators/shrink USES generators/edits)
 tilefuzz_library(generators/steering USES generators)
 
 # g++ 12 wrongly warns of the alternatives that a std::variant does not hold, when an Edit is moved.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/case/limits.h"
-#include "core/tensor/sharding.h"
 #include "core/tensor/tile.h"
 #include "features/tensor_features.h"
 #include "generators/edits/case_checks.h"

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <new>
 
+#include "core/legible.h"
 #include "library/translate.h"
 #include "targets/worker/log.h"
 #include "targets/worker/messages.h"
@@ -128,7 +129,7 @@ class Adapter final : public tilefuzz::Target {
 
   template <typename... Parts>
   void Trace(const Parts&... parts) const {
-    if (trace_) std::cerr << tilefuzz::Printable(Cat(parts..., "\n"));
+    if (trace_) std::cerr << tilefuzz::Legible(Cat(parts..., "\n"));
   }
 
   AnyTarget& target_;

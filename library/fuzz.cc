@@ -3,6 +3,7 @@
 
 #include "core/case/limits.h"
 #include "core/case/spec_json.h"
+#include "core/legible.h"
 #include "library/adapter.h"
 #include "reports/terminal/terminal.h"
 #include "reports/wording.h"
@@ -32,7 +33,7 @@ absl::Status CheckOptions(const Options& options) {
 }
 
 std::string Describe(const tilefuzz::Finding& finding, const std::string& json) {
-  return Cat(finding.id, ": ", tilefuzz::Printable(DescribeOccurrence(finding)), "\n",
+  return Cat(finding.id, ": ", tilefuzz::Legible(DescribeOccurrence(finding)), "\n",
              DescribeFailure(finding.best.c, finding.best.verdict),
              finding.rule ? DescribeRule(*finding.rule) : "", tilefuzz::Indented(json));
 }

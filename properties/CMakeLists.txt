@@ -1,7 +1,7 @@
 tilefuzz_library(properties/compare USES features)
 tilefuzz_library(properties USES properties/compare generators/edits targets)
 if(TILEFUZZ_TESTS)
-  tilefuzz_library(properties/testing USES properties generators/shrink targets/model)
+  tilefuzz_library(properties/testing USES properties generators generators/shrink targets/model)
 endif()
 
 tilefuzz_test(properties

@@ -1,5 +1,4 @@
 // The half of CaseRun that reads tensors back and checks the properties.
-#include <algorithm>
 #include <cmath>
 
 #include "core/tensor/number_format.h"

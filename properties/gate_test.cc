@@ -4,8 +4,8 @@
 // RapidCheck's header needs GoogleTest's before it.
 #include <rapidcheck/gtest.h>
 
-#include "generators/shrink/shrink_tree.h"
 #include "ops/spec/call.h"
+#include "properties/testing/shrink_tree.h"
 #include "properties/testing/testing.h"
 
 namespace tilefuzz {

@@ -1,6 +1,5 @@
 #include "reports/junit.h"
 
-#include <algorithm>
 #include <pugixml.hpp>
 #include <sstream>
 

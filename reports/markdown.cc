@@ -4,8 +4,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "core/text.h"
 #include "core/legible.h"
+#include "core/text.h"
 
 namespace tilefuzz {
 namespace {

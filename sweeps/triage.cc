@@ -4,7 +4,6 @@
 #include <map>
 
 #include "properties/harm.h"
-#include "triage/explain/explain.h"
 #include "triage/shrink/root.h"
 #include "triage/shrink/shrink.h"
 

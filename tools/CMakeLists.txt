@@ -1,3 +1,5 @@
+tilefuzz_embed(case_schema.inc case_schema.json.in)
+
 # A program that prints a committed file, and a test that the file is current.
 function(tilefuzz_generated_file program file test)
   add_executable(${program} ${program}.cc)

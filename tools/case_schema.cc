@@ -13,71 +13,10 @@
 namespace tilefuzz {
 namespace {
 
-// FixedPart fills in each @name.
-constexpr const char* kTemplate = R"json({
-"$schema": "https://json-schema.org/draft/2020-12/schema",
-"$comment": "Generated: build/case_schema > corpus/case.schema.json",
-"title": "A tilefuzz case",
-"description": "A small program of op calls on one device. docs/cases.md describes each field.",
-@object,
-"dependentSchemas": {"stale_memory": {"properties": {"format": {"minimum": 2}}}},
-"properties": {
-  "$schema": {"type": "string"},
-  "format": {"type": "integer", "minimum": 1, "maximum": @format},
-  "name": {"type": "string"}, "source": {"type": "string"},
-  "chip": {"type": "string", "pattern": "^(@chips)(_[1-9][0-9]?x[1-9][0-9]?)?$|\\.json$"},
-  "tensors": {"type": "object", "propertyNames": @name, "additionalProperties": @tensor,
-    "patternProperties": {
-      "^x_": {"if": {"type": "object", "required": ["shape"]}, "then": @tensor}}},
-  "steps": {"type": "array", "items": @step, "minItems": 1, "maxItems": @max_steps},
-  "shapes_only": {"type": "boolean"}, "stale_memory": @number,
-  "expect": {@object,
-    "properties": {"outcome": {"enum": @outcomes}, "shape": @shape, "padded_shape": @shape}},
-  "found": true, "baseline": {"type": "object", "required": ["outcome"]}},
-"required": ["format", "tensors", "steps"],
-"$defs": {
-  "free_keys": {"patternProperties": {"^x_": true}},
-  "name": {"type": "string", "minLength": 1},
-  "number": {"anyOf": [{"type": "number"}, {"enum": ["nan", "inf", "-inf"]}]},
-  "integer": {"type": "integer", "minimum": -@max_dim, "maximum": @max_dim},
-  "shape": {"type": "array", "maxItems": @max_rank,
-    "items": {"type": "integer", "minimum": 0, "maximum": @max_dim}},
-  "dtype": {"enum": @dtypes},
-  "rectangle": {"type": "array", "minItems": 4, "maxItems": 4,
-    "items": {"type": "integer", "minimum": 0, "maximum": 1023}},
-  "memory": {@object,
-    "properties": {"buffer": {"enum": @buffers}, "strategy": {"enum": @strategies},
-      "orientation": {"enum": @orientations}},
-    "if": {"properties": {"strategy": {"not": {"const": "interleaved"}}}, "required": ["strategy"]},
-    "then": {"required": ["grid"],
-      "properties": {"shard_shape": @shape, "shard_from": {"enum": @shard_from},
-        "grid": {"type": "array", "items": @rectangle, "minItems": 1, "maxItems": 4096}},
-      "oneOf": [{"required": ["shard_shape"]}, {"required": ["shard_from"]}]}},
-  "data": {@object, "required": ["kind"],
-    "properties": {"kind": {"enum": @data_kinds},
-      "seed": {"type": "integer", "minimum": 0, "maximum": @max_seed}},
-    "allOf": [
-      {"if": {"properties": {"kind": {"const": "uniform"}}}, "then": {"properties": {
-        "low": {"type": "number"}, "high": {"type": "number"}, "whole": {"type": "boolean"}}}},
-      {"if": {"properties": {"kind": {"const": "constant"}}},
-       "then": {"properties": {"value": @number}, "required": ["value"]}},
-      {"if": {"properties": {"kind": {"const": "values"}}}, "then": {"required": ["values"],
-        "properties": {"values": {"type": "array", "items": @number}}}},
-      {"if": {"properties": {"kind": {"const": "spiked"}}},
-       "then": {"required": ["values", "dim", "count"], "properties": {
-        "low": {"type": "number"}, "high": {"type": "number"},
-        "values": {"type": "array", "items": @number, "minItems": 1},
-        "dim": {"type": "array", "maxItems": @max_rank,
-          "items": {"type": "integer", "minimum": -@max_rank, "exclusiveMaximum": @max_rank}},
-        "count": {"type": "integer", "minimum": 0}}}}]},
-  "tensor": {@object, "required": ["shape"],
-    "properties": {"shape": @shape, "dtype": @dtype, "layout": {"enum": @layouts},
-      "padding": @number, "memory": @memory, "data": @data}},
-  "step": {@object, "required": ["op", "inputs", "output"],
-    "properties": {"op": {"enum": @ops}, "args": {"type": "object"},
-      "inputs": {"type": "array", "items": {"anyOf": [@name, {"type": "null"}]}},
-      "memory": @memory, "dtype": @dtype, "output": @name}}}
-})json";
+// case_schema.json.in, in which FixedPart fills in each @name.
+constexpr const char* kTemplate = {
+#include "case_schema.inc"
+};
 
 Json Ref(std::string_view definition) { return {{"$ref", Cat("#/$defs/", definition)}}; }
 Json Either(const Json& a, const Json& b) { return {{"anyOf", Json::array({a, b})}}; }

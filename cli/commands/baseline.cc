@@ -8,6 +8,7 @@
 #include "cli/progress/run_watcher.h"
 #include "cli/settings.h"
 #include "core/file.h"
+#include "core/legible.h"
 #include "reports/wording.h"
 #include "sweeps/runner.h"
 #include "sweeps/state/inconclusive.h"
@@ -73,15 +74,15 @@ absl::StatusOr<ExitStatus> Baseline(const Options& options) {
   // A partial baseline, or one that checked nothing, would let every later change pass.
   if (const ExitStatus status = PrintInconclusive(InconclusiveReasons(run));
       status != ExitStatus::kClean) {
-    std::cerr << Printable(Cat(options.output, " was not written\n"));
+    std::cerr << Legible(Cat(options.output, " was not written\n"));
     return status;
   }
   RETURN_IF_ERROR(WriteOutput(options.output, OutputKind::kBaseline, options, lines));
   std::cerr << DescribeOpsNotReached(run, "\n")
-            << Printable(Cat("Saved. To see what has changed since:\n    ",
-                             ShellQuote(options.program), " replay",
-                             FlagsOf(run.suites[0].settings.target), " ",
-                             ShellQuote(options.output), "\n"));
+            << Legible(Cat("Saved. To see what has changed since:\n    ",
+                           ShellQuote(options.program), " replay",
+                           FlagsOf(run.suites[0].settings.target), " ", ShellQuote(options.output),
+                           "\n"));
   return ExitStatus::kClean;
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
+#include "core/legible.h"
 #include "corpus/case_files.h"
 #include "properties/check.h"
 
@@ -19,7 +20,7 @@ absl::Status Add(const CaseText& text, Corpus& corpus, const Options& options) {
   const std::string path = entry->path.string();
   std::cout << (options.json
                     ? ToJsonLine({{"case", c.name}, {"path", path}, {"added", entry->is_new}})
-                    : Printable(Cat(entry->is_new ? "Added " : "Already there as ", path)))
+                    : Legible(Cat(entry->is_new ? "Added " : "Already there as ", path)))
             << '\n';
   return absl::OkStatus();
 }

@@ -4,6 +4,7 @@
 
 #include "cli/commands/commands.h"
 #include "core/file.h"
+#include "core/legible.h"
 #include "reports/terminal/terminal.h"
 #include "sweeps/known_entries.h"
 #include "sweeps/state/run_folder.h"
@@ -60,8 +61,8 @@ absl::StatusOr<ExitStatus> AddToKnown(const Options& options) {
   }
   ASSIGN_OR_RETURN(const int added, AddKnownIssues(entries, file));
   std::cout << DescribeEntries(entries)
-            << Printable(Cat("Added ", added, " of ", entries.size(), " entries to ", file,
-                             ". Give it to a run with --known ", ShellQuote(file), "\n"));
+            << Legible(Cat("Added ", added, " of ", entries.size(), " entries to ", file,
+                           ". Give it to a run with --known ", ShellQuote(file), "\n"));
   return ExitStatus::kClean;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/run_results.h"
+#include "core/legible.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -21,7 +22,7 @@ std::vector<std::string> WithoutRepeats(const std::vector<std::string>& folders)
     if (std::ranges::none_of(once, is_same)) {
       once.push_back(folder);
     } else {
-      std::cerr << Printable(Cat(folder, " is named twice, and counts once\n"));
+      std::cerr << Legible(Cat(folder, " is named twice, and counts once\n"));
     }
   }
   return once;

@@ -8,6 +8,7 @@
 #include "cli/progress/progress_line.h"
 #include "cli/replayer.h"
 #include "cli/settings.h"
+#include "core/legible.h"
 #include "reports/terminal/baseline_changes.h"
 
 namespace tilefuzz::cli {
@@ -125,7 +126,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   const absl::StatusOr<std::unique_ptr<TargetPool>> started = StartTarget(options, options.jobs);
   if (!started.ok()) return GiveUp(started.status(), files);
   TargetPool& pool = **started;
-  std::cerr << Printable(NoteOnOtherReleases(options.known, pool.info()));
+  std::cerr << Legible(NoteOnOtherReleases(options.known, pool.info()));
   CatchInterrupts();
 
   const Replayer replayer = {

@@ -3,6 +3,7 @@
 
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
+#include "core/legible.h"
 #include "properties/case_run.h"
 #include "reports/terminal/tensor_ascii.h"
 #include "reports/terminal/terminal.h"
@@ -22,12 +23,12 @@ absl::StatusOr<ExitStatus> Show(const Options& options) {
   CaseRun run(c, *model, check, result);
   run.RunSteps();
 
-  std::cout << Printable(
+  std::cout << Legible(
                    Cat(c.name, " on ", chip.name, "; outputs as the device model places them.\n"))
             << "A cell names its core or bank, and its rows x columns of data; * marks padding.\n";
   for (const Input& tensor : c.tensors) std::cout << DescribeTensor(tensor.name, tensor.spec, chip);
   for (const Step& step : c.steps) {
-    std::cout << Printable(Cat("\n", step, "\n"));
+    std::cout << Legible(Cat("\n", step, "\n"));
     const HeldTensor* output = FindHeld(run.transcript(), step.output);
     if (output == nullptr) {
       std::cout << Indented(Cat(result.verdict().outcome, ": ", result.verdict().message));

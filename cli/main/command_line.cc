@@ -6,6 +6,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/main/flags.h"
+#include "core/legible.h"
 #include "core/version.h"
 
 namespace tilefuzz::cli {
@@ -225,7 +226,7 @@ std::variant<Options, ExitStatus> ParseCommandLine(int argc, const char* const* 
   app.require_subcommand(0, 1);
   app.allow_extras();
   app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
-    return Cat("tilefuzz: ", Printable(error.what()), "\nRun with --help for more information.\n");
+    return Cat("tilefuzz: ", Legible(error.what()), "\nRun with --help for more information.\n");
   });
   DeclareFuzzing(app, options);
   DeclareOnOneCase(app, options);

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "core/legible.h"
 #include "reports/wording.h"
 #include "sweeps/started_suite.h"
 
@@ -52,7 +53,7 @@ void RunWatcher::Announce(const StartedSuite& suite, const SuiteState& state) {
   progress_.Clear();
   const TargetInfo& target = suite.pool->info();
   const std::vector<std::string>& faults = suite.settings.target.faults;
-  std::cerr << Printable(Cat(
+  std::cerr << Legible(Cat(
       run_.suites.size() > 1 ? Cat(suite.settings.name, ": ") : "",
       suite.cases->are_saved() ? "Replaying on " : "Fuzzing ", target.name,
       target.version.empty() ? "" : " ", target.version, faults.empty() ? "" : " with ",
@@ -87,8 +88,8 @@ void RunWatcher::PrintNewFailures() {
 void RunWatcher::ShowProgress() {
   const std::lock_guard lock(mutex_);
   if (!progress_.Due()) return;
-  progress_.Show(Printable(Cat("[", static_cast<int64_t>(SecondsSince(start_)), " s] ",
-                               searched_ != nullptr ? DescribeCounts(searched_->tally) : phase_)));
+  progress_.Show(Legible(Cat("[", static_cast<int64_t>(SecondsSince(start_)), " s] ",
+                             searched_ != nullptr ? DescribeCounts(searched_->tally) : phase_)));
 }
 
 }  // namespace tilefuzz::cli

@@ -181,4 +181,16 @@ std::optional<Case> SimplerCases::Next() {
   }
 }
 
+Case ShrinkWhile(Case c, const Chip& chip, const std::function<bool(const Case&)>& accepts,
+                 const std::function<bool()>& stop) {
+  SimplerCases candidates(c, chip);
+  for (std::optional<Case> candidate; !stop() && (candidate = candidates.Next());) {
+    if (!accepts(*candidate)) continue;
+    c = *std::move(candidate);
+    candidates =
+        SimplerCases(c, chip, candidates.pass());  // The passes before it have just failed.
+  }
+  return c;
+}
+
 }  // namespace tilefuzz

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -43,5 +44,10 @@ class SimplerCases {
   std::vector<Edit> edits_;     // What is left of the pass, last first.
   std::vector<Case> repaired_;  // What is left of one edit's results, last first.
 };
+
+// Moves to a simpler case each time that `accepts` takes one, until none is left or `stop` says so.
+// Returns the last that it took.
+Case ShrinkWhile(Case c, const Chip& chip, const std::function<bool(const Case&)>& accepts,
+                 const std::function<bool()>& stop);
 
 }  // namespace tilefuzz

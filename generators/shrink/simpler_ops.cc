@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/tensor/tile.h"
 #include "generators/edits/case_checks.h"
 
 namespace tilefuzz {

@@ -6,8 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
-#include "core/text.h"
 #include "core/legible.h"
+#include "core/text.h"
 
 namespace tilefuzz::python {
 namespace {

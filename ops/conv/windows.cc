@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "device_model/work_split.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.h"
 #include "core/tensor/tile.h"
 #include "ops/spec/draw_shapes.h"
 

@@ -6,7 +6,6 @@
 #include "core/tensor/number_format.h"
 #include "core/tensor/tile.h"
 #include "ops/movement/spec.h"
-#include "ops/spec/draw_shapes.h"
 #include "ops/spec/torch_accepts.h"
 
 namespace tilefuzz::movement {

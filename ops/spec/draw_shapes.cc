@@ -1,7 +1,6 @@
 #include "ops/spec/draw_shapes.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "core/arithmetic.h"
 #include "core/tensor/tile.h"

@@ -1,7 +1,6 @@
 #include "properties/testing/spoiler.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "core/tensor/precision_json.h"
 #include "core/tensor/tile.h"

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_format.h"
 #include "ops/bindings/bindings.h"
-#include "reports/export/pytest_tensors.h"
 #include "reports/export/pytest_tolerance.h"
 
 namespace tilefuzz::python {

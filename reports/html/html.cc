@@ -4,8 +4,8 @@
 #include <kainjow/mustache.hpp>
 #include <nlohmann/json.hpp>
 
-#include "reports/html/html_view.h"
 #include "core/legible.h"
+#include "reports/html/html_view.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/legible.h"
 #include "properties/stable_words.h"
 #include "reports/terminal/terminal.h"
 #include "reports/wording.h"
@@ -85,8 +86,8 @@ void BaselineChanges::Add(const Replayed& result) {
 std::string BaselineChanges::Describe(const TargetInfo& now) const {
   if (cases_ == 0) return "";
   std::string text =
-      Printable(Cat("Baseline: ", Counted(cases_, "case"), target_.empty() ? "" : " on ", target_,
-                    "\nNow: ", now.name, " ", now.version, "\n"));
+      Legible(Cat("Baseline: ", Counted(cases_, "case"), target_.empty() ? "" : " on ", target_,
+                  "\nNow: ", now.name, " ", now.version, "\n"));
   for (const auto& [change, groups] : groups_) {
     std::vector<std::pair<int64_t, std::string>> entries;
     int64_t cases = 0;

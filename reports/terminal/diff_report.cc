@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/legible.h"
 #include "reports/run_report.h"
 #include "reports/terminal/terminal.h"
 #include "sweeps/state/inconclusive.h"
@@ -61,8 +62,8 @@ std::string DescribeDiff(const RunDiff& diff, const ComparedRun& earlier,
   for (size_t i = 0; i < lists.size(); ++i) {
     if (!lists[i].empty()) text += Cat(kHeadings[i], ":\n", Indented(lists[i]));
   }
-  return Printable(Cat("Earlier: ", Join(TargetsOf(earlier), "; "),
-                       "\nLater: ", Join(TargetsOf(later), "; "), "\n")) +
+  return Legible(Cat("Earlier: ", Join(TargetsOf(earlier), "; "),
+                     "\nLater: ", Join(TargetsOf(later), "; "), "\n")) +
          (text.empty() ? "Neither run has a finding\n" : text);
 }
 

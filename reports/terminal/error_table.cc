@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "core/case/spec_json.h"
+#include "core/legible.h"
 
 namespace tilefuzz {
 namespace {
@@ -17,7 +18,7 @@ double Percent(int64_t part, int64_t whole) {
 }  // namespace
 
 std::string ErrorHeading(const TargetInfo& target) {
-  return Cat(Printable(Cat("Errors of ", target.name, " ", target.version)), "\n\n",
+  return Cat(Legible(Cat("Errors of ", target.name, " ", target.version)), "\n\n",
              absl::StrFormat("%-18s %-10s %6s %5s %10s %9s %9s %9s %9s\n", "op", "dtype", "terms",
                              "calls", "elements", "largest", "allowance", "unjudged", "outside"));
 }
@@ -26,7 +27,7 @@ std::string ErrorRow(const MeasuredErrors& errors) {
   const auto& [op, dtype, length] = errors.kind;
   const std::string kind = absl::StrFormat("%-18s %-10s %6s %5d", Cat(op->name), Cat(dtype),
                                            length == 0 ? "" : WithCommas(length), errors.calls);
-  if (errors.calls == 0) return Cat(kind, "  ", Printable(errors.obstacle), "\n");
+  if (errors.calls == 0) return Cat(kind, "  ", Legible(errors.obstacle), "\n");
   return absl::StrFormat("%s %10s %9.2g %8.3g%% %8.1f%% %9s\n", kind, WithCommas(errors.elements),
                          errors.largest_error, 100 * errors.allowance_used,
                          Percent(errors.unjudged, errors.elements), WithCommas(errors.outside));

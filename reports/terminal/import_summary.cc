@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/legible.h"
 #include "core/text.h"
 
 namespace tilefuzz {
@@ -38,9 +39,9 @@ Json GroupsToJson(const ImportSummary::Groups& groups) {
 
 std::string DescribeImport(const ImportSummary& summary) {
   const auto& [path, calls, imported, left_out, changed] = summary;
-  return Printable(Cat(path, ": ", calls, calls == 1 ? " call, " : " calls, ", imported,
-                       " imported, ", calls - imported, " left out\n",
-                       DescribeGroups("left out", left_out), DescribeGroups("changed", changed)));
+  return Legible(Cat(path, ": ", calls, calls == 1 ? " call, " : " calls, ", imported,
+                     " imported, ", calls - imported, " left out\n",
+                     DescribeGroups("left out", left_out), DescribeGroups("changed", changed)));
 }
 
 Json ToJson(const ImportSummary& summary) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/case/spec_json.h"
+#include "core/legible.h"
 #include "reports/terminal/terminal.h"
 #include "reports/wording.h"
 
@@ -61,7 +62,7 @@ std::string DescribeReplayed(const Replayed& result) {
   const Verdict& verdict = result.verdict;
   std::string text = result.known != nullptr ? "known" : Cat(verdict.outcome);
   text.resize(std::max<size_t>(text.size(), 7), ' ');
-  text += Cat(" ", Printable(result.c.name), "\n");
+  text += Cat(" ", Legible(result.c.name), "\n");
   const std::string known =
       result.known != nullptr ? Indented(Cat("known as ", result.known->id)) : "";
   if (verdict.failed()) return text + DescribeFailure(result.c, verdict) + known;
@@ -81,7 +82,8 @@ void ReplayTotals::Add(const Replayed& result) {
 }
 
 std::string ReplayTotals::Describe(const TargetInfo& target) const {
-  std::string text = Cat(WithCommas(as_expected), " of ", WithCommas(cases), " cases as expected on ", Printable(target.name));
+  std::string text = Cat(WithCommas(as_expected), " of ", WithCommas(cases),
+                         " cases as expected on ", Legible(target.name));
   for (const auto& [remark, count] : remarks) text += Cat("; ", WithCommas(count), " ", remark);
   return text + "\n";
 }

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
-#include "triage/group/symptom.h"
 
 namespace tilefuzz {
 namespace {

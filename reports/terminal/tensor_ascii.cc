@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "core/legible.h"
 #include "core/tensor/placement_rules.h"
 #include "core/tensor/sharding.h"
-#include "core/tensor/tile.h"
 #include "device_model/page_map.h"
 #include "reports/terminal/terminal.h"
 
@@ -122,7 +122,7 @@ std::string DrawTensor(const TensorSpec& spec, const Chip& chip) {
 std::string DescribeTensor(const std::string& name, TensorSpec spec, const Chip& chip) {
   const absl::StatusOr<MemoryConfig> memory = ResolveShardShape(spec.memory, spec.shape);
   if (memory.ok()) spec.memory = *memory;
-  return Printable(Cat("\n", name, ": ", spec, "\n")) +
+  return Legible(Cat("\n", name, ": ", spec, "\n")) +
          Indented(memory.ok() ? DrawTensor(spec, chip)
                               : Cat("INVALID: ", MessageOf(memory.status())));
 }

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "core/legible.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
 
@@ -43,7 +44,7 @@ std::string DescribeValues(const TargetCoverage& coverage, std::string_view wher
   if (!unchecked.empty()) text += Cat("Elements not checked", where, ": ", Join(unchecked), "\n");
   if (!untried.empty()) text += Cat("Never tried with values", where, ": ", Join(untried), "\n");
   if (!stopped.empty()) text += Cat("Never passed with values", where, ":\n", stopped);
-  return Printable(text);
+  return Legible(text);
 }
 
 // The bundled list of TTNN's bugs is opt-in, so suggest it when it covers new findings.
@@ -69,14 +70,14 @@ std::string NotesOnOtherReleases(const RunState& state) {
     notes.insert(NoteOnOtherReleases(suite.settings.known,
                                      {.name = suite.target, .version = suite.target_version}));
   }
-  return Printable(Join(notes, ""));
+  return Legible(Join(notes, ""));
 }
 
 }  // namespace
 
 std::string Indented(std::string_view text) {
   std::string indented;
-  for (const absl::string_view line : absl::StrSplit(Printable(text), '\n', absl::SkipEmpty())) {
+  for (const absl::string_view line : absl::StrSplit(Legible(text), '\n', absl::SkipEmpty())) {
     indented += Cat("    ", std::string(line), "\n");
   }
   return indented;
@@ -99,27 +100,26 @@ std::string DescribeExplanation(const Explanation& explanation, const Failure& s
           "\n\nThe smallest case:\n", DescribeFailure(shrunk.c, shrunk.verdict));
   for (const Explanation::Branch& branch : std::span(explanation.branches).subspan(1)) {
     text += Cat("\nThe smallest with ", branch.condition, ":\n",
-                Indented(Printable(ToString(branch.shrunk))));
+                Indented(Legible(ToString(branch.shrunk))));
   }
   if (!explanation.nearest_pass) return Cat(text, "\nNo nearby case was found that passes.\n");
-  return Cat(text, "\nThe nearest case that passes has ", Printable(explanation.workaround), ":\n",
-             Indented(Printable(ToString(*explanation.nearest_pass))));
+  return Cat(text, "\nThe nearest case that passes has ", Legible(explanation.workaround), ":\n",
+             Indented(Legible(ToString(*explanation.nearest_pass))));
 }
 
 std::string DescribeFinding(const RunState& state, const Finding& finding,
                             const std::filesystem::path& folder) {
   const std::string link = finding.link.empty() ? "" : Cat(", ", finding.link);
   if (finding.status == FindingStatus::kFixed) {
-    return Printable(Cat("fixed: ", finding.id, ": its case now passes", link, "\n"));
+    return Legible(Cat("fixed: ", finding.id, ": its case now passes", link, "\n"));
   }
   if (finding.status == FindingStatus::kKnown) {
-    return Printable(
-        Cat("known: ", finding.id, ": ", Counted(finding.count, "failure"), link, "\n"));
+    return Legible(Cat("known: ", finding.id, ": ", Counted(finding.count, "failure"), link, "\n"));
   }
   const SuiteState& suite = state.suites[finding.suite];
   const std::string place =
       state.suites.size() > 1 ? Cat(" of ", suite.settings.name, ", on ", suite.target) : "";
-  std::string text = Printable(Cat(finding.id, ": ", DescribeOccurrence(finding), place, "\n"));
+  std::string text = Legible(Cat(finding.id, ": ", DescribeOccurrence(finding), place, "\n"));
   if (!finding.best.c.source.empty()) text += Indented(Cat("source: ", finding.best.c.source));
   text += DescribeFailure(finding.best.c, finding.best.verdict);
   if (finding.rule) text += DescribeRule(*finding.rule);
@@ -150,14 +150,14 @@ std::string DescribeRun(const RunState& state, std::span<const Finding> findings
   text += DescribeOpsNotReached(state, "\n");
   for (const auto& [kind, errors] : tally.errors) {
     text += Cat(Counted(errors.count, "error"), ", first at case ", errors.first_case, ": ",
-                Printable(errors.message), "\n");
+                Legible(errors.message), "\n");
   }
   if (tally.skipped > 0) {
     text += Cat(Counted(tally.skipped, "case"),
                 " skipped, because their ops spent too long in crashes and hangs\n");
   }
   return text +
-         Printable(DescribeMisses(state) + DescribeStatuses(findings) + DescribeTargets(state));
+         Legible(DescribeMisses(state) + DescribeStatuses(findings) + DescribeTargets(state));
 }
 
 std::string DescribeResults(const RunReport& run) {
@@ -168,7 +168,7 @@ std::string DescribeResults(const RunReport& run) {
     after_one_liner = finding.status != FindingStatus::kNew;
   }
   return Cat(text, "\n", DescribeRun(run.state, run.findings), ". The results are in ",
-             Printable(run.folder.string()), "\n", NotesOnOtherReleases(run.state),
+             Legible(run.folder.string()), "\n", NotesOnOtherReleases(run.state),
              HintAtTtnnIssues(run.state, run.findings));
 }
 
@@ -179,7 +179,7 @@ std::string DescribeEntries(std::span<const KnownIssue> entries) {
         entry.only.empty()
             ? Cat("when ", entry.condition.text())
             : Cat("in ", Counted(std::ssize(entry.only), "case"), " where it occurred");
-    text += Printable(Cat(entry.id, ": ", entry.properties[0], " ", scope, "\n"));
+    text += Legible(Cat(entry.id, ": ", entry.properties[0], " ", scope, "\n"));
   }
   if (std::ranges::all_of(entries, [](const KnownIssue& x) { return x.only.empty(); })) return text;
   return text +

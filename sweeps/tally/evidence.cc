@@ -1,6 +1,5 @@
 #include "sweeps/tally/evidence.h"
 
-#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 

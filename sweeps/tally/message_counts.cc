@@ -5,7 +5,6 @@
 
 #include "core/count.h"
 #include "properties/stable_words.h"
-#include "properties/verdict.h"
 
 namespace tilefuzz {
 

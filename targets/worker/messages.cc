@@ -1,7 +1,6 @@
 #include "targets/worker/messages.h"
 
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 

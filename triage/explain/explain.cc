@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.h"
-#include "generators/shrink/shrink_tree.h"
+#include "generators/shrink/simpler.h"
 #include "triage/explain/experiment_log.h"
 #include "triage/explain/experiments.h"
 #include "triage/explain/nearest.h"
@@ -109,19 +109,14 @@ Case ShrinkWithin(Case c, const Expression& branch, std::span<const Expression> 
       return &other != &branch && HoldsAtEnd(other, candidate);
     });
   };
-  rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(c, trials.chip()).shrinks();
-  for (int64_t seen = 0; seen < kCandidatesPerShrink * cases && !trials.done(); ++seen) {
-    const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
-    if (!node) break;
-    Case candidate = node->value();
-    if (!HoldsAtEnd(branch, candidate) || is_elsewhere(candidate)) continue;
+  int64_t seen = 0;
+  const auto shows_bug = [&](const Case& candidate) {
+    if (!HoldsAtEnd(branch, candidate) || is_elsewhere(candidate)) return false;
     const Result result = trials.Run(candidate);
-    if (result.outcome != TrialOutcome::kBug || result.step + 1 != std::ssize(candidate.steps))
-      continue;
-    c = std::move(candidate);
-    candidates = node->shrinks();
-  }
-  return c;
+    return result.outcome == TrialOutcome::kBug && result.step + 1 == std::ssize(candidate.steps);
+  };
+  return ShrinkWhile(std::move(c), trials.chip(), shows_bug,
+                     [&] { return seen++ >= kCandidatesPerShrink * cases || trials.done(); });
 }
 
 void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, int64_t cases) {

@@ -6,7 +6,7 @@
 
 #include "core/case/spec_json.h"
 #include "core/hash.h"
-#include "generators/shrink/shrink_tree.h"
+#include "generators/shrink/simpler.h"
 #include "triage/same_bug.h"
 
 namespace tilefuzz {
@@ -35,23 +35,21 @@ Failure Shrink(Failure failure, const TriageContext& context, int budget) {
   // The passes come round again after a success, and so propose many cases twice.
   std::unordered_set<uint64_t> tried;
   Failure best = failure;
-  rc::Seq<rc::Shrinkable<Case>> candidates = ShrinkTree(std::move(start), *options.chip).shrinks();
-  while (std::ssize(tried) < budget && !context.stop()) {
-    const rc::Maybe<rc::Shrinkable<Case>> node = candidates.next();
-    if (!node) break;
-    Case candidate = node->value();
-    if (!CanFailAlike(candidate, failure, target.info())) continue;
-    if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) continue;
-    Verdict verdict = Check(candidate, target, quick);
-    if (verdict.target_lost) return best;
-    Failure simpler = {std::move(candidate), std::move(verdict)};
-    if (MatchBugs({simpler}, {failure}, {Derivation::Kind::kShrunk}) != BugMatch::kSame ||
-        context.is_known(simpler.c, simpler.verdict)) {
-      continue;
-    }
-    best = std::move(simpler);
-    candidates = node->shrinks();
-  }
+  bool is_lost = false;
+  const auto fails_alike = [&](const Case& candidate) {
+    if (!CanFailAlike(candidate, failure, target.info())) return false;
+    if (!tried.insert(StableHash(ToJsonLine(ToJson(candidate)))).second) return false;
+    Failure simpler = {candidate, Check(candidate, target, quick)};
+    is_lost = simpler.verdict.target_lost;
+    const bool is_same =
+        MatchBugs({simpler}, {failure}, {Derivation::Kind::kShrunk}) == BugMatch::kSame &&
+        !context.is_known(simpler.c, simpler.verdict);
+    if (is_same) best = std::move(simpler);
+    return is_same;
+  };
+  ShrinkWhile(std::move(start), *options.chip, fails_alike,
+              [&] { return is_lost || std::ssize(tried) >= budget || context.stop(); });
+  if (is_lost) return best;
 
   // A worker that an earlier candidate damaged can fail on a correct one.
   target.Restart();

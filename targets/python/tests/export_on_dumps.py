@@ -6,14 +6,13 @@ export_on_dumps.py FOLDER, which has NAME.py beside each dump NAME/. Prints a li
 import ast
 import json
 import sys
-import types
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import torch
 
-sys.modules["ttnn"] = types.SimpleNamespace(to_torch=torch.from_numpy)
+sys.modules["ttnn"] = mock.MagicMock(to_torch=torch.from_numpy)
 sys.modules["pytest"] = mock.MagicMock()
 
 

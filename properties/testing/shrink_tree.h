@@ -1,4 +1,4 @@
-// Cases as RapidCheck sees them. Fuzzing, `shrink` and the property gate all walk this one tree.
+// Cases as RapidCheck sees them, for the property gate. They shrink by the same passes as in a run.
 #pragma once
 
 #include <rapidcheck/Gen.h>

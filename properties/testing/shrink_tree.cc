@@ -1,4 +1,4 @@
-#include "generators/shrink/shrink_tree.h"
+#include "properties/testing/shrink_tree.h"
 
 #include <rapidcheck/shrinkable/Create.h>
 #include <rapidcheck/shrinkable/Transform.h>
