@@ -75,22 +75,4 @@ std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
       chip);
 }
 
-std::vector<Case> InOtherFormats(const Case& c, const Chip& chip) {
-  // A shard of two rows becomes one of two tiles.
-  const Edit tiles_for_rows = OtherLayoutUnlessAsked(c) + MapMemories(c, [](MemoryConfig memory) {
-                                if (memory.shard_shape.size() > 1)
-                                  memory.shard_shape[-2] *= kTileSide;
-                                return memory;
-                              });
-  std::vector<Case> cases;
-  for (std::optional<Case>& result :
-       ResultsOf(c,
-                 {OtherLayoutUnlessAsked(c), tiles_for_rows, SwapFloatDTypes(c),
-                  tiles_for_rows + SwapFloatDTypes(c)},
-                 chip)) {
-    if (result) cases.push_back(*std::move(result));
-  }
-  return cases;
-}
-
 }  // namespace tilefuzz

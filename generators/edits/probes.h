@@ -13,7 +13,4 @@ namespace tilefuzz {
 // valid one invalid. Runs save the probes' effects by position, so a new one goes at the end.
 std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip);
 
-// The case in another layout or dtype. It is no simpler there, but may shrink further.
-std::vector<Case> InOtherFormats(const Case& c, const Chip& chip);
-
 }  // namespace tilefuzz

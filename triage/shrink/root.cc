@@ -5,7 +5,6 @@
 #include <set>
 
 #include "generators/edits/build_edits.h"
-#include "generators/edits/probes.h"
 #include "generators/shrink/simpler.h"
 #include "generators/shrink/simpler_ops.h"
 #include "triage/same_bug.h"
@@ -67,7 +66,7 @@ class RootSearch {
       if (TakesAnotherPath(*candidate, failure.c)) continue;
       if (std::optional<Failure> simpler = Try(*std::move(candidate), failure)) return simpler;
     }
-    return MoveThroughOtherFormats(failure, neighbours);
+    return std::nullopt;
   }
 
  private:
@@ -83,35 +82,6 @@ class RootSearch {
       }
     }
     return std::nullopt;
-  }
-
-  // Each of these is shrunk in full.
-  std::optional<Failure> MoveThroughOtherFormats(const Failure& failure,
-                                                 const SimplerCases& neighbours) {
-    if (!BudgetsFor(context_.target.info(), failure.verdict).is_ample) return std::nullopt;
-    std::vector<Case> starts = InOtherFormats(failure.c, *options_.chip);
-    if (failure.c.steps.size() > 1) starts.push_back(WithPlacementsAsChosen(failure.c));
-    for (Case& start : starts) {
-      std::optional<Failure> other = NewFailure(std::move(start));
-      if (!other || RunsOtherKernels(other->verdict, failure.verdict)) continue;
-      other = Shrink(*std::move(other), context_, budget_);
-      if (!neighbours.Admits(other->c)) continue;
-      if (Signature(other->verdict) == Signature(failure.verdict) ||
-          HasSameCause(*other, failure)) {
-        return other;
-      }
-    }
-    return std::nullopt;
-  }
-
-  // A tensor can replace a step only if it lies where the op really put its output.
-  Case WithPlacementsAsChosen(Case c) {
-    for (size_t steps = 1; steps < c.steps.size(); ++steps) {
-      const std::optional<Description> output = Run(Apply(c, KeepFirstSteps(c, steps))).output;
-      if (output && output->placement)
-        c = Apply(c, {SetField{{Part::kOutputMemory, steps - 1}, output->placement->memory}});
-    }
-    return c;
   }
 
   std::optional<Failure> Try(Case candidate, const Failure& failure) {

@@ -23,7 +23,7 @@ FAILING = case([3], "mean")
 def test_a_folder_with_the_users_files_in_the_way_is_refused(tilefuzz, command, name):
     tilefuzz("run", "--cases", 20, "--out", "old")
     mine = Path(save(f"d/{name}", {"name": "alice"}))
-    assert f"d/{name} lies where" in tilefuzz(*command, "--out", "d", status=2).stderr
+    assert f"d/{name} is in the way" in tilefuzz(*command, "--out", "d", status=2).stderr
     assert [path for path in Path("d").rglob("*") if path.is_file()] == [mine]
     assert json.loads(mine.read_text()) == {"name": "alice"}
 
