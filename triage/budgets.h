@@ -15,7 +15,7 @@ struct Budgets {
   int explain;
   int explain_one;  // For `explain`, where a rule that is not exact after `explain` gets more.
   int retries;      // To show that a flaky failure is fixed.
-  // There is time to shrink several failures of one signature, and each in other formats too.
+  // There is time to shrink several failures of one signature.
   bool is_ample;
 };
 

@@ -20,11 +20,6 @@ Edit ResizeLastDims(const Case& c, int first, int last, int64_t times, int64_t p
   });
 }
 
-// Otherwise the call might be left with nothing to do.
-Edit OtherLayoutUnlessAsked(const Case& c) {
-  return c.steps.back().args.Has("layout") ? Edit() : OtherLayout(c);
-}
-
 // A swap, so that a cast stays a cast.
 Edit SwapFloatDTypes(const Case& c) {
   const auto swap = [](DType dtype) {
@@ -40,20 +35,13 @@ Edit LastStepAlone(const Case& c) {
   return {ReplaceSteps{{c.steps.back()}}};
 }
 
-// For each edit, the first result that differs from the case and is as valid, if there is one.
-std::vector<std::optional<Case>> ResultsOf(const Case& c, const std::vector<Edit>& edits,
-                                           const Chip& chip) {
-  const bool is_valid = Validity(c, chip).ok();
-  const std::string text = ToString(c);
-  std::vector<std::optional<Case>> results(edits.size());
-  for (size_t i = 0; i < edits.size(); ++i) {
-    std::vector<Case> cases = ApplyWithEachRepair(c, edits[i]);
-    const auto found = std::ranges::find_if(cases, [&](const Case& changed) {
-      return Validity(changed, chip).ok() == is_valid && ToString(changed) != text;
-    });
-    if (found != cases.end()) results[i] = std::move(*found);
+// The first result that differs from the case and is as valid, if there is one.
+std::optional<Case> ResultOf(const Case& c, const Edit& edit, const Chip& chip) {
+  for (Case& changed : ApplyWithEachRepair(c, edit)) {
+    if (Validity(changed, chip).ok() == Validity(c, chip).ok() && ToString(changed) != ToString(c))
+      return std::move(changed);
   }
-  return results;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -67,12 +55,16 @@ std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
   };
   const Edit rank_4 =
       Map<Shape>(c, Part::kShape, [](const Shape& x) { return Shape(x.dims().Lifted(4)); });
-  return ResultsOf(
-      c,
-      {AllInDram(c), OtherLayoutUnlessAsked(c), SwapFloatDTypes(c), LastStepAlone(c), rank_4,
-       ResizeLastDims(c, -2, -1, 0, kTileSide), w(0, 1), w(1, -1), w(1, 1), w(0, kTileSide),
-       w(1, 2 * kTileSide), h(0, 1), h(1, -1), h(1, 1), h(1, 2 * kTileSide)},
-      chip);
+  // Asking for the layout that a tensor has might leave the call with nothing to do.
+  const Edit layout = c.steps.back().args.Has("layout") ? Edit() : OtherLayout(c);
+  std::vector<std::optional<Case>> results;
+  for (const Edit& edit :
+       {AllInDram(c), layout, SwapFloatDTypes(c), LastStepAlone(c), rank_4,
+        ResizeLastDims(c, -2, -1, 0, kTileSide), w(0, 1), w(1, -1), w(1, 1), w(0, kTileSide),
+        w(1, 2 * kTileSide), h(0, 1), h(1, -1), h(1, 1), h(1, 2 * kTileSide)}) {
+    results.push_back(ResultOf(c, edit, chip));
+  }
+  return results;
 }
 
 }  // namespace tilefuzz

@@ -117,8 +117,8 @@ def test_known_issues_of_format_1_still_hold_and_are_found_fixed(tilefuzz):
     flags = ["--known", "known.json", "--json"]
     failing = json.loads(tilefuzz("run", SAVED / "sweep.json", *flags).stdout)
     assert [finding["status"] for finding in failing["findings"]] == ["known"]
-    mended = json.loads(tilefuzz("run", "--op", "mean", "--cases", 4, *flags).stdout)
-    assert [finding["status"] for finding in mended["findings"]] == ["fixed"]
+    fixed = json.loads(tilefuzz("run", "--op", "mean", "--cases", 4, *flags).stdout)
+    assert [finding["status"] for finding in fixed["findings"]] == ["fixed"]
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ def changes(tilefuzz, *words, status=0):
 
 
 @pytest.mark.parametrize("name", ["other.py", "t.py"], ids=["two files", "one file changed"])
-@pytest.mark.parametrize("study", [[], ["--no-shrink"]], ids=["studied", "as drawn"])
-def test_diff_tells_two_bugs_of_one_op_apart(tilefuzz, name, study):
-    tilefuzz("run", *target(f"if x.ndim == 1: {WRONG}"), *SMALL, *study, "--out", "mon", status=1)
+@pytest.mark.parametrize("triage", [[], ["--no-shrink"]], ids=["triaged", "as drawn"])
+def test_diff_tells_two_bugs_of_one_op_apart(tilefuzz, name, triage):
+    tilefuzz("run", *target(f"if x.ndim == 1: {WRONG}"), *SMALL, *triage, "--out", "mon", status=1)
     later = target(f"if x.ndim == 3: {WRONG}", name=name)
-    tilefuzz("run", *later, *SMALL, *study, "--out", "tue", status=1)
+    tilefuzz("run", *later, *SMALL, *triage, "--out", "tue", status=1)
     assert summary("mon")["findings"][0]["id"] != summary("tue")["findings"][0]["id"]
     assert changes(tilefuzz, "mon", "tue", status=1) == ["fixed", "new"]
     assert "new" in changes(tilefuzz, "mon", "tue", "--no-replay", status=1)
@@ -37,10 +37,10 @@ def test_diff_tells_two_injected_faults_apart(tilefuzz):
     assert set(changes(tilefuzz, "a", "b", status=1)) == {"fixed", "new"}
 
 
-@pytest.mark.parametrize("study", [[], ["--no-shrink"]], ids=["studied", "as drawn"])
-def test_one_bug_that_two_seeds_meet_is_still_failing(tilefuzz, study):
+@pytest.mark.parametrize("triage", [[], ["--no-shrink"]], ids=["triaged", "as drawn"])
+def test_one_bug_that_two_seeds_meet_is_still_failing(tilefuzz, triage):
     for seed in (1, 2):
-        flags = [*target(f"if x.ndim == 3: {WRONG}"), *SMALL, *study, "--seed", seed]
+        flags = [*target(f"if x.ndim == 3: {WRONG}"), *SMALL, *triage, "--seed", seed]
         tilefuzz("run", *flags, "--out", seed, status=1)
     assert changes(tilefuzz, 1, 2) == ["still_failing"]
 
@@ -66,8 +66,8 @@ def test_triage_does_not_change_a_findings_id(tilefuzz):
     ]
     tilefuzz("run", *flags, "--no-shrink", status=1)
     first = min(summary("r")["findings"], key=lambda finding: finding["first_case"])
-    tilefuzz("run", *flags[:-1], "studied", "--no-explain", status=1)
-    assert [finding["id"] for finding in summary("studied")["findings"]] == [first["id"]]
+    tilefuzz("run", *flags[:-1], "triaged", "--no-explain", status=1)
+    assert [finding["id"] for finding in summary("triaged")["findings"]] == [first["id"]]
 
 
 @pytest.mark.parametrize(
