@@ -8,6 +8,8 @@ target_link_libraries(tilefuzz PRIVATE tilefuzz_cli_commands CLI11::CLI11)
 # Cases make many small allocations. The sanitizers bring their own allocator.
 if(NOT TILEFUZZ_SANITIZE)
   find_package(mimalloc REQUIRED)
-  target_link_libraries(tilefuzz PRIVATE mimalloc)
+  # It must replace only malloc: its operator new aborts where libstdc++'s throws.
+  target_link_libraries(tilefuzz PRIVATE stdc++ mimalloc)
+  target_link_options(tilefuzz PRIVATE LINKER:--no-as-needed)
 endif()
 set_target_properties(tilefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

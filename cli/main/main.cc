@@ -1,7 +1,6 @@
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
-#include <new>
 
 #include "cli/main/command_line.h"
 
@@ -9,8 +8,6 @@ namespace tilefuzz::cli {
 namespace {
 
 ExitStatus Main(int argc, const char* const* argv) {
-  // Without a handler, mimalloc aborts. A case that outgrows the machine must end as an error.
-  std::set_new_handler([] { throw std::bad_alloc(); });
   // A command that has results to save replaces this handler.
   std::signal(SIGINT, [](int) { std::_Exit(static_cast<int>(ExitStatus::kInterrupted)); });
   const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
