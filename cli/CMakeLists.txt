@@ -10,6 +10,6 @@ if(NOT TILEFUZZ_SANITIZE)
   find_package(mimalloc REQUIRED)
   # It must replace only malloc: its operator new aborts where libstdc++'s throws.
   target_link_libraries(tilefuzz PRIVATE stdc++ mimalloc)
-  target_link_options(tilefuzz PRIVATE LINKER:--no-as-needed)
+  target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_MIMALLOC)
 endif()
 set_target_properties(tilefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -143,9 +143,7 @@ absl::Status CheckLimits(const Case& c, bool shapes_only) {
 }
 
 void SampleReruns(const TargetInfo& target, int64_t case_index, CheckOptions& options) {
-  if (!target.slow() || case_index % 8 == 0) return;
-  options.properties.Remove(Property::kPaddingIndependent);
-  options.properties.Remove(Property::kCacheIndependent);
+  if (target.slow() && case_index % 8 != 0) options.properties.RemoveReruns();
 }
 
 Verdict Check(const Case& c, Target& target, const CheckOptions& options) {

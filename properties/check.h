@@ -31,7 +31,7 @@ struct CheckOptions {
 // Stops at the first step that does not pass.
 Verdict Check(const Case& c, Target& target, const CheckOptions& options = {});
 
-// Two properties run a case twice. On a slow target, a search checks them on one case in eight.
+// Some properties run a case twice. On a slow target, a search checks them on one case in eight.
 void SampleReruns(const TargetInfo& target, int64_t case_index, CheckOptions& options);
 
 // OutOfRange if the case is past a limit of core/case/limits.h. Check ends such a case in `error`.

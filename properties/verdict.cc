@@ -5,19 +5,19 @@
 namespace tilefuzz {
 
 std::string_view SummaryOf(Property property) {
-  constexpr std::array<std::string_view, EnumNames(Property()).size()> kSummaries = {
-      "The target's process survives",
-      "No call hangs",
-      "An invalid call is refused, not carried out",
-      "A call that leaves the op free to split its work does not run out of L1",
-      "A valid call in the target's domain is not refused; outside it, there is no internal error",
-      "An input comes back from the device as quantised",
-      "The logical shape and rank are the reference's",
-      "The output's padded shape and shards are valid, and are as the step asked",
-      "No access is out of bounds or misaligned, no input changes, every output page is written",
-      "Every element lies in the reference's interval",
-      "The result does not change with what the inputs' padding holds",
-      "The result is the same with a warm program cache as with a cold one"};
+  constexpr auto kSummaries = std::to_array<std::string_view>(
+      {"The target's process survives", "No call hangs",
+       "An invalid call is refused, not carried out",
+       "A call that leaves the op free to split its work does not run out of L1",
+       "A valid call in the target's domain is not refused; outside it, there is no internal error",
+       "An input comes back from the device as quantised",
+       "The logical shape and rank are the reference's",
+       "The output's padded shape and shards are valid, and are as the step asked",
+       "No access is out of bounds or misaligned, no input changes, every output page is written",
+       "Every element lies in the reference's interval",
+       "The result does not change with what the inputs' padding holds",
+       "The result is the same with a warm program cache as with a cold one"});
+  static_assert(kSummaries.size() == EnumNames(Property()).size());
   return kSummaries[static_cast<size_t>(property)];
 }
 

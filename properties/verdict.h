@@ -14,7 +14,7 @@
 
 namespace tilefuzz {
 
-// Where several break, the first in this order is reported.
+// Where several break, the first in this order is reported. The two functions below rely on it too.
 enum class Property : uint8_t {
   kNoCrash,
   kTerminates,
@@ -45,6 +45,13 @@ constexpr std::array<std::string_view, 12> EnumNames(Property) {
           "cache_independent"};
 }
 
+// It runs the case again with one thing changed. Such properties come last.
+inline bool IsCheckedByRerun(Property property) { return property > Property::kValues; }
+// A kernel breaks it, and not the op's host code.
+inline bool IsBrokenByKernel(Property property) {
+  return property == Property::kTerminates || property >= Property::kMemorySafe;
+}
+
 // When it holds, in a line.
 std::string_view SummaryOf(Property property);
 
@@ -57,6 +64,7 @@ class PropertySet {
   bool empty() const { return bits_ == 0; }
   void Add(Property property) { bits_ |= Bit(property); }
   void Remove(Property property) { bits_ &= ~Bit(property); }
+  void RemoveReruns() { bits_ &= 2 * Bit(Property::kValues) - 1; }
   std::vector<std::string_view> Names() const;
 
  private:

@@ -94,8 +94,8 @@ Proof ProofNeededForMove(const Failure& simpler, const Failure& failure,
   const Verdict& part = simpler.verdict;
   const Verdict& whole = failure.verdict;
   if (part.property != whole.property) {
-    // The last two properties say only that something is wrong, so nothing is gained by them.
-    if (part.property > Property::kValues) return Proof::kImpossible;
+    // A second run that differs says less than the failure at hand does.
+    if (IsCheckedByRerun(*part.property)) return Proof::kImpossible;
     if (part.property == Property::kRoundTrip) {
       return IsPartOfOutput(simpler, failure) ? Proof::kCuresOfPart : Proof::kImpossible;
     }
@@ -204,7 +204,7 @@ bool NamesItsCause(const Verdict& verdict) {
 }
 
 bool FailsInKernel(const Verdict& verdict) {
-  return verdict.property == Property::kTerminates || verdict.property >= Property::kMemorySafe;
+  return verdict.property && IsBrokenByKernel(*verdict.property);
 }
 
 bool RunsOtherKernels(const Verdict& candidate, const Verdict& failure) {

@@ -4,10 +4,18 @@
 
 #include "cli/main/command_line.h"
 
+#ifdef TILEFUZZ_MIMALLOC
+#include <mimalloc.h>
+#endif
+
 namespace tilefuzz::cli {
 namespace {
 
 ExitStatus Main(int argc, const char* const* argv) {
+#ifdef TILEFUZZ_MIMALLOC
+  // Faulting in a large tensor 4 KiB at a time costs twice as much as checking it.
+  mi_option_enable(mi_option_large_os_pages);
+#endif
   // A command that has results to save replaces this handler.
   std::signal(SIGINT, [](int) { std::_Exit(static_cast<int>(ExitStatus::kInterrupted)); });
   const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);

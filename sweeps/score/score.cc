@@ -17,10 +17,9 @@ constexpr double kSweepPcc = 0.999;
 // on hardware might have gone unseen.
 void JudgeAsASweepDoes(CheckOptions& options) {
   options.lowest_pcc = kSweepPcc;
-  for (const Property unseen : {Property::kRoundTrip, Property::kSpec,
-                                Property::kPaddingIndependent, Property::kCacheIndependent}) {
-    options.properties.Remove(unseen);
-  }
+  options.properties.Remove(Property::kRoundTrip);
+  options.properties.Remove(Property::kSpec);
+  options.properties.RemoveReruns();
 }
 
 Case CaseOf(Approach approach, const CaseStream& stream, int64_t index) {

@@ -10,7 +10,7 @@
 namespace tilefuzz {
 
 // Only terms of one unit are compared with each other.
-// kSum is of h and w, and kLanes a place in a tile.
+// kSum is of h + w, and kLanes of a row or column within one tile, from 0 to 31.
 enum class Unit : uint8_t { kNone, kLength, kVolume, kBytes, kCores, kDims, kSum, kLanes };
 
 struct Term {

@@ -13,11 +13,6 @@
 namespace tilefuzz {
 namespace {
 
-// A wrong address or count shows as any of these, depending on the shape.
-bool IsWrongData(Property property) {
-  return property >= Property::kMemorySafe || property == Property::kTerminates;
-}
-
 bool IsBeforeTheOp(const Verdict& verdict) {
   return verdict.stage == "upload" || verdict.stage == "placement";
 }
@@ -70,7 +65,8 @@ bool Trials::IsSameBug(const Verdict& verdict) const {
   if (std::ranges::count(adopted_, Signature(verdict)) > 0) return true;
   if (messages_.contains(PropertyAndMessage(verdict))) return true;
   if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
-  if (IsWrongData(*first.property)) return IsWrongData(*verdict.property);
+  // A wrong address or count can break any of these, depending on the shape.
+  if (IsBrokenByKernel(*first.property)) return IsBrokenByKernel(*verdict.property);
   // Refusals and crashes must match by message. Our own messages only describe a symptom.
   return verdict.property == first.property && first.property != Property::kAcceptsValid &&
          first.property != Property::kNoCrash;

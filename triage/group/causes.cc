@@ -11,7 +11,7 @@ namespace {
 // Wrong values show more than a result that merely depends on something.
 auto Rank(const Sample& sample) {
   const Failure& root = sample.root();
-  return std::tuple(sample.reproduces(), root.verdict.property > Property::kValues,
+  return std::tuple(sample.reproduces(), IsCheckedByRerun(*root.verdict.property),
                     ComplexityOf(root.c), Signature(root.verdict), sample.index);
 }
 
