@@ -102,7 +102,7 @@ TEST(Text, KeepsFreeTextHarmless) {
   EXPECT_EQ(ShellQuote("runs/a-1.json"), "runs/a-1.json");
   EXPECT_EQ(ShellQuote("it's $x"), R"('it'\''s $x')");
   EXPECT_EQ(ShellQuote(""), "''");
-  EXPECT_EQ(Legible("a\x1b[2J\r\n\u00e9"), "a\\x1b[2J\\r\n\u00e9");
+  EXPECT_EQ(Legible("a\x1b[2J\r\n\u00e9"), "a\\x1b[2J\\x0d\n\u00e9");
 }
 
 }  // namespace
