@@ -184,7 +184,9 @@ std::optional<Case> SimplerCases::Next() {
 Case ShrinkWhile(Case c, const Chip& chip, const std::function<bool(const Case&)>& accepts,
                  const std::function<bool()>& stop) {
   SimplerCases candidates(c, chip);
-  for (std::optional<Case> candidate; !stop() && (candidate = candidates.Next());) {
+  while (!stop()) {
+    std::optional<Case> candidate = candidates.Next();
+    if (!candidate) break;
     if (!accepts(*candidate)) continue;
     c = *std::move(candidate);
     candidates =
