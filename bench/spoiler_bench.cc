@@ -6,7 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "properties/testing/spoiler.h"
+#include "properties/testing/power.h"
 
 namespace tilefuzz {
 namespace {

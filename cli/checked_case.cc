@@ -10,7 +10,8 @@
 namespace tilefuzz::cli {
 
 absl::StatusOr<CaseOnChip> LoadCaseFromFlags(const Options& options) {
-  ASSIGN_OR_RETURN(Case c, LoadCase(options.paths[0]));
+  ASSIGN_OR_RETURN(Case c, WithOpsOfTarget(SuiteFromFlags(options).target,
+                                           [&] { return LoadCase(options.paths[0]); }));
   if (!options.chip.empty()) c.chip = options.chip;
   c.shapes_only |= options.shapes_only;
   absl::StatusOr<Chip> chip = LoadChip(c.chip);

@@ -65,6 +65,7 @@ struct Options {
   std::string chip;
   std::string target;  // If empty, the device model.
   std::vector<std::string> faults;
+  std::vector<std::string> op_files;
   std::string python;
   std::string ttnn;
   std::string ttsim;

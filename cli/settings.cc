@@ -20,6 +20,7 @@ void ApplyFlags(Suite& suite, const Options& options) {
   take(target.name, options.target);
   if (!options.target.empty() && target.name != kModelTarget) target.faults.clear();
   take(target.faults, options.faults);
+  take(target.op_files, options.op_files);
   take(target.python, options.python);
   take(target.ttnn, options.ttnn);
   take(target.ttsim, options.ttsim);
@@ -39,10 +40,20 @@ Suite SuiteFromFlags(const Options& options) {
   return suite;
 }
 
+absl::Status LoadAllOps(const Options& options) {
+  const TargetChoice target = SuiteFromFlags(options).target;
+  RETURN_IF_ERROR(CheckTargetChoice(target));
+  RETURN_IF_ERROR(LoadOpFiles(target).status());
+  if (!IsPythonFile(target.name)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool has_ops, LoadOpsOfTarget(target));
+  return has_ops ? absl::OkStatus() : tilefuzz::StartTarget(target, 1).status();
+}
+
 absl::StatusOr<RunSettings> RunSettingsFromFlags(const Options& options) {
   Sweep sweep;
   if (!options.paths.empty()) {
-    ASSIGN_OR_RETURN(sweep, LoadSweep(options.paths[0]));
+    ASSIGN_OR_RETURN(sweep, WithOpsOfTarget(SuiteFromFlags(options).target,
+                                            [&] { return LoadSweep(options.paths[0]); }));
   }
   if (options.seed) {
     sweep.seed = *options.seed;

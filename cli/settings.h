@@ -16,6 +16,9 @@ struct RunSettings {
   Sweep sweep;  // The sweep file, if one was given, with the flags applied.
   Shard shard;
 };
+// Those of --op-file and of a Python target's file, for a command that starts no target.
+absl::Status LoadAllOps(const Options& options);
+
 absl::StatusOr<RunSettings> RunSettingsFromFlags(const Options& options);
 
 // For the commands that take no sweep.

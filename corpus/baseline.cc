@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/case/limits.h"
-#include "core/case/spec_json.h"
+#include "ops/spec/write_case.h"
 #include "properties/harm.h"
 #include "properties/stable_words.h"
 

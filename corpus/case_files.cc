@@ -8,9 +8,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
-#include "core/case/spec_json.h"
 #include "core/file.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
-#include "core/case/spec_json.h"
 #include "core/hash.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 
@@ -18,7 +18,8 @@ std::string CaseId(const Case& c) {
                .stale_memory = c.stale_memory};
   std::ranges::sort(bare.tensors, {}, &Input::name);
   // Reading fills in defaults, and a drawn case must keep its id once it is saved.
-  const Json read_back = ToJson(ParseCase(ToJsonLine(ToJson(bare))).value_or(bare));
+  Json read_back = ToJson(ParseCase(ToJsonLine(ToJson(bare))).value_or(bare));
+  read_back.erase("descriptions");
   return absl::StrCat(absl::Hex(StableHash(ToJsonLine(read_back)) >> 16, absl::kZeroPad12));
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "core/case/limits.h"
 #include "expressions/tokens.h"
 #include "expressions/tree.h"
@@ -36,8 +37,13 @@ std::optional<double> Calculate(const Node& node, double a, double b) {
       return a - b;
     case Operation::kMultiply:
       return a * b;
+    case Operation::kMin:
+      return std::min(a, b);
+    case Operation::kMax:
+      return std::max(a, b);
     default:
       if (b == 0) return std::nullopt;
+      if (node.operation == Operation::kCeilDiv) return std::ceil(a / b);
       if (node.operation == Operation::kRemainder) return std::fmod(a, b);
       return node.type.kind == ValueKind::kWhole ? std::trunc(a / b) : a / b;
   }
@@ -183,6 +189,11 @@ bool IsConstant(const Node& node) {
   return node.feature == nullptr && std::ranges::all_of(node.operands, IsConstant);
 }
 
+void AddVariables(const Node& node, std::vector<const Variable*>& variables) {
+  if (node.feature != nullptr) variables.push_back(node.feature);
+  for (const Node& operand : node.operands) AddVariables(operand, variables);
+}
+
 // What a clause speaks of.
 struct Mentions {
   std::set<std::string> features;
@@ -239,6 +250,11 @@ MaybeValue Expression::Value(const Values& values) const { return Evaluator(valu
 
 const ValueType& Expression::type() const { return root_->type; }
 
+bool Expression::IsName(std::string_view text) {
+  const auto is_letter = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  return !text.empty() && !absl::ascii_isdigit(text[0]) && std::ranges::all_of(text, is_letter);
+}
+
 const std::string& Expression::text() const { return root_->text; }
 
 std::vector<Expression> Expression::OperandsOf(Operation chain) const {
@@ -259,6 +275,12 @@ std::vector<std::string> Expression::Features() const {
   Mentions mentions;
   mentions.Add(*root_);
   return {mentions.features.begin(), mentions.features.end()};
+}
+
+std::vector<const Variable*> Expression::Variables() const {
+  std::vector<const Variable*> variables;
+  AddVariables(*root_, variables);
+  return variables;
 }
 
 std::vector<int64_t> Expression::Numbers() const {

@@ -22,6 +22,9 @@ class Expression {
   static absl::StatusOr<Expression> Parse(std::string_view text,
                                           std::span<const Variable> variables, bool is_condition);
 
+  // Whether it is made of letters, digits and underscores, as a name in Python is.
+  static bool IsName(std::string_view text);
+
   bool Holds(const Values& values) const;
   MaybeValue Value(const Values& values) const;
   const ValueType& type() const;
@@ -33,6 +36,8 @@ class Expression {
   std::vector<Expression> Branches() const;
   // Those that it speaks of, as they are written.
   std::vector<std::string> Features() const;
+  // Each time that it names one.
+  std::vector<const Variable*> Variables() const;
   // The sizes that it names.
   std::vector<int64_t> Numbers() const;
   // One for each clause that speaks of a single feature, under the name that it has in the text.

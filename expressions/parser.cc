@@ -75,7 +75,7 @@ std::optional<Node> WordNode(std::string_view name, const ValueType& type) {
   if (subject != nullptr && subject->type.kind == ValueKind::kWord) {
     throw ExpressionError(token.offset, NotOneOf(token.text, subject->type.words));
   }
-  std::vector<std::string_view> known = {"has", "len"};
+  std::vector<std::string_view> known = {"has", "len", "min", "max", "ceil_div"};
   for (const NamedConstant& constant : kNamedConstants) known.push_back(constant.name);
   for (const Variable& feature : variables) {
     known.emplace_back(feature.name);
@@ -123,6 +123,10 @@ class Parser {
     if (Peek().text != text) return false;
     ++next_;
     return true;
+  }
+
+  bool AcceptFunction(std::string_view name) {
+    return Peek().text == name && tokens_[next_ + 1].text == "(" && Accept(name) && Accept("(");
   }
 
   void Expect(std::string_view text) {
@@ -196,6 +200,10 @@ class Parser {
     if (Accept("[")) return ParseList(subject);
     if (Accept("has")) return ParseCall(Operation::kHas);
     if (Accept("len")) return ParseCall(Operation::kLen);
+    // `min` and `max` are also the names of ops.
+    if (AcceptFunction("min")) return ParseTwoArguments(Operation::kMin);
+    if (AcceptFunction("max")) return ParseTwoArguments(Operation::kMax);
+    if (AcceptFunction("ceil_div")) return ParseTwoArguments(Operation::kCeilDiv);
     if (Peek().kind == Token::Kind::kNumber) return NumberNode(tokens_[next_++]);
     if (Peek().kind == Token::Kind::kName) return NameNode(tokens_[next_++], subject, variables_);
     FailExpecting("a feature, a word or a number");
@@ -216,6 +224,12 @@ class Parser {
   Node ParseCall(Operation operation) {
     Expect("(");
     return Apply(operation, ParseUpTo(")"));
+  }
+
+  Node ParseTwoArguments(Operation operation) {
+    Node node = Apply(operation, ParseUpTo(","));
+    node.operands.push_back(ParseUpTo(")"));
+    return node;
   }
 
   Node ParseList(const Variable* subject) {

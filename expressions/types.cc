@@ -102,7 +102,12 @@ ValueType CheckOperands(const Node& node) {
     case Operation::kRemainder:
     case Operation::kAdd:
     case Operation::kSubtract:
+    case Operation::kMin:
+    case Operation::kMax:
       return {CheckArithmetic(operands)};
+    case Operation::kCeilDiv:
+      CheckArithmetic(operands);
+      return {ValueKind::kWhole};
     case Operation::kHas:
       Require(operands[0].feature != nullptr || operands[0].operation == Operation::kIndex,
               operands[0], "a feature");

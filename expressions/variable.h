@@ -21,7 +21,9 @@ using MaybeList = std::optional<std::vector<double>>;
 
 template <typename T>
 MaybeValue ValueOf(const T& value) {
-  if constexpr (NamedEnum<T>) {
+  if constexpr (std::same_as<T, FeatureValue>) {
+    return value;
+  } else if constexpr (NamedEnum<T>) {
     return NameOf(value);
   } else if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<double>(value);
@@ -46,8 +48,8 @@ ValueType TypeOfEnum() {
 struct Variable {
   std::string name;
   ValueType type;
-  bool can_be_list = false;  // As `args.dim` can, which is a number for other ops.
-  size_t id = 0;             // For the caller's own use.
+  bool can_be_list = false;      // As `args.dim` can, which is a number for other ops.
+  const void* source = nullptr;  // For the caller's own use.
 };
 
 // The values of the variables, for one evaluation.

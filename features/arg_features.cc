@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ops/described/calls.h"
+
 namespace tilefuzz {
 namespace {
 
@@ -26,6 +28,7 @@ ValueKind KindOf(ArgKind kind) {
 // An axis that is out of range stays as it was written.
 double Normalised(const TracedStep& step, std::string_view name, int64_t number) {
   const auto arg = std::ranges::find(step.op->args, name, &ArgSpec::name);
+  if (arg == step.op->args.end()) return static_cast<double>(number);
   const bool is_new = arg->kind == ArgKind::kNewAxis;
   if (is_new || arg->kind == ArgKind::kAxis || arg->kind == ArgKind::kAxes) {
     const absl::StatusOr<int> axis = Axis(number, step.call.shape(0).rank() + (is_new ? 1 : 0));
@@ -34,8 +37,63 @@ double Normalised(const TracedStep& step, std::string_view name, int64_t number)
   return static_cast<double>(number);
 }
 
-// A number counts as a list of one, and pairs are laid end to end.
-MaybeList ReadList(const TracedStep& step, std::string_view name) {
+// As in a case file, a number stands for a list of that number.
+MaybeValue ReadValue(const TracedStep& step, std::string_view name) {
+  if (!step.call.args.Has(name)) return std::nullopt;
+  const ArgValue& value = step.call.args.Value(name);
+  if (const auto* flag = std::get_if<bool>(&value)) return ValueOf(*flag);
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  if (const auto* word = std::get_if<std::string>(&value)) return std::string_view(*word);
+  const std::vector<double> list = *ListArgument(step, name);
+  if (list.empty() || std::ranges::count(list, list[0]) != std::ssize(list)) return std::nullopt;
+  return list[0];
+}
+
+// Ops that share an argument's name share its feature.
+void AddUse(Feature& feature, const OpSpec& op, const ArgSpec& arg) {
+  const ValueKind kind = KindOf(arg.kind);
+  const bool is_first = feature.summary.empty();
+  feature.summary += Cat(is_first ? "An argument of " : ", ", op.name);
+  // Conditions that were written for the built-in ops keep their meaning.
+  if (is_first || feature.type.kind == ValueKind::kList ||
+      (kind == ValueKind::kReal && op.built_in)) {
+    feature.type.kind = kind;
+  }
+  for (const std::string_view word : arg.words) {
+    if (std::ranges::count(feature.type.words, word) == 0) feature.type.words.push_back(word);
+  }
+  const std::string_view name = arg.name;
+  if (kind == ValueKind::kList) {
+    feature.list = [name](const StepView& step) { return ListArgument(step.traced, name); };
+  } else {
+    feature.value = [name](const StepView& step) { return ReadValue(step.traced, name); };
+  }
+}
+
+// Numbers and lists of them can stand for each other.
+bool AreOfOneType(ArgKind a, ArgKind b) {
+  const auto is_numeric = [](ArgKind x) { return x != ArgKind::kBool && x != ArgKind::kWord; };
+  return a == b || (is_numeric(a) && is_numeric(b));
+}
+
+MaybeValue ReadSize(const TracedStep& step, std::string_view name) {
+  const described::Op* op = step.op->description.get();
+  const std::optional<size_t> size = op != nullptr ? op->variables->Find(name) : std::nullopt;
+  if (!size || (*op->variables)[*size].role != described::VariableDescription::Role::kSize)
+    return std::nullopt;
+  return described::VariablesOf(*op, step.call).Value(op->variables->NameOf(*size));
+}
+
+std::vector<Feature> InOrder(std::map<std::string, Feature> by_name) {
+  std::vector<Feature> features;
+  features.reserve(by_name.size());
+  for (auto& [name, feature] : by_name) features.emplace_back(std::move(feature)).name = name;
+  return features;
+}
+
+}  // namespace
+
+MaybeList ListArgument(const TracedStep& step, std::string_view name) {
   if (!step.call.args.Has(name)) return std::nullopt;
   const ArgValue& value = step.call.args.Value(name);
   std::vector<double> list;
@@ -51,49 +109,46 @@ MaybeList ReadList(const TracedStep& step, std::string_view name) {
   return list;
 }
 
-// As in a case file, a number stands for a list of that number.
-MaybeValue ReadValue(const TracedStep& step, std::string_view name) {
-  if (!step.call.args.Has(name)) return std::nullopt;
-  const ArgValue& value = step.call.args.Value(name);
-  if (const auto* flag = std::get_if<bool>(&value)) return ValueOf(*flag);
-  if (const auto* number = std::get_if<double>(&value)) return *number;
-  if (const auto* word = std::get_if<std::string>(&value)) return std::string_view(*word);
-  const std::vector<double> list = *ReadList(step, name);
-  if (list.empty() || std::ranges::count(list, list[0]) != std::ssize(list)) return std::nullopt;
-  return list[0];
+std::string FeatureOfArgument(const OpSpec& op, const ArgSpec& arg) {
+  for (const OpSpec& earlier : AllOps()) {
+    const auto first = std::ranges::find(earlier.args, arg.name, &ArgSpec::name);
+    if (first == earlier.args.end()) continue;
+    if (!AreOfOneType(first->kind, arg.kind)) return Cat("args.", op.name, ".", arg.name);
+    break;
+  }
+  return Cat("args.", arg.name);
 }
-
-// Ops that share an argument's name share its feature.
-void AddUse(Feature& feature, const OpSpec& op, const ArgSpec& arg) {
-  const ValueKind kind = KindOf(arg.kind);
-  const bool is_first = feature.name.empty();
-  feature.name = Cat("args.", arg.name);
-  feature.summary += Cat(is_first ? "An argument of " : ", ", op.name);
-  if (is_first || feature.type.kind == ValueKind::kList || kind == ValueKind::kReal) {
-    feature.type.kind = kind;
-  }
-  for (const std::string_view word : arg.words) {
-    if (std::ranges::count(feature.type.words, word) == 0) feature.type.words.push_back(word);
-  }
-  const std::string_view name = arg.name;
-  if (kind == ValueKind::kList) {
-    feature.list = [name](const StepView& step) { return ReadList(step.traced, name); };
-  } else {
-    feature.value = [name](const StepView& step) { return ReadValue(step.traced, name); };
-  }
-}
-
-}  // namespace
 
 std::vector<Feature> ArgFeatures() {
-  std::map<std::string_view, Feature> by_name;
+  std::map<std::string, Feature> by_name;
   for (const OpSpec& op : AllOps()) {
-    for (const ArgSpec& arg : op.args) AddUse(by_name[arg.name], op, arg);
+    for (const ArgSpec& arg : op.args) AddUse(by_name[FeatureOfArgument(op, arg)], op, arg);
   }
-  std::vector<Feature> features;
-  features.reserve(by_name.size());
-  for (auto& [name, feature] : by_name) features.push_back(std::move(feature));
-  return features;
+  return InOrder(std::move(by_name));
+}
+
+std::vector<std::string> SizeFeaturesOf(const OpSpec& op) {
+  std::vector<std::string> names;
+  if (!op.description) return names;
+  for (const described::VariableDescription& variable : op.description->text.variables) {
+    if (variable.role == described::VariableDescription::Role::kSize)
+      names.push_back("size." + variable.name);
+  }
+  return names;
+}
+
+std::vector<Feature> SizeFeatures() {
+  std::map<std::string, Feature> by_name;
+  for (const OpSpec& op : AllOps()) {
+    for (const std::string& name : SizeFeaturesOf(op)) {
+      Feature& feature = by_name[name];
+      feature.summary += Cat(feature.summary.empty() ? "A size of " : ", ", op.name);
+      feature.value = [size = name.substr(name.find('.') + 1)](const StepView& step) {
+        return ReadSize(step.traced, size);
+      };
+    }
+  }
+  return InOrder(std::move(by_name));
 }
 
 }  // namespace tilefuzz

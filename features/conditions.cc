@@ -1,34 +1,42 @@
 #include "features/conditions.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "core/derived.h"
 
 namespace tilefuzz {
-namespace {
 
 std::span<const Variable> FeaturesAsVariables() {
-  static const std::vector<Variable> variables = [] {
+  static Derived<std::vector<Variable>> variables;
+  const std::vector<Feature>& features = AllFeatures();
+  return variables.Get(&features, [&](const auto* /*earlier*/) {
     std::vector<Variable> all;
-    for (const Feature& feature : AllFeatures()) {
-      all.push_back({feature.name, feature.type, feature.list != nullptr, all.size()});
+    all.reserve(features.size());
+    for (const Feature& feature : features) {
+      all.push_back({feature.name, feature.type, feature.list != nullptr, &feature});
     }
     return all;
-  }();
-  return variables;
+  });
 }
 
-class StepValues : public Values {
- public:
-  explicit StepValues(const StepView& step) : step_(step) {}
+MaybeValue FeatureValues::Value(const Variable& variable) const {
+  return static_cast<const Feature*>(variable.source)->value(step_);
+}
 
-  MaybeValue Value(const Variable& x) const override { return features_[x.id].value(step_); }
-  MaybeList List(const Variable& x) const override { return features_[x.id].list(step_); }
+MaybeList FeatureValues::List(const Variable& variable) const {
+  return static_cast<const Feature*>(variable.source)->list(step_);
+}
 
- private:
-  const StepView& step_;
-  const std::vector<Feature>& features_ = AllFeatures();
-};
-
-}  // namespace
+const Expression* FindCondition(const std::string& text) {
+  static std::mutex mutex;
+  static auto& parsed = *new std::map<std::string, Expression>();
+  const std::lock_guard lock(mutex);
+  if (const auto found = parsed.find(text); found != parsed.end()) return &found->second;
+  absl::StatusOr<Expression> condition = ParseCondition(text);
+  return condition.ok() ? &parsed.emplace(text, *std::move(condition)).first->second : nullptr;
+}
 
 absl::StatusOr<Expression> ParseCondition(std::string_view text) {
   return Expression::Parse(text, FeaturesAsVariables(), /*is_condition=*/true);
@@ -39,7 +47,7 @@ absl::StatusOr<Expression> ParseTerm(std::string_view text) {
 }
 
 bool Holds(const Expression& condition, const StepView& step) {
-  return condition.Holds(StepValues(step));
+  return condition.Holds(FeatureValues(step));
 }
 
 bool HoldsAt(const Expression& condition, const Case& c, size_t step) {
@@ -53,7 +61,7 @@ bool HoldsAtEnd(const Expression& condition, const Case& c) {
 }
 
 MaybeValue Evaluate(const Expression& term, const StepView& step) {
-  return term.Value(StepValues(step));
+  return term.Value(FeatureValues(step));
 }
 
 }  // namespace tilefuzz

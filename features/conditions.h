@@ -8,7 +8,23 @@
 
 namespace tilefuzz {
 
+std::span<const Variable> FeaturesAsVariables();
+
+class FeatureValues : public Values {
+ public:
+  explicit FeatureValues(const StepView& step) : step_(step) {}
+
+  MaybeValue Value(const Variable& variable) const override;
+  MaybeList List(const Variable& variable) const override;
+
+ private:
+  const StepView& step_;
+};
+
 absl::StatusOr<Expression> ParseCondition(std::string_view text);
+// For a condition that is asked of many steps: it is parsed once, and kept. Null if it is not
+// valid.
+const Expression* FindCondition(const std::string& text);
 // Also takes a number or a word, such as `h * w`.
 absl::StatusOr<Expression> ParseTerm(std::string_view text);
 

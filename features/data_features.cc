@@ -73,6 +73,7 @@ MaybeValue CountInInput(const StepView& step, size_t input, ValueClass counted) 
 
 MaybeValue CountInOutput(const StepView& step, ValueClass counted) {
   const auto& [op, call, inferred] = step.traced;
+  if (!op->reference) return std::nullopt;  // A feature must not run Python.
   const Shape& shape = inferred->output.shape;
   if (step.c.shapes_only || shape.elements() == 0) return ValueOf(0);
   if (shape.elements() > kMostValuesToCount || inferred->work > kMostWorkToCount)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/derived.h"
 #include "core/file.h"
 #include "core/tensor/placement_rules.h"
 #include "core/tensor/sharding.h"
@@ -19,7 +20,7 @@ constexpr size_t kInputsWithPrefix = 8;
 ValueType FamilyNames() {
   ValueType type = {ValueKind::kWord};
   for (const OpSpec& op : AllOps()) {
-    if (type.words.empty() || type.words.back() != op.family) type.words.push_back(op.family);
+    if (std::ranges::count(type.words, op.family) == 0) type.words.push_back(op.family);
   }
   return type;
 }
@@ -76,13 +77,28 @@ MaybeValue Expands(const StepView& step) {
   }));
 }
 
-// Null for a chip from a file, which is not known here.
-const Chip* ChipOf(const StepView& step) {
-  if (HasExtension(step.c.chip, ".json")) return nullptr;
+// Null if it does not load.
+const Chip* AnyChipOf(const StepView& step) {
   // Nearly every case is for the same chip as the one before.
+  thread_local std::string name;
   thread_local absl::StatusOr<Chip> chip;
-  if (!chip.ok() || chip->name != step.c.chip) chip = LoadChip(step.c.chip);
+  if (name != step.c.chip) chip = LoadChip(name = step.c.chip);
   return chip.ok() ? &*chip : nullptr;
+}
+
+// Also null for a chip from a file, which may since have changed.
+const Chip* ChipOf(const StepView& step) {
+  return HasExtension(step.c.chip, ".json") ? nullptr : AnyChipOf(step);
+}
+
+MaybeValue ChipSide(const StepView& step, int Chip::*side) {
+  const Chip* chip = AnyChipOf(step);
+  return chip != nullptr ? ValueOf(chip->*side) : std::nullopt;
+}
+
+MaybeValue CountConfigs(const StepView& step) {
+  return ValueOf(std::ranges::count_if(
+      step.traced.call.args.map(), [](const auto& arg) { return arg.first.ends_with(".type"); }));
 }
 
 MaybeValue L1Bytes(const StepView& step) {
@@ -125,14 +141,14 @@ MaybeValue DimSize(const StepView& step, int64_t (*measure)(int64_t) = nullptr) 
   const Call& call = step.traced.call;
   const auto& args = step.traced.op->args;
   const auto arg = std::ranges::find(args, std::string_view("dim"), &ArgSpec::name);
-  if (arg == args.end() || arg->kind == ArgKind::kNewAxis) return std::nullopt;
+  if (arg == args.end() || (arg->kind != ArgKind::kAxis && arg->kind != ArgKind::kAxes))
+    return std::nullopt;
   const int rank = std::max(call.shape(0).rank(), 1);
   Dims sizes = call.shape(0).dims().Lifted(rank);
   for (int i = std::max(rank - 2, 0); i < rank && measure != nullptr; ++i) {
     sizes[i] = measure(sizes[i]);
   }
-  static const Feature* const dim = FindFeature("args.dim");
-  const MaybeList axes = dim->list(step);
+  const MaybeList axes = ListArgument(step.traced, "dim");
   if (!axes) return ValueOf(sizes.Product());
   double size = 1;
   for (const double axis : *axes) {
@@ -169,6 +185,8 @@ std::vector<Feature> StepFeatures() {
        [](const StepView& s) { return MaybeValue(s.traced.op->name); }},
       {"family", "The op's family", FamilyNames(),
        [](const StepView& s) { return MaybeValue(s.traced.op->family); }},
+      {"built_in", "Whether the op comes with tilefuzz, and not from an op file", condition,
+       [](const StepView& s) { return ValueOf(s.traced.op->built_in); }},
       {"inputs", "How many inputs the step is given", whole,
        [](const StepView& s) { return CountInputs(s, [](const TensorSpec&) { return true; }); }},
       {"tiled_inputs", "How many of them are tiled", whole,
@@ -192,6 +210,14 @@ std::vector<Feature> StepFeatures() {
       {"expands", "Whether the output has more elements than some input", condition, Expands},
       {"keeps_memory", "Whether the step asks for no memory, or for its first input's", condition,
        KeepsMemory},
+      {"open_shards", "Whether the step asks for a sharded output, and leaves the shards to the op",
+       condition,
+       [](const StepView& s) {
+         return ValueOf(s.traced.call.memory && s.traced.call.memory->open_shards());
+       }},
+      {"preallocated", "Whether the op is given tensors to write its outputs into", condition,
+       [](const StepView& s) { return ValueOf(s.c.steps[s.index].preallocated.has_value()); }},
+      {"configs", "How many configs the step has", whole, CountConfigs},
       {"largest_value", "About the largest magnitude in the case's data, up to 1e15", whole,
        LargestValue},
       {"dim_size", "The product of the first input's sizes along args.dim", whole,
@@ -206,6 +232,9 @@ std::vector<Feature> StepFeatures() {
       {"steps", "How many steps the case has", whole,
        [](const StepView& s) { return ValueOf(s.c.steps.size()); }},
       {"chip", "The case's chip, whatever its grid", ChipNames(), ChipName},
+      {"chip.columns", "The columns of the chip's grid of cores", whole,
+       [](const StepView& s) { return ChipSide(s, &Chip::columns); }},
+      {"chip.rows", "Its rows", whole, [](const StepView& s) { return ChipSide(s, &Chip::rows); }},
       {"shapes_only", "Whether the case moves no data", condition,
        [](const StepView& s) { return ValueOf(s.c.shapes_only); }},
       {"stale_memory", "Whether the case says what free memory holds", condition,
@@ -226,26 +255,28 @@ std::vector<Feature> FeaturesWithoutPrefix() {
   AddAll(features, StepFeatures());
   AddAll(features, WindowFeatures());
   AddAll(features, ArgFeatures());
+  AddAll(features, SizeFeatures());
   return features;
 }
 
 }  // namespace
 
 const std::vector<Feature>& AllFeatures() {
-  static const std::vector<Feature> all = [] {
+  static Derived<std::vector<Feature>> all;
+  return all.Get(AllOps().data(), [](const auto* /*earlier*/) {
     std::vector<Feature> features = FeaturesWithoutPrefix();
     AddAll(features, OutputFeatures(), "out.");
     for (size_t i = 0; i < kInputsWithPrefix; ++i) {
       AddAll(features, InputFeatures(i), Cat("in", i, "."));
     }
     return features;
-  }();
-  return all;
+  });
 }
 
 const Feature* FindFeature(std::string_view name) {
-  const auto found = std::ranges::find(AllFeatures(), name, &Feature::name);
-  return found == AllFeatures().end() ? nullptr : &*found;
+  const std::vector<Feature>& all = AllFeatures();
+  const auto found = std::ranges::find(all, name, &Feature::name);
+  return found == all.end() ? nullptr : &*found;
 }
 
 std::vector<FeatureEntry> ListFeatures() {

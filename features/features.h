@@ -22,7 +22,7 @@ struct Feature {
   std::function<MaybeList(const StepView&)> list;
 };
 
-// Every feature, under each of its prefixes.
+// Every feature, under each of its prefixes. Ops that are added bring more, in a new list.
 const std::vector<Feature>& AllFeatures();
 const Feature* FindFeature(std::string_view name);
 

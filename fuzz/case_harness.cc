@@ -69,7 +69,7 @@ void UseCase(const Case& c) {
     const std::optional<Case> simpler = SimplerCases(c, chip, choice / 3).Next();
     if (simpler) RequireSavesTheSame(*simpler);
   } else if (c.shapes_only || IsQuickWithValues(c)) {
-    (choice % 3 == 1 ? BugReport : PytestFile)(c, ReadFound(c), chip);
+    (choice % 3 == 1 ? BugReport : PytestFile)(c, ReadFound(c), chip).IgnoreError();
   }
 }
 

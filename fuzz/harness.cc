@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "core/case/spec_json.h"
 #include "core/file.h"
+#include "ops/spec/write_case.h"
 #include "sweeps/state/summary.h"
 
 namespace tilefuzz::fuzz {

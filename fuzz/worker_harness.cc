@@ -47,9 +47,9 @@ class ScriptedTarget final : public Target {
   const Message& NextReply() { return replies_[next_++ % replies_.size()]; }
 
   Answer<Handle> NextTensor() {
-    Answer<Description> description = ReadTensorReply(NextReply());
-    if (!description.ok()) return description.problem();
-    tensors_.push_back(*description);
+    Answer<std::vector<Description>> made = ReadTensorReply(NextReply());
+    if (!made.ok()) return made.problem();
+    tensors_.push_back(made->front());
     return static_cast<Handle>(tensors_.size() - 1);
   }
 

@@ -45,7 +45,7 @@ Cost CostOf(const Case& c) {
   for (const Input& tensor : c.tensors) add(tensor.spec);
   for (const TracedStep& step : Trace(c)) {
     if (!step.inferred.ok()) break;
-    add(step.inferred->output);
+    for (size_t i = 0; i < step.inferred->count(); ++i) add(step.inferred->at(i).output);
     cost.most_work = std::max(cost.most_work, step.inferred->work);
   }
   return cost;

@@ -4,6 +4,7 @@
 
 #include "core/case/limits.h"
 #include "core/tensor/tile.h"
+#include "features/configs.h"
 #include "features/tensor_features.h"
 #include "generators/edits/case_checks.h"
 #include "generators/edits/related.h"
@@ -72,6 +73,8 @@ void CaseBuilder::DrawRequest(const OpSpec& op, Call& call) {
   const absl::StatusOr<Inferred> inferred =
       Infer(op, MakeCall(op, {.args = call.args}, call.inputs));
   if (!inferred.ok() || !Affordable(inferred->output)) return;
+  if (std::ranges::any_of(op.outputs, [](const OutputRole& x) { return x.overwrites.has_value(); }))
+    return;
   TensorSpec output = inferred->output;
   const bool asks_dtype =
       !IsInteger(output.dtype) && (draw_.Pinned("out.dtype") || draw_.Percent(8));
@@ -79,6 +82,14 @@ void CaseBuilder::DrawRequest(const OpSpec& op, Call& call) {
     const DType dtype =
         DrawDType(draw_, "out.", op.needs_dtype ? DTypes::kAny : DTypes::kFloats, std::nullopt);
     call.dtype = output.dtype = output.tiled() ? dtype : RowMajorDType(dtype);
+  }
+  const bool is_sharded = call.input(0).memory.sharded();
+  if (extras_.open_shards && !op.needs_memory && !output.memory.on_host() &&
+      draw_.Feature("open_shards", [&] { return draw_.Percent(is_sharded ? 12 : 2); })) {
+    call.memory = {Buffer::kL1, draw_.Feature("out.strategy", [&] {
+                     return draw_.Among({Strategy::kHeight, Strategy::kWidth, Strategy::kBlock});
+                   })};
+    return;
   }
   const bool pinned = draw_.Pinned("out.buffer") || draw_.Pinned("out.strategy");
   if (!op.needs_memory && !pinned && (output.memory.on_host() || !draw_.Percent(22))) return;
@@ -90,6 +101,30 @@ void CaseBuilder::DrawRequest(const OpSpec& op, Call& call) {
   const bool like_input = !output.memory.on_host() && !op.needs_memory && draw_.Percent(20) &&
                           ResolvePlacement(output, chip_).ok();
   call.memory = like_input ? output.memory : DrawMemory(draw_, "out.", output, chip_);
+}
+
+void CaseBuilder::DrawExtras() {
+  Step& step = case_.steps.back();
+  const auto& [op, call, inferred] = traced_.back();
+  const bool is_open = step.memory && step.memory->open_shards();
+  if (extras_.preallocated_outputs && !op->into.empty() && !is_open &&
+      draw_.Feature("preallocated", [&] { return draw_.Percent(12); })) {
+    step.preallocated =
+        IsInteger(inferred->output.dtype) ? 101 : draw_.Among({1000.0, -1000.0, 0.0});
+  }
+  if (!extras_.configs) return;
+  for (const std::string_view keyword : ConfigKeywordsOf(*op)) {
+    const described::Config& config = *draw_.OneOf(op->configs);
+    if (config.text.keyword == keyword && draw_.Percent(30)) AddConfig(config);
+  }
+}
+
+bool CaseBuilder::AddConfig(const described::Config& config) {
+  Step& step = case_.steps.back();
+  TracedStep& traced = traced_.back();
+  if (!DrawConfig(draw_, config, {case_, case_.steps.size() - 1, traced}, step.args)) return false;
+  traced.call = MakeCall(*traced.op, step, traced.call.inputs);
+  return true;
 }
 
 bool CaseBuilder::Affordable(const TensorSpec& spec) const {
@@ -104,8 +139,10 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
   std::erase_if(step.args.map(), [&](const auto& arg) { return !drawn.args.Has(arg.first); });
   Call call = MakeCall(op, step, drawn.inputs);
   absl::StatusOr<Inferred> inferred = Infer(op, call);
-  if (!inferred.ok() || !Affordable(inferred->output) || !CheckHostInputs(op, call).ok() ||
-      !ResolvePlacement(inferred->output, chip_).ok() ||
+  const auto is_affordable = [&](const Inferred& x) { return Affordable(x.output); };
+  if (!inferred.ok() || !is_affordable(*inferred) ||
+      !std::ranges::all_of(inferred->later, is_affordable) || !CheckHostInputs(op, call).ok() ||
+      !CheckOutputPlacements(*inferred, chip_).ok() ||
       (!scale_.huge && inferred->work > kWorkPerElement * scale_.ceiling)) {
     return false;
   }
@@ -132,8 +169,8 @@ bool CaseBuilder::Append(const OpSpec& op, const Call& drawn, const std::string&
     step.inputs.push_back(tensor.name);
     case_.tensors.push_back(std::move(tensor));
   }
-  step.output = UnusedName(case_);
   case_.steps.push_back(std::move(step));
+  NameOutputs(case_, case_.steps.size() - 1);
   traced_.push_back({&op, std::move(call), std::move(inferred)});
   return true;
 }
@@ -147,21 +184,26 @@ bool CaseBuilder::AddCall(const OpSpec& op) {
   call.inputs.emplace_back(DrawInput(op, call, 0, shape));
   if (!Complete(op, call)) return false;
   DrawRequest(op, call);
-  return Append(op, call);
+  if (!Append(op, call)) return false;
+  DrawExtras();
+  return true;
 }
 
 bool CaseBuilder::AddChainedCall(const OpSpec& op) {
-  Call call = {.inputs = {traced_.back().inferred->output}};
+  const Inferred& last = *traced_.back().inferred;
+  const size_t source = draw_.Between(0, std::ssize(last.later));
+  Call call = {.inputs = {last.at(source).output}};
   const DType dtype = call.input(0).dtype;
   if (!DTypeFits(op.input(0).dtypes, dtype, dtype) || !Complete(op, call)) return false;
   DrawRequest(op, call);
   const bool requires_default_data = op.input(0).requires_default_data;
   const auto only_moves = [](const TracedStep& step) {
-    return step.op->exact && !step.op->input(0).requires_default_data;
+    return step.op->built_in && step.op->exact && !step.op->input(0).requires_default_data;
   };
   if (requires_default_data && !std::ranges::all_of(traced_, only_moves)) return false;
   const size_t sources = case_.tensors.size();
-  if (!Append(op, call, case_.steps.back().output)) return false;
+  if (!Append(op, call, std::string(case_.steps.back().OutputAt(source)))) return false;
+  DrawExtras();
   // Indices that earlier steps only move about can be put in range at their source.
   for (size_t i = 0; i < sources && requires_default_data; ++i) {
     case_.tensors[i].data = DefaultData(op, traced_.back().call, 0);

@@ -18,12 +18,19 @@ struct CaseScale {
   bool coarse_sums = false;
 };
 
+// What a target takes beyond plain calls.
+struct CallExtras {
+  bool configs = false;
+  bool preallocated_outputs = false;
+  bool open_shards = false;
+};
+
 // The methods return false, and leave the case as it was, if what they drew is invalid or too
 // large.
 class CaseBuilder {
  public:
-  CaseBuilder(Draw& draw, const Chip& chip, const CaseScale& scale)
-      : draw_(draw), chip_(chip), scale_(scale) {}
+  CaseBuilder(Draw& draw, const Chip& chip, const CaseScale& scale, const CallExtras& extras = {})
+      : draw_(draw), chip_(chip), scale_(scale), extras_(extras) {}
 
   // A call on new tensors.
   bool AddCall(const OpSpec& op);
@@ -32,6 +39,9 @@ class CaseBuilder {
   // The only step again, on new tensors and with one thing changed, to test the program cache.
   bool AddRelatedCall();
 
+  // To the last step. False if it does not apply to that.
+  bool AddConfig(const described::Config& config);
+
   Case& built() { return case_; }
 
  private:
@@ -39,6 +49,7 @@ class CaseBuilder {
   // Draws the other inputs and the arguments of a call that has its first input.
   bool Complete(const OpSpec& op, Call& call);
   void DrawRequest(const OpSpec& op, Call& call);
+  void DrawExtras();
   bool Affordable(const TensorSpec& spec) const;
   // `first` names the first input if the case has it already.
   bool Append(const OpSpec& op, const Call& drawn, const std::string& first = "");
@@ -46,6 +57,7 @@ class CaseBuilder {
   Draw& draw_;
   const Chip& chip_;
   CaseScale scale_;
+  CallExtras extras_;
   Case case_;
   std::vector<TracedStep> traced_;
 };

@@ -11,6 +11,7 @@
 #include "generators/edits/invalid.h"
 #include "generators/tensors/draw_tensor.h"
 #include "generators/tensors/stale_memory.h"
+#include "ops/described/op.h"
 
 namespace tilefuzz {
 namespace {
@@ -83,11 +84,12 @@ struct Generator::Plan {
   bool huge;
   bool in_domain;
   std::optional<double> stale_memory;
+  const described::Config* config;  // That the last step must have, if any.
 };
 
 absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
   for (const std::string& name : settings.ops) {
-    if (FindOp(name) == nullptr) return Invalid(NotOneOf(name, OpNames()));
+    if (FindOp(name) == nullptr) return Invalid(NoSuchOp(name));
   }
   Generator generator(std::move(settings));
   if (!generator.settings_.around.empty()) {
@@ -99,8 +101,10 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
   auto& families = generator.families_;
   for (const OpSpec& op : AllOps()) {
     if (!wanted.empty() && std::ranges::find(wanted, op.name) == wanted.end()) continue;
-    if (families.empty() || families.back()[0]->family != op.family) families.emplace_back();
-    families.back().insert(families.back().end(), op.weight, &op);
+    auto family =
+        std::ranges::find(families, op.family, [](const auto& x) { return x[0]->family; });
+    if (family == families.end()) family = families.emplace(family);
+    family->insert(family->end(), op.weight, &op);
   }
   generator.mix_ = generator.settings_.mix.value_or(CaseMix());
   if (const std::optional<Expression>& where = generator.settings_.where) {
@@ -172,6 +176,9 @@ Generator::Plan Generator::DrawPlan(Draw& draw) const {
               draw.Percent(std::max(settings_.shapes_only ? 40 : 0, mix_.huge_percent));
   plan.in_domain = draw.Percent(mix_.in_domain_percent);
   if (settings_.stale_memory) plan.stale_memory = DrawStaleMemory(draw);
+  // Left to chance, few calls would be of the kind that a config applies to.
+  if (settings_.extras.configs && !plan.op->configs.empty() && draw.Percent(50))
+    plan.config = draw.OneOf(plan.op->configs).get();
   return plan;
 }
 
@@ -186,7 +193,8 @@ std::optional<Case> Generator::DrawCase(Draw& draw, const Plan& plan) const {
     scale.ceiling =
         std::min(settings_.max_elements, settings_.where ? kMaxElements : 4 * scale.budget + 1024);
   }
-  CaseBuilder builder(draw, settings_.chip, scale);
+  CaseBuilder builder(draw, settings_.chip, scale, settings_.extras);
+  builder.built().chip = settings_.chip_reference;
   if (!builder.AddCall(plan.steps == 1 || plan.related_calls ? *plan.op : DrawOp(draw)))
     return std::nullopt;
   for (int step = 1; step < plan.steps - 1; ++step) {
@@ -197,9 +205,9 @@ std::optional<Case> Generator::DrawCase(Draw& draw, const Plan& plan) const {
       !(plan.related_calls ? builder.AddRelatedCall() : builder.AddChainedCall(*plan.op))) {
     return std::nullopt;
   }
+  if (plan.config != nullptr && !builder.AddConfig(*plan.config)) return std::nullopt;
   Case& c = builder.built();
   if (!mix_.empty_tensors && HasEmptyTensor(c)) return std::nullopt;
-  c.chip = settings_.chip_reference;
   c.shapes_only = settings_.shapes_only || plan.huge;
   if (!c.shapes_only) c.stale_memory = plan.stale_memory;
   if (!settings_.domain.unlimited() &&
@@ -237,6 +245,9 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
       if (limits != nullptr && (plan.in_domain || plan.invalid)) {
         std::ranges::move(limits->Pins(), std::back_inserter(pins));
       }
+      const Expression* when =
+          plan.config != nullptr ? FindCondition(plan.config->text.when) : nullptr;
+      if (when != nullptr) std::ranges::move(when->Pins(), std::back_inserter(pins));
     }
     if (attempts != nullptr) ++*attempts;
     Draw draw(seed, index, attempt, pins);

@@ -11,6 +11,7 @@
 #include "core/case/case.h"
 #include "features/conditions.h"
 #include "features/domain.h"
+#include "generators/case_builder.h"
 #include "generators/case_mix.h"
 
 namespace tilefuzz {
@@ -33,6 +34,7 @@ struct GeneratorSettings {
   bool invalid_placements = true;
   bool huge_shapes = true;
   bool stale_memory = false;
+  CallExtras extras;
 
   std::optional<CaseMix> mix;  // If absent, one is chosen to suit `where`.
   int attempts = 100'000;      // For one case, before `where` counts as impossible.

@@ -7,12 +7,12 @@
 #include <set>
 #include <thread>
 
-#include "core/case/spec_json.h"
 #include "generators/edits/case_checks.h"
 #include "generators/shrink/simpler.h"
 #include "generators/steering/case_stream.h"
 #include "generators/steering/pair_reach.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {

@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/case/limits.h"
-#include "core/case/spec_json.h"
 #include "core/legible.h"
 #include "library/adapter.h"
+#include "ops/spec/write_case.h"
 #include "reports/terminal/terminal.h"
 #include "reports/wording.h"
 #include "sweeps/runner.h"

@@ -114,7 +114,7 @@ Answer<tilefuzz::TargetInfo> FromPublic(const Claims& claims) {
                              {"crash_markers", Json::array()}})});
   if (!greeting.ok()) return greeting.problem();
   greeting->info.name = claims.name;
-  greeting->info.isolated = greeting->info.detects_hangs = false;
+  greeting->info.isolated = greeting->info.detects_hangs = greeting->info.takes_configs = false;
   greeting->info.seconds_per_case = tilefuzz::TargetInfo().seconds_per_case;
   return greeting->info;
 }
@@ -126,7 +126,10 @@ Answer<tilefuzz::Description> FromPublic(const std::optional<Spec>& spec) {
                             {"dtype", spec->dtype},
                             {"layout", spec->layout},
                             {"memory", JsonOf(spec->memory)}};
-  return tilefuzz::ReadTensorReply({tilefuzz::ToJsonLine({{"description", description}})});
+  Answer<std::vector<tilefuzz::Description>> read =
+      tilefuzz::ReadTensorReply({tilefuzz::ToJsonLine({{"description", description}})});
+  if (!read.ok()) return read.problem();
+  return read->front();
 }
 
 Answer<tilefuzz::HostTensor> FromPublic(HostTensor tensor) {

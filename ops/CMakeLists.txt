@@ -14,6 +14,8 @@ set(families
 )
 
 tilefuzz_files_of(spec_files ops/spec)
+tilefuzz_files_of(described_files ops/described)
+list(APPEND spec_files ${described_files})
 tilefuzz_files_of(plan_files ops/plan)
 set(family_lines "")
 foreach(family ${families})

@@ -5,6 +5,8 @@
 
 #include "core/tensor/placement_rules.h"
 #include "core/tensor/sharding.h"
+#include "features/configs.h"
+#include "ops/described/bounds.h"
 #include "properties/placement.h"
 
 namespace tilefuzz {
@@ -14,6 +16,14 @@ std::vector<TensorSpec> SpecsOf(const Transcript& transcript) {
   std::vector<TensorSpec> specs(transcript.size());
   std::ranges::transform(transcript, specs.begin(), &HeldTensor::spec);
   return specs;
+}
+
+// A description may be stricter than its op, so the reference has the last word.
+CallValidity Confirmed(CallValidity validity, const TracedStep& traced) {
+  const OpSpec& op = *traced.op;
+  const bool stands = op.reference || !absl::IsInvalidArgument(traced.inferred.status()) ||
+                      described::ReferenceRefuses(*op.description, traced.call);
+  return stands ? std::move(validity) : CallValidity{CallValidity::Kind::kUnspecified};
 }
 
 }  // namespace
@@ -56,7 +66,7 @@ TracedStep CaseRun::TraceStep(const Step& step) const {
   }
   const OpSpec* op = FindOp(step.op);
   Call call = MakeCall(*op, step, std::move(specs));
-  absl::StatusOr<Inferred> inferred = Infer(*op, call);
+  absl::StatusOr<Inferred> inferred = InferStep(*op, step, call);
   return {op, std::move(call), std::move(inferred)};
 }
 
@@ -64,8 +74,10 @@ CallValidity CaseRun::ValidityOf(int index, const TracedStep& traced) const {
   const absl::Status& status = traced.inferred.status();
   if (absl::IsInvalidArgument(status)) return {CallValidity::Kind::kInvalid, MessageOf(status)};
   if (!status.ok()) return {CallValidity::Kind::kUnspecified};
-  const bool is_supported = options_.domain.Contains({case_, static_cast<size_t>(index), traced});
-  return {is_supported ? CallValidity::Kind::kValid : CallValidity::Kind::kOutsideDomain};
+  const StepView step = {case_, static_cast<size_t>(index), traced};
+  if (!ConfigsFit(step)) return {CallValidity::Kind::kUnspecified};
+  return {options_.domain.Promises(step) ? CallValidity::Kind::kValid
+                                         : CallValidity::Kind::kOutsideDomain};
 }
 
 CallValidity CaseRun::ValidityOfBadPlacement(const absl::Status& status) {
@@ -74,30 +86,45 @@ CallValidity CaseRun::ValidityOfBadPlacement(const absl::Status& status) {
   return {CallValidity::Kind::kUnspecified};
 }
 
-bool CaseRun::IndicesAreInside(const TracedStep& traced, const Step& step) const {
-  const InputSpec& role = traced.op->input(0);
-  if (!role.requires_default_data) return true;
-  const HeldTensor& indices = *FindHeld(transcript_, step.inputs[0]);
-  // In a shapes-only case a worker is given zeros, but may compute anything from them.
-  if (!has_values_) {
-    return std::holds_alternative<Input>(indices.origin) || info_.skips_kernels;
+bool CaseRun::HasIndicesInside(const TracedStep& traced, const Step& step) const {
+  for (size_t i = 0; i < traced.call.inputs.size(); ++i) {
+    const InputSpec& role = traced.op->input(i);
+    const HeldTensor* indices = FindHeld(transcript_, step.inputs[i]);
+    if (indices == nullptr || !role.requires_default_data || role.dtypes != DTypes::kIndices)
+      continue;
+    // In a shapes-only case a worker is given zeros, but may compute anything from them.
+    if (has_values_ ? !IndicesAreInside(*traced.op, traced.call, i, indices->values.values)
+                    : !std::holds_alternative<Input>(indices->origin) && !info_.skips_kernels) {
+      return false;
+    }
   }
-  const Data range = role.data(traced.call);
-  return std::ranges::all_of(indices.values.values, [&](double index) {
-    return range.low <= index && index < range.high;
-  });
+  return true;
+}
+
+bool CaseRun::CanTake(const Step& step) {
+  std::string lacking;
+  if (step.memory && step.memory->open_shards() && !info_.chooses_shards)
+    lacking = "does not choose the shards of an output";
+  if (step.preallocated && !info_.takes_preallocated_outputs)
+    lacking = "takes no preallocated outputs";
+  if (step.args.HasConfig() && !info_.takes_configs) lacking = "takes no configs";
+  if (!info_.has_all_ops && std::ranges::find(info_.ops, step.op) == info_.ops.end())
+    lacking = Cat("has no op named ", step.op);
+  if (lacking.empty()) return true;
+  result_.verdict().beyond_target = result_.verdict().lacks_op = true;
+  return result_.End(Outcome::kRefused, Cat(info_.name, " ", lacking));
 }
 
 CallValidity CaseRun::WithPlacement(CallValidity validity, const TracedStep& traced,
                                     const Step& step) {
   const absl::Status inputs = CheckHostInputs(*traced.op, traced.call);
   if (!inputs.ok()) return ValidityOfBadPlacement(inputs);
-  if (const absl::Status output = CheckPlacement(traced.inferred->output, *options_.chip);
+  if (const absl::Status output = CheckOutputPlacements(*traced.inferred, *options_.chip);
       !output.ok()) {
     if (info_.validates_placement) result_.SetStage("placement");
     return ValidityOfBadPlacement(output);
   }
-  if (result_.verdict().beyond_target || !IndicesAreInside(traced, step))
+  if (result_.verdict().beyond_target || !HasIndicesInside(traced, step))
     return {CallValidity::Kind::kUnspecified};
   return validity;
 }
@@ -107,22 +134,17 @@ bool CaseRun::RunStep(int index) {
   verdict.step = index;
   verdict.output.reset();
   Step step = case_.steps[index];
-  if (std::ranges::find(info_.ops, step.op) == info_.ops.end()) {
-    verdict.beyond_target = verdict.lacks_op = true;
-    return result_.End(Outcome::kRefused, Cat(info_.name, " has no op named ", step.op));
-  }
+  if (!CanTake(step)) return false;
   TracedStep traced = TraceStep(step);
+  if (absl::IsFailedPrecondition(traced.inferred.status()))
+    return result_.End(Outcome::kError, MessageOf(traced.inferred.status()));
   CallValidity validity = ValidityOf(index, traced);
 
-  std::vector<std::optional<Handle>> handles(step.inputs.size());
-  for (size_t i = 0; i < handles.size(); ++i) {
-    const std::string& name = step.inputs[i];
-    if (name.empty()) continue;
-    if (FindHeld(transcript_, name) == nullptr &&
+  for (const std::string& name : step.inputs) {
+    if (!name.empty() && FindHeld(transcript_, name) == nullptr &&
         !Upload(*case_.FindTensor(name), index, validity)) {
       return false;
     }
-    handles[i] = FindHeld(transcript_, name)->handle;
   }
 
   result_.SetStage(step.op);
@@ -134,16 +156,24 @@ bool CaseRun::RunStep(int index) {
     if (!memory.ok()) return result_.End(Outcome::kRefused, MessageOf(memory.status()));
     step.memory = traced.call.memory = traced.inferred->output.memory = *memory;
   }
-  if (traced.inferred.ok()) {
-    validity = WithPlacement(validity, traced, step);
+  if (traced.inferred.ok()) validity = WithPlacement(validity, traced, step);
+  if (!UploadPreallocated(traced, index, step, validity)) return false;
+  if (traced.inferred.ok())
     result_.Require(WhereCallMustFit(traced, SpecsOf(transcript_), info_, *options_.chip));
-  }
 
+  std::vector<std::optional<Handle>> handles(step.inputs.size());
+  for (size_t i = 0; i < handles.size(); ++i) {
+    if (const HeldTensor* held = FindHeld(transcript_, step.inputs[i])) handles[i] = held->handle;
+  }
   step.args = traced.call.args;
   Answer<Handle> handle = target_.Call(step, handles);
-  if (!handle.ok()) return result_.HandleProblem(handle.problem(), validity);
+  if (!handle.ok()) {
+    const bool returned = handle.problem().kind == Problem::Kind::kNotATensor;
+    return result_.HandleProblem(handle.problem(),
+                                 returned ? Confirmed(validity, traced) : validity);
+  }
   result_.NoteReturned();
-  if (validity.kind == CallValidity::Kind::kInvalid) {
+  if (Confirmed(validity, traced).kind == CallValidity::Kind::kInvalid) {
     return result_.Fail(Property::kRefusesInvalid,
                         Cat("an invalid call was accepted: ", validity.reason));
   }
@@ -156,11 +186,35 @@ bool CaseRun::RunStep(int index) {
     result_.Checks(Property::kFits);
   result_.Checks(Property::kAcceptsValid);
 
-  HeldTensor& output = transcript_.emplace_back(
-      HeldTensor{step.output, step, index, *handle, traced.inferred->output});
-  if (!CheckOutput(traced, output)) return false;
-  return !has_values_ || (CheckInputsUnchanged(step) && CheckValues(traced, step, output) &&
-                          (is_last || StoreIntegers(output)));
+  for (size_t i = 0; i < step.output_count(); ++i) {
+    transcript_.push_back({.name = step.OutputAt(i),
+                           .origin = step,
+                           .step = index,
+                           .handle = HandleAfter(*handle, i),
+                           .spec = traced.inferred->at(i).output,
+                           .output = i});
+  }
+  const auto store = [&](HeldTensor& output) { return StoreIntegers(output); };
+  return CheckOutputs(traced, step) &&
+         (is_last || !has_values_ ||
+          std::ranges::all_of(std::span(transcript_).last(step.output_count()), store));
+}
+
+// An invalid call has no output to make one like, so it is sent without.
+bool CaseRun::UploadPreallocated(const TracedStep& traced, int index, Step& step,
+                                 CallValidity validity) {
+  if (!traced.inferred.ok()) step.preallocated.reset();
+  if (!step.preallocated) return true;
+  const double fill = *step.preallocated;
+  for (size_t i = 0; i < step.output_count(); ++i) {
+    const Input tensor = {Cat(step.OutputAt(i), " (preallocated)"), traced.inferred->at(i).output,
+                          fill, ConstantData(fill)};
+    if (!Upload(tensor, index, validity)) return false;
+    transcript_.back().is_preallocated = true;
+    step.inputs.push_back(tensor.name);
+  }
+  result_.SetStage(step.op);
+  return true;
 }
 
 // If we, and not the target, wrapped an output's integers, later steps must be given the wrapped

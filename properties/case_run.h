@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "properties/check.h"
+#include "properties/compare/compare.h"
 #include "properties/transcript.h"
 #include "properties/verdict_builder.h"
 
@@ -30,16 +31,26 @@ class CaseRun {
   // An invalid placement makes a request invalid only on a target that looks at placement.
   CallValidity ValidityOfBadPlacement(const absl::Status& status);
 
-  // Whether the step's indices, if it has any, are known to lie inside their table.
-  bool IndicesAreInside(const TracedStep& traced, const Step& step) const;
+  // Whether the step's indices, if it has any, are known to lie inside what they index.
+  bool HasIndicesInside(const TracedStep& traced, const Step& step) const;
 
+  bool CanTake(const Step& step);
   bool Upload(Input input, int step, CallValidity validity);
+  // Adds them to the inputs of the step.
+  bool UploadPreallocated(const TracedStep& traced, int index, Step& step, CallValidity validity);
   bool FailOnInvalidUpload(const HeldTensor& held, const std::string& reason);
   bool CheckRoundTrip(const HeldTensor& held);
 
+  // The step's outputs are the last tensors of the transcript.
+  bool CheckOutputs(const TracedStep& traced, const Step& step);
+  // `traced` has only that output.
   bool CheckOutput(const TracedStep& traced, HeldTensor& output);
-  bool CheckInputsUnchanged(const Step& step);
-  bool CheckValues(const TracedStep& traced, const Step& step, HeldTensor& output);
+  // The input or the preallocated tensor into which the step writes that output, if any.
+  const HeldTensor* DestinationOf(const TracedStep& traced, const Step& step, size_t output) const;
+  bool CheckInputsUnchanged(const TracedStep& traced, const Step& step);
+  bool CheckValues(const TracedStep& traced, const Step& step, std::span<HeldTensor> outputs);
+  bool CompareOutput(const StepValues& values, HeldTensor& output);
+  bool CheckDestination(const HeldTensor& destination, const HeldTensor& output);
   bool StoreIntegers(HeldTensor& output);
 
   const Case& case_;
@@ -51,5 +62,9 @@ class CaseRun {
   bool has_values_;
   Transcript transcript_;
 };
+
+// With the values that the target holds of the step's inputs.
+ReferenceInputs ReferenceInputsOf(const TracedStep& traced, const Step& step,
+                                  const Transcript& transcript, const Precision& precision);
 
 }  // namespace tilefuzz

@@ -1,7 +1,10 @@
 // The half of CaseRun that reads tensors back and checks the properties.
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/tensor/number_format.h"
+#include "ops/described/op.h"
 #include "properties/case_run.h"
 #include "properties/compare/compare.h"
 #include "properties/compare/expectation.h"
@@ -27,7 +30,24 @@ std::string Locate(std::span<const int64_t> wrong, const Wanted& expected, const
   return DescribeMismatch(wrong, expected, actual, held.spec);
 }
 
+// Says which of several outputs a failure is about. Returns false, as the case ends.
+bool NameFailingOutput(const TracedStep& traced, size_t output, Verdict& verdict) {
+  if (verdict.failed() && traced.op->outputs.size() > 1)
+    verdict.message = Cat("in ", traced.op->outputs[output].name, ": ", verdict.message);
+  return false;
+}
+
 }  // namespace
+
+ReferenceInputs ReferenceInputsOf(const TracedStep& traced, const Step& step,
+                                  const Transcript& transcript, const Precision& precision) {
+  ReferenceInputs inputs = {traced.call, {}, precision, traced.inferred->output.shape};
+  for (size_t i = 0; i < traced.call.inputs.size(); ++i) {
+    const HeldTensor* held = FindHeld(transcript, step.inputs[i]);
+    inputs.values.push_back(held == nullptr ? std::span<const double>() : held->values.values);
+  }
+  return inputs;
+}
 
 bool CaseRun::FailOnInvalidUpload(const HeldTensor& held, const std::string& reason) {
   std::string detail;
@@ -67,6 +87,20 @@ bool CaseRun::CheckRoundTrip(const HeldTensor& held) {
              Cat(held.name, " ", Locate(wrong, held.values, *back, held, result_.verdict())));
 }
 
+bool CaseRun::CheckOutputs(const TracedStep& traced, const Step& step) {
+  const std::span<HeldTensor> outputs = std::span(transcript_).last(step.output_count());
+  std::optional<Description> first;
+  for (HeldTensor& output : outputs) {
+    const bool is_right = outputs.size() == 1
+                              ? CheckOutput(traced, output)
+                              : CheckOutput(traced.WithOutput(output.output), output);
+    if (!is_right) return NameFailingOutput(traced, output.output, result_.verdict());
+    if (output.output == 0 && outputs.size() > 1) first = result_.verdict().output;
+  }
+  if (first) result_.verdict().output = std::move(first);
+  return !has_values_ || (CheckInputsUnchanged(traced, step) && CheckValues(traced, step, outputs));
+}
+
 bool CaseRun::CheckOutput(const TracedStep& traced, HeldTensor& output) {
   Description& description = result_.verdict().output.emplace(target_.Describe(output.handle));
   const Shape& expected = traced.inferred->output.shape;
@@ -104,10 +138,20 @@ bool CaseRun::CheckOutput(const TracedStep& traced, HeldTensor& output) {
   return true;
 }
 
-bool CaseRun::CheckInputsUnchanged(const Step& step) {
+const HeldTensor* CaseRun::DestinationOf(const TracedStep& traced, const Step& step,
+                                         size_t output) const {
+  const std::optional<size_t> input = step.preallocated ? traced.call.inputs.size() + output
+                                                        : traced.op->outputs[output].overwrites;
+  return input ? FindHeld(transcript_, step.inputs[*input]) : nullptr;
+}
+
+bool CaseRun::CheckInputsUnchanged(const TracedStep& traced, const Step& step) {
   if (!result_.Checks(Property::kMemorySafe)) return true;
   for (const std::string& name : step.inputs) {
     const HeldTensor* held = FindHeld(transcript_, name);
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      if (held == DestinationOf(traced, step, i)) held = nullptr;
+    }
     if (held == nullptr) continue;
     Answer<HostTensor> now = target_.Download(held->handle);
     if (!now.ok()) return result_.HandleDownloadProblem(now.problem(), Property::kMemorySafe);
@@ -129,17 +173,46 @@ bool CaseRun::CheckInputsUnchanged(const Step& step) {
   return true;
 }
 
-bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, HeldTensor& output) {
-  const int64_t elements = output.spec.shape.elements();
-  if (!result_.Wants(Property::kValues) || elements == 0) return true;
-  const StepView view = {case_, static_cast<size_t>(output.step), traced};
-  const Precision precision = PrecisionOfStep(info_.precision, view);
-  ReferenceInputs inputs = {traced.call, {}, precision, output.spec.shape};
-  for (const std::string& name : step.inputs) {
-    const HeldTensor* held = FindHeld(transcript_, name);
-    inputs.values.push_back(held == nullptr ? std::span<const double>() : held->values.values);
+bool CaseRun::CheckValues(const TracedStep& traced, const Step& step,
+                          std::span<HeldTensor> outputs) {
+  const OpSpec& op = *traced.op;
+  const auto is_empty = [](const HeldTensor& x) { return x.spec.shape.elements() == 0; };
+  // Two runs of a random op differ.
+  for (HeldTensor& output : outputs) {
+    if (op.reference || !op.description->text.outputs[output.output].error.unchecked) continue;
+    output.undetermined.resize(output.spec.shape.elements());
+    std::iota(output.undetermined.begin(), output.undetermined.end(), 0);
   }
-  const Expected expected = ExpectedOutput(*traced.op, inputs);
+  // The built-in references know which elements an index outside its table leaves undetermined.
+  if (!result_.Wants(Property::kValues) || std::ranges::all_of(outputs, is_empty) ||
+      !HasReference(op) || (!op.reference && !HasIndicesInside(traced, step))) {
+    return true;
+  }
+  const auto index = static_cast<size_t>(outputs[0].step);
+  const Precision precision = PrecisionOfStep(info_.precision, {case_, index, traced});
+  const ReferenceInputs inputs = ReferenceInputsOf(traced, step, transcript_, precision);
+  const absl::StatusOr<std::vector<Expected>> expected = ExpectedOutputs(op, inputs);
+  if (!expected.ok()) return result_.EndWithoutReference(expected.status());
+  for (HeldTensor& output : outputs) {
+    if (!output.undetermined.empty() || is_empty(output)) continue;
+    const size_t i = output.output;
+    const std::optional<TracedStep> later =
+        i > 0 ? std::optional(traced.WithOutput(i)) : std::nullopt;
+    const TracedStep& own = later ? *later : traced;
+    const Tolerance tolerance = ToleranceFor(own, output.spec.dtype, precision);
+    const HeldTensor* destination = DestinationOf(traced, step, i);
+    if (!CompareOutput({{case_, index, own}, inputs, (*expected)[i], tolerance, output.values, i},
+                       output) ||
+        (destination != nullptr && !CheckDestination(*destination, output))) {
+      return NameFailingOutput(traced, i, result_.verdict());
+    }
+  }
+  return true;
+}
+
+bool CaseRun::CompareOutput(const StepValues& values, HeldTensor& output) {
+  const Expected& expected = values.expected;
+  const int64_t elements = expected.size();
   if (options_.lowest_pcc) {
     // As in TTNN's comp_pcc, a PCC that is undefined passes.
     result_.Checks(Property::kValues);
@@ -147,11 +220,8 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, HeldTensor
     return !(pcc < *options_.lowest_pcc) ||
            result_.Fail(Property::kValues, Cat("the PCC is ", pcc));
   }
-  const Tolerance tolerance = ToleranceFor(traced, output.spec.dtype, precision);
-  if (options_.observe_values) {
-    options_.observe_values({view, inputs, expected, tolerance, output.values});
-  }
-  Comparison comparison = Compare(expected, output.values, tolerance);
+  if (options_.observe_values) options_.observe_values(values);
+  Comparison comparison = Compare(expected, output.values, values.tolerance);
   if (comparison.unjudged() < elements) result_.Checks(Property::kValues);
   result_.verdict().CountCompared(elements, comparison.unjudged());
   output.undetermined = std::move(comparison.undetermined);
@@ -159,6 +229,24 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step, HeldTensor
          result_.Fail(Property::kValues,
                       Cat(comparison.wrong.size(), " of ", elements, " elements are wrong"),
                       Locate(comparison.wrong, expected, output.values, output, result_.verdict()));
+}
+
+bool CaseRun::CheckDestination(const HeldTensor& destination, const HeldTensor& output) {
+  Answer<HostTensor> held = target_.Download(destination.handle);
+  if (!held.ok()) return result_.HandleDownloadProblem(held.problem(), Property::kValues);
+  const std::string message = Cat("the result is not written into the ",
+                                  destination.is_preallocated ? "preallocated output" : "input");
+  if (held->shape != output.values.shape)
+    return result_.Fail(Property::kValues, message, Cat("its shape is ", held->shape));
+  std::vector<int64_t> stale = Differences(output.values, *held);
+  // The tensor that is returned may be wider than the one that is written.
+  std::erase_if(stale, [&](int64_t i) {
+    const DType stored = IsInteger(output.spec.dtype) ? output.spec.dtype : DType::kFloat32;
+    return RoundTo(stored, held->values[i]) == RoundTo(stored, output.values.values[i]);
+  });
+  return stale.empty() ||
+         result_.Fail(Property::kValues, message,
+                      Locate(stale, output.values, *held, destination, result_.verdict()));
 }
 
 }  // namespace tilefuzz

@@ -5,6 +5,7 @@
 
 #include "core/case/limits.h"
 #include "generators/edits/build_edits.h"
+#include "properties/agreement.h"
 #include "properties/case_run.h"
 #include "properties/memory_budget.h"
 
@@ -28,22 +29,24 @@ bool HandleDivergence(const Case& c, const std::optional<Divergence>& divergence
                      problem->detail);
 }
 
-void CheckIndependence(const Case& c, const CaseRun& run, Target& target, VerdictBuilder& result) {
+bool CheckIndependence(const Case& c, const CaseRun& run, Target& target, VerdictBuilder& result) {
   const Transcript& transcript = run.transcript();
+  const auto holds = [&](bool applies, Property property, auto rerun, std::string_view cause) {
+    return !applies || !result.Checks(property) ||
+           HandleDivergence(c, rerun(transcript, target, run.case_options()), property, cause,
+                            result);
+  };
   const bool has_padding = std::ranges::any_of(transcript, [](const HeldTensor& held) {
     return std::holds_alternative<Input>(held.origin) && HasPadding(held.spec);
   });
   const int cache_hits = result.verdict().activity.cache_hits.value_or(c.steps.size() - 1);
-  if (target.info().fills_padding && has_padding && result.Checks(Property::kPaddingIndependent) &&
-      !HandleDivergence(c, RerunWithOtherPadding(transcript, target, run.case_options()),
-                        Property::kPaddingIndependent, "what the inputs' padding holds", result)) {
-    return;
-  }
-  if (target.info().has_program_cache && cache_hits > 0 &&
-      result.Checks(Property::kCacheIndependent)) {
-    HandleDivergence(c, RerunWithoutCache(transcript, target, run.case_options()),
-                     Property::kCacheIndependent, "the program cache", result);
-  }
+  return holds(target.info().fills_padding && has_padding, Property::kPaddingIndependent,
+               RerunWithOtherPadding, "what the inputs' padding holds") &&
+         holds(target.info().has_program_cache && cache_hits > 0, Property::kCacheIndependent,
+               RerunWithoutCache, "the program cache") &&
+         holds(std::ranges::any_of(transcript, &HeldTensor::is_preallocated),
+               Property::kPreallocationIndependent, RerunWithOtherPreallocation,
+               "what the preallocated output held");
 }
 
 // Tells a bug in an op's arithmetic from one in how it handles placement.
@@ -109,7 +112,8 @@ absl::StatusOr<int64_t> PeakBytes(const Case& c, bool shapes_only) {
     absl::Status status =
         absl::IsOutOfRange(inferred.status()) ? inferred.status() : absl::OkStatus();
     if (inferred.ok() && with_values) {
-      status.Update(elements.Add(inferred->output));
+      for (size_t k = 0; k < inferred->count(); ++k)
+        status.Update(elements.Add(inferred->at(k).output));
       status.Update(OverLimit("multiply-adds", inferred->work, kMaxWork));
     }
     if (!status.ok()) return Within(Cat("steps[", i, "]"), status);
@@ -128,7 +132,8 @@ Verdict RunAndJudge(const Case& c, Target& target, const CheckOptions& options) 
   const MemoryBudget::Share share(MemoryBudget::OfProcess(), *bytes);
   CaseRun run(c, target, options, result);
   try {
-    if (run.RunSteps() && run.has_values()) CheckIndependence(c, run, target, result);
+    if (run.RunSteps() && run.has_values() && CheckIndependence(c, run, target, result))
+      CheckAgreement(c, run.transcript(), target, options, result);
   } catch (const std::bad_alloc&) {
     result.End(Outcome::kError, "this machine ran out of memory");
   }
@@ -143,7 +148,9 @@ absl::Status CheckLimits(const Case& c, bool shapes_only) {
 }
 
 void SampleReruns(const TargetInfo& target, int64_t case_index, CheckOptions& options) {
-  if (target.slow() && case_index % 8 != 0) options.properties.RemoveReruns();
+  // Without `values`, they may be all that is checked.
+  if (target.slow() && case_index % 8 != 0 && options.properties.Has(Property::kValues))
+    options.properties.RemoveReruns();
 }
 
 Verdict Check(const Case& c, Target& target, const CheckOptions& options) {

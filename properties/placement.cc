@@ -26,7 +26,7 @@ bool IsValidPadding(const Shape& shape, const Description::Placement& placement)
 // A target may write the same cores as other rectangles.
 bool SameMemory(const MemoryConfig& a, const MemoryConfig& b) {
   if (a.buffer != b.buffer || a.strategy != b.strategy) return false;
-  if (!a.sharded()) return true;
+  if (!a.sharded() || a.open_shards()) return true;
   return a.shard_shape.Lifted(kMaxRank) == b.shard_shape.Lifted(kMaxRank) &&
          a.orientation == b.orientation && CoreCount(a.grid) == CoreCount(b.grid) &&
          std::ranges::is_permutation(CoresInOrder(a.grid, a.orientation),
@@ -110,6 +110,18 @@ MustFit WhereMustFit(std::span<const TensorSpec> used, double copies,
 
 }  // namespace
 
+std::optional<Orientation> OrientationToKeep(const TracedStep& step) {
+  const Call& call = step.call;
+  if (step.op->reshards || (call.memory && !call.memory->open_shards())) return std::nullopt;
+  std::optional<Orientation> orientation;
+  for (const std::optional<TensorSpec>& input : call.inputs) {
+    if (!input || !input->memory.sharded()) continue;
+    if (orientation && orientation != input->memory.orientation) return std::nullopt;
+    orientation = input->memory.orientation;
+  }
+  return orientation;
+}
+
 std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& shape,
                                          const Description::Placement& placement,
                                          const TargetInfo& target, const Chip& chip) {
@@ -134,18 +146,27 @@ std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& sh
   if (call.memory && !SameMemory(*call.memory, placement.memory)) {
     return NotAsAsked("memory", *call.memory, placement.memory);
   }
+  const MemoryConfig& memory = placement.memory;
+  if (memory.sharded() &&
+      OrientationToKeep(step).value_or(memory.orientation) != memory.orientation) {
+    return SpecError{"the output's shards lose the orientation of the input's",
+                     Cat("expected ", OrientationToKeep(step).value(), ", got ", memory)};
+  }
   return std::nullopt;
 }
 
 MustFit WhereCallMustFit(const TracedStep& step, std::span<const TensorSpec> alive,
                          const TargetInfo& target, const Chip& chip) {
   const Call& call = step.call;
-  std::vector<TensorSpec> used = {step.inferred->output};
+  // Whether these fit is for the caller to work out.
+  if (call.args.HasConfig() || (call.memory && call.memory->open_shards())) return {};
+  std::vector<TensorSpec> used;
+  std::vector<TensorSpec> held(alive.begin(), alive.end());
+  for (size_t i = 0; i < step.inferred->count(); ++i)
+    held.push_back(used.emplace_back(step.inferred->at(i).output));
   for (const std::optional<TensorSpec>& input : call.inputs) {
     if (input) used.push_back(*input);
   }
-  std::vector<TensorSpec> held(alive.begin(), alive.end());
-  held.push_back(step.inferred->output);
   const bool forces_shards =
       call.args.Has("shard_layout") && call.args.Word("shard_layout") != "auto";
   const double copies = BytesAsFloatTiles(used) + BytesOfPaddedImage(step);

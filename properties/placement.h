@@ -17,6 +17,9 @@ struct SpecError {
   std::string detail;
 };
 
+// If the step leaves the shards to the op, and its inputs' shards have one orientation.
+std::optional<Orientation> OrientationToKeep(const TracedStep& step);
+
 // What is wrong with the placement of a step's output, if anything. `step.call.memory` is resolved.
 std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& shape,
                                          const Description::Placement& placement,

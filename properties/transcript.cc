@@ -34,29 +34,42 @@ std::optional<Divergence> CompareWithFirstRun(const HeldTensor& first, HostTenso
                     MapWrongElements(first.name, first.spec, changed)};
 }
 
+enum class Change : uint8_t { kNothing, kPadding, kPreallocation };
+
+Answer<Handle> UploadAgain(const HeldTensor& held, Change change, Target& target) {
+  Input input = std::get<Input>(held.origin);
+  const double other = OtherPadding(input, target.info().precision);
+  if (change == Change::kPadding) input.padding = other;
+  if (change != Change::kPreallocation || !held.is_preallocated)
+    return target.Upload(input, held.values);
+  input.data = ConstantData(input.padding = other);
+  return target.Upload(input, MakeTensor(input.spec.shape, input.spec.dtype, input.data));
+}
+
+// `handles` are those of the transcript's tensors so far.
+Answer<Handle> CallAgain(const Step& step, const Transcript& transcript,
+                         std::span<const Handle> handles, Target& target) {
+  std::vector<std::optional<Handle>> inputs(step.inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (const HeldTensor* read = FindHeld(transcript, step.inputs[i])) {
+      inputs[i] = handles[read - transcript.data()];
+    }
+  }
+  return target.Call(step, inputs);
+}
+
 std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,
-                                const CaseOptions& options, bool change_padding) {
+                                const CaseOptions& options, Change change) {
   if (std::optional<Problem> problem = target.BeginCase(options)) return Divergence{0, problem};
   std::vector<Handle> handles;
   for (const HeldTensor& held : transcript) {
-    if (const Input* input = std::get_if<Input>(&held.origin)) {
-      Input changed = *input;
-      if (change_padding) changed.padding = OtherPadding(*input, target.info().precision);
-      Answer<Handle> handle = target.Upload(changed, held.values);
-      if (!handle.ok()) return Divergence{held.step, handle.problem()};
-      handles.push_back(*handle);
-      continue;
-    }
-    const Step& step = std::get<Step>(held.origin);
-    std::vector<std::optional<Handle>> inputs(step.inputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      if (const HeldTensor* read = FindHeld(transcript, step.inputs[i])) {
-        inputs[i] = handles[read - transcript.data()];
-      }
-    }
-    Answer<Handle> handle = target.Call(step, inputs);
+    const Step* const step = std::get_if<Step>(&held.origin);
+    Answer<Handle> handle = step == nullptr    ? UploadAgain(held, change, target)
+                            : held.output == 0 ? CallAgain(*step, transcript, handles, target)
+                                               : HandleAfter(handles.back(), 1);
     if (!handle.ok()) return Divergence{held.step, handle.problem()};
     handles.push_back(*handle);
+    if (step == nullptr) continue;
     Answer<HostTensor> values = target.Download(*handle);
     if (!values.ok()) return Divergence{held.step, values.problem()};
     if (auto divergence = CompareWithFirstRun(held, std::move(*values))) return divergence;
@@ -79,13 +92,18 @@ bool HasPadding(const TensorSpec& spec) {
 
 std::optional<Divergence> RerunWithOtherPadding(const Transcript& transcript, Target& target,
                                                 const CaseOptions& options) {
-  return Rerun(transcript, target, options, /*change_padding=*/true);
+  return Rerun(transcript, target, options, Change::kPadding);
+}
+
+std::optional<Divergence> RerunWithOtherPreallocation(const Transcript& transcript, Target& target,
+                                                      const CaseOptions& options) {
+  return Rerun(transcript, target, options, Change::kPreallocation);
 }
 
 std::optional<Divergence> RerunWithoutCache(const Transcript& transcript, Target& target,
                                             CaseOptions options) {
   options.program_cache = false;
-  return Rerun(transcript, target, options, /*change_padding=*/false);
+  return Rerun(transcript, target, options, Change::kNothing);
 }
 
 }  // namespace tilefuzz

@@ -21,6 +21,8 @@ struct HeldTensor {
   TensorSpec spec;    // As the target describes it, as far as it does.
   HostTensor values;  // Empty if the case has none.
   std::vector<int64_t> undetermined;
+  size_t output = 0;             // Which of its step's outputs it is.
+  bool is_preallocated = false;  // It was uploaded for a step to write into.
 };
 
 // In the order in which they were made.
@@ -41,6 +43,8 @@ bool HasPadding(const TensorSpec& spec);
 // With clean padding poisoned, and poisoned padding clean.
 std::optional<Divergence> RerunWithOtherPadding(const Transcript& transcript, Target& target,
                                                 const CaseOptions& options);
+std::optional<Divergence> RerunWithOtherPreallocation(const Transcript& transcript, Target& target,
+                                                      const CaseOptions& options);
 std::optional<Divergence> RerunWithoutCache(const Transcript& transcript, Target& target,
                                             CaseOptions options);
 

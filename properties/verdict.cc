@@ -16,7 +16,11 @@ std::string_view SummaryOf(Property property) {
        "No access is out of bounds or misaligned, no input changes, every output page is written",
        "Every element lies in the reference's interval",
        "The result does not change with what the inputs' padding holds",
-       "The result is the same with a warm program cache as with a cold one"});
+       "The result is the same with a warm program cache as with a cold one",
+       "The result does not change with what a preallocated output held",
+       "Where no reference judges it, the result agrees with that from DRAM and in the other "
+       "layout",
+       "Where no reference judges it, the result agrees with that of the call without configs"});
   static_assert(kSummaries.size() == EnumNames(Property()).size());
   return kSummaries[static_cast<size_t>(property)];
 }

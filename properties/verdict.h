@@ -28,9 +28,12 @@ enum class Property : uint8_t {
   kValues,
   kPaddingIndependent,
   kCacheIndependent,
+  kPreallocationIndependent,
+  kPlacementIndependent,
+  kConfigIndependent,
 };
 
-constexpr std::array<std::string_view, 12> EnumNames(Property) {
+constexpr std::array<std::string_view, 15> EnumNames(Property) {
   return {"no_crash",
           "terminates",
           "refuses_invalid",
@@ -42,7 +45,10 @@ constexpr std::array<std::string_view, 12> EnumNames(Property) {
           "memory_safe",
           "values",
           "padding_independent",
-          "cache_independent"};
+          "cache_independent",
+          "preallocation_independent",
+          "placement_independent",
+          "config_independent"};
 }
 
 // It runs the case again with one thing changed. Such properties come last.
@@ -96,7 +102,7 @@ struct Verdict {
   std::optional<Description> output;  // Of the step at which the case ended.
   // The case asks what this target does not claim to do, so its outcome is not the target's fault.
   bool beyond_target = false;
-  bool lacks_op = false;  // Beyond the target because it has no such op.
+  bool lacks_op = false;  // Beyond the target because it has no such op, or no such form of it.
   bool target_lost = false;
 
   std::vector<ComparedOutput> compared;

@@ -26,6 +26,13 @@ bool VerdictBuilder::End(Outcome outcome, std::string message, std::string detai
   return false;
 }
 
+bool VerdictBuilder::EndWithoutReference(const absl::Status& why) {
+  const std::string text = MessageOf(why);
+  const size_t end = std::min(text.find('\n'), text.size());
+  verdict_.target_lost = absl::IsCancelled(why);
+  return End(Outcome::kError, text.substr(0, end), text.substr(std::min(end + 1, text.size())));
+}
+
 void VerdictBuilder::NoteReturned() {
   if (target_.isolated) Checks(Property::kNoCrash);
   if (target_.detects_hangs) Checks(Property::kTerminates);

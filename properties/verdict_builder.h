@@ -52,6 +52,9 @@ class VerdictBuilder {
             Outcome otherwise = Outcome::kPass);
   bool End(Outcome outcome, std::string message, std::string detail = "");
 
+  // As an error: a reference that fails says nothing about the target.
+  bool EndWithoutReference(const absl::Status& why);
+
   // The target carried out a request, or did not.
   void NoteReturned();
   bool HandleProblem(const Problem& problem, const CallValidity& validity);

@@ -3,7 +3,7 @@ tilefuzz_library(sweeps/settings USES sweeps/pool generators corpus/known target
 tilefuzz_library(sweeps/tally USES properties generators/steering)
 tilefuzz_library(sweeps/state USES sweeps/settings sweeps/tally triage/group)
 tilefuzz_library(sweeps USES sweeps/state triage/explain)
-tilefuzz_library(sweeps/score USES triage/explain targets/model)
+tilefuzz_library(sweeps/score USES triage/explain targets/model properties/spoiler)
 
 tilefuzz_test(sweeps SOURCES sweeps_test.cc USES sweeps sweeps/score properties/testing)
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/case/spec_json.h"
 #include "core/file.h"
 #include "core/hash.h"
 #include "corpus/case_files.h"
+#include "ops/spec/write_case.h"
 #include "properties/check.h"
 #include "targets/target_names.h"
 
@@ -40,7 +40,7 @@ absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
   GeneratorSettings& drawing = inputs.drawing = {
       .ops = suite.ops, .max_elements = MaxElements(suite), .shapes_only = suite.shapes_only};
   for (const std::string& op : suite.ops) {
-    if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
+    if (FindOp(op) == nullptr) return Invalid("--op: ", NoSuchOp(op));
   }
   if (!suite.where.empty()) {
     absl::StatusOr<Expression> where = ParseCondition(suite.where);
@@ -107,13 +107,11 @@ absl::Status LoadKnown(const Suite& suite, SuiteInputs& inputs) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
 // A file may be named by a flag or by a sweep, so its error starts with the word that both use.
-absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
-  RETURN_IF_ERROR(PropertiesNamed(suite.properties).status());
-  RETURN_IF_ERROR(CheckTargetChoice(suite.target));
+absl::StatusOr<SuiteInputs> LoadFiles(const Suite& suite) {
   SuiteInputs inputs;
+  for (const std::string& path : suite.target.op_files)
+    RETURN_IF_ERROR(HashFile("op_files", path, inputs));
   inputs.names_chip = !suite.chip.empty() || !suite.corpus.empty() || !suite.around.empty();
   RETURN_IF_ERROR(LoadDrawing(suite, inputs));
   if (HasExtension(suite.chip, ".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
@@ -124,6 +122,29 @@ absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
     RETURN_IF_ERROR(Within("target", HashFile("target", suite.target.name, inputs)));
   }
   return inputs;
+}
+
+// A run that never calls what its op files describe must not pass for a check of that.
+absl::Status CheckOpFilesAreUsed(const Suite& suite, const TargetInfo& target) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> described, LoadOpFiles(suite.target));
+  const auto is_used = [&](const std::string& op) {
+    return std::ranges::count(target.ops, op) > 0 &&
+           (!FindOp(op)->built_in || target.takes_configs);
+  };
+  if (described.empty() || !suite.ops.empty() || !suite.corpus.empty() ||
+      std::ranges::any_of(described, is_used))
+    return absl::OkStatus();
+  return Invalid("--op-file: ", target.name, " has none of what is described (", Join(described),
+                 "); name a --target that has, such as ttnn-sim");
+}
+
+}  // namespace
+
+absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
+  RETURN_IF_ERROR(PropertiesNamed(suite.properties).status());
+  RETURN_IF_ERROR(CheckTargetChoice(suite.target));
+  RETURN_IF_ERROR(LoadOpFiles(suite.target).status());
+  return WithOpsOfTarget(suite.target, [&] { return LoadFiles(suite); });
 }
 
 absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetPool& pool) {
@@ -139,6 +160,8 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
   settings.coarse_sums = HasCoarseSums(target.precision);
   settings.invalid_placements = target.validates_placement;
   settings.huge_shapes = target.takes_large_shapes || !target.computes_values;
+  settings.extras = {target.takes_configs, target.takes_preallocated_outputs,
+                     target.chooses_shards};
   // Poison in every case shows more than drawn values do.
   settings.stale_memory =
       target.fills_free_memory && target.computes_values && !target.poisons_free_memory;
@@ -148,6 +171,7 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
 absl::StatusOr<std::unique_ptr<SuiteCases>> SuiteCases::Make(const Suite& suite, SuiteInputs inputs,
                                                              uint64_t seed,
                                                              const TargetPool& pool) {
+  RETURN_IF_ERROR(CheckOpFilesAreUsed(suite, pool.info()));
   for (const Case& c : inputs.saved) {
     RETURN_IF_ERROR(Within(Cat("corpus: ", c.name), CheckLimits(c, !pool.info().computes_values)));
   }

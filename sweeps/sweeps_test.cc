@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/case/spec_json.h"
 #include "ops/plan/device_op.h"
+#include "ops/spec/write_case.h"
 #include "properties/testing/testing.h"
 #include "sweeps/crash_throttle.h"
 #include "sweeps/retry.h"

@@ -24,6 +24,9 @@ struct TargetInfo {
   std::string name;
   std::string version;
   std::vector<std::string> ops;
+  // It also has every op that comes with a binding, even one that is added after it has started.
+  bool has_all_ops = false;
+  bool calls_ttnn = false;
   // For each op that has limits, an expression: the valid calls that must not be refused.
   std::map<std::string, std::string, std::less<>> domain;
   Precision precision;
@@ -43,6 +46,9 @@ struct TargetInfo {
   bool has_program_cache = false;    // BeginCase obeys CaseOptions::program_cache.
   bool fills_free_memory = false;    // BeginCase obeys CaseOptions::stale_memory.
   bool poisons_free_memory = false;  // Unless a case says otherwise, free memory holds NaN.
+  bool takes_configs = false;
+  bool takes_preallocated_outputs = false;
+  bool chooses_shards = false;  // A step may ask for a strategy alone.
   // A shapes-only case costs little however large its tensors are, so large ones are drawn.
   bool takes_large_shapes = false;
   bool skips_kernels = false;  // It runs none in a shapes-only case.
@@ -101,6 +107,10 @@ class Answer {
 // A tensor that the target holds until the case ends.
 enum class Handle : int {};
 
+inline Handle HandleAfter(Handle first, size_t count) {
+  return static_cast<Handle>(static_cast<size_t>(first) + count);
+}
+
 struct Description {
   struct Placement {
     PaddedShape padded_shape;
@@ -139,7 +149,9 @@ class Target {
   // A sharded memory has its shard shape. `values` are quantised, and empty if the case is
   // shapes-only or the target computes none.
   virtual Answer<Handle> Upload(const Input& tensor, const HostTensor& values) = 0;
-  // The step has every argument spelled out, and a sharded memory has its shard shape.
+  // The step has every argument spelled out, and a sharded memory has its shard shape unless it
+  // leaves that open. Preallocated outputs follow the inputs, also among the step's. This gives the
+  // first output, and any others have the handles that come next.
   virtual Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) = 0;
   virtual Description Describe(Handle tensor) = 0;
   // Only observes: the next step gets the same tensor, padding and all.

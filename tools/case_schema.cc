@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_replace.h"
 #include "core/case/limits.h"
-#include "core/case/spec_json.h"
 #include "core/tensor/chip.h"
 #include "ops/spec/op_spec.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {
@@ -47,8 +47,8 @@ Json FixedPart() {
       {"@orientations", ToJsonLine(EnumNames(Orientation()))},
       {"@shard_from", ToJsonLine(EnumNames(ShardFrom()))},
       {"@data_kinds", ToJsonLine(EnumNames(DataKind()))}};
-  for (const char* definition :
-       {"name", "number", "shape", "dtype", "rectangle", "memory", "data", "tensor", "step"}) {
+  for (const char* definition : {"name", "number", "shape", "dtype", "rectangle", "memory", "data",
+                                 "tensor", "step", "request"}) {
     values.emplace_back(Cat("@", definition), ToJsonLine(Ref(definition)));
   }
   return Json::parse(absl::StrReplaceAll(kTemplate, values));  // The longest match wins.
@@ -89,7 +89,7 @@ Json StepSchema(const OpSpec& op) {
                  {"prefixItems", Json(required, Ref("name"))}};
   if (op.variadic) inputs["items"] = Ref("name");
   Json args = Ref("free_keys");
-  args["unevaluatedProperties"] = false;
+  args["unevaluatedProperties"] = Ref("config");
   for (const ArgSpec& arg : op.args) {
     args["properties"][arg.name] =
         arg.fallback ? Either(ArgSchema(arg), {{"type", "null"}}) : ArgSchema(arg);
@@ -97,6 +97,7 @@ Json StepSchema(const OpSpec& op) {
   }
   Json step = {{"properties", {{"inputs", inputs}, {"args", args}}}};
   if (args.contains("required")) step["required"].push_back("args");
+  if (op.into.empty()) step["properties"]["preallocated"] = false;
   if (op.needs_dtype) step["required"].push_back("dtype");
   if (op.needs_memory) step["required"].push_back("memory");
   return step;

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/case/spec_json.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 

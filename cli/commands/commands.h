@@ -13,6 +13,7 @@ absl::StatusOr<ExitStatus> Generate(const Options& options);
 absl::StatusOr<ExitStatus> List(const Options& options);
 absl::StatusOr<ExitStatus> Score(const Options& options);
 absl::StatusOr<ExitStatus> Measure(const Options& options);
+absl::StatusOr<ExitStatus> CheckOp(const Options& options);
 absl::StatusOr<ExitStatus> Show(const Options& options);
 absl::StatusOr<ExitStatus> Explain(const Options& options);
 absl::StatusOr<ExitStatus> Export(const Options& options);

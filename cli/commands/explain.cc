@@ -6,7 +6,7 @@
 
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
-#include "core/case/spec_json.h"
+#include "ops/spec/write_case.h"
 #include "reports/terminal/terminal.h"
 
 namespace tilefuzz::cli {

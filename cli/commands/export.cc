@@ -49,7 +49,8 @@ absl::StatusOr<ExitStatus> Export(const Options& options) {
   const bool asks_target = !options.target.empty() || !options.faults.empty();
   ASSIGN_OR_RETURN(const Found found, asks_target ? CheckOnTarget(given, options) : ReadFound(c));
 
-  const std::string text = (options.as_pytest ? PytestFile : BugReport)(c, found, chip);
+  ASSIGN_OR_RETURN(const std::string text,
+                   (options.as_pytest ? PytestFile : BugReport)(c, found, chip));
   if (options.output.empty()) {
     std::cout << text;
   } else {

@@ -4,7 +4,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/settings.h"
-#include "core/case/spec_json.h"
+#include "ops/spec/write_case.h"
 #include "sweeps/run_plan.h"
 #include "sweeps/started_suite.h"
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "core/case/spec_json.h"
 #include "core/file.h"
+#include "ops/spec/write_case.h"
 #include "reports/terminal/import_summary.h"
 
 namespace tilefuzz::cli {

@@ -2,12 +2,18 @@
 #include <iostream>
 
 #include "cli/commands/commands.h"
+#include "cli/settings.h"
 #include "reports/terminal/listing.h"
 
 namespace tilefuzz::cli {
 
 absl::StatusOr<ExitStatus> List(const Options& options) {
-  ASSIGN_OR_RETURN(const std::string text, Listing(options.topic, options.json));
+  std::unique_ptr<TargetPool> pool;
+  if (!options.target.empty()) {
+    ASSIGN_OR_RETURN(pool, StartTarget(options, 1));
+  }
+  ASSIGN_OR_RETURN(const std::string text,
+                   Listing(options.topic, options.json, pool ? &pool->info() : nullptr));
   std::cout << text;
   return ExitStatus::kClean;
 }

@@ -117,11 +117,15 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
     return Invalid("--dump: with --shapes-only there are no values to write");
   }
   ASSIGN_OR_RETURN(const PropertySet properties, PropertiesNamed(options.properties));
-  ASSIGN_OR_RETURN(std::vector<KnownIssue> known, LoadKnownIssues(SuiteFromFlags(options).known));
+  const Suite suite = SuiteFromFlags(options);
+  const auto load_known = [&]() -> absl::StatusOr<std::vector<KnownIssue>> {
+    for (const std::string& op : options.ops) {
+      if (FindOp(op) == nullptr) return Invalid("--op: ", NoSuchOp(op));
+    }
+    return LoadKnownIssues(suite.known);
+  };
+  ASSIGN_OR_RETURN(std::vector<KnownIssue> known, WithOpsOfTarget(suite.target, load_known));
   if (!options.chip.empty()) RETURN_IF_ERROR(Within("--chip", LoadChip(options.chip).status()));
-  for (const std::string& op : options.ops) {
-    if (FindOp(op) == nullptr) return Invalid("--op: ", NotOneOf(op, OpNames()));
-  }
   CaseFiles files(options.paths);
   const absl::StatusOr<std::unique_ptr<TargetPool>> started = StartTarget(options, options.jobs);
   if (!started.ok()) return GiveUp(started.status(), files);

@@ -27,14 +27,23 @@ absl::StatusOr<ExitStatus> Show(const Options& options) {
                    Cat(c.name, " on ", chip.name, "; outputs as the device model places them.\n"))
             << "A cell names its core or bank, and its rows x columns of data; * marks padding.\n";
   for (const Input& tensor : c.tensors) std::cout << DescribeTensor(tensor.name, tensor.spec, chip);
-  for (const Step& step : c.steps) {
+  const std::vector<TracedStep> traced = Trace(c);
+  for (size_t s = 0; s < c.steps.size(); ++s) {
+    const Step& step = c.steps[s];
     std::cout << Legible(Cat("\n", step, "\n"));
-    const HeldTensor* output = FindHeld(run.transcript(), step.output);
-    if (output == nullptr) {
-      std::cout << Indented(Cat(result.verdict().outcome, ": ", result.verdict().message));
+    if (const HeldTensor* output = FindHeld(run.transcript(), step.output)) {
+      std::cout << DescribeTensor(output->name, output->spec, chip);
+    } else if (result.verdict().lacks_op && traced[s].inferred.ok()) {
+      std::cout << Indented(Cat("The ", result.verdict().message,
+                                ", so outputs are in DRAM unless the step asks otherwise."));
+      for (size_t i = 0; i < step.output_count(); ++i)
+        std::cout << DescribeTensor(step.OutputAt(i), traced[s].inferred->at(i).output, chip);
+    } else {
+      const bool has_run = !result.verdict().lacks_op;
+      std::cout << Indented(has_run ? Cat(result.verdict().outcome, ": ", result.verdict().message)
+                                    : MessageOf(traced[s].inferred.status()));
       break;
     }
-    std::cout << DescribeTensor(output->name, output->spec, chip);
   }
   return ExitStatus::kClean;
 }

@@ -8,8 +8,8 @@
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
 #include "cli/settings.h"
-#include "core/case/spec_json.h"
 #include "corpus/case_files.h"
+#include "ops/spec/write_case.h"
 #include "reports/terminal/terminal.h"
 
 namespace tilefuzz::cli {

@@ -85,6 +85,7 @@ void DeclareOnOneCase(CLI::App& app, Options& options) {
                options, Show);
   show.OneCase();
   show.Chip();
+  show.OpFiles();
 }
 
 void DeclareOnRuns(CLI::App& app, Options& options) {
@@ -121,12 +122,14 @@ void DeclareKnownAndCorpus(CLI::App& app, Options& options) {
       ->allow_extra_args(false);
   known->add_option("ID", options.findings, "Only these findings");
   known.Text("--known", options.output, "FILE", "The file (default: known.json)");
+  known.OpFiles();
   known.Text("--link", options.link, "URL", "Where the bug is tracked");
 
   Command corpus(group("corpus", "`corpus add`: save cases as regression tests"), "add",
                  "Save cases in the corpus, skipping duplicates", options, AddToCorpus);
   corpus.CaseFiles("CASE");
   corpus.Text("--corpus", options.output, "DIR", "The corpus (default: corpus/cases)");
+  corpus.OpFiles();
   corpus.Json();
 }
 
@@ -152,7 +155,19 @@ void DeclareSetUp(CLI::App& app, Options& options) {
 void DeclareOnTilefuzz(CLI::App& app, Options& options) {
   Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
   list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
+  list.TargetFlags();
   list.Json();
+
+  Command check(app, "check-op", "Check that the descriptions in an op file are sound", options,
+                CheckOp);
+  check.Paths("FILE.py", "An op file");
+  check.Names("--op", options.ops, "Only these ops");
+  check.Count("--cases", options.cases, 1, kSeedLimit, "Calls of each op (default: 300)");
+  check.Seed();
+  check.MaxElements("The largest tensor to generate");
+  check.Jobs();
+  check.TargetFlags();
+  check.Json();
 
   Command measure(app, "measure",
                   "Measure a target's numerical error by op, dtype and reduction length", options,

@@ -169,13 +169,19 @@ class Command {
     TargetFlags();
   }
 
+  void OpFiles() {
+    Repeated("--op-file", options_.op_files, "FILE.py",
+             "Add the ops and configs that this file describes");
+    Text("--python", options_.python, "PATH", "The Python that runs the target and the op files");
+  }
+
   void TargetFlags() {
     Chip();
     Text("--target", options_.target, "T",
          "model (the device model; default), torch, ttnn, ttnn-dry (TTNN's mock device), "
          "ttnn-sim (TTNN's simulator) or a .py file");
     Names("--inject", options_.faults, "Inject these faults into the device model");
-    Text("--python", options_.python, "PATH", "The Python that runs the target");
+    OpFiles();
     Text("--ttnn", options_.ttnn, "RELEASE",
          Cat("Which release of `setup-ttnn` to use (default: ", TestedTtnnRelease(), ")"));
     Text("--ttsim", options_.ttsim, "LIBRARY",

@@ -6,6 +6,8 @@
 
 #ifdef TILEFUZZ_MIMALLOC
 #include <mimalloc.h>
+
+#include "cli/settings.h"
 #endif
 
 namespace tilefuzz::cli {
@@ -21,6 +23,10 @@ ExitStatus Main(int argc, const char* const* argv) {
   const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
   const Options* options = std::get_if<Options>(&parsed);
   if (options == nullptr) return std::get<ExitStatus>(parsed);
+  // Whatever else is read may name their ops.
+  if (const absl::Status loaded = LoadOpFiles(SuiteFromFlags(*options).target).status();
+      !loaded.ok())
+    return PrintError(loaded);
   const absl::StatusOr<ExitStatus> status = options->command(*options);
   if (!std::cout.flush()) return PrintError(Invalid("cannot write to stdout"));
   return UnlessInterrupted(status.ok() ? *status : PrintError(status.status()));

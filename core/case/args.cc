@@ -1,5 +1,6 @@
 #include "core/case/args.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "core/text.h"
@@ -47,6 +48,14 @@ const ArgValue& Args::Value(std::string_view name) const {
 
 void Args::Set(std::string_view name, ArgValue value) {
   map_.insert_or_assign(std::string(name), std::move(value));
+}
+
+void Args::EraseConfig(std::string_view keyword) {
+  std::erase_if(map_, [&](const auto& arg) { return ConfigKeywordOf(arg.first) == keyword; });
+}
+
+bool Args::HasConfig() const {
+  return std::ranges::any_of(map_, [](const auto& x) { return !ConfigKeywordOf(x.first).empty(); });
 }
 
 void Args::Erase(std::string_view name) { map_.erase(std::string(name)); }

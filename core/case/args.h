@@ -20,6 +20,17 @@ using ArgValue = std::variant<std::monostate, bool, int64_t, double, std::string
 
 std::string ToString(const ArgValue& value);
 
+// The fields of a config are arguments with dotted names, such as "program_config.per_core_M".
+// This gives the part before the dot, or nothing for a plain argument.
+inline std::string_view ConfigKeywordOf(std::string_view name) {
+  const size_t dot = name.find('.');
+  return name.substr(0, dot == std::string_view::npos ? 0 : dot);
+}
+// The argument that names the config's class.
+inline std::string ConfigTypeKey(std::string_view keyword) {
+  return std::string(keyword) + ".type";
+}
+
 // Asking for an absent argument, or for one as the wrong type, is misuse and throws.
 class Args {
  public:
@@ -38,6 +49,8 @@ class Args {
 
   void Set(std::string_view name, ArgValue value);
   void Erase(std::string_view name);
+  void EraseConfig(std::string_view keyword);
+  bool HasConfig() const;
 
   const Map& map() const { return map_; }
   Map& map() { return map_; }

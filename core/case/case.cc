@@ -22,7 +22,39 @@ std::string DescribeData(const Data& data) {
   return Cat(data.whole ? "whole numbers" : "uniform", " in [", data.low, ", ", data.high, ")");
 }
 
+// A config is written as its class is called: "program_config=Blocks(h=1, w=2)".
+std::vector<std::string> DescribeArgs(const Args& args) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : args.map()) {
+    const std::string_view keyword = ConfigKeywordOf(name);
+    if (keyword.empty()) parts.push_back(Cat(name, "=", value));
+    if (name != ConfigTypeKey(keyword)) continue;
+    std::vector<std::string> fields;
+    for (const auto& [key, field] : args.map()) {
+      if (ConfigKeywordOf(key) == keyword && key != name)
+        fields.push_back(Cat(key.substr(keyword.size() + 1), "=", field));
+    }
+    parts.push_back(Cat(keyword, "=", value, "(", Join(fields), ")"));
+  }
+  return parts;
+}
+
 }  // namespace
+
+std::vector<std::string> Step::Outputs() const {
+  std::vector<std::string> names = later_outputs;
+  names.insert(names.begin(), output);
+  return names;
+}
+
+std::optional<OutputPosition> Case::FindOutput(std::string_view output_name) const {
+  for (size_t s = 0; s < steps.size(); ++s) {
+    for (size_t i = 0; i < steps[s].output_count(); ++i) {
+      if (steps[s].OutputAt(i) == output_name) return OutputPosition{s, i};
+    }
+  }
+  return std::nullopt;
+}
 
 const Input* Case::FindTensor(std::string_view tensor_name) const {
   const auto found = std::ranges::find(tensors, tensor_name, &Input::name);
@@ -36,10 +68,11 @@ Input* Case::FindTensor(std::string_view tensor_name) {
 std::string ToString(const Step& step) {
   std::vector<std::string> parts = step.inputs;
   std::ranges::replace(parts, "", "none");
-  for (const auto& [name, value] : step.args.map()) parts.push_back(Cat(name, "=", value));
+  std::ranges::move(DescribeArgs(step.args), std::back_inserter(parts));
   if (step.dtype) parts.push_back(Cat("dtype=", *step.dtype));
   if (step.memory) parts.push_back(Cat("memory=", *step.memory));
-  return Cat(step.output, " = ", step.op, "(", Join(parts), ")");
+  if (step.preallocated) parts.push_back(Cat("preallocated=all ", *step.preallocated));
+  return Cat(Join(step.Outputs()), " = ", step.op, "(", Join(parts), ")");
 }
 
 std::string ToString(const Case& c) {

@@ -36,6 +36,19 @@ struct Step {
   std::optional<MemoryConfig> memory;  // Requested for the output; else the op chooses.
   std::optional<DType> dtype;
   std::string output;
+  std::vector<std::string> later_outputs;  // Of an op that has several.
+  // If present, the op is given tensors to write its outputs into, which are full of this value.
+  std::optional<double> preallocated;
+
+  size_t output_count() const { return 1 + later_outputs.size(); }
+  const std::string& OutputAt(size_t i) const { return i == 0 ? output : later_outputs.at(i - 1); }
+  std::vector<std::string> Outputs() const;
+};
+
+// An output of a case: its step, and its position among that step's outputs.
+struct OutputPosition {
+  size_t step = 0;
+  size_t output = 0;
 };
 
 struct Expectation {
@@ -61,6 +74,10 @@ struct Case {
   // Null if the name is that of a step's output.
   const Input* FindTensor(std::string_view tensor_name) const;
   Input* FindTensor(std::string_view tensor_name);
+  std::optional<OutputPosition> FindOutput(std::string_view output_name) const;
+  bool Defines(std::string_view tensor_name) const {
+    return FindTensor(tensor_name) != nullptr || FindOutput(tensor_name);
+  }
 };
 
 // The call as a user would write it: "y = sum(e, dim=[1], keepdim=true)".

@@ -1,5 +1,6 @@
 #include "core/case/spec_json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -57,30 +58,6 @@ Json DataToJson(const Data& data) {
   return json;
 }
 
-Json ArgToJson(const ArgValue& value) {
-  return std::visit(
-      []<typename T>(const T& held) -> Json {
-        if constexpr (std::same_as<T, std::monostate>) {
-          return nullptr;
-        } else if constexpr (std::same_as<T, double>) {
-          return NumberToJson(held);
-        } else if constexpr (std::same_as<T, Dims>) {
-          return ToJson(held);
-        } else {
-          return held;
-        }
-      },
-      value);
-}
-
-Json ExpectationToJson(const Expectation& expect) {
-  Json json = Json::object();
-  if (expect.outcome) json["outcome"] = NameOf(*expect.outcome);
-  if (expect.shape) json["shape"] = ToJson(expect.shape->dims());
-  if (expect.padded_shape) json["padded_shape"] = ToJson(expect.padded_shape->dims());
-  return json;
-}
-
 }  // namespace
 
 Dims ReadSizes(const Field& field) {
@@ -125,6 +102,18 @@ MemoryConfig ReadMemoryConfig(const Field& field) {
   return memory;
 }
 
+MemoryConfig ReadRequestedMemory(const Field& field) {
+  const auto has = [&](const char* key) { return field.Has(key); };
+  if (!has("strategy") || std::ranges::any_of(std::array{"grid", "shard_shape", "shard_from"}, has))
+    return ReadMemoryConfig(field);
+  const auto strategy = field["strategy"].Enum<Strategy>();
+  if (strategy == Strategy::kInterleaved || strategy == Strategy::kNd)
+    return ReadMemoryConfig(field);
+  field.AllowKeys({"buffer", "strategy", "grid", "shard_shape", "shard_from", "orientation"});
+  if (has("orientation")) field["orientation"].Fail("needs a grid, or else the op chooses it");
+  return {has("buffer") ? field["buffer"].Enum<Buffer>() : Buffer::kDram, strategy};
+}
+
 Data ReadData(const Field& field, std::string_view tensor_name) {
   Data data = {.kind = field["kind"].Enum<DataKind>()};
   data.seed =
@@ -160,9 +149,25 @@ Data ReadData(const Field& field, std::string_view tensor_name) {
 
 Json ToJson(const Dims& dims) { return std::vector<int64_t>(dims.begin(), dims.end()); }
 
+Json ArgToJson(const ArgValue& value) {
+  return std::visit(
+      []<typename T>(const T& held) -> Json {
+        if constexpr (std::same_as<T, std::monostate>) {
+          return nullptr;
+        } else if constexpr (std::same_as<T, double>) {
+          return NumberToJson(held);
+        } else if constexpr (std::same_as<T, Dims>) {
+          return ToJson(held);
+        } else {
+          return held;
+        }
+      },
+      value);
+}
+
 Json ToJson(const MemoryConfig& memory) {
   Json json = {{"buffer", NameOf(memory.buffer)}, {"strategy", NameOf(memory.strategy)}};
-  if (!memory.sharded()) return json;
+  if (!memory.sharded() || memory.open_shards()) return json;
   Json& grid = json["grid"] = Json::array();
   for (const CoreRange& r : memory.grid) grid.push_back({r.x0, r.y0, r.x1, r.y1});
   if (memory.shard_from) {
@@ -193,29 +198,20 @@ Json ToJson(const Step& step) {
   for (const std::string& input : step.inputs) {
     json["inputs"].push_back(input.empty() ? Json() : Json(input));
   }
-  for (const auto& [name, value] : step.args.map()) json["args"][name] = ArgToJson(value);
+  for (const auto& [name, value] : step.args.map()) {
+    const std::string keyword(ConfigKeywordOf(name));
+    Json& args = json["args"];
+    (keyword.empty() ? args[name] : args[keyword][name.substr(keyword.size() + 1)]) =
+        ArgToJson(value);
+  }
   if (step.dtype) json["dtype"] = NameOf(*step.dtype);
   if (step.memory) json["memory"] = ToJson(*step.memory);
-  json["output"] = step.output;
-  return json;
-}
-
-Json ToJson(const Case& c) {
-  const auto is_spiked = [](const Input& x) { return x.data.kind == DataKind::kSpiked; };
-  const bool fits_format_1 = !c.stale_memory && std::ranges::none_of(c.tensors, is_spiked) &&
-                             CurrentChipName(c.chip, 1) == c.chip;
-  Json json = {{"format", fits_format_1 ? 1 : kCaseFormat}};
-  if (!c.name.empty()) json["name"] = c.name;
-  if (!c.source.empty()) json["source"] = c.source;
-  json["chip"] = c.chip;
-  json["tensors"] = Json::object();
-  for (const Input& tensor : c.tensors) json["tensors"][tensor.name] = ToJson(tensor);
-  for (const Step& step : c.steps) json["steps"].push_back(ToJson(step));
-  json["shapes_only"] = c.shapes_only;
-  if (c.stale_memory) json["stale_memory"] = NumberToJson(*c.stale_memory);
-  if (Json expect = ExpectationToJson(c.expect); !expect.empty())
-    json["expect"] = std::move(expect);
-  if (!c.notes.empty()) json.update(Json::parse(c.notes));
+  if (step.preallocated) json["preallocated"] = NumberToJson(*step.preallocated);
+  if (step.later_outputs.empty()) {
+    json["output"] = step.output;
+  } else {
+    json["outputs"] = step.Outputs();
+  }
   return json;
 }
 

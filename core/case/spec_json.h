@@ -11,6 +11,8 @@ namespace tilefuzz {
 Dims ReadSizes(const Field& field);
 Shape ReadShape(const Field& field);
 MemoryConfig ReadMemoryConfig(const Field& field);
+// Also takes a strategy alone, which leaves the shards to the op.
+MemoryConfig ReadRequestedMemory(const Field& field);
 Data ReadData(const Field& field, std::string_view tensor_name);
 
 // These spell out every field that applies.
@@ -19,9 +21,6 @@ Json ToJson(const MemoryConfig& memory);
 Json ToJson(const TensorSpec& spec);
 Json ToJson(const Input& tensor);
 Json ToJson(const Step& step);
-Json ToJson(const Case& c);
-
-// The newest format. A case is written in the oldest one that can express it.
-inline constexpr int kCaseFormat = 2;
+Json ArgToJson(const ArgValue& value);
 
 }  // namespace tilefuzz

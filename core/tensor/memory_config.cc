@@ -43,6 +43,7 @@ std::string ToString(const CoreRange& range) {
 
 std::string ToString(const MemoryConfig& memory) {
   if (!memory.sharded()) return Cat(memory.buffer);
+  if (memory.open_shards()) return Cat(memory.buffer, " ", memory.strategy, "-sharded");
   const std::string shards =
       memory.shard_from ? Cat("by ", *memory.shard_from) : ToString(memory.shard_shape);
   return Cat(memory.buffer, " ", memory.strategy, "-sharded ", shards, " on ",

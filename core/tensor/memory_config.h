@@ -70,6 +70,8 @@ struct MemoryConfig {
   std::optional<ShardFrom> shard_from;
 
   bool sharded() const { return strategy != Strategy::kInterleaved; }
+  // A step may ask for a strategy and leave the grid and the shards to the op.
+  bool open_shards() const { return sharded() && grid.empty(); }
   bool on_host() const { return buffer == Buffer::kHost; }
   friend bool operator==(const MemoryConfig&, const MemoryConfig&) = default;
 };

@@ -51,6 +51,15 @@ struct Precision {
   std::vector<Override> overrides;
 };
 
+// Suits a library that computes in float32. tilefuzz.Precision has the same defaults.
+inline Precision DefaultPythonPrecision() {
+  return {.arithmetic = 0x1p-21,
+          .product = 0x1p-23,
+          .accumulation = 0x1p-23,
+          .output_steps = 1,
+          .special_values = false};
+}
+
 // Whether some sums are accumulated in about the 8 bits of bfloat16, or the 11 of float16.
 inline bool HasCoarseSums(const Precision& precision) {
   double coarsest = precision.accumulation;

@@ -27,10 +27,11 @@ std::optional<T> IfPresent(const Field& field, T (*read)(const Field&)) {
   return field.present() ? std::optional(read(field)) : std::nullopt;
 }
 
+}  // namespace
+
 Precision::Override ReadOverride(const Field& field) {
   field.AllowKeys({"ops", "when", "arithmetic", "product", "accumulation", "float32_movement",
                    "output_steps", "terms_per_rounding", "approximation"});
-  if (field["ops"].Strings().empty()) field["ops"].Fail("must name an op");
   return {.ops = field["ops"].Strings(),
           .when = field["when"].StringOr(""),
           .arithmetic = IfPresent(field["arithmetic"], ReadError),
@@ -41,8 +42,6 @@ Precision::Override ReadOverride(const Field& field) {
           .terms_per_rounding = IfPresent(field["terms_per_rounding"], ReadCount),
           .approximation = IfPresent(field["approximation"], ReadApproximation)};
 }
-
-}  // namespace
 
 Precision ReadPrecision(const Field& field) {
   Precision precision = {
@@ -58,6 +57,7 @@ Precision ReadPrecision(const Field& field) {
   }
   if (field.Has("overrides")) {
     for (const Field& row : field["overrides"].Items()) {
+      if (row["ops"].Strings().empty()) row["ops"].Fail("must name an op");
       precision.overrides.push_back(ReadOverride(row));
     }
   }

@@ -8,6 +8,7 @@ namespace tilefuzz {
 
 // The fields of tilefuzz.Precision. Only `terms_per_rounding` and `overrides` may be left out.
 Precision ReadPrecision(const Field& field);
+Precision::Override ReadOverride(const Field& field);
 
 // That of targets/python/tilefuzz/ttnn/precision.json.
 const Precision& TtnnPrecision();

@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "core/case/spec_json.h"
 #include "core/json_tokens.h"
 #include "corpus/import/lowering.h"
 #include "generators/edits/case_checks.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 #include "properties/check.h"
 
 namespace tilefuzz {

@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/ascii.h"
-#include "core/case/spec_json.h"
 #include "core/file.h"
 #include "core/file_lock.h"
 #include "core/json_tokens.h"
 #include "corpus/case_id.h"
 #include "corpus/known/known.h"
+#include "ops/spec/write_case.h"
 #include "properties/stable_words.h"
 
 namespace tilefuzz {

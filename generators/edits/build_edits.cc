@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/case/limits.h"
+#include "features/configs.h"
 
 namespace tilefuzz {
 
@@ -36,6 +37,15 @@ Edit OtherLayout(const Case& c) {
 Edit KeepFirstSteps(const Case& c, size_t count) {
   Edit edit;
   for (size_t step = c.steps.size(); step-- > count;) edit.push_back(DropStep{step});
+  return edit;
+}
+
+Edit DropConfigs(const Case& c) {
+  Edit edit;
+  for (size_t s = 0; s < c.steps.size(); ++s) {
+    for (const described::Config* config : ConfigsOf(*FindOp(c.steps[s].op), c.steps[s].args))
+      edit.push_back(DropConfig{s, config->text.keyword});
+  }
   return edit;
 }
 

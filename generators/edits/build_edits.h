@@ -34,6 +34,8 @@ Edit AllInDram(const Case& c);
 // Every tiled tensor becomes row-major, and the others tiled.
 Edit OtherLayout(const Case& c);
 Edit KeepFirstSteps(const Case& c, size_t count);
+// A change for each config of each step.
+Edit DropConfigs(const Case& c);
 
 // The whole edit, since ops often need their inputs alike, and then each of its changes alone.
 std::vector<Edit> AllThenEach(const Edit& edit);

@@ -12,7 +12,7 @@ absl::Status Validity(const Case& c, const Chip& chip) {
   for (const TracedStep& step : Trace(c)) {
     RETURN_IF_ERROR(step.inferred.status());
     RETURN_IF_ERROR(CheckHostInputs(*step.op, step.call));
-    RETURN_IF_ERROR(ResolvePlacement(step.inferred->output, chip).status());
+    RETURN_IF_ERROR(CheckOutputPlacements(*step.inferred, chip));
   }
   return absl::OkStatus();
 }
@@ -33,18 +33,27 @@ int64_t EffortOf(const Case& c) {
   for (const Input& tensor : c.tensors) add(tensor.spec.shape);
   for (const TracedStep& step : Trace(c)) {
     if (!step.inferred.ok()) break;
-    add(step.inferred->output.shape);
+    for (size_t i = 0; i < step.inferred->count(); ++i) add(step.inferred->at(i).output.shape);
     effort = std::max(effort, step.inferred->work / kWorkPerElement);
   }
   return effort;
 }
 
+void NameOutputs(Case& c, size_t step) {
+  const size_t later = FindOp(c.steps[step].op)->outputs.size() - 1;
+  if (c.steps[step].output.empty()) c.steps[step].output = UnusedName(c);
+  std::vector<std::string>& names = c.steps[step].later_outputs;
+  while (names.size() < later) names.push_back(UnusedName(c));
+  for (; names.size() > later; names.pop_back()) {
+    for (Step& reader : c.steps)
+      std::ranges::replace(reader.inputs, names.back(), c.steps[step].output);
+  }
+}
+
 std::string UnusedName(const Case& c, int skipped) {
   for (int n = 0;; ++n) {
     std::string name = n < 26 ? std::string(1, static_cast<char>('a' + n)) : Cat("t", n);
-    const bool is_used =
-        c.FindTensor(name) != nullptr || std::ranges::count(c.steps, name, &Step::output) > 0;
-    if (!is_used && skipped-- == 0) return name;
+    if (!c.Defines(name) && skipped-- == 0) return name;
   }
 }
 

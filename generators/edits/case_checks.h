@@ -23,6 +23,9 @@ inline constexpr int64_t kWorkPerElement = 64;
 // The elements of the largest tensor, or what padding or arithmetic costs if that is more.
 int64_t EffortOf(const Case& c);
 
+// Gives the step as many outputs as its op has.
+void NameOutputs(Case& c, size_t step);
+
 // The first of a, b, c, ... that the case does not use, after `skipped` such names.
 std::string UnusedName(const Case& c, int skipped = 0);
 

@@ -36,7 +36,7 @@ Call WithoutAxis(Call call, const OpSpec& op, int axis) {
   const int rank = call.shape(0).rank();
   for (size_t i = 0; i < call.inputs.size(); ++i) {
     if (call.Has(i) && !op.input(i).is_parameter && call.shape(i).rank() >= rank - axis &&
-        (i == 0 || !op.input(0).requires_default_data)) {
+        (i == 0 || op.input(0).dtypes != DTypes::kIndices)) {
       call.shape(i).dims().Erase(axis - rank);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/case/limits.h"
+#include "generators/edits/case_checks.h"
 #include "generators/edits/drop_axis.h"
 
 namespace tilefuzz {
@@ -46,19 +47,30 @@ struct Changer {
   void operator()(const DropInput& drop) const {
     std::vector<std::string>& inputs = c.steps[drop.step].inputs;
     inputs[drop.input].clear();
-    if (FindOp(c.steps[drop.step].op)->variadic) std::erase(inputs, "");
+    const OpSpec& op = *FindOp(c.steps[drop.step].op);
+    if (op.variadic && drop.input + 1 >= op.inputs.size())
+      inputs.erase(inputs.begin() + static_cast<int64_t>(drop.input));
     while (inputs.back().empty()) inputs.pop_back();
+  }
+
+  void operator()(const DropConfig& drop) const {
+    c.steps[drop.step].args.EraseConfig(drop.keyword);
   }
 
   void operator()(const DropStep& drop) const {
     const Step dropped = c.steps[drop.step];
     c.steps.erase(c.steps.begin() + static_cast<int64_t>(drop.step));
-    if (c.FindTensor(dropped.output) == nullptr) RenameInputs(c, dropped.output, dropped.inputs[0]);
+    for (const std::string& output : dropped.Outputs()) {
+      if (c.FindTensor(output) == nullptr) RenameInputs(c, output, dropped.inputs[0]);
+    }
   }
 
   void operator()(const SetCall& set) const { WriteCall(c, set.step, set.call); }
 
-  void operator()(const ReplaceSteps& replace) const { c.steps = replace.steps; }
+  void operator()(const ReplaceSteps& replace) const {
+    c.steps = replace.steps;
+    for (size_t s = 0; s < c.steps.size(); ++s) NameOutputs(c, s);
+  }
 
   void operator()(const AddTensor& add) const {
     Input* const old = c.FindTensor(add.tensor.name);
@@ -70,6 +82,7 @@ struct Changer {
     if (Input* tensor = c.FindTensor(rename.from)) tensor->name = rename.to;
     for (Step& step : c.steps) {
       if (step.output == rename.from) step.output = rename.to;
+      std::ranges::replace(step.later_outputs, rename.from, rename.to);
     }
     std::ranges::sort(c.tensors, {}, &Input::name);
   }
@@ -119,6 +132,7 @@ std::string DescribeChange(const Case& c, const EditAction& change) {
   if (const auto* add = std::get_if<AddFirstDim>(&change))
     return Cat("a new first dim of ", add->size);
   if (const auto* drop = std::get_if<DropInput>(&change)) return Cat("no input ", drop->input);
+  if (const auto* drop = std::get_if<DropConfig>(&change)) return Cat("no ", drop->keyword);
   return "other calls";
 }
 
@@ -128,8 +142,7 @@ Case Apply(const Case& c, const Edit& edit, Repair repair) {
   Case changed = c;
   for (const EditAction& change : edit) std::visit(Changer{changed, c, edit}, change);
   if (IsPastLimits(changed)) return c;
-  RepairCase(changed, c, repair);
-  return IsPastLimits(changed) ? c : changed;
+  return RepairCase(changed, c, repair) && !IsPastLimits(changed) ? changed : c;
 }
 
 std::vector<Case> ApplyWithEachRepair(const Case& c, const Edit& edit) {

@@ -30,6 +30,10 @@ struct DropInput {
   size_t step;
   size_t input;
 };
+struct DropConfig {
+  size_t step;
+  std::string_view keyword;
+};
 // Later steps read the step's first input instead, unless a tensor has the name of its output.
 struct DropStep {
   size_t step;
@@ -53,8 +57,8 @@ struct Rename {
   std::string to;
 };
 
-using EditAction = std::variant<SetField, DropDim, AddFirstDim, DropInput, DropStep, SetCall,
-                                ReplaceSteps, AddTensor, Rename>;
+using EditAction = std::variant<SetField, DropDim, AddFirstDim, DropInput, DropConfig, DropStep,
+                                SetCall, ReplaceSteps, AddTensor, Rename>;
 // Made in order.
 using Edit = std::vector<EditAction>;
 
@@ -66,7 +70,8 @@ std::vector<T> operator+(std::vector<T> first, const std::vector<T>& second) {
 }
 
 // The result is well formed, but need not be valid. Tensors that no step reads are dropped. An edit
-// that would pass a limit of core/case/limits.h changes nothing.
+// that would pass a limit of core/case/limits.h, or that leaves a config no valid value, changes
+// nothing.
 Case Apply(const Case& c, const Edit& edit, Repair repair = {});
 
 // With each kind of repair that can make a difference, the least drastic first.

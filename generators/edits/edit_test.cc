@@ -6,13 +6,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/case/limits.h"
-#include "core/case/spec_json.h"
 #include "core/tensor/placement_rules.h"
 #include "generators/edits/build_edits.h"
 #include "generators/edits/case_checks.h"
 #include "generators/edits/one_change.h"
 #include "generators/generator.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 #include "properties/testing/testing.h"
 
 namespace tilefuzz {

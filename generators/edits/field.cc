@@ -13,6 +13,7 @@ auto VisitMember(auto& c, const CaseField& field, const auto& visit) {
   if (field.part == Part::kStaleMemory) return visit(c.stale_memory);
   if (field.part == Part::kOutputDType) return visit(c.steps[field.owner].dtype);
   if (field.part == Part::kOutputMemory) return visit(c.steps[field.owner].memory);
+  if (field.part == Part::kPreallocated) return visit(c.steps[field.owner].preallocated);
   auto& [name, spec, padding, data] = c.tensors[field.owner];
   switch (field.part) {
     case Part::kShape:
@@ -98,9 +99,9 @@ void SetValue(Case& c, const CaseField& field, const FieldValue& value) {
 }
 
 std::string NameOf(const Case& c, const CaseField& field) {
-  constexpr std::array kNames = {"shape",       "dtype",      "layout",      "memory",
-                                 "orientation", "padding",    "data",        "args.",
-                                 "out.dtype",   "out.memory", "shapes_only", "stale_memory"};
+  constexpr std::array kNames = {
+      "shape", "dtype",     "layout",     "memory",       "orientation", "padding",     "data",
+      "args.", "out.dtype", "out.memory", "preallocated", "shapes_only", "stale_memory"};
   std::string name = kNames[static_cast<size_t>(field.part)];
   const std::string index = field.entry ? Cat("[", *field.entry, "]") : "";
   if (field.part == Part::kArgument) {

@@ -25,6 +25,7 @@ enum class Part : uint8_t {
   kArgument,      // ArgValue
   kOutputDType,   // DType, or Unset
   kOutputMemory,  // MemoryConfig, or Unset
+  kPreallocated,  // double, or Unset
   // Of the case.
   kShapesOnly,   // bool
   kStaleMemory,  // double, or Unset

@@ -130,13 +130,15 @@ std::vector<Edit> OtherCalls(const Case& c) {
       edits.push_back({SetField{{Part::kArgument, traced.size() - 1, &arg}, value}});
     }
   }
+  edits =
+      edits + AllThenEach(DropConfigs(c)) + AllThenEach(SetAll(c, Part::kPreallocated, Unset()));
   const int rank = traced.front().call.shape(0).rank();
   if (rank < kMaxRank && c.tensors[0].name == c.steps[0].inputs[0]) {
     for (const int64_t size : {1, 2}) edits.push_back({AddFirstDim{size}});
   }
   for (int axis = 0; axis < rank; ++axis) edits.push_back({DropDim{0, axis}});
   const size_t input = call.inputs.size() - 1;
-  if (input > 0 && (op->input(input).optional || op->variadic))
+  if (input > 0 && (op->input(input).optional || (op->variadic && input >= op->inputs.size())))
     edits.push_back({DropInput{traced.size() - 1, input}});
   return edits;
 }

@@ -5,6 +5,7 @@
 #include "core/case/limits.h"
 #include "core/tensor/sharding.h"
 #include "core/tensor/tile.h"
+#include "features/configs.h"
 
 namespace tilefuzz {
 namespace {
@@ -27,12 +28,12 @@ void RepairCalls(Case& c) {
   for (size_t s = 0; s < c.steps.size(); ++s) {
     const OpSpec* op = FindOp(c.steps[s].op);
     Call call = MakeCall(*op, c.steps[s], InputSpecs(c, c.steps[s], traced));
-    absl::StatusOr<Inferred> inferred = Infer(*op, call);
+    absl::StatusOr<Inferred> inferred = InferStep(*op, c.steps[s], call);
     if (!inferred.ok() && op->repair) {
       op->repair(call);
       WriteCall(c, s, call);
       call = MakeCall(*op, c.steps[s], InputSpecs(c, c.steps[s], traced));
-      inferred = Infer(*op, call);
+      inferred = InferStep(*op, c.steps[s], call);
     }
     if (!inferred.ok()) break;
     traced.push_back({op, std::move(call), std::move(inferred)});
@@ -65,11 +66,21 @@ void FitIndices(Case& c, const Step& step, const TracedStep& traced) {
   }
 }
 
+bool FitConfigs(Case& c) {
+  const auto has_config = [](const Step& step) { return step.args.HasConfig(); };
+  if (std::ranges::none_of(c.steps, has_config)) return true;
+  const std::vector<TracedStep> traced = Trace(c);
+  for (size_t s = 0; s < traced.size() && traced[s].inferred.ok(); ++s) {
+    if (!RepairConfigs({c, s, traced[s]}, c.steps[s].args)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 MemoryConfig FitShards(const TensorSpec& spec, Shards shards) {
   MemoryConfig memory = spec.memory;
-  if (!memory.sharded() || memory.shard_from) return memory;
+  if (!memory.sharded() || memory.shard_from || memory.open_shards()) return memory;
   const PaddedShape padded = PaddedShapeOf({spec.shape, spec.dtype, spec.layout});
   if (memory.strategy == Strategy::kNd) {
     FitNdShard(memory.shard_shape, padded, spec.tiled(), shards);
@@ -100,7 +111,7 @@ void WriteCall(Case& c, size_t step, const Call& call) {
   while (changed.inputs.back().empty()) changed.inputs.pop_back();
 }
 
-void RepairCase(Case& c, const Case& before, Repair repair) {
+bool RepairCase(Case& c, const Case& before, Repair repair) {
   const std::vector<TracedStep> old_traced = Trace(before);
   std::vector<TracedStep> traced = Trace(c);
   const bool repairs_calls = repair.calls == Calls::kRepairIfValid ? old_traced.back().inferred.ok()
@@ -118,8 +129,14 @@ void RepairCase(Case& c, const Case& before, Repair repair) {
         std::ranges::find(before.steps, step.output, &Step::output) - before.steps.begin();
     const bool unchanged = old < old_traced.size() && old_traced[old].inferred.ok() &&
                            SameGeometry(old_traced[old].inferred->output, output);
-    if (step.memory && !unchanged) step.memory = FitShards(output, repair.shards);
+    if (step.memory && !step.memory->open_shards() && !unchanged)
+      step.memory = FitShards(output, repair.shards);
   }
+  for (Step& step : c.steps) {
+    const bool is_open = step.memory && step.memory->open_shards();
+    if (is_open || FindOp(step.op)->into.empty()) step.preallocated.reset();
+  }
+  return !repairs_calls || FitConfigs(c);
 }
 
 }  // namespace tilefuzz

@@ -28,8 +28,8 @@ struct Repair {
 // The tensor's memory config, with shards that fit its shape and layout.
 MemoryConfig FitShards(const TensorSpec& spec, Shards shards);
 
-// These two are the parts of Apply.
-void RepairCase(Case& c, const Case& before, Repair repair);
+// These two are the parts of Apply. The first gives false if a config cannot be repaired.
+bool RepairCase(Case& c, const Case& before, Repair repair);
 // Sets the step's arguments, and the shapes of those of its inputs that are tensors of the case.
 void WriteCall(Case& c, size_t step, const Call& call);
 

@@ -36,6 +36,7 @@ std::vector<ArgValue> SimplerValues(const ArgValue& value, const ArgSpec& arg, i
   std::vector<ArgValue> values;
   if (arg.fallback) values.push_back(*arg.fallback);
   for (const std::string_view word : arg.words) values.emplace_back(std::string(word));
+  if (value == ArgValue(true)) values.emplace_back(false);
   if (std::holds_alternative<double>(value)) {
     for (const double number : {0, 1, 2}) values.emplace_back(number);
   }
@@ -77,12 +78,14 @@ std::vector<Edit> DropSteps(const Case& c) {
 }
 
 std::vector<Edit> DropInputs(const Case& c) {
-  std::vector<Edit> edits;
+  std::vector<Edit> edits =
+      AllThenEach(DropConfigs(c)) + AllThenEach(SetAll(c, Part::kPreallocated, Unset()));
   for (size_t s = 0; s < c.steps.size(); ++s) {
     const OpSpec& op = *FindOp(c.steps[s].op);
     const std::vector<std::string>& inputs = c.steps[s].inputs;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const bool is_repeat = op.variadic && inputs.size() > op.inputs.size();
+      const bool is_repeat =
+          op.variadic && inputs.size() > op.inputs.size() && i + 1 >= op.inputs.size();
       if (is_repeat || (op.input(i).optional && !inputs[i].empty()))
         edits.push_back({DropInput{s, i}});
     }
@@ -99,7 +102,7 @@ std::vector<Edit> EarlierLetters(const Case& c) {
   char next = 'a';
   for (char letter = 'a'; letter <= 'z'; ++letter) {
     const std::string name(1, letter);
-    if (c.FindTensor(name) != nullptr || std::ranges::count(c.steps, name, &Step::output) > 0) {
+    if (c.Defines(name)) {
       edit.push_back(Rename{name, std::string(1, next++)});
     }
   }

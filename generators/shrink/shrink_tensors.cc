@@ -29,7 +29,7 @@ std::vector<Edit> VaryMemories(const Case& c, Variations variations) {
   for (size_t t = 0; t < c.tensors.size(); ++t) vary(c.tensors[t].spec, {Part::kMemory, t});
   const std::vector<TracedStep> traced = Trace(c);
   for (size_t s = 0; s < traced.size(); ++s) {
-    if (c.steps[s].memory && traced[s].inferred.ok())
+    if (c.steps[s].memory && !c.steps[s].memory->open_shards() && traced[s].inferred.ok())
       vary(traced[s].inferred->output, {Part::kOutputMemory, s});
   }
   return edits;

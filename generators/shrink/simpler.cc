@@ -67,6 +67,7 @@ int64_t IntegerCost(int64_t value) { return value < 0 ? 2 * kMaxRank - value : v
 int64_t ArgCost(const ArgValue& value, const ArgSpec& arg) {
   if (arg.fallback == value) return 0;
   int64_t cost = 1;
+  if (value == ArgValue(true)) ++cost;
   if (const auto* integer = std::get_if<int64_t>(&value)) cost += IntegerCost(*integer);
   if (const auto* number = std::get_if<double>(&value)) cost += NumberCost(*number);
   if (const auto* list = std::get_if<Dims>(&value)) {
@@ -114,7 +115,8 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
     const OpSpec* op = FindOp(step.op);
     ops += s < traced.size() ? OpComplexity(traced[s]) : OpComplexity(*op);
     for (const std::string& name : step.inputs) data += NameCost(name);
-    data += NameCost(step.output);
+    for (size_t i = 0; i < step.output_count(); ++i) data += NameCost(step.OutputAt(i));
+    if (step.preallocated) args += 1;
     if (step.memory) placement += 1 + MemoryCost(*step.memory);
     if (step.dtype) formats += 1 + 2 * static_cast<int>(*step.dtype);
     for (const ArgSpec& arg : op->args) {

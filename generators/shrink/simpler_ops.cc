@@ -66,7 +66,10 @@ bool SwitchOp(Step& step, const Shape& x, const OpSpec& to) {
   step.args = std::move(args);
   step.inputs.resize(std::min(step.inputs.size(), to.inputs.size()));
   while (step.inputs.back().empty()) step.inputs.pop_back();
-  return step.inputs.size() == to.inputs.size() || to.inputs[step.inputs.size()].optional;
+  for (size_t i = 0; i < to.inputs.size(); ++i) {
+    if (!to.inputs[i].optional && (i >= step.inputs.size() || step.inputs[i].empty())) return false;
+  }
+  return true;
 }
 
 // Images get a height of 1 before their length and channels, and kernels before their length.
@@ -148,7 +151,9 @@ std::vector<Edit> DrawnCalls(const Case& c, std::vector<Step> steps, const Input
     Call call = {.inputs = {x.spec}};
     if (op.draw && !op.draw(draw, call, x.spec.shape.elements() + 1)) continue;
     FillFixedDefaults(op, call.args);
-    step = {std::string(op.name), {x.name}, call.args, step.memory, step.dtype, step.output};
+    while (!call.inputs.back()) call.inputs.pop_back();
+    step = {std::string(op.name), {x.name},    call.args,         step.memory,
+            step.dtype,           step.output, step.later_outputs};
     Edit edit = is_tensor ? Edit{AddTensor{x}} : Edit();
     for (int i = 1; is_tensor && call.Has(i); ++i) {
       step.inputs.push_back(UnusedName(c, i - 1));
@@ -188,7 +193,7 @@ int64_t OpComplexity(const OpSpec& op) {
   const bool needs_list = std::ranges::any_of(op.args, [](const ArgSpec& arg) {
     return !arg.fallback && (arg.kind == ArgKind::kList || arg.kind > ArgKind::kNewAxis);
   });
-  return (2 * family + (needs_list ? 1 : 0)) * std::ssize(ops) + (&op - ops.data());
+  return (2 * family + (needs_list ? 1 : 0)) * std::ssize(ops) + static_cast<int64_t>(op.position);
 }
 
 int64_t OpComplexity(const TracedStep& step) {
@@ -215,6 +220,10 @@ std::vector<Edit> CallsOfSimplerOps(const Case& c, std::span<const std::string_v
   const TracedStep& last = traced.back();
   std::vector<const OpSpec*> order(ops.size());
   std::ranges::transform(ops, order.begin(), FindOp);
+  // Nothing says that ops from op files share code, unless they are of one family.
+  std::erase_if(order,
+                [&](const OpSpec* op) { return !op->built_in && op->family != last.op->family; });
+  if (order.empty()) return {};
   std::ranges::sort(order, {}, [](const OpSpec* op) { return OpComplexity(*op); });
   std::vector<Edit> edits;
   const auto add = [&](std::vector<Edit> more) {

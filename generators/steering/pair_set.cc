@@ -17,39 +17,58 @@ using TraitBits = absl::InlinedVector<uint64_t, 16>;
 
 uint64_t BitOf(Trait trait) { return uint64_t{1} << trait % 64; }
 
-TraitBits BitsOf(const Traits& call, size_t words) {
-  TraitBits bits(words);
+TraitBits BitsOf(const Traits& call) {
+  TraitBits bits(call.empty() ? 0 : std::ranges::max(call) / 64 + 1);
   for (const Trait trait : call) bits[trait / 64] |= BitOf(trait);
   return bits;
 }
 
 }  // namespace
 
+void PairSet::MakeRoomFor(size_t trait) {
+  const size_t words = trait / 64 + 1;
+  if (words <= words_) return;
+  std::vector<uint64_t> bits(64 * words * words);
+  for (size_t i = 0; i < bits_.size(); ++i) bits[i / words_ * words + i % words_] = bits_[i];
+  bits_ = std::move(bits);
+  words_ = words;
+}
+
 void PairSet::Add(const Traits& call) {
-  const TraitBits all = BitsOf(call, words_);
+  const TraitBits all = BitsOf(call);
+  if (!all.empty()) MakeRoomFor(64 * all.size() - 1);
   for (const Trait trait : call) {
     uint64_t* const row = &bits_[trait * words_];
-    for (size_t i = 0; i < words_; ++i) row[i] |= all[i];
+    for (size_t i = 0; i < all.size(); ++i) row[i] |= all[i];
     row[trait / 64] &= ~BitOf(trait);
   }
 }
 
 void PairSet::Add(Trait a, Trait b) {
+  MakeRoomFor(std::max(a, b));
   bits_[a * words_ + b / 64] |= BitOf(b);
   bits_[b * words_ + a / 64] |= BitOf(a);
 }
 
 void PairSet::Merge(const PairSet& other) {
-  std::ranges::transform(bits_, other.bits_, bits_.begin(), std::bit_or());
+  if (other.words_ > 0) MakeRoomFor(64 * other.words_ - 1);
+  for (size_t i = 0; i < bits_.size(); ++i) bits_[i] |= other.WordOf(i / words_, i % words_);
+}
+
+bool PairSet::HasAny(Trait a) const {
+  for (size_t i = 0; i < words_; ++i) {
+    if (WordOf(a, i) != 0) return true;
+  }
+  return false;
 }
 
 int64_t PairSet::CountNew(const Traits& call) const {
-  TraitBits later = BitsOf(call, words_);
+  TraitBits later = BitsOf(call);
   int64_t count = 0;
   for (const Trait trait : call) {
     later[trait / 64] &= ~BitOf(trait);
-    for (size_t i = 0; i < words_; ++i) {
-      if (const uint64_t missing = later[i] & ~RowOf(trait)[i]) count += std::popcount(missing);
+    for (size_t i = 0; i < later.size(); ++i) {
+      if (const uint64_t missing = later[i] & ~WordOf(trait, i)) count += std::popcount(missing);
     }
   }
   return count;
@@ -63,8 +82,8 @@ int64_t PairSet::size() const {
 
 std::vector<std::pair<Trait, Trait>> PairSet::List() const {
   std::vector<std::pair<Trait, Trait>> pairs;
-  for (size_t a = 0; a < TraitNames().size(); ++a) {
-    for (size_t b = a + 1; b < TraitNames().size(); ++b) {
+  for (size_t a = 0; a < 64 * words_; ++a) {
+    for (size_t b = a + 1; b < 64 * words_; ++b) {
       if (Has(a, b)) pairs.emplace_back(a, b);
     }
   }

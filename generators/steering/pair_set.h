@@ -20,25 +20,26 @@ class PairSet {
   void Add(Trait a, Trait b);
   void Merge(const PairSet& other);
 
-  bool Has(Trait a, Trait b) const { return (RowOf(a)[b / 64] >> b % 64 & 1U) != 0; }
-  bool HasAny(Trait a) const { return std::ranges::any_of(RowOf(a), std::identity()); }
+  bool Has(Trait a, Trait b) const { return (WordOf(a, b / 64) >> b % 64 & 1U) != 0; }
+  bool HasAny(Trait a) const;
   // How many pairs Add would add.
   int64_t CountNew(const Traits& call) const;
   int64_t size() const;
   // The lower trait comes first, in each pair and in the list.
   std::vector<std::pair<Trait, Trait>> List() const;
 
-  friend bool operator==(const PairSet&, const PairSet&) = default;
+  friend bool operator==(const PairSet& a, const PairSet& b) { return a.List() == b.List(); }
 
  private:
-  static size_t WordsInRow() { return (TraitNames().size() + 63) / 64; }
-  std::span<const uint64_t> RowOf(Trait a) const {
-    return std::span(bits_).subspan(a * words_, words_);
+  uint64_t WordOf(size_t row, size_t word) const {
+    return row < 64 * words_ && word < words_ ? bits_[row * words_ + word] : 0;
   }
+  // Ops that are added bring traits, so a set grows as it needs to.
+  void MakeRoomFor(size_t trait);
 
-  size_t words_ = WordsInRow();
+  size_t words_ = 0;  // In a row.
   // A row for each trait, with a bit for each trait that it was paired with. No trait has itself.
-  std::vector<uint64_t> bits_ = std::vector<uint64_t>(TraitNames().size() * words_);
+  std::vector<uint64_t> bits_;
 };
 
 // An object with a member for each trait. Its hex digits tell, from the highest bit of the first,

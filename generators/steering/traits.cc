@@ -4,6 +4,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "core/derived.h"
+#include "features/arg_features.h"
 #include "features/conditions.h"
 #include "features/features.h"
 
@@ -88,8 +90,8 @@ std::vector<Row> OtherTensorRows() {
 }
 
 // Of a list only the last entry counts, since that one usually cuts across tiles and rows.
-std::vector<Row> ArgumentRows(const ArgSpec& arg) {
-  const std::string name = Cat("args.", arg.name);
+std::vector<Row> ArgumentRows(const OpSpec& op, const ArgSpec& arg) {
+  const std::string name = FeatureOfArgument(op, arg);
   const std::string last = FindFeature(name)->list ? Cat(name, "[-1]") : name;
   const Row axis = {name,
                     {Cat(last, " >= rank - 1"), Cat(last, " == rank - 2"), Cat(last, " < rank - 2"),
@@ -111,6 +113,14 @@ std::vector<Row> ArgumentRows(const ArgSpec& arg) {
                {Cat(last, " == 0"), Cat(last, " == 1"), Cat(last, " > 1 && ", last, " % 32 == 0"),
                 Cat(last, " > 1 && ", last, " % 32 != 0")}}};
   }
+}
+
+std::vector<Row> RowsOfOp(const OpSpec& op) {
+  std::vector<Row> rows;
+  for (const ArgSpec& arg : op.args)
+    std::ranges::move(ArgumentRows(op, arg), std::back_inserter(rows));
+  for (const std::string& size : SizeFeaturesOf(op)) rows.push_back(Side(size));
+  return rows;
 }
 
 // Finds which trait of a row a step has.
@@ -136,18 +146,21 @@ struct Reader {
 
 class Table {
  public:
-  Table() {
+  // The traits of `earlier` keep their positions, which sets of pairs may hold.
+  explicit Table(const Table* earlier) {
+    for (size_t i = 0; earlier != nullptr && i < earlier->names.size(); ++i)
+      Intern(earlier->names[i]);
     for (const Row& row : MatrixRows()) matrix.push_back(shared.emplace_back(Compile(row)).aspect);
-    if (names.size() != kMatrixTraits) throw std::logic_error("kMatrixTraits is out of date");
-    for (const OpSpec& op : AllOps()) Intern(Cat("op == ", op.name));
+    if (earlier == nullptr && names.size() != kMatrixTraits)
+      throw std::logic_error("kMatrixTraits is out of date");
+    const std::span<const OpSpec> ops = AllOps();
+    for (const OpSpec& op : ops) of_ops.push_back(Intern(Cat("op == ", op.name)));
     for (const std::vector<Row>& rows : {FirstInputRows(), OtherTensorRows()}) {
       for (const Row& row : rows) shared.push_back(Compile(row));
     }
-    for (const OpSpec& op : AllOps()) {
+    for (const OpSpec& op : ops) {
       std::vector<Reader>& readers = of_arguments.emplace_back();
-      for (const ArgSpec& arg : op.args) {
-        for (const Row& row : ArgumentRows(arg)) readers.push_back(Compile(row));
-      }
+      for (const Row& row : RowsOfOp(op)) readers.push_back(Compile(row));
     }
   }
 
@@ -155,7 +168,9 @@ class Table {
   std::map<std::string, Trait, std::less<>> by_name;
   std::vector<Aspect> matrix;
   std::vector<Reader> shared;
-  std::vector<std::vector<Reader>> of_arguments;  // In the order of AllOps().
+  // In the order of AllOps().
+  Traits of_ops;
+  std::vector<std::vector<Reader>> of_arguments;
 
  private:
   Trait Intern(const std::string& name) {
@@ -181,14 +196,15 @@ class Table {
 };
 
 const Table& TheTable() {
-  static const Table table;
-  return table;
+  static Derived<Table> table;
+  return table.Get(AllOps().data(), [](const Table* earlier) { return Table(earlier); });
 }
 
 bool PlacementIsKnown(const StepView& step) {
-  const auto maker =
-      std::ranges::find(step.c.steps, step.c.steps[step.index].inputs[0], &Step::output);
-  return maker == step.c.steps.end() || maker->memory.has_value();
+  const std::optional<OutputPosition> made = step.c.FindOutput(step.c.steps[step.index].inputs[0]);
+  if (!made) return true;
+  const std::optional<MemoryConfig>& memory = step.c.steps[made->step].memory;
+  return memory && !memory->open_shards();
 }
 
 }  // namespace
@@ -196,8 +212,9 @@ bool PlacementIsKnown(const StepView& step) {
 const std::vector<std::string>& TraitNames() { return TheTable().names; }
 
 std::optional<Trait> FindTrait(std::string_view name) {
-  const auto found = TheTable().by_name.find(name);
-  return found == TheTable().by_name.end() ? std::nullopt : std::optional(found->second);
+  const auto& by_name = TheTable().by_name;
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<Trait> TraitOfOp(std::string_view op) { return FindTrait(Cat("op == ", op)); }
@@ -206,11 +223,11 @@ const std::vector<Aspect>& MatrixAspects() { return TheTable().matrix; }
 
 Traits TraitsOf(const StepView& step) {
   const Table& table = TheTable();
-  const size_t op = step.traced.op - AllOps().data();
+  const size_t op = step.traced.op->position;
   const bool placed = PlacementIsKnown(step);
   Traits traits;
   traits.reserve(1 + table.shared.size() + table.of_arguments[op].size());
-  traits.push_back(static_cast<Trait>(kMatrixTraits + op));
+  traits.push_back(table.of_ops[op]);
   for (const std::vector<Reader>* readers : {&table.shared, &table.of_arguments[op]}) {
     for (const Reader& reader : *readers) {
       if (reader.of_placement && !placed) continue;

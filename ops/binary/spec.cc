@@ -145,6 +145,7 @@ OpSpec ToSpec(const Row& op) {
                       .data = op.b_data}},
           .args = {{"scalar", ArgKind::kNumber, kMayBeAbsent}},
           .exact = op.operations == 0,
+          .into = "output_tensor",
           .infer = InferBinary,
           .reference =
               [op](const ReferenceInputs& in, Expected& expected) {

@@ -8,6 +8,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/tensor/number_format.h"
+#include "ops/bindings/described_call.h"
+#include "ops/described/op.h"
 
 namespace tilefuzz::python {
 namespace {
@@ -182,9 +184,6 @@ constexpr std::string_view kConvolve =
     "padding={padding}, dilation={dilation}, groups={groups}))";
 
 constexpr Row kRows[] = {
-    {"relu exp log sqrt rsqrt reciprocal sigmoid tanh", "{0}", "torch.{op}({0})"},
-    {"neg abs", "{0}", "torch.{op}({0})", kWraps},
-    {"gelu silu", "{0}", "F.{op}({0})"},
     {"add subtract multiply divide", "{0}, {b}", "torch.{op}({0}, {torch_b})", kTakesDType | kWraps,
      Binary},
     {"maximum", "{0}, {b}", "torch.clamp({0}, min={torch_b})", kTakesDType | kWraps, Binary},
@@ -248,11 +247,15 @@ constexpr Row kRows[] = {
     {"to_memory_config", "{0}, {device}", "{0}", kTakesDType | kCrossesToHost, Move},
 };
 
-const Row* FindRow(std::string_view op) {
+// A function of one tensor needs no row, unless TTNN or torch has another name for it.
+constexpr Row kTorchFunction = {"", "{0}", "torch.{op}({0})", kWraps};
+constexpr Row kActivation = {"", "{0}", "F.{op}({0})"};
+
+const Row& RowOf(const OpSpec& op) {
   const Row* row = std::ranges::find_if(kRows, [&](const Row& each) {
-    return Cat(" ", each.ops, " ").find(Cat(" ", op, " ")) != std::string::npos;
+    return Cat(" ", each.ops, " ").find(Cat(" ", op.name, " ")) != std::string::npos;
   });
-  return row == std::end(kRows) ? nullptr : row;
+  return row != std::end(kRows) ? *row : op.is_activation ? kActivation : kTorchFunction;
 }
 
 Fields CommonFields(const OpSpec& op, const Args& args) {
@@ -279,10 +282,17 @@ bool HasNegative(const ArgValue& value) {
   return list != nullptr && std::ranges::any_of(*list, [](int64_t entry) { return entry < 0; });
 }
 
-absl::Status CheckRequests(const OpSpec& op, const Call& call, int traits) {
-  const std::string function = Cat("ttnn.", op.name);
+int TraitsOfBinding(const OpSpec& op) {
+  if (op.built_in) return RowOf(op).traits;
+  const described::Binding& binding = op.description->text.ttnn;
+  return (binding.takes_dtype ? kTakesDType : 0) | (binding.takes_memory ? 0 : kTakesNoMemory);
+}
+
+absl::Status CheckRequests(const OpSpec& op, const Call& call) {
+  const int traits = TraitsOfBinding(op);
+  const std::string function = op.built_in ? Cat("ttnn.", op.name) : DescribedFunction(op);
   for (const auto& [name, value] : call.args.map()) {
-    if ((traits & kUnsigned) != 0 && HasNegative(value))
+    if ((traits & kUnsigned) != 0 && ConfigKeywordOf(name).empty() && HasNegative(value))
       return Invalid(function, " takes no negative ", name);
   }
   if (call.dtype && (traits & kTakesDType) == 0)
@@ -292,6 +302,22 @@ absl::Status CheckRequests(const OpSpec& op, const Call& call, int traits) {
   const bool ends_on_host = (traits & kStaysOnHost) != 0 && call.input(0).memory.on_host();
   if (ends_on_host == call.memory->on_host()) return absl::OkStatus();
   return Invalid(function, " does not move a tensor between the host and the device");
+}
+
+// The function, and the arguments that the op itself has.
+absl::StatusOr<std::pair<std::string, Lines>> PlainCall(const OpSpec& op, const Call& call,
+                                                        const Lines& inputs) {
+  if (!op.built_in) {
+    ASSIGN_OR_RETURN(Lines arguments, DescribedArguments(op, call, inputs));
+    return std::pair(DescribedFunction(op), std::move(arguments));
+  }
+  const Row& row = RowOf(op);
+  Fields fields = CommonFields(op, call.args);
+  RETURN_IF_ERROR(row.add_fields(call, fields));
+  Lines arguments = absl::StrSplit(std::string(row.ttnn), ", ");
+  for (std::string& argument : arguments) argument = Fill(argument, fields, inputs);
+  std::erase_if(arguments, [](const std::string& argument) { return argument.ends_with("=None"); });
+  return std::pair("ttnn." + fields["{op}"], std::move(arguments));
 }
 
 }  // namespace
@@ -309,22 +335,29 @@ std::string WrapInto(DType dtype, const std::string& values) {
 }
 
 absl::StatusOr<std::string> TtnnCall(const OpSpec& op, const Call& call, const Lines& inputs,
-                                     const std::string& memory_config) {
-  const Row* row = FindRow(op.name);
-  if (row == nullptr) return Invalid(op.name, " has no binding to TTNN");
-  RETURN_IF_ERROR(CheckRequests(op, call, row->traits));
-  Fields fields = CommonFields(op, call.args);
-  const std::string dtype = call.dtype ? "dtype=" + DTypeName(*call.dtype) : "";
-  RETURN_IF_ERROR(row->add_fields(call, fields));
-  Lines arguments = absl::StrSplit(std::string(row->ttnn), ", ");
-  for (std::string& argument : arguments) argument = Fill(argument, fields, inputs);
-  std::erase_if(arguments, [](const std::string& argument) { return argument.ends_with("=None"); });
-  arguments += {dtype, memory_config.empty() ? "" : "memory_config=" + memory_config};
-  return Invoke("ttnn." + fields["{op}"], arguments);
+                                     const std::string& memory_config, const Lines& into) {
+  RETURN_IF_ERROR(CheckRequests(op, into.empty() ? call : Call{call.inputs, call.args}));
+  ASSIGN_OR_RETURN(auto plain, PlainCall(op, call, inputs));
+  auto& [function, arguments] = plain;
+  const Lines configs = ConfigArguments(op, call.args);
+  // A conv's own config takes the place of the one that its row makes.
+  std::erase_if(arguments, [&](const std::string& argument) {
+    return std::ranges::any_of(configs, [&](const std::string& config) {
+      return argument.starts_with(config.substr(0, config.find('=') + 1));
+    });
+  });
+  arguments += configs;
+  if (into.empty()) {
+    arguments += {call.dtype ? "dtype=" + DTypeName(*call.dtype) : "",
+                  memory_config.empty() ? "" : "memory_config=" + memory_config};
+  } else {
+    arguments += {Cat(op.into, "=", into.size() == 1 ? into[0] : Cat("(", Join(into), ")"))};
+  }
+  return Invoke(function, arguments);
 }
 
 Reference TorchReference(const TracedStep& step, const Lines& inputs, const std::string& actual) {
-  const Row& row = *FindRow(step.op->name);
+  const Row& row = RowOf(*step.op);
   Fields fields = CommonFields(*step.op, step.call.args);
   fields["{out_shape}"] = ToString(step.inferred->output.shape);
   fields["{actual}"] = actual;
@@ -333,6 +366,13 @@ Reference TorchReference(const TracedStep& step, const Lines& inputs, const std:
   const DType dtype = step.inferred->natural_dtype;
   const bool wraps = (row.traits & kWraps) != 0 && IsInteger(dtype);
   return {wraps ? WrapInto(dtype, code) : code, (row.traits & kAsserts) != 0};
+}
+
+std::string TorchCall(const OpSpec& op, const Args& args, const Lines& inputs) {
+  if (!op.built_in) return "";
+  const Row& row = RowOf(op);
+  if (row.add_fields != Nothing || (row.traits & kAsserts) != 0) return "";
+  return Fill(row.torch, CommonFields(op, args), inputs);
 }
 
 }  // namespace tilefuzz::python

@@ -18,9 +18,10 @@ std::string StrategyName(Strategy strategy);
 std::string WrapInto(DType dtype, const std::string& values);
 
 // `inputs` are expressions, and empty where skipped. `memory_config` is empty unless the step asks
-// for one on the device. An error says why TTNN cannot be asked for this call.
+// for one on the device. `into` are the preallocated outputs, which have the dtype and the memory
+// that the step asks for. An error says why TTNN cannot be asked for this call.
 absl::StatusOr<std::string> TtnnCall(const OpSpec& op, const Call& call, const Lines& inputs,
-                                     const std::string& memory_config);
+                                     const std::string& memory_config, const Lines& into = {});
 
 struct Reference {
   // The result of a valid call on float64 and int64 inputs, before it is rounded to the output's
@@ -30,6 +31,11 @@ struct Reference {
   bool is_assertion = false;
 };
 
+// Of a built-in op.
 Reference TorchReference(const TracedStep& step, const Lines& inputs, const std::string& actual);
+
+// The same call for the torch target, which may be invalid. Empty unless the op is built in, and
+// its call can be written without knowing the inputs.
+std::string TorchCall(const OpSpec& op, const Args& args, const Lines& inputs);
 
 }  // namespace tilefuzz::python

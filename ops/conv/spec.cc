@@ -103,6 +103,7 @@ OpSpec Conv(std::string_view name, std::string_view summary, int axes) {
                     .fallback = std::string("auto"),
                     .words = {"auto", "height", "width", "block"}},
                    {"input_size", ArgKind::kList, kMayBeAbsent, axes + 1}},
+          .reshards = true,
           .infer = std::bind_front(Infer, axes),
           .reference = std::bind_front(Reference, axes),
           .sums = SumsOf,

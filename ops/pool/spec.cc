@@ -171,6 +171,7 @@ OpSpec Pool(OpSpec op, bool dilates) {
              {"ceil_mode", ArgKind::kBool, false},
              {"input_size", ArgKind::kList, kMayBeAbsent, 3}};
   if (dilates) op.args.push_back({"dilation", ArgKind::kList, Dims{1, 1}, 2});
+  op.reshards = true;
   op.weight = 3;
   op.fill_defaults = [](Call& call) {
     if (!call.args.Has("stride")) call.args.Set("stride", call.args.List("kernel"));

@@ -7,6 +7,34 @@
 #include "core/tensor/sharding.h"
 
 namespace tilefuzz {
+namespace {
+
+// A step's dtype is that of its first output, and its memory that of all.
+absl::StatusOr<Inferred> WithRequests(const OpSpec& op, const Call& call, size_t index,
+                                      const Output& output) {
+  if (output.shape.rank() > kMaxRank) return Unspecified("the output's rank is over ", kMaxRank);
+  RETURN_IF_ERROR(CheckShapeLimits(output.shape));
+  const OutputRole& role = op.outputs[index];
+  if (role.overwrites) {
+    if (call.dtype || call.memory) return Unspecified(op.name, " writes into its input");
+    return Inferred{call.input(*role.overwrites), output.work, output.dtype, role.exact};
+  }
+
+  TensorSpec spec = {output.shape, output.dtype, output.layout};
+  if (!spec.tiled()) spec.dtype = RowMajorDType(spec.dtype);
+  if (call.dtype && index == 0) spec.dtype = *call.dtype;
+  // An op that takes only its one input from the host can also leave its output there.
+  const bool runs_on_host = op.inputs.size() == 1 && op.input(0).may_be_on_host;
+  if (runs_on_host && call.input(0).memory.on_host()) spec.memory.buffer = Buffer::kHost;
+  if (call.memory) spec.memory = *call.memory;
+  if (spec.memory.on_host() && !runs_on_host) return Unspecified(op.name, " has no host output");
+  if (spec.memory.open_shards()) spec.memory = {.buffer = spec.memory.buffer};
+  if (index > 0 && spec.memory.shard_from)
+    return Unspecified("shard_from does not say which output to take the shape of");
+  return Inferred{std::move(spec), output.work, output.dtype, role.exact};
+}
+
+}  // namespace
 
 void FillFixedDefaults(const OpSpec& op, Args& args) {
   for (const ArgSpec& arg : op.args) {
@@ -48,18 +76,31 @@ absl::StatusOr<Inferred> Infer(const OpSpec& op, const Call& call) {
     previous = call.input(i).dtype;
   }
   ASSIGN_OR_RETURN(const Output output, op.infer(call));
-  if (output.shape.rank() > kMaxRank) return Unspecified("the output's rank is over ", kMaxRank);
-  RETURN_IF_ERROR(CheckShapeLimits(output.shape));
+  ASSIGN_OR_RETURN(Inferred inferred, WithRequests(op, call, 0, output));
+  for (const Output& later : output.later) {
+    ASSIGN_OR_RETURN(Inferred one, WithRequests(op, call, inferred.count(), later));
+    inferred.later.push_back(std::move(one));
+  }
+  return inferred;
+}
 
-  TensorSpec spec = {output.shape, output.dtype, output.layout};
-  if (!spec.tiled()) spec.dtype = RowMajorDType(spec.dtype);
-  if (call.dtype) spec.dtype = *call.dtype;
-  // An op that takes only its one input from the host can also leave its output there.
-  const bool runs_on_host = op.inputs.size() == 1 && op.input(0).may_be_on_host;
-  if (runs_on_host && call.input(0).memory.on_host()) spec.memory.buffer = Buffer::kHost;
-  if (call.memory) spec.memory = *call.memory;
-  if (spec.memory.on_host() && !runs_on_host) return Unspecified(op.name, " has no host output");
-  return Inferred{std::move(spec), output.work, output.dtype};
+absl::StatusOr<Inferred> InferStep(const OpSpec& op, const Step& step, const Call& call) {
+  if (step.output_count() == op.outputs.size()) return Infer(op, call);
+  return absl::FailedPreconditionError(Cat(op.name, " now has ", op.outputs.size(), " outputs"));
+}
+
+TracedStep TracedStep::WithOutput(size_t i) const {
+  TracedStep one = {op, call, inferred->at(i)};
+  one.inferred->later.clear();
+  if (i > 0) one.call.dtype.reset();
+  return one;
+}
+
+absl::Status CheckOutputPlacements(const Inferred& inferred, const Chip& chip) {
+  for (size_t i = 0; i < inferred.count(); ++i) {
+    RETURN_IF_ERROR(ResolvePlacement(inferred.at(i).output, chip).status());
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<TensorSpec> ResolvePlacement(TensorSpec spec, const Chip& chip) {
@@ -84,6 +125,15 @@ Data DefaultData(const OpSpec& op, const Call& call, size_t input) {
                           : UniformData(-1, 1);
 }
 
+bool IndicesAreInside(const OpSpec& op, const Call& call, size_t input,
+                      std::span<const double> values) {
+  const InputSpec& role = op.input(input);
+  if (!role.requires_default_data || role.dtypes != DTypes::kIndices || !call.Has(input))
+    return true;
+  const Data range = role.data(call);
+  return std::ranges::all_of(values, [&](double i) { return range.low <= i && i < range.high; });
+}
+
 std::vector<std::optional<TensorSpec>> InputSpecs(const Case& c, const Step& step,
                                                   std::span<const TracedStep> earlier) {
   std::vector<std::optional<TensorSpec>> specs;
@@ -94,8 +144,8 @@ std::vector<std::optional<TensorSpec>> InputSpecs(const Case& c, const Step& ste
     } else if (const Input* tensor = c.FindTensor(name)) {
       specs.emplace_back(tensor->spec);
     } else {
-      const auto producer = std::ranges::find(c.steps, name, &Step::output) - c.steps.begin();
-      specs.emplace_back(earlier[producer].inferred->output);
+      const OutputPosition made = c.FindOutput(name).value();
+      specs.emplace_back(earlier[made.step].inferred->at(made.output).output);
     }
   }
   return specs;
@@ -107,7 +157,7 @@ std::vector<TracedStep> Trace(const Case& c) {
   for (const Step& step : c.steps) {
     const OpSpec* op = FindOp(step.op);
     Call call = MakeCall(*op, step, InputSpecs(c, step, traced));
-    absl::StatusOr<Inferred> inferred = Infer(*op, call);
+    absl::StatusOr<Inferred> inferred = InferStep(*op, step, call);
     traced.push_back({op, std::move(call), std::move(inferred)});
     if (!traced.back().inferred.ok()) break;
   }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -20,6 +21,11 @@ namespace tilefuzz {
 
 class Expected;
 struct ReferenceInputs;
+
+namespace described {
+struct Config;
+struct Op;
+}  // namespace described
 
 // One step, with the specs of its inputs in place of their names.
 struct Call {
@@ -94,6 +100,14 @@ struct Output {
   Layout layout = Layout::kTile;
   // Multiply-adds in the reference, if far more than the tensors have elements.
   int64_t work = 0;
+  std::vector<Output> later;  // Of an op that has several.
+};
+
+struct OutputRole {
+  std::string_view name;
+  std::optional<size_t> overwrites;  // The input that an in-place op writes it into.
+  // It only moves or selects values. For a first output, OpSpec::exact says so too.
+  bool exact = false;
 };
 
 struct OpSpec {
@@ -102,11 +116,17 @@ struct OpSpec {
   std::vector<InputSpec> inputs;
   bool variadic = false;  // The last input may be repeated.
   std::vector<ArgSpec> args;
+  std::vector<OutputRole> outputs = {{}};
   bool needs_dtype = false;   // The step must name the output's dtype,
   bool needs_memory = false;  // or its memory.
   // It only moves or selects values, so a target gets no slack for arithmetic.
   bool exact = false;
-  int weight = 1;  // How often it is drawn, beside the others of its family.
+  // It lays its input out anew, so the shards of its output need not be oriented as those were.
+  bool reshards = false;
+  // TTNN's keyword for a preallocated output. If empty, the op takes none.
+  std::string_view into;
+  bool is_activation = false;  // torch has it in torch.nn.functional only.
+  int weight = 1;              // How often it is drawn, beside the others of its family.
 
   // Sets the absent arguments whose default depends on the call. The call may be invalid.
   std::function<void(Call&)> fill_defaults;
@@ -137,8 +157,15 @@ struct OpSpec {
   // Simpler calls that changing one dim or argument and repairing would not reach.
   std::function<std::vector<Call>(const Call&)> simplify;
 
-  // Set from the list of families.
+  // If there is one, the fields above were made from it.
+  std::shared_ptr<const described::Op> description;
+  // Their fields are among `args`.
+  std::vector<std::shared_ptr<const described::Config>> configs;
+
+  // Set by the list of ops.
   std::string_view family;
+  size_t position = 0;  // In AllOps().
+  bool built_in = false;
 
   // Also for the repeats of a variadic input.
   const InputSpec& input(size_t i) const { return inputs[std::min(i, inputs.size() - 1)]; }
@@ -162,8 +189,17 @@ absl::StatusOr<Shape> Broadcast(const Shape& a, const Shape& b);
 // Steps through `shape` along each dim of `broadcast`: 0 where the dim is repeated.
 Dims BroadcastStrides(const Shape& shape, const Shape& broadcast);
 
+// The built-in ops, and then those that were added. What these return is never changed or freed.
 std::span<const OpSpec> AllOps();
 const OpSpec* FindOp(std::string_view name);
 std::vector<std::string_view> OpNames();
+
+// Says that there is no such op, which names are near, and how to describe one.
+std::string NoSuchOp(std::string_view name);
+
+// Replaces the list with a copy that `change` has added to or changed, unless that fails. Other
+// threads may be reading ops. Whatever is derived from the list is out of date once AllOps().data()
+// differs.
+absl::Status ChangeOps(const std::function<absl::Status(std::vector<OpSpec>&)>& change);
 
 }  // namespace tilefuzz

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_replace.h"
-#include "core/case/spec_json.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {

@@ -65,6 +65,9 @@ class Expected {
 
   // For an op with several right answers that do not form an interval, such as argmax.
   std::function<bool(int64_t i, double actual)> also_accepts;
+  // For an output whose elements are right only together, such as the indices of a sort. It
+  // replaces the comparison, and gives the wrong positions in order.
+  std::function<std::vector<int64_t>(std::span<const double> actual)> find_wrong;
 
  private:
   static constexpr double kInfinity = std::numeric_limits<double>::infinity();

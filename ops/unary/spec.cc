@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/tensor/number_format.h"
+#include "ops/described/to_spec.h"
 #include "ops/spec/op_spec.h"
 #include "ops/spec/reference.h"
 
@@ -12,22 +13,32 @@ namespace {
 
 using Function = double (*)(double);
 
+OpSpec Elementwise(std::string_view name, std::string_view summary,
+                   const described::ErrorModel& error) {
+  OpSpec spec = described::BuiltInSpec(name, "x: [*s] -> y: [*s]", error);
+  spec.summary = summary;
+  spec.into = "output_tensor";
+  // Every shape fits, so there is nothing to fit or to draw.
+  spec.draw_shape = nullptr;
+  spec.draw = nullptr;
+  return spec;
+}
+
 // Selects or flips a sign, so it is exact, and defined on integers too.
 template <typename Selection>
 OpSpec Exact(std::string_view name, std::string_view summary, Selection function) {
-  return {.name = name,
-          .summary = summary,
-          .inputs = {{.name = "x"}},
-          .exact = true,
-          .infer = InferSame,
-          .reference = [function](const ReferenceInputs& in, Expected& expected) {
-            const DType dtype = in.call.input(0).dtype;
-            const auto expect = [&](auto wrap) {
-              VectorizedFor(expected.size(), [=, x = in.values[0], y = expected.ExactValues()](
-                                                 int64_t i) { y[i] = wrap(function(x[i])); });
-            };
-            IsInteger(dtype) ? WithRounding(dtype, expect) : expect(std::identity());
-          }};
+  OpSpec spec = Elementwise(name, summary, {});
+  spec.inputs[0].dtypes = DTypes::kAny;
+  spec.reference = [function](const ReferenceInputs& in, Expected& expected) {
+    const DType dtype = in.call.input(0).dtype;
+    const auto expect = [&](auto wrap) {
+      VectorizedFor(expected.size(), [=, x = in.values[0], y = expected.ExactValues()](int64_t i) {
+        y[i] = wrap(function(x[i]));
+      });
+    };
+    IsInteger(dtype) ? WithRounding(dtype, expect) : expect(std::identity());
+  };
+  return spec;
 }
 
 struct Rounded {
@@ -42,20 +53,23 @@ struct Rounded {
 };
 
 OpSpec ToSpec(const Rounded& op) {
-  return {.name = op.name,
-          .summary = op.summary,
-          .inputs = {{.name = "x",
-                      .dtypes = DTypes::kFloats,
-                      .data = [op](const Call&) { return UniformData(op.low, op.high); },
-                      .needs_positive_data = std::isnan(op.function(-1))}},
-          .infer = InferSame,
-          .reference = [op](const ReferenceInputs& in, Expected& expected) {
-            for (int64_t i = 0; i < expected.size(); ++i) {
-              const double x = in.values[0][i];
-              const double y = op.function(x);
-              expected.Near(i, y, ArithmeticRadius(in.precision, op.scale(x, y), op.operations));
-            }
-          }};
+  OpSpec spec = Elementwise(op.name, op.summary, {.smooth = described::ErrorModel::Smooth()});
+  spec.inputs[0].data = [op](const Call&) { return UniformData(op.low, op.high); };
+  spec.inputs[0].needs_positive_data = std::isnan(op.function(-1));
+  spec.reference = [op](const ReferenceInputs& in, Expected& expected) {
+    for (int64_t i = 0; i < expected.size(); ++i) {
+      const double x = in.values[0][i];
+      const double y = op.function(x);
+      expected.Near(i, y, ArithmeticRadius(in.precision, op.scale(x, y), op.operations));
+    }
+  };
+  return spec;
+}
+
+OpSpec Activation(const Rounded& op) {
+  OpSpec spec = ToSpec(op);
+  spec.is_activation = true;
+  return spec;
 }
 
 double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
@@ -80,8 +94,8 @@ std::vector<OpSpec> Specs() {
       ToSpec({"reciprocal", "1 / x", [](double x) { return 1 / x; }, 1, 0.5, 4}),
       ToSpec({"sigmoid", "1 / (1 + exp(-x))", Sigmoid, 3, -6, 6}),
       ToSpec({"tanh", "The hyperbolic tangent", [](double x) { return std::tanh(x); }, 3, -4, 4}),
-      ToSpec({"gelu", "x * (1 + erf(x / sqrt(2))) / 2", Gelu, 3, -4, 4, GeluScale}),
-      ToSpec(
+      Activation({"gelu", "x * (1 + erf(x / sqrt(2))) / 2", Gelu, 3, -4, 4, GeluScale}),
+      Activation(
           {"silu", "x * sigmoid(x)", [](double x) { return x * Sigmoid(x); }, 4, -6, 6, SiluScale}),
   };
 }

@@ -210,14 +210,20 @@ Tolerance ToleranceFor(const TracedStep& step, DType output, const Precision& pr
   if (reads_float32) tolerance.slack.relative += precision.float32_movement;
   if (!precision.special_values && !IsInteger(output)) tolerance.slack.absolute += kSmallestNormal;
   const bool converts = IsBlockFloat(output) || output != computed;
-  tolerance.exact = op.exact && !converts;
+  tolerance.exact = step.inferred->exact && !converts;
   if (!tolerance.exact) tolerance.steps = precision.output_steps;
   return tolerance;
 }
 
 Comparison Compare(const Expected& expected, const HostTensor& actual, const Tolerance& tolerance) {
   Comparison comparison;
-  if (IsBlockFloat(tolerance.dtype)) {
+  if (expected.find_wrong) {
+    for (int64_t i = 0; i < expected.size(); ++i) {
+      if (expected.undetermined(i)) comparison.undetermined.push_back(i);
+    }
+    comparison.wrong = expected.find_wrong(actual.values);
+    std::erase_if(comparison.wrong, [&](int64_t i) { return expected.undetermined(i); });
+  } else if (IsBlockFloat(tolerance.dtype)) {
     CompareBlocks(expected, actual, tolerance, comparison);
   } else {
     CompareElements(expected, actual.values, tolerance, comparison);

@@ -62,6 +62,7 @@ struct StepValues {
   const Expected& expected;
   const Tolerance& tolerance;
   const HostTensor& actual;
+  size_t output = 0;  // Which of the step's it is.
 };
 
 // As TTNN's comp_pcc has it, with inf and NaN taken as 0. NaN if either side is constant.

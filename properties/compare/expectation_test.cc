@@ -28,7 +28,7 @@ Comparison Judge(const Case& c, const Precision& profile, double value) {
   ReferenceInputs inputs = {step.call, {}, precision, output.shape};
   for (const HostTensor& tensor : tensors) inputs.values.emplace_back(tensor.values);
   const HostTensor actual = MakeTensor(output.shape, output.dtype, ConstantData(value));
-  return Compare(ExpectedOutput(*step.op, inputs), actual,
+  return Compare(ExpectedOutputs(*step.op, inputs).value()[0], actual,
                  ToleranceFor(step, output.dtype, precision));
 }
 

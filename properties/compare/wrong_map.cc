@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/arithmetic.h"
-#include "core/case/spec_json.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {

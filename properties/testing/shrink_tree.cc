@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/case/spec_json.h"
 #include "generators/shrink/simpler.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/case/spec_json.h"
 #include "core/version.h"
+#include "ops/spec/write_case.h"
 #include "reports/export/pytest_calls.h"
 #include "reports/export/pytest_file.h"
 #include "reports/markdown.h"
@@ -83,12 +83,12 @@ std::string ReplayCommand(const Found& found) {
              found.faults.empty() ? "" : " --inject " + ShellQuote(Join(found.faults, ",")));
 }
 
-std::string Repro(Case c, const Found& found, const Chip& chip) {
+std::string Repro(Case c, const Found& found, const std::string& test) {
   const bool elsewhere = !found.target.empty() && !found.target.starts_with("ttnn");
   c.notes.clear();
   return Cat(elsewhere ? "This was not found on TTNN. The same calls on TTNN, as a pytest file:"
                        : "Run this file with `pytest`. It needs only torch and ttnn.",
-             "\n\n", MarkdownFence(PytestFile(c, found, chip), "python"),
+             "\n\n", MarkdownFence(test, "python"),
              "\nWith tilefuzz, save this as `case.json`:\n\n",
              MarkdownFence(ToJsonDocument(ToJson(c)), "json"), "\n",
              MarkdownFence(ReplayCommand(found), "sh"));
@@ -112,11 +112,12 @@ std::string Versions(const Case& c, const Found& found, const Chip& chip) {
 
 }  // namespace
 
-std::string BugReport(const Case& c, const Found& found, const Chip& chip) {
+absl::StatusOr<std::string> BugReport(const Case& c, const Found& found, const Chip& chip) {
+  ASSIGN_OR_RETURN(const std::string test, PytestFile(c, found, chip));
   return Cat(Title(c, found), "\n", MarkdownFence(ToString(c), "text"),
              Section("Expected", ExpectedResult(c, found, chip)),
              Section("Actual", ActualResult(found)), Section("Rule", Rule(found)),
-             Section("Repro", Repro(c, found, chip)),
+             Section("Repro", Repro(c, found, test)),
              Section("Versions", Versions(c, found, chip)));
 }
 

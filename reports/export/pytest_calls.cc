@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "properties/placement.h"
 #include "reports/export/pytest_tensors.h"
 
 namespace tilefuzz::python {
@@ -36,6 +37,9 @@ Lines CheckRequestedConfig(const TracedStep& step, const std::string& output,
   if (!call.memory) return lines;
   if (config.empty()) {
     lines += {AssertEqual(Invoke("ttnn.is_tensor_storage_on_device", {output}), "False")};
+  } else if (call.memory->open_shards()) {
+    for (const char* part : {".buffer_type", ".memory_layout"})
+      lines += {AssertEqual(Cat(output, ".memory_config()", part), config + part)};
   } else if (call.memory->strategy != Strategy::kNd) {
     lines += {AssertEqual(output + ".memory_config()", config)};
   } else {
@@ -79,13 +83,17 @@ class CallWriter {
       RETURN_IF_ERROR(UploadIfNew(name, must_fail && valid.ok() ? attempt : calls_.lines));
       if (!continues_) return absl::OkStatus();
     }
-    const Variables& output = scope_[step.output];
-    ASSIGN_OR_RETURN(const Placement placement, PlaceOutput(traced, output));
+    ASSIGN_OR_RETURN(const Placement placement, PlaceOutput(traced, scope_[step.output]));
+    Lines into;
+    if (step.preallocated && valid.ok() && traced.inferred.ok()) {
+      ASSIGN_OR_RETURN(into, Preallocate(step, traced, attempt));
+    }
     ASSIGN_OR_RETURN(const std::string call,
-                     TtnnCall(*traced.op, traced.call, inputs, placement.config));
+                     TtnnCall(*traced.op, traced.call, inputs, placement.config, into));
     attempt += placement.statements;
     continues_ = valid.ok() && !must_fail;
-    attempt += {continues_ ? Cat(output.ttnn, " = ", call) : call};
+    attempt +=
+        continues_ ? Assigned(step, *traced.op, call, into.empty() ? inputs : into) : Lines{call};
     if (!valid.ok()) {
       calls_.lines += Refused(valid, attempt);
     } else if (must_fail) {
@@ -93,9 +101,45 @@ class CallWriter {
           Raising(case_.expect.outcome == Outcome::kRefused ? kRefusal : kOutOfMemory, attempt);
     } else {
       calls_.lines += attempt;
-      CheckOutput(traced, output.ttnn, placement.config, is_last ? case_.expect : Expectation());
+      for (size_t i = 0; i < (traced.inferred.ok() ? step.output_count() : 1); ++i) {
+        CheckOutput(traced.inferred.ok() ? traced.WithOutput(i) : traced,
+                    scope_[step.OutputAt(i)].ttnn, placement.config,
+                    is_last && i == 0 ? case_.expect : Expectation());
+      }
+      if (traced.inferred.ok()) calls_.valid_steps.push_back(traced);
     }
     return absl::OkStatus();
+  }
+
+  // Returns their variables.
+  absl::StatusOr<Lines> Preallocate(const Step& step, const TracedStep& traced, Lines& lines) {
+    Lines into;
+    const double fill = step.preallocated.value();
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const Input tensor = {step.OutputAt(i) + "_out", traced.inferred->at(i).output, fill,
+                            ConstantData(fill)};
+      const Variables& variables = scope_[Cat(step.OutputAt(i), " (preallocated)")];
+      ASSIGN_OR_RETURN(const Upload upload,
+                       WriteUpload(tensor, variables, case_.shapes_only, settings_.chip));
+      lines += upload.values;
+      lines += upload.transfer;
+      into.push_back(variables.ttnn);
+    }
+    return into;
+  }
+
+  // An output that is written into one of `given` is read from there, whatever the call returns.
+  Lines Assigned(const Step& step, const OpSpec& op, const std::string& call, const Lines& given) {
+    Lines outputs;
+    Lines aliases;
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      outputs.push_back(scope_[step.OutputAt(i)].ttnn);
+      const std::optional<size_t> written = step.preallocated ? i : op.outputs[i].overwrites;
+      if (written && *written < given.size())
+        aliases.push_back(Cat(outputs[i], " = ", given[*written]));
+    }
+    Lines lines = {aliases.size() == outputs.size() ? call : Cat(Join(outputs), " = ", call)};
+    return lines += aliases;
   }
 
   absl::Status UploadIfNew(const std::string& name, Lines& transfers) {
@@ -133,7 +177,11 @@ class CallWriter {
       lines += {AssertEqual(shape, ToString(step.inferred->output.shape))};
       if (settings_.validates_specs) lines += {Invoke("assert_valid_spec", {output})};
       lines += CheckRequestedConfig(step, output, config);
-      calls_.valid_steps.push_back(step);
+      const std::optional<Orientation> kept =
+          settings_.validates_specs ? OrientationToKeep(step) : std::nullopt;
+      if (kept)
+        lines += {Invoke("assert_orientation",
+                         {output, "ttnn.ShardOrientation." + Upper(NameOf(*kept))})};
     } else {
       lines += Comment(Cat("Neither valid nor invalid: ", MessageOf(step.inferred.status()), "."));
     }
@@ -160,7 +208,7 @@ absl::Status CheckValid(const TracedStep& step, const Chip& chip) {
   if (absl::IsInvalidArgument(step.inferred.status())) return step.inferred.status();
   if (!step.inferred.ok()) return absl::OkStatus();
   RETURN_IF_ERROR(CheckHostInputs(*step.op, step.call));
-  return ResolvePlacement(step.inferred->output, chip).status();
+  return CheckOutputPlacements(*step.inferred, chip);
 }
 
 Calls WriteCalls(const Case& c, const CallSettings& settings, Scope& scope) {

@@ -5,7 +5,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "core/version.h"
+#include "ops/bindings/described_call.h"
+#include "ops/described/op.h"
 #include "reports/export/pytest_calls.h"
+#include "reports/export/pytest_second_run.h"
 #include "reports/export/pytest_values.h"
 
 namespace tilefuzz {
@@ -36,10 +39,11 @@ std::vector<Snippet> Snippets() {
 }
 
 // Names that the test's body uses, which tensors must not shadow.
-Lines ReservedNames() {
-  Lines names = {"pytest",     "torch",     "ttnn",      "F",      "list",
-                 "float",      "expected",  "judged",    "limits", "RuntimeError",
-                 "IndexError", "TypeError", "ValueError"};
+Lines ReservedNames(const Case& c) {
+  Lines names = {"pytest",     "torch",     "ttnn",       "F",         "list",
+                 "float",      "expected",  "judged",     "limits",    "RuntimeError",
+                 "IndexError", "TypeError", "ValueError", "references"};
+  for (const Step& step : c.steps) names += {step.op + "_reference", step.op + "_in_ttnn"};
   for (const Snippet& snippet : Snippets()) names.push_back(snippet.name);
   return names;
 }
@@ -65,61 +69,69 @@ std::string WithSnippets(std::string code) {
   return code;
 }
 
-Lines FillFreeMemory(const Case& c) {
-  if (!c.stale_memory || c.shapes_only) return {};
-  return {Invoke("fill_free_memory", {"device", Float(*c.stale_memory)})};
+// A failure of the host's code shows without the reference, which takes an op file.
+bool ChecksValues(const Case& c, const Found& found) {
+  const auto lacks_reference = [](const Step& step) {
+    const OpSpec& op = *FindOp(step.op);
+    return !op.built_in && !op.description->code;
+  };
+  const bool is_about_values = !found.property || found.property >= Property::kValues;
+  return is_about_values || std::ranges::none_of(c.steps, lacks_reference);
 }
 
-// For the properties that run a case again with one thing changed.
-Lines SecondRun(Case c, Property property, const CallSettings& settings, size_t valid_steps,
-                Scope& scope) {
-  c.steps.resize(valid_steps);
-  c.expect = {};
-  Lines lines = {"", "# The same calls must give the same results without the program cache.",
-                 "device.disable_and_clear_program_cache()"};
-  if (property == Property::kPaddingIndependent) {
-    lines = {"",
-             "# The same calls must give the same results when the padding holds other values."};
-    for (Input& input : c.tensors) {
-      input.padding = input.padding != 0 ? 0 : IsInteger(input.spec.dtype) ? 101 : 1000;
-    }
-  }
-  Lines first;
-  first.reserve(c.steps.size());
-  for (const Step& step : c.steps) first.push_back(scope[step.output].ttnn);
-  scope.Forget();
-  lines += FillFreeMemory(c);
-  lines += WriteCalls(c, settings, scope).lines;
-  for (size_t i = 0; i < first.size(); ++i) {
-    lines += {Invoke("torch.testing.assert_close",
-                     {Invoke("ttnn.to_torch", {scope[c.steps[i].output].ttnn}),
-                      Invoke("ttnn.to_torch", {first[i]}), "rtol=0", "atol=0", "equal_nan=True"})};
-  }
-  return lines;
+bool IsOverwritten(const Case& c, const Input& input) {
+  return std::ranges::any_of(c.steps, [&](const Step& step) {
+    return std::ranges::any_of(FindOp(step.op)->outputs, [&](const OutputRole& output) {
+      return output.overwrites && step.inputs[*output.overwrites] == input.name;
+    });
+  });
 }
 
 // Values come last, so that a device which computes none can still run the other checks.
-Lines Body(const Case& c, const Found& found, const Chip& chip) {
-  Scope scope(ReservedNames());
+absl::StatusOr<Lines> Body(const Case& c, const Found& found, const Chip& chip) {
+  Scope scope(ReservedNames(c));
   const bool had_invalid_spec =
       found.property == Property::kSpec && found.message.find("asked for") == std::string::npos;
   const CallSettings settings = {chip, had_invalid_spec};
   const Calls calls = WriteCalls(c, settings, scope);
   Lines lines = FillFreeMemory(c);
   lines += calls.lines;
-  if (!c.shapes_only) {
-    if (found.property == Property::kRoundTrip || found.property == Property::kMemorySafe) {
-      lines += {""};
-      for (const Input* input : calls.uploaded) lines += CheckUnchanged(*input, scope[input->name]);
+  if (!c.shapes_only &&
+      (found.property == Property::kRoundTrip || found.property == Property::kMemorySafe)) {
+    lines += {""};
+    for (const Input* input : calls.uploaded) {
+      if (!IsOverwritten(c, *input)) lines += CheckUnchanged(*input, scope[input->name]);
     }
-    lines += CheckValues(c, calls.valid_steps, scope);
-    if (found.property == Property::kPaddingIndependent ||
-        found.property == Property::kCacheIndependent) {
-      lines += SecondRun(c, *found.property, settings, calls.valid_steps.size(), scope);
-    }
+  }
+  if (!c.shapes_only && ChecksValues(c, found)) {
+    ASSIGN_OR_RETURN(const Lines values, CheckValues(c, calls.valid_steps, scope));
+    lines += values;
+  }
+  if (!c.shapes_only && found.property && IsCheckedByRerun(*found.property) &&
+      !calls.valid_steps.empty()) {
+    Case valid = c;
+    valid.steps.resize(calls.valid_steps.size());
+    valid.expect = {};
+    ASSIGN_OR_RETURN(const Lines again, SecondRun(valid, found, settings, scope));
+    lines += again;
   }
   if (!calls.skip_reason.empty()) lines += {Invoke("pytest.skip", {Quoted(calls.skip_reason)})};
   return lines;
+}
+
+// The functions from op files that the test calls.
+absl::StatusOr<std::string> DefinitionsFor(const Case& c, const std::string& test) {
+  std::string code;
+  for (const OpSpec& op : AllOps()) {
+    if (op.built_in || std::ranges::count(c.steps, op.name, &Step::op) == 0) continue;
+    ASSIGN_OR_RETURN(const std::string call, DefinitionsOfCall(op));
+    if (!call.empty()) code += call + "\n\n\n";
+    const std::optional<described::PythonCode>& python = op.description->code;
+    if (!python || !Mentions(test, Cat(op.name, "_reference("))) continue;
+    ASSIGN_OR_RETURN(const std::string reference, python->reference_source);
+    code += reference + "\n\n\n";
+  }
+  return code;
 }
 
 Lines Origin(const Case& c, const Found& found, const Chip& chip) {
@@ -142,15 +154,17 @@ Lines Origin(const Case& c, const Found& found, const Chip& chip) {
 }  // namespace
 }  // namespace python
 
-std::string PytestFile(const Case& c, const Found& found, const Chip& chip) {
+absl::StatusOr<std::string> PytestFile(const Case& c, const Found& found, const Chip& chip) {
   std::string test = Cat("def test_", python::Identifier(c.name), "(device):\n");
-  for (const std::string& line : python::Body(c, found, chip)) test += python::Wrapped(line, 4);
+  ASSIGN_OR_RETURN(const python::Lines body, python::Body(c, found, chip));
+  for (const std::string& line : body) test += python::Wrapped(line, 4);
+  ASSIGN_OR_RETURN(const std::string definitions, python::DefinitionsFor(c, test));
   // Python would take a comment on the first two lines for the file's encoding.
   return Cat(R"("""A TTNN test, exported by tilefuzz )", kVersion, R"(. Run it with pytest.""")",
              "\n\n", Join(python::Origin(c, found, chip), "\n"),
              "\n\nimport pytest\nimport torch\n",
              python::Mentions(test, "F.") ? "import torch.nn.functional as F\n" : "",
-             "import ttnn\n\n\n", python::WithSnippets(test));
+             "import ttnn\n\n\n", definitions, python::WithSnippets(test));
 }
 
 }  // namespace tilefuzz

@@ -9,6 +9,6 @@
 namespace tilefuzz {
 
 // The case is within the limits of CheckLimits.
-std::string PytestFile(const Case& c, const Found& found, const Chip& chip);
+absl::StatusOr<std::string> PytestFile(const Case& c, const Found& found, const Chip& chip);
 
 }  // namespace tilefuzz

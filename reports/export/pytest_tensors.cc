@@ -147,6 +147,10 @@ std::optional<std::string> CreatedConfig(const MemoryConfig& memory, const Shape
 }
 
 absl::StatusOr<std::string> ShardedConfig(const MemoryConfig& asked, const Shape& shape) {
+  if (asked.open_shards()) {
+    return Invoke("ttnn.MemoryConfig",
+                  {StrategyName(asked.strategy), "ttnn.BufferType." + Upper(NameOf(asked.buffer))});
+  }
   if (std::optional<std::string> created = CreatedConfig(asked, shape)) return *created;
   ASSIGN_OR_RETURN(const MemoryConfig memory, ResolveShardShape(asked, shape));
   const std::string buffer = "ttnn.BufferType." + Upper(NameOf(memory.buffer));

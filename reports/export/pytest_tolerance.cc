@@ -109,11 +109,10 @@ struct ExactResult {
   std::vector<double> spread;
 };
 
-ExactResult ComputeExactly(const TracedStep& step, const ReferenceInputs& inputs) {
-  const Expected expected = ExactOutput(*step.op, inputs);
+ExactResult ExactResultOf(const TracedStep& step, const Expected& expected) {
   const DType dtype = step.inferred->output.dtype;
   const bool wraps = IsInteger(dtype) && IsInteger(step.inferred->natural_dtype);
-  ExactResult exact = {{inputs.output_shape}};
+  ExactResult exact = {{step.inferred->output.shape}};
   for (int64_t i = 0; i < expected.size(); ++i) {
     const double middle = expected.undetermined(i) ? 0 : (expected.low(i) + expected.high(i)) / 2;
     exact.tensor.values.push_back(wraps              ? RoundTo(dtype, middle)
@@ -148,21 +147,39 @@ class Predictor {
     }
   }
 
-  std::optional<Allowance> Allow(const StepView& view) {
+  absl::Status AddStep(const StepView& view, std::map<std::string, Allowance>& allowances) {
     const Step& step = view.c.steps[view.index];
     const TracedStep& traced = view.traced;
-    const TensorSpec& output = traced.inferred->output;
-    if (output.shape.elements() == 0) held_[step.output] = {{output.shape}};
-    if (output.shape.elements() == 0 || !CanCheck(step, traced)) return std::nullopt;
+    bool has_elements = false;
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const Shape& shape = traced.inferred->at(i).output.shape;
+      has_elements = has_elements || shape.elements() > 0;
+      if (shape.elements() == 0) held_[step.OutputAt(i)] = {{shape}};
+    }
+    if (!has_elements || !CanCheck(step, traced)) return absl::OkStatus();
     const Precision precision = PrecisionOfStep(TtnnPrecision(), view);
-    ReferenceInputs inputs = {traced.call, {}, precision, output.shape};
+    ReferenceInputs inputs = {traced.call, {}, precision, traced.inferred->output.shape};
     bool inputs_are_exact = true;
     for (const std::string& name : step.inputs) {
       inputs.values.emplace_back(held_[name].tensor.values);
       inputs_are_exact = inputs_are_exact && held_[name].is_exact;
     }
-    const Expected expected = ExpectedOutput(*traced.op, inputs);
-    const ExactResult exact = ComputeExactly(traced, inputs);
+    ASSIGN_OR_RETURN(const std::vector<Expected> expected, ExpectedOutputs(*traced.op, inputs));
+    ASSIGN_OR_RETURN(const std::vector<Expected> exact, ExactOutputs(*traced.op, inputs));
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const TracedStep one = traced.WithOutput(i);
+      std::optional<Allowance> allowance = Allow(step.OutputAt(i), one, precision, expected[i],
+                                                 ExactResultOf(one, exact[i]), inputs_are_exact);
+      if (allowance) allowances[step.OutputAt(i)] = *std::move(allowance);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  std::optional<Allowance> Allow(const std::string& name, const TracedStep& traced,
+                                 const Precision& precision, const Expected& expected,
+                                 const ExactResult& exact, bool inputs_are_exact) {
+    const TensorSpec& output = traced.inferred->output;
     const Tolerance tolerance = ToleranceFor(traced, output.dtype, precision);
     const std::vector<double> radii = Radii(expected, exact.tensor, tolerance);
 
@@ -185,7 +202,7 @@ class Predictor {
     }
     if (bounds.empty()) return std::nullopt;
     if (std::ssize(bounds) == expected.size()) {
-      Predicted& predicted = held_[step.output] = Predict(exact.tensor, radii, output.dtype);
+      Predicted& predicted = held_[name] = Predict(exact.tensor, radii, output.dtype);
       predicted.is_exact = predicted.is_exact && inputs_are_exact;
     }
     allowance.closeness = Envelope(bounds);
@@ -193,17 +210,16 @@ class Predictor {
     return allowance;
   }
 
- private:
-  // False if an input cannot be predicted, or an index is outside its table.
+  // False if there is no reference, an input cannot be predicted, or an index is outside its table.
   bool CanCheck(const Step& step, const TracedStep& traced) {
-    for (const std::string& name : step.inputs) {
-      if (!name.empty() && !held_.contains(name)) return false;
+    for (size_t i = 0; i < step.inputs.size(); ++i) {
+      const std::string& name = step.inputs[i];
+      if (name.empty()) continue;
+      if (!held_.contains(name) ||
+          !IndicesAreInside(*traced.op, traced.call, i, held_[name].tensor.values))
+        return false;
     }
-    const InputSpec& role = traced.op->input(0);
-    if (!role.requires_default_data) return true;
-    const Data range = role.data(traced.call);
-    return std::ranges::all_of(held_[step.inputs[0]].tensor.values,
-                               [&](double i) { return range.low <= i && i < range.high; });
+    return HasReference(*traced.op);
   }
 
   std::map<std::string, Predicted> held_;
@@ -211,11 +227,12 @@ class Predictor {
 
 }  // namespace
 
-std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const TracedStep> steps) {
+absl::StatusOr<std::map<std::string, Allowance>> Allowances(const Case& c,
+                                                            std::span<const TracedStep> steps) {
   Predictor predictor(c);
-  std::vector<std::optional<Allowance>> allowances;
-  allowances.reserve(steps.size());
-  for (size_t i = 0; i < steps.size(); ++i) allowances.push_back(predictor.Allow({c, i, steps[i]}));
+  std::map<std::string, Allowance> allowances;
+  for (size_t i = 0; i < steps.size(); ++i)
+    RETURN_IF_ERROR(predictor.AddStep({c, i, steps[i]}, allowances));
   return allowances;
 }
 

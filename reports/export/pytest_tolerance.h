@@ -1,6 +1,7 @@
 // Turns the intervals against which tilefuzz checks TTNN's values into torch's rtol and atol.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,7 +40,9 @@ struct Allowance {
   std::optional<ElementLimits> limits;  // If `closeness` is too loose for some elements.
 };
 
-// For each of the case's first steps, which are valid. Empty where no element can be checked.
-std::vector<std::optional<Allowance>> Allowances(const Case& c, std::span<const TracedStep> steps);
+// For each output of the case's first steps, which are valid, by its name. Absent where no element
+// can be checked. It fails if a reference does.
+absl::StatusOr<std::map<std::string, Allowance>> Allowances(const Case& c,
+                                                            std::span<const TracedStep> steps);
 
 }  // namespace tilefuzz::python

@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_format.h"
 #include "ops/bindings/bindings.h"
+#include "ops/bindings/described_call.h"
+#include "ops/described/index_check.h"
 #include "reports/export/pytest_tolerance.h"
 
 namespace tilefuzz::python {
@@ -49,9 +51,24 @@ Lines AssertEachClose(const std::string& actual, const ElementLimits& limits) {
                                        limits.stride > 1 ? Cat("stride=", limits.stride) : ""})};
 }
 
-Lines CompareWithTorch(const TracedStep& step, const Lines& inputs, const std::string& actual,
-                       const Allowance& allowance) {
-  const Reference reference = TorchReference(step, inputs, actual);
+// A described op's reference has been called, and its outputs are in `references`.
+Reference ReferenceOf(const TracedStep& step, size_t output, const Lines& inputs,
+                      const std::string& actual) {
+  if (step.op->built_in) return TorchReference(step, inputs, actual);
+  const described::Op& op = *step.op->description;
+  const std::string right = Cat("references[", output, "]");
+  if (const auto& indices = op.text.outputs[output].error.index_into) {
+    const int axis = std::max(described::IndexedAxis(op, output, step.call), 0);
+    return {Invoke("assert_indices",
+                   {actual, right, inputs[op.FindInput(indices->input).value()], Cat(axis)}),
+            /*is_assertion=*/true};
+  }
+  const DType dtype = step.inferred->natural_dtype;
+  return {IsInteger(dtype) ? WrapInto(dtype, right + ".long()") : right + ".double()"};
+}
+
+Lines CompareWithTorch(const TracedStep& step, const Reference& reference,
+                       const std::string& actual, const Allowance& allowance) {
   if (reference.is_assertion) return {reference.code};
   const DType computed = step.inferred->natural_dtype;
   const DType stored = step.inferred->output.dtype;
@@ -69,27 +86,40 @@ Lines CompareWithTorch(const TracedStep& step, const Lines& inputs, const std::s
   return lines;
 }
 
+Lines InputsInTorch(const Case& c, const Step& step, Scope& scope) {
+  Lines inputs;
+  for (const std::string& name : step.inputs) {
+    const Input* input = c.FindTensor(name);
+    const std::string values = name.empty() ? "" : scope[name].torch;
+    inputs.push_back(input == nullptr ? values : Widened(values, input->spec.dtype));
+  }
+  return inputs;
+}
+
 }  // namespace
 
-Lines CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope) {
-  if (steps.empty()) return {};
-  const std::vector<std::optional<Allowance>> allowances = Allowances(c, steps);
+absl::StatusOr<Lines> CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope) {
+  if (steps.empty()) return Lines();
+  ASSIGN_OR_RETURN(const auto allowances, Allowances(c, steps));
   Lines lines;
-  for (size_t i = 0; i < steps.size(); ++i) {
-    const TensorSpec& spec = steps[i].inferred->output;
-    const Variables& output = scope[c.steps[i].output];
-    lines += {"", Cat(output.torch, " = ", Download(output.ttnn, spec.dtype))};
-    if (!allowances[i]) {
-      if (spec.shape.elements() > 0) lines += Comment("For these inputs any values can be right.");
-      continue;
+  for (size_t s = 0; s < steps.size(); ++s) {
+    const Step& step = c.steps[s];
+    const Lines inputs = InputsInTorch(c, step, scope);
+    const auto is_checked = [&](const std::string& name) { return allowances.contains(name); };
+    if (!steps[s].op->built_in && std::ranges::any_of(step.Outputs(), is_checked))
+      lines += {"", "references = " + ReferenceCall(*steps[s].op, steps[s].call, inputs)};
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const TracedStep one = steps[s].WithOutput(i);
+      const TensorSpec& spec = one.inferred->output;
+      const Variables& output = scope[step.OutputAt(i)];
+      lines += {"", Cat(output.torch, " = ", Download(output.ttnn, spec.dtype))};
+      if (is_checked(step.OutputAt(i))) {
+        lines += CompareWithTorch(one, ReferenceOf(one, i, inputs, output.torch), output.torch,
+                                  allowances.at(step.OutputAt(i)));
+      } else if (spec.shape.elements() > 0) {
+        lines += Comment("For these inputs any values can be right.");
+      }
     }
-    Lines inputs;
-    for (const std::string& name : c.steps[i].inputs) {
-      const Input* input = c.FindTensor(name);
-      const std::string values = name.empty() ? "" : scope[name].torch;
-      inputs.push_back(input == nullptr ? values : Widened(values, input->spec.dtype));
-    }
-    lines += CompareWithTorch(steps[i], inputs, output.torch, *allowances[i]);
   }
   return lines;
 }

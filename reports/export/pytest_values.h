@@ -10,7 +10,7 @@
 namespace tilefuzz::python {
 
 // `steps` are the case's first steps, which are valid and have been called.
-Lines CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope);
+absl::StatusOr<Lines> CheckValues(const Case& c, std::span<const TracedStep> steps, Scope& scope);
 
 // Checks that the input still holds what was uploaded.
 Lines CheckUnchanged(const Input& input, const Variables& variables);

@@ -125,6 +125,25 @@ def assert_argmax(indices, values, dim):
     torch.testing.assert_close(picked, lines.amax(-1, keepdim=True), rtol=0, atol=0)
 
 
+def assert_indices(indices, expected, values, dim):
+    """They must select the values that the expected indices do, and none more often."""
+    values = torch.atleast_1d(values)
+    shape = [*values.shape[:dim], -1, *values.shape[dim + 1 :]]
+    indices, expected = indices.long().reshape(shape), expected.long().reshape(shape)
+    assert 0 <= indices.min() <= indices.max() < values.shape[dim], "an index is out of range"
+    selected = values.gather(dim, indices), values.gather(dim, expected)
+    torch.testing.assert_close(*selected, rtol=0, atol=0, equal_nan=True)
+    repeats = [(each.sort(dim).values.diff(dim=dim) == 0).any() for each in (indices, expected)]
+    assert repeats[0] <= repeats[1], "an index is repeated"
+
+
+def assert_orientation(tensor, orientation):
+    config = tensor.memory_config()
+    if config.is_sharded():
+        found = (config.shard_spec or config.nd_shard_spec).orientation
+        assert found == orientation, "the shards lose the orientation of the input's"
+
+
 def assert_equal(actual, expected):
     """A bare assert would make pytest print the tensor, and printing a broken one can crash."""
     assert actual == expected

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
-#include "core/case/spec_json.h"
 #include "core/legible.h"
+#include "ops/spec/write_case.h"
 
 namespace tilefuzz {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/legible.h"
 #include "device_model/fault_catalogue.h"
 #include "features/features.h"
 #include "properties/verdict.h"
@@ -67,13 +68,19 @@ Json FeatureRows() {
 
 }  // namespace
 
-absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json) {
+absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json,
+                                    const TargetInfo* target) {
   constexpr std::array<std::string_view, 5> kTopics = {"ops", "faults", "chips", "properties",
                                                        "features"};
   constexpr std::array kRows = {OpRows, FaultRows, ChipRows, PropertyRows, FeatureRows};
   const auto found = std::ranges::find(kTopics, topic);
   if (found == kTopics.end()) return Invalid("list: ", NotOneOf(topic, kTopics));
-  const Json rows = kRows[found - kTopics.begin()]();
+  Json rows = kRows[found - kTopics.begin()]();
+  if (topic == "ops" && target != nullptr) {
+    std::erase_if(rows.get_ref<Json::array_t&>(), [&](const Json& row) {
+      return std::ranges::count(target->ops, row["name"].get<std::string>()) == 0;
+    });
+  }
   if (as_json) return ToJsonDocument(rows);
   size_t width = 0;
   for (const Json& row : rows) width = std::max(width, row["name"].get<std::string>().size());
@@ -83,7 +90,7 @@ absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json) {
     name.resize(width + 2, ' ');
     text += Cat(name, row["summary"].get<std::string>(), "\n");
   }
-  return text;
+  return Legible(text);
 }
 
 }  // namespace tilefuzz

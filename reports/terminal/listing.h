@@ -2,9 +2,11 @@
 #pragma once
 
 #include "core/json.h"
+#include "targets/target.h"
 
 namespace tilefuzz {
 
-absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json);
+// With a target, only the ops that it has are listed.
+absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json, const TargetInfo* target);
 
 }  // namespace tilefuzz

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/case/spec_json.h"
 #include "core/legible.h"
+#include "ops/spec/write_case.h"
 #include "reports/terminal/terminal.h"
 #include "reports/wording.h"
 

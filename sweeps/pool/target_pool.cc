@@ -35,15 +35,15 @@ absl::StatusOr<std::unique_ptr<TargetPool>> TargetPool::Start(const TargetFactor
   auto pool = std::make_unique<TargetPool>();
   ASSIGN_OR_RETURN(pool->targets_.emplace_back(), factory());
   const TargetInfo& info = pool->info();
-  absl::StatusOr<Domain> domain = Domain::Parse(info.domain);
+  absl::StatusOr<Domain> domain = Domain::Parse(info.domain, info.calls_ttnn && info.has_all_ops);
   if (!domain.ok()) return Within(info.name, domain.status());
   pool->domain_ = *std::move(domain);
   RETURN_IF_ERROR(Within(info.name, CheckOverrides(info.precision)));
   for (const std::string& op : info.ops) {
-    if (FindOp(op) == nullptr)
-      return Within(Cat(info.name, ": ops"), Invalid(NotOneOf(op, OpNames())));
+    if (FindOp(op) == nullptr) return Within(Cat(info.name, ": ops"), Invalid(NoSuchOp(op)));
   }
-  if (info.ops.empty()) return Invalid(info.name, ": ops: the target names none");
+  if (info.ops.empty() && !info.has_all_ops)
+    return Invalid(info.name, ": ops: the target names none");
 
   if (info.max_workers > 0) jobs = std::min(jobs, info.max_workers);
   std::vector<std::future<absl::StatusOr<std::unique_ptr<Target>>>> starting(jobs - 1);

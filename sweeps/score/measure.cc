@@ -25,7 +25,9 @@ std::string ConditionOf(const CallKind& kind, const std::optional<Expression>& w
   if (!kind.op->needs_dtype) clauses.emplace_back("!has(out.dtype)");
   if (!kind.op->needs_memory) {
     clauses.emplace_back("!uses_l1 && sharded_inputs == 0 && !has(out.buffer)");
-    clauses.emplace_back("(!has(in1.dtype) || in1.dtype == dtype)");
+    clauses.emplace_back(kind.op->built_in
+                             ? "(!has(in1.dtype) || in1.dtype == dtype)"
+                             : "(!has(in1.dtype) || in1.dtype == dtype || in1.integer)");
   }
   if (kind.length == 0) {
     clauses.push_back(Cat("elements >= ", kind.op->exact ? kSweptElements / 16 : kSweptElements));
@@ -90,14 +92,15 @@ double RootMeanSquare(const Expected& exact) {
 }
 
 void AddErrors(const StepValues& values, MeasuredErrors& errors) {
-  const auto& [step, inputs, expected, tolerance, actual] = values;
+  const auto& [step, inputs, expected, tolerance, actual, output] = values;
   const Comparison comparison = Compare(expected, actual, tolerance);
   errors.elements += expected.size();
   errors.unjudged += comparison.unjudged();
   errors.outside += std::ssize(comparison.wrong);
-  if (expected.also_accepts) return;
+  const absl::StatusOr<std::vector<Expected>> all_exact = ExactOutputs(*step.traced.op, inputs);
+  if (expected.also_accepts || expected.find_wrong || !all_exact.ok()) return;
 
-  const Expected exact = ExactOutput(*step.traced.op, inputs);
+  const Expected& exact = (*all_exact)[output];
   const double typical = step.traced.op->sums ? RootMeanSquare(exact) : 0;
   const std::vector<Interval> allowed = AllowedValues(expected, actual.shape, tolerance);
   for (int64_t i = 0; i < expected.size(); ++i) {
@@ -122,6 +125,7 @@ void AddErrors(const StepValues& values, MeasuredErrors& errors) {
 absl::StatusOr<Generator> GeneratorOf(const CallKind& kind, GeneratorSettings settings) {
   ASSIGN_OR_RETURN(settings.where, ParseCondition(ConditionOf(kind, settings.where)));
   settings.ops = {std::string(kind.op->name)};
+  settings.extras = {};
   settings.mix = MixesFor(*settings.where).front();
   settings.max_elements = std::max(settings.max_elements, 32 * kind.length);
   absl::StatusOr<Generator> inside = Generator::Make(settings);

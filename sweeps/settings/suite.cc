@@ -9,6 +9,7 @@
 #include "core/file.h"
 #include "corpus/known/known.h"
 #include "generators/around.h"
+#include "ops/spec/read_case.h"
 
 namespace tilefuzz {
 namespace {
@@ -124,12 +125,6 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
   SettingsReader reader(object, folder);
   reader.Set("name", suite.name, &Field::String);
   reader.Paths("corpus", suite.corpus);
-  reader.Set("ops", suite.ops, WordsOf(OpNames()));
-  reader.Set("where", suite.where, [](const Field& field) {
-    std::string text = field.String();
-    if (!text.empty()) field.Checked(ParseCondition(text));
-    return text;
-  });
   reader.Paths("around", suite.around);
   reader.Set("max_elements", suite.max_elements, Between(1, kMaxElementsWithValues));
   reader.Set("shapes_only", suite.shapes_only, &Field::Bool);
@@ -137,6 +132,22 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
   reader.NameOrPath("chip", suite.chip, ".json");
   suite.chip = CurrentChipName(suite.chip, format);
   reader.NameOrPath("target", suite.target.name, ".py");
+  reader.Paths("op_files", suite.target.op_files);
+  // LoadInputs checks names that only a Python file can make known.
+  const bool knows_ops = suite.target.op_files.empty() && !IsPythonFile(suite.target.name);
+  reader.Set("ops", suite.ops, [&](const Field& field) {
+    std::vector<std::string> ops;
+    for (const Field& item : field.is_list() ? field.Items() : std::vector{field}) {
+      const std::string name = item.String();
+      ops.emplace_back(knows_ops || FindOpAsWritten(name) != nullptr ? ReadOp(item).name : name);
+    }
+    return ops;
+  });
+  reader.Set("where", suite.where, [&](const Field& field) {
+    std::string text = field.String();
+    if (!text.empty() && knows_ops) field.Checked(ParseCondition(text));
+    return text;
+  });
   reader.Set("inject", suite.target.faults, &Field::Strings);
   reader.NameOrPath("python", suite.target.python, "");
   reader.Set("ttnn", suite.target.ttnn, &Field::String);
@@ -169,6 +180,7 @@ Json ToJson(const Suite& suite) {
           {"chip", suite.chip},
           {"target", suite.target.name},
           {"inject", suite.target.faults},
+          {"op_files", suite.target.op_files},
           {"python", suite.target.python},
           {"ttnn", suite.target.ttnn},
           {"ttsim", suite.target.ttsim},

@@ -6,9 +6,9 @@
 
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "core/case/spec_json.h"
 #include "core/file.h"
 #include "corpus/case_files.h"
+#include "ops/spec/write_case.h"
 #include "sweeps/state/summary.h"
 #include "triage/shrink/shrink.h"
 

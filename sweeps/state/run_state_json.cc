@@ -1,6 +1,8 @@
 // A run's state as state.json holds it.
 #include <nlohmann/json.hpp>
 
+#include "ops/described/add_descriptions.h"
+#include "ops/spec/read_case.h"
 #include "sweeps/state/run_state.h"
 #include "sweeps/state/run_state_migration.h"
 
@@ -58,8 +60,7 @@ SuiteState ReadSuiteState(const Field& field, int format) {
   for (const auto& [setting, hash] : field["hashes"].Members()) {
     suite.hashes[setting] = hash.String();
   }
-  const std::vector<std::string_view> ops = OpNames();
-  for (const Field& op : field["ops"].Items()) suite.ops.emplace_back(ops[op.OneOf(ops)]);
+  for (const Field& op : field["ops"].Items()) suite.ops.emplace_back(ReadOp(op).name);
   for (const Field& symptom : field["symptoms"].Items()) {
     suite.symptoms.push_back(ReadSymptom(symptom));
   }
@@ -82,6 +83,7 @@ Json ToJson(const RunState& state) {
   Json json = {{"format", kStateFormat},           {"release", state.release},
                {"program", state.program},         {"seed", state.seed},
                {"shard_count", state.shard_count}, {"shards", state.shards}};
+  if (Json all = AllDescriptions(); !all.empty()) json["descriptions"] = std::move(all);
   for (const SuiteState& suite : state.suites) json["suites"].push_back(ToJson(suite));
   return json;
 }
@@ -89,6 +91,7 @@ Json ToJson(const RunState& state) {
 absl::StatusOr<RunState> ParseRunState(std::string_view text) {
   return ReadJson(text, [](const Field& root) {
     const int format = root.CheckFormat(kStateFormat);
+    if (root.Has("descriptions")) AddSavedDescriptions(root["descriptions"]);
     RunState state = {.release = root["release"].String(),
                       .program = root["program"].String(),
                       .seed = static_cast<uint64_t>(root["seed"].Integer(0, kSeedLimit - 1)),

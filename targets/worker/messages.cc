@@ -6,6 +6,7 @@
 
 #include "core/case/spec_json.h"
 #include "core/tensor/precision_json.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz {
 namespace {
@@ -28,21 +29,6 @@ std::string Pack(const HostValues& values) {
     std::memcpy(&bytes[i * sizeof element], &element, sizeof element);
   }
   return bytes;
-}
-
-Problem ReadProblem(const Field& field) {
-  return {kProblemKinds[field["kind"].OneOf(kProblemNames)],
-          WithoutNoise(field["message"].String()), WithoutNoise(field["detail"].String())};
-}
-
-template <typename T, typename Read>
-Answer<T> ReadReply(const Message& message, std::string_view subject, Read read) {
-  absl::StatusOr<Answer<T>> answer = ReadJson(message.json, [&](const Field& root) -> Answer<T> {
-    if (root["problem"].present()) return ReadProblem(root["problem"]);
-    return read(root);
-  });
-  if (answer.ok()) return *std::move(answer);
-  return Problem{Kind::kNotATensor, Cat(subject, " is not valid: ", MessageOf(answer.status()))};
 }
 
 // Reads a reply that carries no value.
@@ -76,6 +62,8 @@ TargetInfo ReadInfo(const Field& field) {
   const auto claims = [&](const char* flag) { return field.Has(flag) && field[flag].Bool(); };
   TargetInfo info = {.version = field["version"].String(),
                      .ops = ReadStrings(field["ops"]),
+                     .has_all_ops = claims("has_all_ops"),
+                     .calls_ttnn = claims("calls_ttnn"),
                      .precision = ReadPrecision(field["precision"]),
                      .chip = ReadChipOfDevice(field["device"]),
                      .computes_values = field["computes_values"].Bool(),
@@ -83,6 +71,9 @@ TargetInfo ReadInfo(const Field& field) {
                      .fills_padding = field["fills_padding"].Bool(),
                      .has_program_cache = field["has_program_cache"].Bool(),
                      .fills_free_memory = claims("fills_free_memory"),
+                     .takes_configs = true,
+                     .takes_preallocated_outputs = claims("takes_preallocated_outputs"),
+                     .chooses_shards = claims("chooses_shards"),
                      .takes_large_shapes = claims("takes_large_shapes"),
                      .isolated = true,
                      .detects_hangs = true};
@@ -119,6 +110,11 @@ Description ReadDescription(const Field& field) {
 
 }  // namespace
 
+Problem ReadProblem(const Field& field) {
+  return {kProblemKinds[field["kind"].OneOf(kProblemNames)],
+          WithoutNoise(field["message"].String()), WithoutNoise(field["detail"].String())};
+}
+
 Message StartRequest() { return {ToJsonLine({{"request", "start"}})}; }
 
 Message ResetRequest(const std::string& command) {
@@ -153,15 +149,24 @@ Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* valu
   return message;
 }
 
-Message CallRequest(Handle handle, const Step& step, std::span<const std::optional<Handle>> inputs,
-                    const std::string& ttnn_call) {
-  Json json = ToJson(step);
-  if (!ttnn_call.empty()) json["ttnn"] = ttnn_call;
-  Json handles = Json::array();
-  for (const std::optional<Handle>& input : inputs)
-    handles.push_back(input ? Json(*input) : Json());
-  return {
-      ToJsonLine({{"request", "call"}, {"handle", handle}, {"step", json}, {"inputs", handles}})};
+Message CallRequest(Handle handle, Step step, std::span<const std::optional<Handle>> inputs,
+                    const CallSource& source) {
+  const OpSpec& op = *FindOp(step.op);
+  step.inputs.resize(step.inputs.size() - (step.preallocated ? step.output_count() : 0));
+  Json request = {
+      {"request", "call"}, {"handle", handle}, {"step", ToJson(step)}, {"inputs", Json::array()}};
+  for (size_t i = 0; i < inputs.size(); ++i)
+    request[i < step.inputs.size() ? "inputs" : "into"].push_back(inputs[i] ? Json(*inputs[i])
+                                                                            : Json());
+  for (const OutputRole& output : op.outputs)
+    request["overwrites"].push_back(output.overwrites ? Json(*output.overwrites) : Json());
+  for (const auto& [key, text] :
+       {std::pair("ttnn", &source.ttnn), std::pair("ttnn_definitions", &source.ttnn_definitions),
+        std::pair("torch", &source.torch)}) {
+    if (!text->empty()) request["step"][key] = *text;
+  }
+  if (source.is_from_saved_case) request["step"]["from_saved_case"] = true;
+  return {ToJsonLine(request)};
 }
 
 Message DownloadRequest(Handle handle) {
@@ -187,9 +192,12 @@ std::optional<Problem> ReadSupervisorGreeting(const Message& message) {
 
 Answer<Greeting> ReadGreeting(const Message& message) {
   return ReadReply<Greeting>(message, "an attribute of the target", [](const Field& root) {
-    return Greeting{ReadInfo(root), ReadStrings(root["unsupported_markers"]),
-                    ReadStrings(root["hang_markers"]), ReadStrings(root["crash_markers"]),
-                    root.Has("calls_ttnn") && root["calls_ttnn"].Bool()};
+    return Greeting{ReadInfo(root),
+                    ReadStrings(root["unsupported_markers"]),
+                    ReadStrings(root["hang_markers"]),
+                    ReadStrings(root["crash_markers"]),
+                    root.Has("calls_torch") && root["calls_torch"].Bool(),
+                    root.Has("describes_ops") && root["describes_ops"].Bool()};
   });
 }
 
@@ -197,10 +205,15 @@ std::optional<Problem> ReadBeginReply(const Message& message) {
   return ProblemOf(message, [](const Field& root) { root.AllowKeys({}); });
 }
 
-Answer<Description> ReadTensorReply(const Message& message) {
-  return ReadReply<Description>(message, "the tensor's description", [](const Field& root) {
-    return ReadDescription(root["description"]);
-  });
+Answer<std::vector<Description>> ReadTensorReply(const Message& message, size_t count) {
+  return ReadReply<std::vector<Description>>(
+      message, "the tensor's description", [=](const Field& root) {
+        std::vector<Description> descriptions = {ReadDescription(root["description"])};
+        if (count == 1) return descriptions;
+        for (const Field& later : root["later"].Items(count - 1, count - 1))
+          descriptions.push_back(ReadDescription(later));
+        return descriptions;
+      });
 }
 
 Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description) {

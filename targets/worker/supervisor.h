@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <memory>
@@ -60,6 +61,12 @@ class Supervisor {
   std::optional<pid_t> warden_;  // Our only child. It runs the supervisor and cleans up after it.
   bool responsive_ = true;
 };
+
+// Importing, opening a device and resetting it may take this many timeouts, and at least a minute.
+inline constexpr int kTimeoutsToStart = 10;
+inline std::chrono::milliseconds TimeToStart(std::chrono::milliseconds timeout) {
+  return std::max<std::chrono::milliseconds>(kTimeoutsToStart * timeout, std::chrono::minutes(1));
+}
 
 // Unavailable, with the problem's detail on the lines after its message.
 absl::Status NotStarted(const Problem& problem);

@@ -6,9 +6,12 @@
 
 #include "core/cut_off.h"
 #include "core/file.h"
+#include "features/configs.h"
 #include "ops/bindings/bindings.h"
+#include "ops/bindings/described_call.h"
 #include "targets/target_names.h"
 #include "targets/worker/messages.h"
+#include "targets/worker/op_file.h"
 #include "targets/worker/supervisor.h"
 #include "targets/worker/ttnn_releases.h"
 
@@ -20,9 +23,6 @@ using std::chrono::milliseconds;
 
 constexpr milliseconds kDefaultTimeout = std::chrono::seconds(30);
 constexpr milliseconds kDefaultSlowTimeout = std::chrono::minutes(5);
-// Importing, opening a device and resetting it may take this many timeouts, and at least a minute.
-constexpr int kTimeoutsToStart = 10;
-constexpr milliseconds kLeastTimeToStart = std::chrono::minutes(1);
 constexpr int kRestartTries = 3;
 constexpr milliseconds kPauseBetweenTries{250};
 
@@ -53,6 +53,19 @@ class WorkerTarget final : public Target {
     return absl::OkStatus();
   }
 
+  absl::Status AddOps() {
+    if (greeting_.describes_ops && IsPythonFile(options_.target))
+      RETURN_IF_ERROR(LoadOpFileFor(options_, options_.target).status());
+    std::vector<std::string>& ops = greeting_.info.ops;
+    for (const OpSpec& op : AllOps()) {
+      const bool can_call = op.built_in || info().calls_ttnn || op.description->text.has_reference;
+      if (info().has_all_ops && can_call && std::ranges::count(ops, op.name) == 0)
+        ops.emplace_back(op.name);
+    }
+    std::ranges::sort(ops);
+    return absl::OkStatus();
+  }
+
   const TargetInfo& info() const override { return greeting_.info; }
 
   std::optional<Problem> BeginCase(const CaseOptions& options) override {
@@ -72,9 +85,9 @@ class WorkerTarget final : public Target {
   }
 
   Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
-    const absl::StatusOr<std::string> source = greeting_.calls_ttnn ? TtnnSource(step, inputs) : "";
-    if (!source.ok()) return Problem{Kind::kRefused, MessageOf(source.status())};
-    return MakeTensor(CallRequest(NextHandle(), step, inputs, *source));
+    Answer<CallSource> source = SourceOf(step, inputs);
+    if (!source.ok()) return source.problem();
+    return MakeTensor(CallRequest(NextHandle(), step, inputs, *source), step.output_count());
   }
 
   Description Describe(Handle tensor) override {
@@ -96,36 +109,54 @@ class WorkerTarget final : public Target {
     if (options_.timeout > milliseconds(0)) return options_.timeout;
     return info().slow() ? kDefaultSlowTimeout : kDefaultTimeout;
   }
-  milliseconds TimeToStart() const {
-    return std::max(kTimeoutsToStart * Timeout(), kLeastTimeToStart);
-  }
+  milliseconds TimeToStart() const { return tilefuzz::TimeToStart(Timeout()); }
   // The first start shows how long one takes, so a device that hangs in the next is noticed sooner.
   milliseconds TimeToRestart() const {
     return Timeout() + kTimeoutsToStart * (first_start_ + kPauseBetweenTries);
   }
   Handle NextHandle() const { return static_cast<Handle>(descriptions_.size()); }
 
-  // In terms of `inputs`, `memory_config` and `device`, which the adapter supplies.
-  absl::StatusOr<std::string> TtnnSource(const Step& step,
-                                         std::span<const std::optional<Handle>> inputs) {
+  // In terms of `inputs`, `into`, `memory_config` and `device`, which the adapter supplies.
+  Answer<CallSource> SourceOf(const Step& step, std::span<const std::optional<Handle>> handles) {
+    if (!info().calls_ttnn && !greeting_.calls_torch) return CallSource();
+    const OpSpec& op = *FindOp(step.op);
+    python::Lines into;
+    while (step.preallocated && into.size() < step.output_count())
+      into.push_back(Cat("into[", into.size(), "]"));
+    handles = handles.first(handles.size() - into.size());
+    python::Lines inputs;
+    for (const std::optional<Handle>& input : handles)
+      inputs.push_back(input ? Cat("inputs[", inputs.size(), "]") : "");
+    if (greeting_.calls_torch) return CallSource{.torch = python::TorchCall(op, step.args, inputs)};
+
     tilefuzz::Call call = {{}, step.args, step.memory, step.dtype};
-    python::Lines names;
-    for (const std::optional<Handle>& input : inputs) {
-      names.push_back(input ? Cat("inputs[", names.size(), "]") : "");
+    for (const std::optional<Handle>& input : handles) {
       call.SkipInput();
       if (!input) continue;
       const auto [shape, placement] = Describe(*input);
-      if (!placement) return Invalid("a target that calls TTNN must describe each tensor in full");
+      if (!shape || !placement)
+        return Problem{Kind::kRefused,
+                       "a target that calls TTNN must describe each tensor in full"};
       call.inputs.back() = {*shape, placement->dtype, placement->layout, placement->memory};
     }
-    return python::TtnnCall(*FindOp(step.op), call, names,
-                            step.memory && !step.memory->on_host() ? "memory_config" : "");
+    const bool has_memory = step.memory && !step.memory->on_host();
+    const absl::StatusOr<std::string> source =
+        python::TtnnCall(op, call, inputs, has_memory ? "memory_config" : "", into);
+    if (!source.ok()) return Problem{Kind::kRefused, MessageOf(source.status())};
+    const absl::StatusOr<std::string> definitions = python::DefinitionsOfCall(op);
+    if (!definitions.ok()) return Problem{Kind::kUnsupported, MessageOf(definitions.status())};
+    const bool has_saved_config =
+        !std::ranges::all_of(ConfigsOf(op, step.args), &described::Config::is_from_file);
+    return CallSource{*source, *definitions,
+                      has_saved_config || (!op.built_in && !op.description->code)};
   }
 
   absl::Status StartSupervisor() {
     std::vector<std::string> arguments = {options_.target};
     if (!options_.ttnn.empty()) arguments.push_back("release=" + options_.ttnn);
     if (!options_.ttsim.empty()) arguments.push_back("ttsim=" + options_.ttsim);
+    for (size_t i = 0; options_.target == "torch" && i < options_.op_files.size(); ++i)
+      arguments.push_back(Cat("op_file_", i, "=", options_.op_files[i]));
     arguments.insert(arguments.end(), options_.settings.begin(), options_.settings.end());
     ASSIGN_OR_RETURN(supervisor_, Supervisor::Start(PythonFor(options_), arguments, TimeToStart()));
     return absl::OkStatus();
@@ -196,13 +227,13 @@ class WorkerTarget final : public Target {
     return problem;
   }
 
-  Answer<Handle> MakeTensor(const Message& request) {
+  Answer<Handle> MakeTensor(const Message& request, size_t count = 1) {
     Answer<Message> reply = Ask(request);
     if (!reply.ok()) return reply.problem();
-    Answer<Description> description = ReadTensorReply(*reply);
-    if (!description.ok()) return RestartIfNeeded(description.problem());
+    Answer<std::vector<Description>> made = ReadTensorReply(*reply, count);
+    if (!made.ok()) return RestartIfNeeded(made.problem());
     const Handle handle = NextHandle();
-    descriptions_.push_back(*description);
+    descriptions_.insert(descriptions_.end(), made->begin(), made->end());
     return handle;
   }
 
@@ -225,7 +256,16 @@ absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& o
   if (IsPythonFile(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
   auto target = std::make_unique<WorkerTarget>(options);
   RETURN_IF_ERROR(Within(options.target, target->Start()));
+  RETURN_IF_ERROR(target->AddOps());
   return target;
+}
+
+absl::StatusOr<std::vector<std::string>> LoadOpFileFor(WorkerOptions options,
+                                                       const std::string& path) {
+  // With no target in Python, that of torch is the likeliest to have what the file imports.
+  if (options.target == kModelTarget) options.target = "torch";
+  return LoadOpFile({path, PythonFor(options),
+                     options.timeout > milliseconds(0) ? options.timeout : kDefaultTimeout});
 }
 
 }  // namespace tilefuzz

@@ -15,6 +15,7 @@ struct WorkerOptions {
   std::string python;  // If empty, the one that suits the target.
   std::string ttnn;    // The release of TTNN to use. If empty, the tested one or that of `python`.
   std::string ttsim;   // The simulator's library, if not the one that was set up.
+  std::vector<std::string> op_files;
   std::vector<std::string> settings;  // More for the target's loader, each as NAME=VALUE.
   // For one upload, call or download. Zero is the target's own default.
   std::chrono::milliseconds timeout{0};
@@ -23,5 +24,9 @@ struct WorkerOptions {
 
 // Gives Unavailable, with what to install or repair, if the target does not start.
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options);
+
+// LoadOpFile, with the Python and the timeout of that target. It may also be the device model.
+absl::StatusOr<std::vector<std::string>> LoadOpFileFor(WorkerOptions options,
+                                                       const std::string& path);
 
 }  // namespace tilefuzz

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "absl/strings/str_replace.h"
+#include "features/arg_features.h"
 #include "features/tensor_features.h"
 
 namespace tilefuzz {
@@ -92,6 +93,7 @@ constexpr auto kOfTheStep = std::to_array<Entry>({
     {"l1_bytes", 1.3},
     {"expands", 1.15},
     {"keeps_memory", 1.15},
+    {"open_shards", 1.1},
     {"out.negatives", 1.35},
     {"largest_value", 1.3},
     {"tiles", 1.3, Unit::kCores},
@@ -148,8 +150,8 @@ class TermList {
     terms_.back().only_in_relations = true;
   }
 
-  void AddArgument(const ArgSpec& arg) {
-    const std::string name = Cat("args.", arg.name);
+  void AddArgument(const OpSpec& op, const ArgSpec& arg) {
+    const std::string name = FeatureOfArgument(op, arg);
     if (arg.fallback == kMayBeAbsent) Add(Cat("has(", name, ")"), 1.1);
     switch (arg.kind) {
       case ArgKind::kBool:
@@ -216,7 +218,9 @@ std::vector<Term> TermsFor(const OpSpec& op) {
   terms.AddAll(kOfEveryTensor, "out.", 0.1);
   terms.AddAll(kOfTheStep, "", 0);
   for (const Entry& entry : kOnlyInRelations) terms.AddForRelations(entry);
-  for (const ArgSpec& arg : op.args) terms.AddArgument(arg);
+  for (const ArgSpec& arg : op.args) terms.AddArgument(op, arg);
+  for (const std::string& size : SizeFeaturesOf(op)) terms.Add(size, 0.98, Unit::kLength);
+  if (!op.into.empty()) terms.Add("preallocated", 1.05);
   std::vector<Term> sorted = terms.Take();
   std::ranges::stable_sort(sorted, {}, &Term::cost);
   return sorted;

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/case/limits.h"
-#include "core/case/spec_json.h"
 #include "core/hash.h"
 #include "generators/edits/build_edits.h"
 #include "generators/edits/case_checks.h"
+#include "ops/spec/write_case.h"
 #include "properties/stable_words.h"
 
 namespace tilefuzz {

@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/case/limits.h"
-#include "core/case/spec_json.h"
 #include "core/count.h"
 #include "core/hash.h"
 #include "corpus/case_id.h"
 #include "generators/shrink/simpler.h"
 #include "ops/spec/read_case.h"
+#include "ops/spec/write_case.h"
 #include "properties/verdict_json.h"
 
 namespace tilefuzz {

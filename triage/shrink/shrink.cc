@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
-#include "core/case/spec_json.h"
 #include "core/hash.h"
 #include "generators/shrink/simpler.h"
+#include "ops/spec/write_case.h"
 #include "triage/same_bug.h"
 
 namespace tilefuzz {

@@ -74,6 +74,13 @@ class Target:
     slow: bool = False
     #: True if `step["ttnn"]` must hold the step's TTNN call as Python source.
     calls_ttnn: bool = False
+    #: True if `call` writes into `step["into"]`, the preallocated outputs, when a step has them.
+    takes_preallocated_outputs: bool = False
+    #: True if a step's `memory` may have a strategy but no grid, which the op then chooses.
+    chooses_shards: bool = False
+    #: Of tilefuzz's own targets, which run any op from its binding.
+    has_all_ops: bool = False
+    calls_torch: bool = False
     #: How many workers may run at once: 1 for a card, None for no limit.
     max_workers: int | None = None
     #: An upload, call or download during which the worker's memory grows by more is a hang.
@@ -111,7 +118,10 @@ class Target:
         return values
 
     def call(self, step: Json, inputs: list[Any]) -> Any:
-        """Runs one step, whose JSON has every argument spelled out. A skipped input is None."""
+        """Runs one step, whose JSON has every argument spelled out. A skipped input is None.
+
+        Returns a tuple if the op has several outputs.
+        """
         raise NotImplementedError
 
     def download(self, tensor: Any) -> npt.ArrayLike:

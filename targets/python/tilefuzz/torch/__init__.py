@@ -1,82 +1,57 @@
-"""`--target torch`: cross-checks the references and their bounds against PyTorch's CPU ops."""
+"""Describes ops whose references take and return torch tensors. All else is as in `tilefuzz`."""
 
-import warnings
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
-import numpy.typing as npt
-import torch
+import tilefuzz
+from tilefuzz import (
+    Binding,
+    Bool,
+    Choice,
+    Dims,
+    Divisor,
+    Exact,
+    Grid,
+    IndexInto,
+    Indices,
+    Int,
+    List,
+    OnlyIf,
+    Real,
+    Size,
+    Smooth,
+    Sum,
+    Tensor,
+    Unchecked,
+    config,
+    without_reference,
+)
 
-from tilefuzz.target import Json, Precision, Target
-from tilefuzz.torch import formats, ops, windowed_ops
+op = partial(tilefuzz.op, arrays="torch")
+unary = partial(tilefuzz.unary, arrays="torch")
+binary = partial(tilefuzz.binary, arrays="torch")
 
-_OPS = ops.OPS | windowed_ops.OPS
-_FIRST_INPUT_GIVES_NO_DTYPE = ("embedding", "where")
-# Even from a block float in tiles; `where` has the layout of its condition.
-_MAY_BE_ROW_MAJOR = windowed_ops.ROW_MAJOR | {"where"}
-
-
-@dataclass(frozen=True)
-class Tensor:
-    #: float32 or int64, holding what `dtype` stores. A meta tensor in a shapes-only case.
-    values: torch.Tensor
-    dtype: str
-
-
-class Torch(Target):
-    """Computes in float32 or int64, rounds once, and ignores layout and placement."""
-
-    ops = frozenset(_OPS)
-    version = str(torch.__version__)
-    precision = Precision(
-        arithmetic=2.0**-23,
-        product=2.0**-24,
-        accumulation=2.0**-24,
-        output_steps=0,
-        special_values=True,
-    )
-
-    def upload(self, values: npt.NDArray[Any], spec: Json) -> Tensor:
-        if values.flags.writeable:
-            return Tensor(torch.from_numpy(values), spec["dtype"])
-        dtype = getattr(torch, values.dtype.name)
-        return Tensor(torch.empty(values.shape, dtype=dtype, device="meta"), spec["dtype"])
-
-    def call(self, step: Json, inputs: list[Any]) -> Tensor:
-        values: list[Any] = [None if tensor is None else tensor.values for tensor in inputs]
-        args = dict(step["args"])
-        default_dtype = _default_dtype(step, inputs)
-        if "scalar" in args:
-            scalar = values[0].new_tensor(args.pop("scalar"))
-            values = [values[0], formats.wrapped(scalar, default_dtype)]
-        result = formats.wrapped(_OPS[step["op"]](*values, **args), default_dtype)
-        dtype = step.get("dtype", default_dtype)
-        return Tensor(formats.stored(result, dtype), dtype)
-
-    def download(self, tensor: Tensor) -> Any:
-        return tensor.values.numpy()
-
-    def describe(self, tensor: Tensor) -> Json:
-        return {"shape": tuple(tensor.values.shape)}
-
-
-def _default_dtype(step: Json, inputs: list[Tensor]) -> str:
-    """The output's dtype if the step asks for none."""
-    if step["op"] == "argmax":
-        return "uint32"
-    dtype = inputs[1 if step["op"] in _FIRST_INPUT_GIVES_NO_DTYPE else 0].dtype
-    row_major = step["op"] in _MAY_BE_ROW_MAJOR or step["args"].get("layout") == "row_major"
-    return "bfloat16" if row_major and dtype in formats.MAGNITUDE_BITS else dtype
-
-
-def load() -> type[Target]:
-    """Sets torch up, once for all the workers that are forked from this process."""
-    torch.set_num_threads(1)
-    torch.set_grad_enabled(False)
-    # These back ends use Winograd's convolution and approximations that ignore inf and NaN.
-    torch.backends.mkldnn.enabled = False
-    torch.backends.nnpack.set_flags(False)
-    warnings.simplefilter("ignore")
-    # The first arithmetic on a meta tensor imports much of torch's compiler.
-    torch.empty(1, device="meta").softmax(0).add(1)
-    return Torch
+__all__ = [
+    "Binding",
+    "Bool",
+    "Choice",
+    "Dims",
+    "Divisor",
+    "Exact",
+    "Grid",
+    "IndexInto",
+    "Indices",
+    "Int",
+    "List",
+    "OnlyIf",
+    "Real",
+    "Size",
+    "Smooth",
+    "Sum",
+    "Tensor",
+    "Unchecked",
+    "binary",
+    "config",
+    "op",
+    "unary",
+    "without_reference",
+]

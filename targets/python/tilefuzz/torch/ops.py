@@ -1,4 +1,6 @@
-"""Each op but the windowed ones, as a function of its inputs and its arguments by name."""
+"""The ops whose torch call in ops/bindings/ is written for one valid call only, or lets an invalid
+one through. Each is a function of its inputs and its arguments by name.
+"""
 
 from collections.abc import Callable
 
@@ -68,22 +70,13 @@ def _repeat(x: Tensor, *, repeats: list[int]) -> Tensor:
     return x.repeat(repeats)
 
 
-def _unchanged(x: Tensor, **_: str) -> Tensor:
-    return x
-
-
 _SAME_IN_TORCH = (
-    *("relu", "neg", "abs", "exp", "log", "sqrt", "rsqrt", "reciprocal", "sigmoid", "tanh"),
     *("add", "subtract", "multiply", "divide", "maximum", "minimum", "gt", "lt", "eq"),
-    *("sum", "mean", "var", "std", "argmax", "softmax"),
-    *("matmul", "reshape", "permute", "squeeze", "unsqueeze"),
+    *("sum", "mean", "var", "std", "argmax"),
 )
 
 OPS: dict[str, Op] = {
     **{name: getattr(torch, name) for name in _SAME_IN_TORCH},
-    "gelu": functional.gelu,
-    "silu": functional.silu,
-    "where": lambda condition, a, b: torch.where(condition != 0, a, b),
     "max": torch.amax,
     "min": torch.amin,
     "prod": _prod,
@@ -91,13 +84,9 @@ OPS: dict[str, Op] = {
     "rms_norm": _rms_norm,
     "linear": _linear,
     "embedding": _embedding,
-    "expand": lambda x, shape: x.expand(shape),
     "transpose": lambda x, dims: x.transpose(*dims),
     "slice": _slice,
     "pad": _pad,
-    "concat": lambda *inputs, dim: torch.cat(inputs, dim),
     "repeat": _repeat,
-    "typecast": _unchanged,
-    "to_layout": _unchanged,
-    "to_memory_config": _unchanged,
+    "to_memory_config": lambda x: x,
 }

@@ -33,6 +33,9 @@ class Adapter(Target):
     domain = _DOMAIN.conditions
     precision = PRECISION
     calls_ttnn = True
+    has_all_ops = True
+    takes_preallocated_outputs = True
+    chooses_shards = True
     validates_placement = True
     fills_padding = True
     has_program_cache = True
@@ -95,8 +98,9 @@ class Adapter(Target):
             return tensors.upload(values, spec, self.device)
 
     def call(self, step: Json, inputs: list[Any]) -> Any:
+        has_config = any(isinstance(value, dict) for value in step["args"].values())
         try:
-            with classified():
+            with classified(has_config=has_config):
                 output = make_call(step, inputs, self.device)
         except (Refusal, InternalError, OutOfMemory):
             self._wait_for_device()  # An op may launch programs before it gives up.

@@ -5,9 +5,10 @@ from typing import Any
 
 import ttnn
 
-from tilefuzz.errors import InternalError
+from tilefuzz.errors import InternalError, Unsupported
 from tilefuzz.target import Json
 from tilefuzz.ttnn import op_names, tensors
+from tilefuzz.ttnn.names import check_names
 from tilefuzz.ttnn.refusals import Refusal, classified, limit_host_work
 
 # TTNN lists every padded pixel on the host, and spreads a grouped weight over all channels there
@@ -34,7 +35,13 @@ def make_call(step: Json, inputs: list[Any], device: Any) -> Any:
     if op != "reshape":
         source = source.replace("ttnn.reshape(", "reshape_first(")
     names = {"ttnn": ttnn, "inputs": inputs, "memory_config": config, "device": device}
-    return eval(compile(source, __file__, "eval"), {**names, "reshape_first": reshape_first})
+    names |= {"into": step.get("into"), "reshape_first": reshape_first}
+    check_names(source, is_from_saved_case="from_saved_case" in step)
+    exec(compile(step.get("ttnn_definitions", ""), f"<the TTNN call of {op}>", "exec"), names)
+    try:
+        return eval(compile(source, __file__, "eval"), names)
+    except TypeError as error:
+        raise Unsupported(f"TTNN does not take the call {source}\n{error}") from None
 
 
 def _limit_work_on_host(op: str, args: Json, x: Any, *others: Any) -> None:

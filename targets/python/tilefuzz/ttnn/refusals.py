@@ -43,8 +43,8 @@ _INTERNAL_SOURCES = re.compile(
     r"tt_metal/(impl/(program|metal2_host_api|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
     r"|common/(shape|work_split))"
 )
-# Checks of what an op has worked out for itself: its buffers, the fields of a program config (the
-# adapter passes none), and the sizes that it hands to another op or to its own device op.
+# Checks of what an op has worked out for itself: its buffers, the fields of a program config (unless
+# the caller passed one), and the sizes that it hands to another op or to its own device op.
 _SELF_CHECKS = re.compile(
     r"Calculated CB size|exceeds worst-case CB size|MeshBuffer must be large enough"
     r"|is larger than the per-bank allocation|\b(per_core_[MN]|\w*block_[hw])\b"
@@ -65,7 +65,7 @@ _STANDARD_LIBRARY = re.compile(
 )
 
 
-def classify(error: Exception) -> Exception:
+def classify(error: Exception, *, has_config: bool = False) -> Exception:
     """Returns the exception that tells the fuzzer what TTNN meant by `error`."""
     text = _BACKTRACE.sub("", str(error)).strip()
     check = _CHECK.search(text)
@@ -83,11 +83,13 @@ def classify(error: Exception) -> Exception:
     if _MISSING_SOURCE.search(message):
         return Unsupported(f"the TTNN package lacks a file: {message}")
     if check:
+        is_about_own_plan = _SELF_CHECKS.search(message) or (
+            "program_factory" in check["file"] and not _RULE_FOR_CALLER.search(message)
+        )
         internal = not _SHARDS_NOT_IN_L1.search(message) and (
             check["macro"] == "TT_ASSERT"
             or _INTERNAL_SOURCES.search(check["file"])
-            or _SELF_CHECKS.search(message)
-            or ("program_factory" in check["file"] and not _RULE_FOR_CALLER.search(message))
+            or (is_about_own_plan and not has_config)
         )
     else:
         internal = (
@@ -112,7 +114,7 @@ def limit_host_work(what: str, amount: int, limit: int) -> None:
 
 
 @contextlib.contextmanager
-def classified() -> Iterator[None]:
+def classified(*, has_config: bool = False) -> Iterator[None]:
     """Classifies TTNN's exceptions, and reports the adapter's own bugs as Unsupported."""
     try:
         yield
@@ -125,4 +127,4 @@ def classified() -> Iterator[None]:
         if ours or isinstance(error, TypeError):
             summary = f"{type(error).__name__}: {classify(error)}"
             raise Unsupported(f"the adapter does not fit this TTNN: {summary}") from None
-        raise classify(error) from None
+        raise classify(error, has_config=has_config) from None

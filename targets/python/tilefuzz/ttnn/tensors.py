@@ -64,7 +64,7 @@ def memory_config(memory: Json) -> Any:
             raise Refusal("a host tensor cannot be sharded")
         return None
     buffer = _BUFFERS[memory["buffer"]]
-    if strategy == "interleaved":
+    if strategy == "interleaved" or "grid" not in memory:
         return ttnn.MemoryConfig(STRATEGIES[strategy], buffer)
     grid = ttnn.CoreRangeSet(
         [

@@ -20,17 +20,24 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
 
         ttnn.require_release(options["release"], on_a_card=False)
     if is_file:
-        _require("numpy", "run `pip install numpy`")
-        return _load_file(Path(name).absolute())
+        require_numpy()
+        return _target_in(import_file(Path(name).absolute()))
     if name == "torch":
         for package in ("torch", "numpy"):
             _require(package, "run `pip install torch numpy` or `tilefuzz setup-ttnn`")
-        from tilefuzz import torch
+        from tilefuzz.torch import target
 
-        return torch.load()
+        for key, path in options.items():
+            if key.startswith("op_file_"):
+                import_file(Path(path).absolute())
+        return target.load()
     from tilefuzz import ttnn
 
     return ttnn.load(name, options)
+
+
+def require_numpy() -> None:
+    _require("numpy", "run `pip install numpy`")
 
 
 def _require(package: str, remedy: str) -> None:
@@ -43,12 +50,16 @@ def _require(package: str, remedy: str) -> None:
         ) from None
 
 
-def _load_file(path: Path) -> type[Target]:
+def import_file(path: Path) -> types.ModuleType:
     module = sys.modules[_MODULE_NAME] = types.ModuleType(_MODULE_NAME)
     module.__file__ = str(path)
     sys.argv = [str(path)]
     sys.path.insert(1, str(path.parent))
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _target_in(module: types.ModuleType) -> type[Target]:
     classes = {
         value
         for value in vars(module).values()

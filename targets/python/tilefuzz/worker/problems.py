@@ -1,7 +1,7 @@
 """Turns what a target raises into the reply that reports it."""
 
-import os
 import traceback
+from pathlib import Path
 
 from tilefuzz.errors import Hang, InternalError, OutOfMemory, Unavailable, Unsupported
 from tilefuzz.target import Json
@@ -9,7 +9,7 @@ from tilefuzz.target import Json
 _LONGEST_MESSAGE = 500
 _LONGEST_DETAIL = 4000
 _MOST_FRAMES = 8
-_OUR_FOLDER = os.path.dirname(__file__)
+_OUR_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("worker", "descriptions"))
 
 
 class NotATensor(Exception):
@@ -69,6 +69,6 @@ def _frames(error: Exception) -> list[str]:
     frames = [
         f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}'
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((_OUR_FOLDER, "<frozen"))
+        if not frame.f_code.co_filename.startswith((*_OUR_FOLDERS, "<frozen"))
     ]
     return frames[-_MOST_FRAMES:]

@@ -7,16 +7,14 @@ import socket
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 
 from tilefuzz import errors
+from tilefuzz.descriptions.declare import DECLARED
 from tilefuzz.target import Json, Precision, Target
 from tilefuzz.ttnn.precision import PRECISION
-from tilefuzz.worker import channel, memory_cap, problems
+from tilefuzz.worker import arrays, channel, memory_cap, problems
 from tilefuzz.worker.problems import NotATensor
 
-_MOST_ELEMENTS = 1 << 27
-_NOT_FINITE = ("nan", "inf", "-inf")
 _MARKERS = ("unsupported_markers", "hang_markers", "crash_markers")
 _FLAGS = (
     "computes_values",
@@ -26,6 +24,10 @@ _FLAGS = (
     "takes_large_shapes",
     "slow",
     "calls_ttnn",
+    "calls_torch",
+    "has_all_ops",
+    "takes_preallocated_outputs",
+    "chooses_shards",
 )
 
 
@@ -67,7 +69,7 @@ def _greeting(target: Target) -> Json:
             raise errors.Unavailable(f"`{name}` must be a set of strings, not one string")
     if not isinstance(type(target).max_request_bytes, int):
         raise errors.Unavailable("`max_request_bytes` must be a whole number")
-    if not target.ops:
+    if not target.ops and not target.has_all_ops:
         raise errors.Unavailable('the target has no ops; list them, as in `ops = {"relu"}`')
     if type(target).call is Target.call:
         raise errors.Unavailable("the target has no `call` method")
@@ -82,6 +84,7 @@ def _greeting(target: Target) -> Json:
         "precision": _precision(target),
         **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
         "fills_free_memory": type(target).fill_free_memory is not Target.fill_free_memory,
+        "describes_ops": bool(DECLARED.ops or DECLARED.configs or DECLARED.mistakes),
         "device": target.describe_device(),
         "max_workers": target.max_workers,
         "seconds_per_case": target.seconds_per_case,
@@ -104,11 +107,11 @@ class Session:
                 self._begin(request)
                 return channel.frame({})
             if kind == "download":
-                values = _as_array(self.target.download(self.tensors[request["handle"]]))
-                return channel.frame({"shape": values.shape}, _to_bytes(values))
-            tensor = self._upload(request, data) if kind == "upload" else self._call(request)
-            self.tensors[request["handle"]] = tensor
-            return self._describe(tensor)
+                values = arrays.as_array(self.target.download(self.tensors[request["handle"]]))
+                return channel.frame({"shape": values.shape}, arrays.to_bytes(values))
+            tensors = [self._upload(request, data)] if kind == "upload" else self._call(request)
+            self.tensors.update(enumerate(tensors, request["handle"]))
+            return self._describe(tensors)
         except Exception as error:
             # Before the first tensor, there is nothing to refuse.
             otherwise = "unsupported" if kind == "begin" else "refused"
@@ -130,39 +133,55 @@ class Session:
 
     def _upload(self, request: Json, data: bytearray) -> Any:
         spec = request["spec"]
-        spec.update(padding=_with_floats(spec["padding"]), data=_with_floats(spec["data"]))
+        spec.update(padding=arrays.with_floats(spec["padding"]), data=arrays.with_floats(spec["data"]))
         if request["zeros"]:
             values = np.broadcast_to(np.zeros((), request["elements"]), spec["shape"])
         else:
             values = np.frombuffer(data, request["elements"]).reshape(spec["shape"])
         return self.target.upload(values, spec)
 
-    def _call(self, request: Json) -> Any:
+    def _call(self, request: Json) -> list[Any]:
         step = request["step"]
-        step["args"] = _with_floats(step["args"])
+        step["args"] = arrays.with_floats(step["args"])
         inputs = [None if handle is None else self.tensors[handle] for handle in request["inputs"]]
+        step["overwrites"] = request["overwrites"]
+        written = [None if index is None else inputs[index] for index in request["overwrites"]]
+        if "into" in request:
+            written = step["into"] = [self.tensors[handle] for handle in request["into"]]
         result = self.target.call(step, inputs)
-        # NumPy's comparisons give truth values, which a later step could not take for numbers.
-        is_mask = isinstance(result, np.ndarray | np.generic) and result.dtype == bool
-        return result.astype(np.float32) if is_mask and self._holds_arrays() else result
+        count = len(written)
+        if result is None and all(tensor is not None for tensor in written):
+            return written
+        if count > 1 and not (isinstance(result, tuple | list) and len(result) == count):
+            raise NotATensor(f"the target returned no tuple of {count} outputs")
+        return [self._as_numbers(output) for output in (result if count > 1 else [result])]
+
+    def _as_numbers(self, tensor: Any) -> Any:
+        """NumPy's comparisons give truth values, which a later step could not take for numbers."""
+        is_mask = isinstance(tensor, np.ndarray | np.generic) and tensor.dtype == bool
+        return tensor.astype(np.float32) if is_mask and self._holds_arrays() else tensor
 
     def _holds_arrays(self) -> bool:
         return type(self.target).download is Target.download
 
-    def _describe(self, tensor: Any) -> bytes:
-        if tensor is None:
+    def _describe(self, tensors: list[Any]) -> bytes:
+        if any(tensor is None for tensor in tensors):
             raise NotATensor("the target returned None, not a tensor")
         try:
-            description = self.target.describe(tensor)
-            if description is None and self._holds_arrays():
-                description = {"shape": _own_shape(tensor)}
-            return channel.frame({"description": description})
+            first, *later = map(self._description_of, tensors)
+            return channel.frame({"description": first} | ({"later": later} if later else {}))
         except problems.MEANINGFUL:
             raise
         except Exception as error:
             raise NotATensor(
-                f"the target's {type(tensor).__name__} cannot be described\n{error!r}"
+                f"the target's {type(tensors[0]).__name__} cannot be described\n{error!r}"
             ).with_traceback(error.__traceback__) from None
+
+    def _description_of(self, tensor: Any) -> Json | None:
+        description = self.target.describe(tensor)
+        if description is None and self._holds_arrays():
+            return {"shape": _own_shape(tensor)}
+        return description
 
 
 def _banks(chip: Json) -> str:
@@ -170,38 +189,8 @@ def _banks(chip: Json) -> str:
     return f"{columns}x{rows} cores and {chip['dram_banks']} DRAM banks"
 
 
-def _with_floats(value: Any) -> Any:
-    """JSON spells the numbers that are not finite as words."""
-    if isinstance(value, dict):
-        return {key: _with_floats(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_floats(item) for item in value]
-    return float(value) if value in _NOT_FINITE else value
-
-
 def _own_shape(tensor: Any) -> Any:
     # Another library's tensor may be on a device, and converting it would be a download.
     if hasattr(tensor, "shape") and not isinstance(tensor, np.ndarray | np.generic):
         return tensor.shape
-    return _as_array(tensor).shape
-
-
-def _as_array(tensor: Any) -> npt.NDArray[Any]:
-    complaint = f"the target returned {type(tensor).__name__}, not an array of real numbers"
-    try:
-        values = np.asarray(tensor)
-    except Exception as error:
-        raise NotATensor(f"{complaint}\n{error!r}") from None
-    if not np.can_cast(values.dtype, np.float64, "same_kind"):
-        raise NotATensor(f"{complaint}\nits dtype is {values.dtype}")
-    return values
-
-
-def _to_bytes(values: npt.NDArray[Any]) -> bytes:
-    if values.size > _MOST_ELEMENTS:
-        raise NotATensor(f"the tensor is over the limit of {_MOST_ELEMENTS} elements")
-    if values.dtype.kind in "iu" and values.itemsize == 8:
-        # A double would lose the low bits, which are those that an unwrapped product is judged by.
-        values = np.where(np.abs(values) > 2**53, values % values.dtype.type(2**32), values)
-    with np.errstate(all="ignore"):
-        return values.astype("<f8").tobytes()
+    return arrays.as_array(tensor).shape

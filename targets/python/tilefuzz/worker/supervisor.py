@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NoReturn
 
+from tilefuzz.target import Target
 from tilefuzz.worker import channel, children, loading, problems
 from tilefuzz.worker.memory_cap import MemoryCap
 
@@ -20,9 +21,7 @@ def supervise(name: str, options: Mapping[str, str]) -> None:
     users_environment = dict(os.environ)
     control = channel.adopt(channel.CONTROL_DESCRIPTOR)
     try:
-        target_class = loading.load(name, options)
-        # It needs NumPy, whose absence `load` explains.
-        from tilefuzz.worker import session
+        serve, most_bytes = _load(name, options)
     except Exception as error:
         control.sendall(channel.frame(problems.failure_to_start("the import failed", error)))
         return
@@ -34,13 +33,32 @@ def supervise(name: str, options: Mapping[str, str]) -> None:
         while True:
             request, data = channel.receive(control)
             if request["request"] == "start":
-                cap = MemoryCap(target_class.max_request_bytes)
-                status = _run_worker(control, partial(session.serve, target_class, cap), cap)
+                cap = MemoryCap(most_bytes)
+                status = _run_worker(control, partial(serve, cap), cap)
             elif request["request"] == "reset":
                 status = subprocess.call(bytes(data), shell=True, env=users_environment)
             else:
                 continue  # A signal for a worker that had just ended.
             control.sendall(channel.frame({"status": status}))
+
+
+def _load(
+    name: str, options: Mapping[str, str]
+) -> tuple[Callable[[MemoryCap, socket.socket], None], int]:
+    """Returns what a worker runs, and how much memory one request may take.
+
+    Both kinds of worker need NumPy, so they are imported once its absence has been explained.
+    """
+    if name == "references":
+        loading.require_numpy()
+        from tilefuzz.worker import references
+
+        references.load(options["file"])
+        return references.serve, Target.max_request_bytes
+    target_class = loading.load(name, options)
+    from tilefuzz.worker import session
+
+    return partial(session.serve, target_class), target_class.max_request_bytes
 
 
 def _run_worker(

@@ -1,15 +1,11 @@
-#include "properties/testing/spoiler.h"
+#include "properties/spoiler/spoiler.h"
 
 #include <algorithm>
 
-#include "core/tensor/precision_json.h"
 #include "core/tensor/tile.h"
-#include "generators/generator.h"
 #include "ops/reduction/spec_lines.h"
-#include "properties/check.h"
 #include "properties/compare/compare.h"
 #include "properties/compare/expectation.h"
-#include "targets/model/model_target.h"
 
 namespace tilefuzz {
 namespace {
@@ -43,9 +39,11 @@ void Swap(const Positions& a, const Positions& b, HostValues& values) {
 
 // As if the kernel's loop ended a tile early. An op with an output for each term keeps the right
 // ones there, so only its sum is spoiled.
-void DropLastTile(const OpSpec& op, ReferenceInputs inputs, HostTensor& output) {
+void DropLastTile(const StepValues& step, HostTensor& output) {
+  const OpSpec& op = *step.step.traced.op;
+  ReferenceInputs inputs = step.inputs;
   const Sums sums = op.sums(inputs.call);
-  if (sums.length <= kTileSide) return;
+  if (sums.length <= kTileSide || (!op.built_in && sums.axes.empty())) return;
   const std::span<const double> terms = inputs.values[sums.input];
   std::vector<double> fewer(terms.begin(), terms.end());
   const Shape& shape = inputs.call.shape(sums.input);
@@ -58,7 +56,9 @@ void DropLastTile(const OpSpec& op, ReferenceInputs inputs, HostTensor& output) 
     }
   }
   inputs.values[sums.input] = fewer;
-  const Expected result = ExactOutput(op, inputs);
+  const absl::StatusOr<std::vector<Expected>> results = ExactOutputs(op, inputs);
+  if (!results.ok()) return;
+  const Expected& result = (*results)[step.output];
   const HostValues right = output.values;
   for (int64_t i = 0; i < result.size(); ++i) output.values[i] = result.low(i);
   if (op.family != "normalization") return;
@@ -92,7 +92,7 @@ HostTensor Spoiled(Spoil spoil, const StepValues& step, Draw& draw) {
       values[a] = -values[a];
       break;
     case Spoil::kDropLastTile:
-      if (step.step.traced.op->sums) DropLastTile(*step.step.traced.op, step.inputs, output);
+      if (step.step.traced.op->sums) DropLastTile(step, output);
       break;
     case Spoil::kSwapRows:
       Swap(RowAt(shape, a), RowAt(shape, b), values);
@@ -108,11 +108,16 @@ HostTensor Spoiled(Spoil spoil, const StepValues& step, Draw& draw) {
   return output;
 }
 
+}  // namespace
+
 void SpoilEachWay(const StepValues& right, const Precision& profile, Draw& draw, Power& power) {
   const TracedStep& traced = right.step.traced;
   const Precision precision = PrecisionOfStep(profile, right.step);
   const ReferenceInputs inputs = {traced.call, right.inputs.values, precision, right.actual.shape};
-  const Expected expected = ExpectedOutput(*traced.op, inputs);
+  const absl::StatusOr<std::vector<Expected>> all_expected = ExpectedOutputs(*traced.op, inputs);
+  absl::StatusOr<std::vector<Expected>> all_exact = ExactOutputs(*traced.op, inputs);
+  if (!all_expected.ok() || !all_exact.ok()) return;
+  const Expected& expected = (*all_expected)[right.output];
   const Tolerance tolerance = ToleranceFor(traced, right.tolerance.dtype, precision);
   const auto fails = [&](const HostTensor& output) {
     return !Compare(expected, output, tolerance).wrong.empty();
@@ -120,7 +125,7 @@ void SpoilEachWay(const StepValues& right, const Precision& profile, Draw& draw,
   power.false_alarms += fails(right.actual) ? 1 : 0;
 
   // Zeros may be right, two rows may be alike, and argmax may have several answers.
-  Expected exact = ExactOutput(*traced.op, inputs);
+  Expected& exact = (*all_exact)[right.output];
   // Such a target promises nothing where the right value is inf or NaN.
   for (int64_t i = 0; i < exact.size() && !precision.special_values; ++i) {
     if (!std::isfinite(exact.low(i))) exact.Undetermined(i);
@@ -137,8 +142,6 @@ void SpoilEachWay(const StepValues& right, const Precision& profile, Draw& draw,
   }
 }
 
-}  // namespace
-
 Catch Power::total() const {
   Catch all;
   for (const Catch& one : by_spoil) all = {all.spoiled + one.spoiled, all.caught + one.caught};
@@ -151,59 +154,6 @@ void Power::Add(const Power& other) {
     by_spoil[i].caught += other.by_spoil[i].caught;
   }
   false_alarms += other.false_alarms;
-}
-
-absl::StatusOr<Power> MeasurePower(const OpSpec& op, const SpoilerSettings& settings) {
-  ASSIGN_OR_RETURN(const Expression where, ParseCondition(settings.where));
-  ASSIGN_OR_RETURN(const Generator generator,
-                   Generator::Make({.ops = {std::string(op.name)},
-                                    .where = where,
-                                    .special_values = settings.precision.special_values,
-                                    .coarse_sums = HasCoarseSums(settings.precision),
-                                    .mix = MixesFor(where).front()}));
-  const std::unique_ptr<Target> model = MakeModelTarget();
-  Power power;
-  CheckOptions options = {.properties = {}};
-  options.properties.Add(Property::kValues);
-  for (int index = 0; index < settings.cases; ++index) {
-    ASSIGN_OR_RETURN(const Case c, generator.Generate(settings.seed, index));
-    Draw draw(~settings.seed, index, /*attempt=*/0);
-    options.observe_values = [&](const StepValues& right) {
-      SpoilEachWay(right, settings.precision, draw, power);
-    };
-    Check(c, *model, options);
-  }
-  return power;
-}
-
-std::vector<std::string> LengthConditions(const OpSpec& op) {
-  if (!op.sums) return {"elements > 0"};
-  std::vector<std::string> conditions;
-  int64_t shorter = 0;
-  for (const int64_t length : {32, 256, 1024, 4096, 16384}) {
-    conditions.push_back(Cat("sum_length > ", shorter, " && sum_length <= ", length));
-    shorter = length;
-  }
-  return conditions;
-}
-
-std::string DTypeCondition(const OpSpec& op, const std::string& dtypes) {
-  std::vector<std::string> clauses;
-  for (const std::string_view tensor : {"", "in1.", "in2.", "out."}) {
-    if (tensor.empty() && op.input(0).dtypes == DTypes::kIndices) continue;
-    const std::string has_one = Cat(tensor, "dtype in [", dtypes, "]");
-    clauses.push_back(tensor.empty() ? has_one : Cat("(!has(", tensor, "dtype) || ", has_one, ")"));
-  }
-  return Join(clauses, " && ");
-}
-
-std::vector<std::pair<std::string, Precision>> BuiltInPrecisions() {
-  const Precision python = {.arithmetic = 0x1p-21,
-                            .product = 0x1p-23,
-                            .accumulation = 0x1p-23,
-                            .output_steps = 1,
-                            .special_values = false};
-  return {{"model", Precision()}, {"python", python}, {"ttnn", TtnnPrecision()}};
 }
 
 }  // namespace tilefuzz

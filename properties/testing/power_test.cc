@@ -1,4 +1,4 @@
-#include "properties/testing/spoiler.h"
+#include "properties/testing/power.h"
 
 #include <gtest/gtest.h>
 

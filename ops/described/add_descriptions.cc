@@ -1,0 +1,195 @@
+#include "ops/described/add_descriptions.h"
+
+#include <algorithm>
+#include <iostream>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/legible.h"
+#include "ops/described/read_description.h"
+#include "ops/described/to_spec.h"
+
+namespace tilefuzz {
+namespace {
+
+using described::Config;
+using described::Op;
+using described::Origin;
+
+constexpr size_t kMostOps = 2048;
+constexpr size_t kMostConfigsOfOp = 64;
+
+Origin OriginOf(const Field& description) {
+  Json json = description.json();
+  if (json.is_object()) json.erase("file");
+  return {ToJsonLine(json), description["file"].StringOr("")};
+}
+
+Json ToJson(const Origin& origin) {
+  Json json = Json::parse(origin.json);
+  if (!origin.file.empty()) json["file"] = origin.file;
+  return json;
+}
+
+void WarnIfChanged(const std::string& name, const Origin& saved, const Origin& used) {
+  static std::mutex mutex;
+  static std::set<std::string> warned;
+  const std::lock_guard lock(mutex);
+  if (saved.json == used.json || !warned.insert(name).second) return;
+  std::cerr << Legible(Cat("tilefuzz: warning: ", name, " was saved with another description than ",
+                           "the one from ", used.file.empty() ? "an earlier case" : used.file,
+                           ", which is used\n"));
+}
+
+// A field that several configs have under one keyword is one argument.
+absl::Status AddConfigArguments(OpSpec& op, const Config& config) {
+  std::vector<ArgSpec> args = {{config.type_key, ArgKind::kWord, {}, 0, {config.text.type}}};
+  std::ranges::transform(config.text.arguments, std::back_inserter(args), described::ToArgSpec);
+  if (std::ranges::count(op.args, config.text.keyword, &ArgSpec::name) > 0)
+    return Invalid(op.name, " already has an argument named ", config.text.keyword);
+  for (ArgSpec& arg : args) {
+    arg.fallback = kMayBeAbsent;
+    const auto shared = std::ranges::find(op.args, arg.name, &ArgSpec::name);
+    if (shared == op.args.end()) {
+      op.args.push_back(arg);
+      continue;
+    }
+    if (shared->kind != arg.kind || shared->length != arg.length)
+      return Invalid(arg.name, " has another type in another config of ", op.name);
+    for (const std::string_view word : arg.words) {
+      if (std::ranges::count(shared->words, word) == 0) shared->words.push_back(word);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetConfigs(OpSpec& op, std::vector<std::shared_ptr<const Config>> configs) {
+  if (configs.size() > kMostConfigsOfOp)
+    return Invalid(op.name, " is over the limit of ", kMostConfigsOfOp, " configs");
+  std::erase_if(op.args, [](const ArgSpec& arg) { return !ConfigKeywordOf(arg.name).empty(); });
+  op.configs = std::move(configs);
+  for (const auto& config : op.configs) RETURN_IF_ERROR(AddConfigArguments(op, *config));
+  return absl::OkStatus();
+}
+
+// Whether a description takes the place of the one of that name which is in use.
+absl::StatusOr<bool> Replaces(const std::string& name, const Origin& added, bool added_from_file,
+                              const Origin& used, bool used_from_file) {
+  if (added_from_file && used_from_file) {
+    if (added.json == used.json && added.file == used.file) return false;
+    return Invalid(name, " is already described, in ", used.file);
+  }
+  WarnIfChanged(name, added_from_file ? used : added, added_from_file ? added : used);
+  return added_from_file;
+}
+
+absl::Status AddOp(const Field& description, std::optional<described::PythonCode> code) {
+  const std::string name = description["name"].String();
+  const Origin origin = OriginOf(description);
+  if (const OpSpec* used = FindOp(name)) {
+    if (used->built_in) return Invalid(name, " is a built-in op; give yours another name");
+    const Op& old = *used->description;
+    ASSIGN_OR_RETURN(const bool replaces,
+                     Replaces(name, origin, code.has_value(), old.origin, old.code.has_value()));
+    if (!replaces) return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(Op op, described::ParseOp(described::ReadOpDescription(description)));
+  op.origin = origin;
+  op.code = std::move(code);
+  OpSpec spec = described::ToSpec(std::make_shared<const Op>(std::move(op)));
+  return ChangeOps([&](std::vector<OpSpec>& ops) {
+    auto place = std::ranges::find(ops, name, &OpSpec::name);
+    if (place == ops.end()) {
+      if (ops.size() == kMostOps) return Invalid("that is over the limit of ", kMostOps, " ops");
+      place = ops.emplace(place);
+    }
+    RETURN_IF_ERROR(SetConfigs(spec, place->configs));
+    *place = spec;
+    return absl::OkStatus();
+  });
+}
+
+absl::Status AddConfigTo(const Field& description, bool is_from_file) {
+  Config config = {described::ReadConfigDescription(description), OriginOf(description)};
+  config.type_key = ConfigTypeKey(config.text.keyword);
+  config.is_from_file = is_from_file;
+  const OpSpec* op = FindOp(config.text.op);
+  if (op == nullptr) return Invalid(NoSuchOp(config.text.op));
+  const auto is_same = [&](const std::shared_ptr<const Config>& other) {
+    return other->text.keyword == config.text.keyword && other->text.type == config.text.type;
+  };
+  if (const auto used = std::ranges::find_if(op->configs, is_same); used != op->configs.end()) {
+    ASSIGN_OR_RETURN(const bool replaces,
+                     Replaces(Cat(config.text.type, " of ", op->name), config.origin, is_from_file,
+                              (*used)->origin, (*used)->is_from_file));
+    if (!replaces) return absl::OkStatus();
+  }
+  return ChangeOps([&](std::vector<OpSpec>& ops) {
+    std::vector<std::shared_ptr<const Config>> configs = ops[op->position].configs;
+    std::erase_if(configs, is_same);
+    configs.push_back(std::make_shared<const Config>(config));
+    return SetConfigs(ops[op->position], std::move(configs));
+  });
+}
+
+void AddOnce(Json& list, const Origin& origin) {
+  Json json = ToJson(origin);
+  if (std::find(list.begin(), list.end(), json) == list.end()) list.push_back(std::move(json));
+}
+
+}  // namespace
+
+absl::Status AddDescribedOp(const Field& description, described::PythonCode code) {
+  return AddOp(description, std::move(code));
+}
+
+absl::Status AddConfig(const Field& description) {
+  return AddConfigTo(description, /*is_from_file=*/true);
+}
+
+void AddSavedDescriptions(const Field& field) {
+  field.AllowKeys({"ops", "configs"});
+  for (const std::string_view key : {"ops", "configs"}) {
+    if (!field.Has(key)) continue;
+    for (const Field& description : field[key].Items()) {
+      const absl::Status status = key == "ops" ? AddOp(description, std::nullopt)
+                                               : AddConfigTo(description, /*is_from_file=*/false);
+      if (!status.ok()) description.Fail(MessageOf(status));
+    }
+  }
+}
+
+const Config* FindConfig(const OpSpec& op, const Args& args, std::string_view keyword) {
+  for (const auto& config : op.configs) {
+    if (config->text.keyword == keyword && args.Has(config->type_key) &&
+        args.Value(config->type_key) == ArgValue(config->text.type)) {
+      return config.get();
+    }
+  }
+  return nullptr;
+}
+
+Json DescriptionsUsedBy(const Case& c) {
+  Json json = Json::object();
+  for (const Step& step : c.steps) {
+    const OpSpec& op = *FindOp(step.op);
+    if (!op.built_in) AddOnce(json["ops"], op.description->origin);
+    for (const auto& config : op.configs) {
+      if (FindConfig(op, step.args, config->text.keyword) == config.get())
+        AddOnce(json["configs"], config->origin);
+    }
+  }
+  return json;
+}
+
+Json AllDescriptions() {
+  Json json = Json::object();
+  for (const OpSpec& op : AllOps()) {
+    if (!op.built_in) json["ops"].push_back(ToJson(op.description->origin));
+    for (const auto& config : op.configs) json["configs"].push_back(ToJson(config->origin));
+  }
+  return json;
+}
+
+}  // namespace tilefuzz

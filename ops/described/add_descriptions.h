@@ -1,0 +1,28 @@
+// Adds described ops and configs to the list of ops, and writes their descriptions for saving.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/case/case.h"
+#include "core/json.h"
+#include "ops/described/op.h"
+
+namespace tilefuzz {
+
+// From an op file. Each replaces a description of that name which came from a saved case.
+absl::Status AddDescribedOp(const Field& description, described::PythonCode code);
+absl::Status AddConfig(const Field& description);
+
+// The "descriptions" of a saved case or run, which open it without Python. Where one differs from
+// the description that is in use, that one stays, and a warning is printed.
+void AddSavedDescriptions(const Field& field);
+
+// Both are empty objects if only built-in ops are used.
+Json DescriptionsUsedBy(const Case& c);
+Json AllDescriptions();
+
+// Null if the arguments have none under that keyword, or one that the op lacks.
+const described::Config* FindConfig(const OpSpec& op, const Args& args, std::string_view keyword);
+
+}  // namespace tilefuzz

@@ -1,0 +1,43 @@
+"""How TTNN calls an op. The TTNN targets and exported tests both follow it."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from tilefuzz.target import Json
+
+
+class Binding:
+    """By default the call is `ttnn.NAME(required inputs, the others by name)`.
+
+    function: Its path, such as "experimental.gather"; or a Python function that makes the call.
+    positional: The inputs and arguments that go by position, in order.
+    keywords: TTNN's keywords, where they differ from the description's. None leaves one out.
+    into: The keyword for a preallocated output.
+    supported: The valid calls that TTNN must not refuse. Without it, no refusal is a finding.
+    dtype, memory_config: Whether the function has that keyword.
+    """
+
+    def __init__(
+        self,
+        function: str | Callable[..., object] | None = None,
+        *,
+        positional: Sequence[str] | None = None,
+        keywords: Mapping[str, str | None] | None = None,
+        into: str | None = None,
+        supported: str | None = None,
+        dtype: bool = False,
+        memory_config: bool = True,
+    ) -> None:
+        # TTNN's ops are callable too, and know their names.
+        function = getattr(function, "python_fully_qualified_name", function)
+        self.call = function if callable(function) else None
+        parts = {
+            "function": None if self.call else function,
+            "own_call": True if self.call else None,
+            "positional": positional,
+            "keywords": keywords,
+            "into": into,
+            "supported": supported,
+            "dtype": dtype or None,
+            "memory_config": None if memory_config else False,
+        }
+        self.json: Json = {key: value for key, value in parts.items() if value is not None}
