@@ -101,7 +101,8 @@ bool FuzzCase(std::string_view text) {
 }
 
 Seeds CaseSeeds() {
-  Seeds seeds = ReadSeeds({"core/chips", "corpus/cases/faults", "corpus/cases/ttnn"});
+  Seeds seeds =
+      ReadSeeds({"core/chips", "corpus/cases/faults", "corpus/cases/ttnn", "fuzz/seeds/case"});
   for (const Case& c : SampleCases()) seeds.push_back(SavedText(c));
   seeds.push_back(Cat("\xEF\xBB\xBF# Two cases\r\n", seeds.back(), "\r\n\r\n", seeds.back()));
   return seeds;

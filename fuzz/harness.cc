@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 constexpr auto kHarnesses = std::to_array<Harness>({
     {"case", FuzzCase, CaseSeeds},
     {"expression", FuzzExpression, ExpressionSeeds},
+    {"description", FuzzDescription, DescriptionSeeds},
     {"sweep", FuzzSweep, SweepSeeds},
     {"known", FuzzKnownIssues, KnownIssueSeeds},
     {"import", FuzzImport, ImportSeeds},
@@ -73,6 +74,7 @@ const std::vector<Case>& SampleCases() {
   static const std::vector<Case> cases = [] {
     std::vector<Case> drawn;
     for (const std::string_view op : OpNames()) {
+      if (!FindOp(op)->built_in) continue;
       const Generator generator =
           Generator::Make({.ops = {std::string(op)}, .max_elements = 256, .huge_shapes = false})
               .value();

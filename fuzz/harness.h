@@ -22,6 +22,7 @@ namespace fuzz {
 // Each says whether the input loaded, so that a test can tell that it gets past the parser.
 bool FuzzCase(std::string_view text);  // Or a chip, or lines of cases.
 bool FuzzExpression(std::string_view text);
+bool FuzzDescription(std::string_view text);
 bool FuzzSweep(std::string_view text);
 bool FuzzKnownIssues(std::string_view text);
 bool FuzzImport(std::string_view text);
@@ -32,6 +33,7 @@ bool FuzzRunState(std::string_view text);
 using Seeds = std::vector<std::string>;
 Seeds CaseSeeds();
 Seeds ExpressionSeeds();
+Seeds DescriptionSeeds();
 Seeds SweepSeeds();
 Seeds KnownIssueSeeds();
 Seeds ImportSeeds();

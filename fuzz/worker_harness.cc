@@ -11,6 +11,7 @@
 #include "ops/spec/read_case.h"
 #include "properties/check.h"
 #include "targets/worker/messages.h"
+#include "targets/worker/reference_pool.h"
 
 namespace tilefuzz::fuzz {
 namespace {
@@ -105,6 +106,8 @@ bool FuzzWorker(std::string_view bytes) {
   if (messages.size() < 2) return false;
   ReadExitStatus(messages.back());
   ReadSupervisorGreeting(messages.back());
+  ReadTensorReply(messages.back(), /*count=*/2);
+  ReadReferenceReply(messages.back(), /*variants=*/1);
 
   Answer<Greeting> greeting = ReadGreeting(messages.front());
   if (!greeting.ok()) return false;

@@ -207,8 +207,8 @@ bool CaseRun::UploadPreallocated(const TracedStep& traced, int index, Step& step
   if (!step.preallocated) return true;
   const double fill = *step.preallocated;
   for (size_t i = 0; i < step.output_count(); ++i) {
-    const Input tensor = {Cat(step.OutputAt(i), " (preallocated)"), traced.inferred->at(i).output,
-                          fill, ConstantData(fill)};
+    const Input tensor = {DestinationOf(step, *traced.op, i), traced.inferred->at(i).output, fill,
+                          ConstantData(fill)};
     if (!Upload(tensor, index, validity)) return false;
     transcript_.back().is_preallocated = true;
     step.inputs.push_back(tensor.name);

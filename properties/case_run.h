@@ -45,8 +45,6 @@ class CaseRun {
   bool CheckOutputs(const TracedStep& traced, const Step& step);
   // `traced` has only that output.
   bool CheckOutput(const TracedStep& traced, HeldTensor& output);
-  // The input or the preallocated tensor into which the step writes that output, if any.
-  const HeldTensor* DestinationOf(const TracedStep& traced, const Step& step, size_t output) const;
   bool CheckInputsUnchanged(const TracedStep& traced, const Step& step);
   bool CheckValues(const TracedStep& traced, const Step& step, std::span<HeldTensor> outputs);
   bool CompareOutput(const StepValues& values, HeldTensor& output);

@@ -138,19 +138,12 @@ bool CaseRun::CheckOutput(const TracedStep& traced, HeldTensor& output) {
   return true;
 }
 
-const HeldTensor* CaseRun::DestinationOf(const TracedStep& traced, const Step& step,
-                                         size_t output) const {
-  const std::optional<size_t> input = step.preallocated ? traced.call.inputs.size() + output
-                                                        : traced.op->outputs[output].overwrites;
-  return input ? FindHeld(transcript_, step.inputs[*input]) : nullptr;
-}
-
 bool CaseRun::CheckInputsUnchanged(const TracedStep& traced, const Step& step) {
   if (!result_.Checks(Property::kMemorySafe)) return true;
   for (const std::string& name : step.inputs) {
     const HeldTensor* held = FindHeld(transcript_, name);
     for (size_t i = 0; i < step.output_count(); ++i) {
-      if (held == DestinationOf(traced, step, i)) held = nullptr;
+      if (name == DestinationOf(step, *traced.op, i)) held = nullptr;
     }
     if (held == nullptr) continue;
     Answer<HostTensor> now = target_.Download(held->handle);
@@ -200,7 +193,7 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step,
         i > 0 ? std::optional(traced.WithOutput(i)) : std::nullopt;
     const TracedStep& own = later ? *later : traced;
     const Tolerance tolerance = ToleranceFor(own, output.spec.dtype, precision);
-    const HeldTensor* destination = DestinationOf(traced, step, i);
+    const HeldTensor* destination = FindHeld(transcript_, DestinationOf(step, op, i));
     if (!CompareOutput({{case_, index, own}, inputs, (*expected)[i], tolerance, output.values, i},
                        output) ||
         (destination != nullptr && !CheckDestination(*destination, output))) {

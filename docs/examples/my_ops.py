@@ -1,6 +1,4 @@
-"""Four descriptions, for `tilefuzz run --op-file docs/examples/my_ops.py --target ttnn-sim`."""
-
-from typing import Any
+"""The descriptions of docs/your-op.md."""
 
 import torch
 import torch.nn.functional as F
@@ -9,22 +7,22 @@ import tilefuzz.torch as tf
 
 
 @tf.op(
+    "x: [*a, n@dim, *b] -> y: [*a, n, *b]",
+    error=tf.Sum("n", of="x"),
+    ttnn=tf.Binding(into="out", dtype=True),
+)
+def cumsum(x: torch.Tensor, dim: int) -> torch.Tensor:
+    return x.cumsum(dim)
+
+
+@tf.op(
     "x: [*a, n@dim, *b] -> values: [*a, k, *b], indices: [*a, k, *b]",
     k=tf.Int(1, "n"),
     largest=tf.Bool(True),
     error=[tf.Exact(), tf.IndexInto("x", gives="values")],
 )
-def topk(x: torch.Tensor, k: int, dim: int, largest: bool) -> Any:
-    return torch.topk(x, k, dim, largest)
-
-
-@tf.op(
-    "x: [*a, n@dim, *b] -> y: [*a, n, *b]",
-    error=tf.Sum("n", of="x"),
-    ttnn=tf.Binding(into="out", dtype=True),
-)
-def cumsum(x: torch.Tensor, dim: int) -> Any:
-    return x.cumsum(dim)
+def topk(x: torch.Tensor, k: int, dim: int, largest: bool) -> tuple[torch.Tensor, ...]:
+    return tuple(torch.topk(x, k, dim, largest))
 
 
 @tf.op(
@@ -38,8 +36,8 @@ def cumsum(x: torch.Tensor, dim: int) -> Any:
     error=tf.Sum("s", of="v") + tf.Smooth("q", "k", "attn_mask"),
     ttnn=tf.Binding("transformer.scaled_dot_product_attention"),
 )
-def attention(q: Any, k: Any, v: Any, attn_mask: Any, is_causal: bool) -> Any:
-    return F.scaled_dot_product_attention(q, k, v, attn_mask, is_causal=is_causal, enable_gqa=True)
+def attention(*tensors: torch.Tensor, is_causal: bool) -> torch.Tensor:
+    return F.scaled_dot_product_attention(*tensors, is_causal=is_causal, enable_gqa=True)
 
 
 tf.config(

@@ -56,13 +56,24 @@ void FitTensors(Case& c, const Case& before, Shards shards) {
   }
 }
 
-// Indices must stay inside a table that has shrunk.
-void FitIndices(Case& c, const Step& step, const TracedStep& traced) {
+bool LiesIn(const Data& data, const Data& range) {
+  if (data.kind == DataKind::kConstant) return range.low <= data.value && data.value < range.high;
+  return data.kind == DataKind::kUniform && range.low <= data.low && data.high <= range.high;
+}
+
+// Indices must stay inside a table that has shrunk, and new data inside a description's range.
+void FitData(Case& c, const Case& before, const Step& step, const TracedStep& traced) {
   for (size_t i = 0; i < step.inputs.size(); ++i) {
     Input* tensor = c.FindTensor(step.inputs[i]);
     if (tensor == nullptr || !traced.op->input(i).requires_default_data) continue;
-    tensor->data.high = std::min(tensor->data.high, DefaultData(*traced.op, traced.call, i).high);
-    tensor->data.low = std::min(tensor->data.low, tensor->data.high);
+    const Data range = DefaultData(*traced.op, traced.call, i);
+    const Input* old = before.FindTensor(tensor->name);
+    Data& data = tensor->data;
+    if (!traced.op->built_in && (old == nullptr || old->data != data) && !LiesIn(data, range))
+      data = range;
+    if (traced.op->input(i).dtypes != DTypes::kIndices) continue;
+    data.high = std::min(data.high, range.high);
+    data.low = std::min(data.low, data.high);
   }
 }
 
@@ -123,7 +134,7 @@ bool RepairCase(Case& c, const Case& before, Repair repair) {
   FitTensors(c, before, repair.shards);
   for (size_t s = 0; s < traced.size() && traced[s].inferred.ok(); ++s) {
     Step& step = c.steps[s];
-    FitIndices(c, step, traced[s]);
+    FitData(c, before, step, traced[s]);
     const TensorSpec& output = traced[s].inferred->output;
     const size_t old =
         std::ranges::find(before.steps, step.output, &Step::output) - before.steps.begin();
@@ -134,7 +145,11 @@ bool RepairCase(Case& c, const Case& before, Repair repair) {
   }
   for (Step& step : c.steps) {
     const bool is_open = step.memory && step.memory->open_shards();
-    if (is_open || FindOp(step.op)->into.empty()) step.preallocated.reset();
+    const OpSpec& op = *FindOp(step.op);
+    if (is_open || op.into.empty()) step.preallocated.reset();
+    for (const std::string_view keyword : ConfigKeywordsOf(op)) {
+      if (!step.args.Has(ConfigTypeKey(keyword))) step.args.EraseConfig(keyword);
+    }
   }
   return !repairs_calls || FitConfigs(c);
 }

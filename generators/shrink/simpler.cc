@@ -102,7 +102,8 @@ Complexity ComplexityOf(const Case& c, std::span<const TracedStep> traced) {
     dims += 1000 + DimsCost(tensor.spec.shape);
     placement += MemoryCost(tensor.spec.memory);
     formats += 2 * static_cast<int>(tensor.spec.dtype) + static_cast<int>(tensor.spec.layout);
-    data += DataCost(tensor);
+    // A smaller input is simpler even where the output then grows by as much.
+    data += DataCost(tensor) + Volume(tensor.spec.shape);
   }
   for (const TracedStep& step : traced) {
     // Only growth counts. Otherwise reducing all dims would be simpler than reducing one.

@@ -84,52 +84,68 @@ absl::StatusOr<bool> Replaces(const std::string& name, const Origin& added, bool
   return added_from_file;
 }
 
-absl::Status AddOp(const Field& description, std::optional<described::PythonCode> code) {
+absl::Status AddOp(std::vector<OpSpec>& ops, const Field& description,
+                   std::optional<described::PythonCode> code) {
   const std::string name = description["name"].String();
   const Origin origin = OriginOf(description);
-  if (const OpSpec* used = FindOp(name)) {
-    if (used->built_in) return Invalid(name, " is a built-in op; give yours another name");
-    const Op& old = *used->description;
+  auto place = std::ranges::find(ops, name, &OpSpec::name);
+  if (place != ops.end()) {
+    if (place->built_in) return Invalid(name, " is a built-in op; give yours another name");
+    const Op& old = *place->description;
     ASSIGN_OR_RETURN(const bool replaces,
                      Replaces(name, origin, code.has_value(), old.origin, old.code.has_value()));
     if (!replaces) return absl::OkStatus();
+  } else if (ops.size() == kMostOps) {
+    return Invalid("that is over the limit of ", kMostOps, " ops");
   }
   ASSIGN_OR_RETURN(Op op, described::ParseOp(described::ReadOpDescription(description)));
   op.origin = origin;
   op.code = std::move(code);
   OpSpec spec = described::ToSpec(std::make_shared<const Op>(std::move(op)));
-  return ChangeOps([&](std::vector<OpSpec>& ops) {
-    auto place = std::ranges::find(ops, name, &OpSpec::name);
-    if (place == ops.end()) {
-      if (ops.size() == kMostOps) return Invalid("that is over the limit of ", kMostOps, " ops");
-      place = ops.emplace(place);
-    }
-    RETURN_IF_ERROR(SetConfigs(spec, place->configs));
-    *place = spec;
-    return absl::OkStatus();
-  });
+  if (place == ops.end()) place = ops.emplace(place);
+  RETURN_IF_ERROR(SetConfigs(spec, place->configs));
+  *place = std::move(spec);
+  return absl::OkStatus();
 }
 
-absl::Status AddConfigTo(const Field& description, bool is_from_file) {
+absl::Status AddConfigTo(std::vector<OpSpec>& ops, const Field& description, bool is_from_file) {
   Config config = {described::ReadConfigDescription(description), OriginOf(description)};
   config.type_key = ConfigTypeKey(config.text.keyword);
   config.is_from_file = is_from_file;
-  const OpSpec* op = FindOp(config.text.op);
-  if (op == nullptr) return Invalid(NoSuchOp(config.text.op));
-  const auto is_same = [&](const std::shared_ptr<const Config>& other) {
+  const auto op = std::ranges::find(ops, config.text.op, &OpSpec::name);
+  if (op == ops.end()) return Invalid(NoSuchOp(config.text.op));
+  std::vector<std::shared_ptr<const Config>> configs = op->configs;
+  auto place = std::ranges::find_if(configs, [&](const std::shared_ptr<const Config>& other) {
     return other->text.keyword == config.text.keyword && other->text.type == config.text.type;
-  };
-  if (const auto used = std::ranges::find_if(op->configs, is_same); used != op->configs.end()) {
+  });
+  if (place == configs.end()) {
+    place = configs.emplace(place);
+  } else {
     ASSIGN_OR_RETURN(const bool replaces,
                      Replaces(Cat(config.text.type, " of ", op->name), config.origin, is_from_file,
-                              (*used)->origin, (*used)->is_from_file));
+                              (*place)->origin, (*place)->is_from_file));
     if (!replaces) return absl::OkStatus();
   }
-  return ChangeOps([&](std::vector<OpSpec>& ops) {
-    std::vector<std::shared_ptr<const Config>> configs = ops[op->position].configs;
-    std::erase_if(configs, is_same);
-    configs.push_back(std::make_shared<const Config>(config));
-    return SetConfigs(ops[op->position], std::move(configs));
+  *place = std::make_shared<const Config>(std::move(config));
+  return SetConfigs(*op, std::move(configs));
+}
+
+// Nearly every saved description is of something in use, and then the list of ops stays as it is.
+bool IsOpInUse(const Field& description) {
+  const OpSpec* op = FindOp(description["name"].String());
+  if (op == nullptr || op->built_in) return false;
+  WarnIfChanged(std::string(op->name), OriginOf(description), op->description->origin);
+  return true;
+}
+
+bool IsConfigInUse(const Field& description) {
+  const OpSpec* op = FindOp(description["op"].String());
+  if (op == nullptr) return false;
+  const described::ConfigDescription saved = described::ReadConfigDescription(description);
+  return std::ranges::any_of(op->configs, [&](const std::shared_ptr<const Config>& used) {
+    if (used->text.keyword != saved.keyword || used->text.type != saved.type) return false;
+    WarnIfChanged(Cat(saved.type, " of ", op->name), OriginOf(description), used->origin);
+    return true;
   });
 }
 
@@ -140,24 +156,31 @@ void AddOnce(Json& list, const Origin& origin) {
 
 }  // namespace
 
-absl::Status AddDescribedOp(const Field& description, described::PythonCode code) {
-  return AddOp(description, std::move(code));
+absl::Status AddDescribedOp(std::vector<OpSpec>& ops, const Field& description,
+                            described::PythonCode code) {
+  return AddOp(ops, description, std::move(code));
 }
 
-absl::Status AddConfig(const Field& description) {
-  return AddConfigTo(description, /*is_from_file=*/true);
+absl::Status AddConfig(std::vector<OpSpec>& ops, const Field& description) {
+  return AddConfigTo(ops, description, /*is_from_file=*/true);
 }
 
 void AddSavedDescriptions(const Field& field) {
+  static const Json none = Json::array();
   field.AllowKeys({"ops", "configs"});
-  for (const std::string_view key : {"ops", "configs"}) {
-    if (!field.Has(key)) continue;
-    for (const Field& description : field[key].Items()) {
-      const absl::Status status = key == "ops" ? AddOp(description, std::nullopt)
-                                               : AddConfigTo(description, /*is_from_file=*/false);
-      if (!status.ok()) description.Fail(MessageOf(status));
-    }
-  }
+  const std::vector<Field> saved_ops = field["ops"].Or(none).Items();
+  const std::vector<Field> configs = field["configs"].Or(none).Items();
+  if (std::ranges::all_of(saved_ops, IsOpInUse) && std::ranges::all_of(configs, IsConfigInUse))
+    return;
+  const auto require = [](const Field& description, const absl::Status& added) {
+    if (!added.ok()) description.Fail(MessageOf(added));
+  };
+  require(field, ChangeOps([&](std::vector<OpSpec>& ops) {
+            for (const Field& op : saved_ops) require(op, AddOp(ops, op, std::nullopt));
+            for (const Field& config : configs)
+              require(config, AddConfigTo(ops, config, /*is_from_file=*/false));
+            return absl::OkStatus();
+          }));
 }
 
 const Config* FindConfig(const OpSpec& op, const Args& args, std::string_view keyword) {

@@ -10,9 +10,11 @@
 
 namespace tilefuzz {
 
-// From an op file. Each replaces a description of that name which came from a saved case.
-absl::Status AddDescribedOp(const Field& description, described::PythonCode code);
-absl::Status AddConfig(const Field& description);
+// From an op file, inside ChangeOps. Each replaces a description of that name which came from a
+// saved case.
+absl::Status AddDescribedOp(std::vector<OpSpec>& ops, const Field& description,
+                            described::PythonCode code);
+absl::Status AddConfig(std::vector<OpSpec>& ops, const Field& description);
 
 // The "descriptions" of a saved case or run, which open it without Python. Where one differs from
 // the description that is in use, that one stays, and a warning is printed.

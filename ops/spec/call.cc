@@ -134,6 +134,12 @@ bool IndicesAreInside(const OpSpec& op, const Call& call, size_t input,
   return std::ranges::all_of(values, [&](double i) { return range.low <= i && i < range.high; });
 }
 
+std::string DestinationOf(const Step& step, const OpSpec& op, size_t output) {
+  if (step.preallocated) return Cat(step.OutputAt(output), " (preallocated)");
+  const std::optional<size_t> input = op.outputs[output].overwrites;
+  return input ? step.inputs[*input] : "";
+}
+
 std::vector<std::optional<TensorSpec>> InputSpecs(const Case& c, const Step& step,
                                                   std::span<const TracedStep> earlier) {
   std::vector<std::optional<TensorSpec>> specs;

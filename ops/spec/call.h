@@ -53,6 +53,10 @@ Data DefaultData(const OpSpec& op, const Call& call, size_t input);
 bool IndicesAreInside(const OpSpec& op, const Call& call, size_t input,
                       std::span<const double> values);
 
+// The name of the input or the preallocated tensor into which the step writes that output, or
+// empty.
+std::string DestinationOf(const Step& step, const OpSpec& op, size_t output);
+
 // One step of a case, as far as it can be known without a target.
 struct TracedStep {
   const OpSpec* op = nullptr;

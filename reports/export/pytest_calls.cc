@@ -92,8 +92,7 @@ class CallWriter {
                      TtnnCall(*traced.op, traced.call, inputs, placement.config, into));
     attempt += placement.statements;
     continues_ = valid.ok() && !must_fail;
-    attempt +=
-        continues_ ? Assigned(step, *traced.op, call, into.empty() ? inputs : into) : Lines{call};
+    attempt += continues_ ? Assigned(step, *traced.op, call) : Lines{call};
     if (!valid.ok()) {
       calls_.lines += Refused(valid, attempt);
     } else if (must_fail) {
@@ -116,9 +115,9 @@ class CallWriter {
     Lines into;
     const double fill = step.preallocated.value();
     for (size_t i = 0; i < step.output_count(); ++i) {
-      const Input tensor = {step.OutputAt(i) + "_out", traced.inferred->at(i).output, fill,
+      const Input tensor = {DestinationOf(step, *traced.op, i), traced.inferred->at(i).output, fill,
                             ConstantData(fill)};
-      const Variables& variables = scope_[Cat(step.OutputAt(i), " (preallocated)")];
+      const Variables& variables = scope_[tensor.name];
       ASSIGN_OR_RETURN(const Upload upload,
                        WriteUpload(tensor, variables, case_.shapes_only, settings_.chip));
       lines += upload.values;
@@ -128,18 +127,17 @@ class CallWriter {
     return into;
   }
 
-  // An output that is written into one of `given` is read from there, whatever the call returns.
-  Lines Assigned(const Step& step, const OpSpec& op, const std::string& call, const Lines& given) {
+  Lines Assigned(const Step& step, const OpSpec& op, const std::string& call) {
     Lines outputs;
-    Lines aliases;
+    Lines destinations;
     for (size_t i = 0; i < step.output_count(); ++i) {
       outputs.push_back(scope_[step.OutputAt(i)].ttnn);
-      const std::optional<size_t> written = step.preallocated ? i : op.outputs[i].overwrites;
-      if (written && *written < given.size())
-        aliases.push_back(Cat(outputs[i], " = ", given[*written]));
+      const std::string destination = DestinationOf(step, op, i);
+      if (!destination.empty()) destinations.push_back(scope_[destination].ttnn);
     }
-    Lines lines = {aliases.size() == outputs.size() ? call : Cat(Join(outputs), " = ", call)};
-    return lines += aliases;
+    if (destinations.size() < outputs.size()) return {Cat(Join(outputs), " = ", call)};
+    destinations.insert(destinations.begin(), call);
+    return {Cat(Join(outputs), " = ", Invoke("returned_or", destinations))};
   }
 
   absl::Status UploadIfNew(const std::string& name, Lines& transfers) {

@@ -81,8 +81,9 @@ bool ChecksValues(const Case& c, const Found& found) {
 
 bool IsOverwritten(const Case& c, const Input& input) {
   return std::ranges::any_of(c.steps, [&](const Step& step) {
-    return std::ranges::any_of(FindOp(step.op)->outputs, [&](const OutputRole& output) {
-      return output.overwrites && step.inputs[*output.overwrites] == input.name;
+    const std::vector<std::string> outputs = step.Outputs();
+    return std::ranges::any_of(outputs, [&](const std::string& output) {
+      return DestinationOf(step, *FindOp(step.op), &output - outputs.data()) == input.name;
     });
   });
 }

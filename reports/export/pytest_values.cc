@@ -119,6 +119,10 @@ absl::StatusOr<Lines> CheckValues(const Case& c, std::span<const TracedStep> ste
       } else if (spec.shape.elements() > 0) {
         lines += Comment("For these inputs any values can be right.");
       }
+      if (const std::string written = DestinationOf(step, *one.op, i); !written.empty()) {
+        lines += {AssertClose(Download(scope[written].ttnn, spec.dtype), output.torch, {},
+                              "equal_nan=True")};
+      }
     }
   }
   return lines;

@@ -144,6 +144,11 @@ def assert_orientation(tensor, orientation):
         assert found == orientation, "the shards lose the orientation of the input's"
 
 
+def returned_or(result, *written):
+    """An op that writes into tensors need not return them."""
+    return result if result is not None else written if len(written) > 1 else written[0]
+
+
 def assert_equal(actual, expected):
     """A bare assert would make pytest print the tensor, and printing a broken one can crash."""
     assert actual == expected

@@ -151,15 +151,17 @@ Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* valu
 
 Message CallRequest(Handle handle, Step step, std::span<const std::optional<Handle>> inputs,
                     const CallSource& source) {
-  const OpSpec& op = *FindOp(step.op);
   step.inputs.resize(step.inputs.size() - (step.preallocated ? step.output_count() : 0));
   Json request = {
       {"request", "call"}, {"handle", handle}, {"step", ToJson(step)}, {"inputs", Json::array()}};
   for (size_t i = 0; i < inputs.size(); ++i)
     request[i < step.inputs.size() ? "inputs" : "into"].push_back(inputs[i] ? Json(*inputs[i])
                                                                             : Json());
-  for (const OutputRole& output : op.outputs)
-    request["overwrites"].push_back(output.overwrites ? Json(*output.overwrites) : Json());
+  if (const OpSpec* op = FindOp(step.op); op != nullptr && !op->built_in) {
+    for (const OutputRole& output : op->outputs)
+      request["step"]["overwrites"].push_back(output.overwrites ? Json(*output.overwrites)
+                                                                : Json());
+  }
   for (const auto& [key, text] :
        {std::pair("ttnn", &source.ttnn), std::pair("ttnn_definitions", &source.ttnn_definitions),
         std::pair("torch", &source.torch)}) {

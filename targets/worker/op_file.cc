@@ -9,6 +9,7 @@
 #include "core/file.h"
 #include "features/configs.h"
 #include "ops/described/add_descriptions.h"
+#include "ops/described/read_description.h"
 #include "targets/worker/messages.h"
 #include "targets/worker/reference_pool.h"
 
@@ -28,43 +29,53 @@ absl::Status WithDescription(const Field& entry,
   return Within(entry["place"].String(), added.ok() ? added->value() : added.status());
 }
 
-absl::Status AddOpOfFile(const Field& entry, ReferencePool& pool, std::vector<std::string>& names) {
-  return WithDescription(entry, [&](const Field& description) -> absl::Status {
-    const std::string& name = names.emplace_back(description["name"].String());
-    const auto evaluate = [&pool, name](const Call& call, auto inputs, described::Floats floats) {
+absl::Status AddOpOfFile(std::vector<OpSpec>& ops, const Field& entry, ReferencePool& pool) {
+  return WithDescription(entry, [&](const Field& description) {
+    const auto evaluate = [&pool, name = description["name"].String()](
+                              const Call& call, auto inputs, described::Floats floats) {
       return pool.Evaluate(name, call, inputs, floats);
     };
-    RETURN_IF_ERROR(AddDescribedOp(
-        description, {evaluate, ReadSource(entry["reference"]), ReadSource(entry["call"])}));
-    const std::string& supported = FindOp(name)->description->text.ttnn.supported;
-    return supported.empty() ? absl::OkStatus()
-                             : Within("supported", ParseCondition(supported).status());
+    return AddDescribedOp(ops, description,
+                          {evaluate, ReadSource(entry["reference"]), ReadSource(entry["call"])});
   });
 }
 
-absl::Status AddConfigOfFile(const Field& entry, std::vector<std::string>& names) {
-  return WithDescription(entry, [&](const Field& description) -> absl::Status {
-    RETURN_IF_ERROR(AddConfig(description));
-    const OpSpec& op = *FindOp(description["op"].String());
-    if (std::ranges::count(names, op.name) == 0) names.emplace_back(op.name);
-    return CheckConfigDescription(*op.configs.back());
-  });
+// These name features, such as the op's own arguments, which exist only once it has been added.
+absl::Status CheckConditionsOfOp(const Field& description) {
+  const std::string& supported =
+      FindOp(description["name"].String())->description->text.ttnn.supported;
+  return supported.empty() ? absl::OkStatus()
+                           : Within("supported", ParseCondition(supported).status());
 }
 
-absl::StatusOr<std::vector<std::string>> AddAllOfFile(const Message& greeting,
-                                                      ReferencePool& pool) {
-  std::vector<std::string> names;
-  absl::Status status;
-  RETURN_IF_ERROR(VisitJson(greeting.json, [&](const Field& root) {
-    if (root.Has("error")) status = Invalid(root["error"].String());
-    for (const Field& op : root["ops"].Items()) {
-      if (status.ok()) status = AddOpOfFile(op, pool, names);
+absl::Status CheckConditionsOfConfig(const Field& description) {
+  const described::ConfigDescription text = described::ReadConfigDescription(description);
+  Args args;
+  args.Set(ConfigTypeKey(text.keyword), text.type);
+  return CheckConfigDescription(*FindConfig(*FindOp(text.op), args, text.keyword));
+}
+
+absl::StatusOr<std::vector<std::string>> AddAllOfFile(const Field& root, ReferencePool& pool) {
+  if (root.Has("error")) return Invalid(root["error"].String());
+  const std::vector<Field> op_entries = root["ops"].Items();
+  const std::vector<Field> config_entries = root["configs"].Items();
+  RETURN_IF_ERROR(ChangeOps([&](std::vector<OpSpec>& ops) {
+    for (const Field& entry : op_entries) RETURN_IF_ERROR(AddOpOfFile(ops, entry, pool));
+    for (const Field& entry : config_entries) {
+      RETURN_IF_ERROR(WithDescription(entry, [&](const Field& x) { return AddConfig(ops, x); }));
     }
-    for (const Field& config : root["configs"].Items()) {
-      if (status.ok()) status = AddConfigOfFile(config, names);
-    }
+    return absl::OkStatus();
   }));
-  RETURN_IF_ERROR(status);
+  std::vector<std::string> names;
+  for (const Field& entry : op_entries) {
+    RETURN_IF_ERROR(WithDescription(entry, CheckConditionsOfOp));
+    names.push_back(entry["description"]["name"].String());
+  }
+  for (const Field& entry : config_entries) {
+    RETURN_IF_ERROR(WithDescription(entry, CheckConditionsOfConfig));
+    const std::string op = entry["description"]["op"].String();
+    if (std::ranges::count(names, op) == 0) names.push_back(op);
+  }
   return names;
 }
 
@@ -86,8 +97,11 @@ absl::StatusOr<std::vector<std::string>> LoadOpFile(const OpFileOptions& options
   if (!is_new) return names;
   pool = std::make_unique<ReferencePool>(options);
   const absl::StatusOr<Message> greeting = pool->Start();
-  return names = greeting.ok() ? AddAllOfFile(*greeting, *pool)
-                               : Within(options.path, greeting.status());
+  if (!greeting.ok()) return names = Within(options.path, greeting.status());
+  const auto added = ReadJson(greeting->json, [&, &pool = pool](const Field& root) {
+    return std::optional(AddAllOfFile(root, *pool));
+  });
+  return names = added.ok() ? added->value() : Within(options.path, added.status());
 }
 
 }  // namespace tilefuzz

@@ -33,6 +33,8 @@ _OUT_OF_L1 = re.compile(
     r"|not fit in (\w+ )?L1|Cannot fit .* in L1|exceeds Tensix unreserved L1"
     r"|DRAM Auto slice could not find|DRAM slicing configuration failed"
 )
+# A config can ask for buffers that no L1 could hold.
+_TOO_MANY_PAGES = re.compile(r"capacity \d+ exceeds the maximum|number of CB pages")
 _MISSING_SOURCE = re.compile(
     r"Kernel file .* doesn't exist|No such file or directory|not in the package"
 )
@@ -78,7 +80,7 @@ def classify(error: Exception, *, has_config: bool = False) -> Exception:
         if "L1_SMALL" in message:
             return Unsupported(f"the adapter reserves too small an L1_SMALL: {message}")
         return OutOfMemory(message, "dram" if "DRAM" in message else "l1")
-    if _OUT_OF_L1.search(message):
+    if _OUT_OF_L1.search(message) or (has_config and _TOO_MANY_PAGES.search(message)):
         return OutOfMemory(message, "l1")
     if _MISSING_SOURCE.search(message):
         return Unsupported(f"the TTNN package lacks a file: {message}")

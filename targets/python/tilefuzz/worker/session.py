@@ -144,8 +144,8 @@ class Session:
         step = request["step"]
         step["args"] = arrays.with_floats(step["args"])
         inputs = [None if handle is None else self.tensors[handle] for handle in request["inputs"]]
-        step["overwrites"] = request["overwrites"]
-        written = [None if index is None else inputs[index] for index in request["overwrites"]]
+        overwrites = step.get("overwrites", [None])
+        written = [None if index is None else inputs[index] for index in overwrites]
         if "into" in request:
             written = step["into"] = [self.tensors[handle] for handle in request["into"]]
         result = self.target.call(step, inputs)
@@ -157,9 +157,10 @@ class Session:
         return [self._as_numbers(output) for output in (result if count > 1 else [result])]
 
     def _as_numbers(self, tensor: Any) -> Any:
-        """NumPy's comparisons give truth values, which a later step could not take for numbers."""
-        is_mask = isinstance(tensor, np.ndarray | np.generic) and tensor.dtype == bool
-        return tensor.astype(np.float32) if is_mask and self._holds_arrays() else tensor
+        """A later step could not take NumPy's truth values for numbers, nor write into a scalar."""
+        if not isinstance(tensor, np.ndarray | np.generic) or not self._holds_arrays():
+            return tensor
+        return np.asanyarray(tensor, np.float32 if tensor.dtype == bool else None)
 
     def _holds_arrays(self) -> bool:
         return type(self.target).download is Target.download
