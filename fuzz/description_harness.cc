@@ -70,9 +70,10 @@ bool UseOp(const described::OpDescription& text) {
   absl::StatusOr<described::Op> parsed = described::ParseOp(text);
   if (!parsed.ok()) return false;
   const auto description = std::make_shared<described::Op>(*std::move(parsed));
-  description->code = {[op = description.get()](const Call& call, auto inputs, described::Floats) {
+  const auto zeros = [op = description.get()](const Call& call, auto inputs, described::Floats) {
     return Zeros(*op, call, inputs.size());
-  }};
+  };
+  description->code = {.evaluate = zeros, .reference_source = "", .call_source = ""};
   const OpSpec op = described::ToSpec(description);
   for (int index = 0; index < kCallsToDraw; ++index) {
     Draw draw(1, index, 0);

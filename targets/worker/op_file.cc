@@ -59,13 +59,14 @@ absl::StatusOr<std::vector<std::string>> AddAllOfFile(const Field& root, Referen
   if (root.Has("error")) return Invalid(root["error"].String());
   const std::vector<Field> op_entries = root["ops"].Items();
   const std::vector<Field> config_entries = root["configs"].Items();
-  RETURN_IF_ERROR(ChangeOps([&](std::vector<OpSpec>& ops) {
+  const auto add_all = [&](std::vector<OpSpec>& ops) {
     for (const Field& entry : op_entries) RETURN_IF_ERROR(AddOpOfFile(ops, entry, pool));
     for (const Field& entry : config_entries) {
       RETURN_IF_ERROR(WithDescription(entry, [&](const Field& x) { return AddConfig(ops, x); }));
     }
     return absl::OkStatus();
-  }));
+  };
+  RETURN_IF_ERROR(ChangeOps(add_all));
   std::vector<std::string> names;
   for (const Field& entry : op_entries) {
     RETURN_IF_ERROR(WithDescription(entry, CheckConditionsOfOp));

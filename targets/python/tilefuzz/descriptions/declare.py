@@ -183,7 +183,9 @@ def _errors_of(error: object) -> Json | list[Json]:
     def one(model: object) -> Json:
         if isinstance(model, ErrorModel):
             return model.json
-        raise TypeError(f"`error` has {model!r}, and takes Exact(), Smooth(), Sum(...) and the like")
+        raise TypeError(
+            f"`error` has {model!r}, and takes Exact(), Smooth(), Sum(...) and the like"
+        )
 
     return [one(model) for model in error] if isinstance(error, list | tuple) else one(error)
 

@@ -77,7 +77,9 @@ class _Copy:
 
     def name_for(self, function: object, otherwise: str) -> str:
         own = getattr(function, "__name__", "")
-        name = own if own.isidentifier() and own not in ("inputs", "outputs", "given") else otherwise
+        name = (
+            own if own.isidentifier() and own not in ("inputs", "outputs", "given") else otherwise
+        )
         self._add(name, function)
         return name
 
@@ -138,7 +140,9 @@ def _path_in_library(value: object) -> tuple[str, str] | None:
     if not callable(value):
         return None
     for module_name in (*_LIBRARIES, getattr(value, "__module__", None)):
-        if module_name in sys.modules and _is_installed(module := importlib.import_module(module_name)):
+        if module_name in sys.modules and _is_installed(
+            module := importlib.import_module(module_name)
+        ):
             for attribute, found in vars(module).items():
                 if found is value and not attribute.startswith("_"):
                     return module_name, attribute
@@ -170,7 +174,8 @@ def _definition_of(function: types.FunctionType) -> Definition:
         node
         for node in ast.walk(tree)
         if isinstance(node, Definition) and getattr(node, "name", "<lambda>") == code.co_name
-        if min(x.lineno for x in [node, *getattr(node, "decorator_list", [])]) == code.co_firstlineno
+        if min(x.lineno for x in [node, *getattr(node, "decorator_list", [])])
+        == code.co_firstlineno
     ]
     if len(found) != 1:
         raise NotCopyable(f"the source of {code.co_name} is missing, or shares a line with another")

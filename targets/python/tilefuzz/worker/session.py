@@ -133,7 +133,9 @@ class Session:
 
     def _upload(self, request: Json, data: bytearray) -> Any:
         spec = request["spec"]
-        spec.update(padding=arrays.with_floats(spec["padding"]), data=arrays.with_floats(spec["data"]))
+        spec.update(
+            padding=arrays.with_floats(spec["padding"]), data=arrays.with_floats(spec["data"])
+        )
         if request["zeros"]:
             values = np.broadcast_to(np.zeros((), request["elements"]), spec["shape"])
         else:
