@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/derived.h"
 #include "ops/described/calls.h"
 
 namespace tilefuzz {
@@ -49,11 +50,23 @@ MaybeValue ReadValue(const TracedStep& step, std::string_view name) {
   return list[0];
 }
 
+// Hundreds of shipped ops have some of these.
+void AddToSummary(Feature& feature, std::string_view opening, const OpSpec& op) {
+  constexpr size_t kLongestList = 160;
+  constexpr std::string_view kMore = ", ...";
+  std::string& summary = feature.summary;
+  if (summary.size() < kLongestList) {
+    summary += Cat(summary.empty() ? opening : ", ", op.name);
+  } else if (!summary.ends_with(kMore)) {
+    summary += kMore;
+  }
+}
+
 // Ops that share an argument's name share its feature.
 void AddUse(Feature& feature, const OpSpec& op, const ArgSpec& arg) {
   const ValueKind kind = KindOf(arg.kind);
   const bool is_first = feature.summary.empty();
-  feature.summary += Cat(is_first ? "An argument of " : ", ", op.name);
+  AddToSummary(feature, "An argument of ", op);
   // Conditions that were written for the built-in ops keep their meaning.
   if (is_first || feature.type.kind == ValueKind::kList ||
       (kind == ValueKind::kReal && op.built_in)) {
@@ -110,13 +123,18 @@ MaybeList ListArgument(const TracedStep& step, std::string_view name) {
 }
 
 std::string FeatureOfArgument(const OpSpec& op, const ArgSpec& arg) {
-  for (const OpSpec& earlier : AllOps()) {
-    const auto first = std::ranges::find(earlier.args, arg.name, &ArgSpec::name);
-    if (first == earlier.args.end()) continue;
-    if (!AreOfOneType(first->kind, arg.kind)) return Cat("args.", op.name, ".", arg.name);
-    break;
-  }
-  return Cat("args.", arg.name);
+  using Kinds = std::map<std::string_view, ArgKind>;
+  static Derived<Kinds> derived;
+  const Kinds& first_kinds = derived.Get(AllOps().data(), [](const Kinds* /*earlier*/) {
+    Kinds kinds;
+    for (const OpSpec& each : AllOps()) {
+      for (const ArgSpec& its : each.args) kinds.emplace(its.name, its.kind);
+    }
+    return kinds;
+  });
+  const auto first = first_kinds.find(arg.name);
+  const bool is_shared = first == first_kinds.end() || AreOfOneType(first->second, arg.kind);
+  return is_shared ? Cat("args.", arg.name) : Cat("args.", op.name, ".", arg.name);
 }
 
 std::vector<Feature> ArgFeatures() {
@@ -142,7 +160,7 @@ std::vector<Feature> SizeFeatures() {
   for (const OpSpec& op : AllOps()) {
     for (const std::string& name : SizeFeaturesOf(op)) {
       Feature& feature = by_name[name];
-      feature.summary += Cat(feature.summary.empty() ? "A size of " : ", ", op.name);
+      AddToSummary(feature, "A size of ", op);
       feature.value = [size = name.substr(name.find('.') + 1)](const StepView& step) {
         return ReadSize(step.traced, size);
       };

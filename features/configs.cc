@@ -14,14 +14,28 @@ namespace {
 using described::Assignment;
 using described::Variables;
 
+constexpr int kTriesToMeetCondition = 30;
+
+struct Fields {
+  std::unique_ptr<const Variables> variables;
+  std::optional<Expression> requires_that;
+};
+
+absl::StatusOr<Fields> ParseFields(const described::ConfigDescription& text) {
+  Fields fields;
+  ASSIGN_OR_RETURN(fields.variables, Variables::Parse(text.variables, FeaturesAsVariables()));
+  ASSIGN_OR_RETURN(fields.requires_that,
+                   fields.variables->ParseExpression(text.requires_that, ValueKind::kCondition));
+  return fields;
+}
+
 // Configs are never freed, so their addresses can be keys.
-const absl::StatusOr<std::unique_ptr<const Variables>>& FieldsOf(const described::Config& config) {
+const absl::StatusOr<Fields>& FieldsOf(const described::Config& config) {
   static std::mutex mutex;
-  static auto& parsed =
-      *new std::map<const described::Config*, absl::StatusOr<std::unique_ptr<const Variables>>>();
+  static auto& parsed = *new std::map<const described::Config*, absl::StatusOr<Fields>>();
   const std::lock_guard lock(mutex);
   const auto [entry, is_new] = parsed.try_emplace(&config);
-  if (is_new) entry->second = Variables::Parse(config.text.variables, FeaturesAsVariables());
+  if (is_new) entry->second = ParseFields(config.text);
   return entry->second;
 }
 
@@ -37,11 +51,13 @@ template <typename Settle>
 bool WriteConfig(const described::Config& config, const StepView& step, Args& args, Settle settle) {
   if (!AppliesTo(config, step)) return false;
   const FeatureValues features(step);
-  Assignment fields(**FieldsOf(config), &features);
+  const auto& [variables, requires_that] = *FieldsOf(config);
+  Assignment fields(*variables, &features);
   fields.ReadArguments(args);
   for (const size_t field : fields.variables().order()) {
     if (!settle(fields, field)) return false;
   }
+  if (requires_that && !requires_that->Holds(fields)) return false;
   args.EraseConfig(config.text.keyword);
   args.Set(config.type_key, config.text.type);
   fields.WriteArguments(args);
@@ -87,11 +103,16 @@ bool ConfigsFit(const StepView& step) {
 }
 
 bool DrawConfig(Draw& draw, const described::Config& config, const StepView& step, Args& args) {
-  return WriteConfig(config, step, args, [&](Assignment& fields, size_t i) {
+  const auto draw_field = [&](Assignment& fields, size_t i) {
     const described::ParsedVariable& field = fields.variables()[i];
     const std::string entry = field.entry ? Cat("[", *field.entry, "]") : "";
     return DrawInRange(draw, fields, i, Cat("args.", field.argument, entry), kMaxDim);
-  });
+  };
+  const int tries = config.text.requires_that.empty() ? 1 : kTriesToMeetCondition;
+  for (int i = 0; i < tries; ++i) {
+    if (WriteConfig(config, step, args, draw_field)) return true;
+  }
+  return false;
 }
 
 bool RepairConfigs(const StepView& step, Args& args) {

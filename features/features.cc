@@ -185,7 +185,7 @@ std::vector<Feature> StepFeatures() {
        [](const StepView& s) { return MaybeValue(s.traced.op->name); }},
       {"family", "The op's family", FamilyNames(),
        [](const StepView& s) { return MaybeValue(s.traced.op->family); }},
-      {"built_in", "Whether the op comes with tilefuzz, and not from an op file", condition,
+      {"built_in", "Whether the op is written in C++, and is not a described one", condition,
        [](const StepView& s) { return ValueOf(s.traced.op->built_in); }},
       {"inputs", "How many inputs the step is given", whole,
        [](const StepView& s) { return CountInputs(s, [](const TensorSpec&) { return true; }); }},

@@ -25,6 +25,15 @@ void Stretch(Draw& draw, Shape& shape, int64_t elements) {
 
 }  // namespace
 
+const described::Config* CallExtras::DrawConfigOf(Draw& draw, const OpSpec& op) const {
+  std::vector<const described::Config*> taken;
+  for (const auto& config : op.configs) {
+    if (configs && (shipped_configs || !config->shipped())) taken.push_back(config.get());
+  }
+  const described::Config* config = taken.empty() ? nullptr : draw.OneOf(taken);
+  return config != nullptr && draw.Percent(config->text.percent) ? config : nullptr;
+}
+
 TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t input,
                                   const Shape& shape) {
   const InputSpec& role = op.input(input);
@@ -114,8 +123,9 @@ void CaseBuilder::DrawExtras() {
   }
   if (!extras_.configs) return;
   for (const std::string_view keyword : ConfigKeywordsOf(*op)) {
-    const described::Config& config = *draw_.OneOf(op->configs);
-    if (config.text.keyword == keyword && draw_.Percent(30)) AddConfig(config);
+    const described::Config* config = extras_.DrawConfigOf(draw_, *op);
+    if (config != nullptr && config->text.keyword == keyword && draw_.Percent(60))
+      AddConfig(*config);
   }
 }
 

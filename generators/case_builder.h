@@ -23,6 +23,10 @@ struct CallExtras {
   bool configs = false;
   bool preallocated_outputs = false;
   bool open_shards = false;
+  bool shipped_configs = false;  // They are TTNN's, which no other target need know.
+
+  // Null for the calls that are to have none.
+  const described::Config* DrawConfigOf(Draw& draw, const OpSpec& op) const;
 };
 
 // The methods return false, and leave the case as it was, if what they drew is invalid or too

@@ -27,6 +27,11 @@ constexpr int kAttemptsPerEditing = 25;
 constexpr int kAttemptsForPlan = 100;
 constexpr int kAttemptsToExplain = 5000;
 constexpr int kOpsToTryInChain = 6;
+// Among so many ops, chance would leave some without a case in the time that a slow target has.
+constexpr size_t kFewestOpsForTurns = 100;
+// One case in so many is left to chance, which favours the small families of the commonest ops.
+constexpr int64_t kCasesPerFreeDraw = 4;
+constexpr int kPlansForTurn = 8;
 constexpr int64_t kHugeCeiling = int64_t{1} << 31;
 
 // Small cases are quick, and find most bugs; the large ones cross the ops' size thresholds.
@@ -100,15 +105,21 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
   const std::vector<std::string>& wanted = generator.settings_.ops;
   auto& families = generator.families_;
   for (const OpSpec& op : AllOps()) {
-    if (!wanted.empty() && std::ranges::find(wanted, op.name) == wanted.end()) continue;
+    if (wanted.empty() ? op.shipped : std::ranges::count(wanted, op.name) == 0) continue;
+    generator.turns_.push_back(&op);
     auto family =
         std::ranges::find(families, op.family, [](const auto& x) { return x[0]->family; });
     if (family == families.end()) family = families.emplace(family);
     family->insert(family->end(), op.weight, &op);
   }
+  if (generator.turns_.size() < kFewestOpsForTurns) generator.turns_.clear();
   generator.mix_ = generator.settings_.mix.value_or(CaseMix());
   if (const std::optional<Expression>& where = generator.settings_.where) {
     generator.pins_ = where->Pins();
+    const auto names_ops = [](const Pin& pin) {
+      return pin.feature == "op" || pin.feature == "family";
+    };
+    if (std::ranges::any_of(generator.pins_, names_ops)) generator.turns_.clear();
     for (const Expression& clause : where->Clauses()) {
       const std::vector<Expression> branches = clause.Branches();
       if (branches.size() == 1) continue;
@@ -161,12 +172,24 @@ const OpSpec& Generator::DrawOp(Draw& draw) const {
   return *family[draw.Between(0, std::ssize(family) - 1)];
 }
 
-Generator::Plan Generator::DrawPlan(Draw& draw) const {
-  Plan plan = {};
-  draw.Feature("op", [&] {
-    draw.Feature("family", [&] { return (plan.op = &DrawOp(draw))->family; });
-    return plan.op->name;
-  });
+// Steps of a prime that is larger than their number visit each op once, and mix the families.
+Generator::Turn Generator::TurnOf(uint64_t seed, int64_t index) const {
+  constexpr int64_t kPrime = 7919;
+  if (turns_.empty() || (index + 1) % kCasesPerFreeDraw == 0) return {};
+  const int64_t ops = std::ssize(turns_);
+  const int64_t turn = index - index / kCasesPerFreeDraw;
+  return {turns_[(turn % ops * kPrime + seed % ops) % ops], turn < ops};
+}
+
+Generator::Plan Generator::DrawPlan(Draw& draw, Turn turn) const {
+  Plan plan = {.op = turn.op};
+  if (turn.op == nullptr) {
+    draw.Feature("op", [&] {
+      draw.Feature("family", [&] { return (plan.op = &DrawOp(draw))->family; });
+      return plan.op->name;
+    });
+  }
+  if (turn.is_first) return {.op = turn.op, .steps = 1, .in_domain = true};
   plan.steps = draw.Feature("steps", [&] {
     return mix_.chains ? draw.Weighted<int>({{62, 1}, {26, 2}, {8, 3}, {4, 4}}) : 1;
   });
@@ -177,8 +200,7 @@ Generator::Plan Generator::DrawPlan(Draw& draw) const {
   plan.in_domain = draw.Percent(mix_.in_domain_percent);
   if (settings_.stale_memory) plan.stale_memory = DrawStaleMemory(draw);
   // Left to chance, few calls would be of the kind that a config applies to.
-  if (settings_.extras.configs && !plan.op->configs.empty() && draw.Percent(50))
-    plan.config = draw.OneOf(plan.op->configs).get();
+  plan.config = settings_.extras.DrawConfigOf(draw, *plan.op);
   return plan;
 }
 
@@ -240,7 +262,8 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
       Draw choice(seed, index, kFirstPlan + attempt + 1);
       pins = DrawPins(choice, attempt > 0);
       Draw draw(seed, index, kFirstPlan + attempt, pins);
-      plan = DrawPlan(draw);
+      plan =
+          DrawPlan(draw, attempt < kPlansForTurn * kAttemptsForPlan ? TurnOf(seed, index) : Turn());
       const Expression* limits = settings_.domain.LimitsOf(plan.op->name);
       if (limits != nullptr && (plan.in_domain || plan.invalid)) {
         std::ranges::move(limits->Pins(), std::back_inserter(pins));
@@ -278,7 +301,7 @@ absl::Status Generator::ExplainRarity() const {
   for (int attempt = 0; attempt < std::min(kAttemptsToExplain, settings_.attempts / 10);
        ++attempt) {
     Draw draw(0, 0, attempt, pins_);
-    const std::optional<Case> c = DrawCase(draw, DrawPlan(draw));
+    const std::optional<Case> c = DrawCase(draw, DrawPlan(draw, {}));
     size_t met = 0;
     while (c && met + 1 < clauses.size() && HoldsAtEnd(clauses[met], *c)) ++met;
     most_met = std::max(most_met, met);

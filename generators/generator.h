@@ -19,7 +19,7 @@ namespace tilefuzz {
 inline constexpr int64_t kDefaultMaxElements = int64_t{1} << 16;
 
 struct GeneratorSettings {
-  std::vector<std::string> ops;                // If empty, all of them.
+  std::vector<std::string> ops;                // If empty, all but the shipped ones.
   std::optional<Expression> where;             // About the last step.
   int64_t max_elements = kDefaultMaxElements;  // Of a tensor with values.
   bool shapes_only = false;
@@ -57,9 +57,15 @@ class Generator {
   absl::StatusOr<Case> Generate(uint64_t seed, int64_t index, int64_t* attempts = nullptr) const;
 
   const GeneratorSettings& settings() const { return settings_; }
+  // Whether there are so many ops that most cases go to them in turn.
+  bool takes_turns() const { return !turns_.empty(); }
 
  private:
   struct Plan;
+  struct Turn {
+    const OpSpec* op = nullptr;  // Null if it is left to chance.
+    bool is_first = false;       // The op's first case is one supported call.
+  };
 
   explicit Generator(GeneratorSettings settings) : settings_(std::move(settings)) {}
 
@@ -67,12 +73,14 @@ class Generator {
   std::vector<Pin> DrawPins(Draw& draw, bool always_picks_branch) const;
   std::optional<Case> Attempt(uint64_t seed, int64_t index, int most, int64_t* attempts) const;
   const OpSpec& DrawOp(Draw& draw) const;
-  Plan DrawPlan(Draw& draw) const;
+  Turn TurnOf(uint64_t seed, int64_t index) const;
+  Plan DrawPlan(Draw& draw, Turn turn) const;
   std::optional<Case> DrawCase(Draw& draw, const Plan& plan) const;
   absl::Status ExplainRarity() const;
 
   GeneratorSettings settings_;
   std::vector<std::vector<const OpSpec*>> families_;  // Each op is listed `weight` times.
+  std::vector<const OpSpec*> turns_;                  // Empty unless the ops take turns.
   CaseMix mix_;
   std::vector<Pin> pins_;
   // For each either-or clause of `where`, the pins of each of its branches.

@@ -34,6 +34,8 @@ file(GENERATE OUTPUT ${TILEFUZZ_GENERATED}/families.inc CONTENT "${family_lines}
 tilefuzz_library(ops/spec FILES ${spec_files} USES core/case expressions LINK rapidcheck)
 tilefuzz_library(ops/plan FILES ${plan_files} USES device_model)
 tilefuzz_library(ops/bindings USES ops/spec)
+tilefuzz_embed(shipped_descriptions.inc ${CMAKE_CURRENT_SOURCE_DIR}/shipped/descriptions.jsonl)
+tilefuzz_library(ops/shipped USES ops/spec)
 
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cc)
 tilefuzz_test(ops SOURCES ${tests} USES properties/testing)

@@ -140,7 +140,9 @@ std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& sh
   if ((call.dtype || target.keeps_natural_dtype) && placement.dtype != wanted.dtype) {
     return NotAsAsked("dtype", wanted.dtype, placement.dtype);
   }
-  if (call.args.Has("layout") && placement.layout != wanted.layout) {
+  const bool has_fixed_layout =
+      std::ranges::all_of(step.op->outputs, &OutputRole::has_fixed_layout);
+  if ((call.args.Has("layout") || has_fixed_layout) && placement.layout != wanted.layout) {
     return NotAsAsked("layout", wanted.layout, placement.layout);
   }
   if (call.memory && !SameMemory(*call.memory, placement.memory)) {

@@ -95,9 +95,11 @@ std::string CoverageSection(const TargetCoverage& coverage) {
 }
 
 std::string ValuesSection(const TargetCoverage& coverage) {
-  Rows rows = {{"Op", "Calls passed with values", "Elements not checked", "Why none passed"}};
+  Rows rows = {{"Op", "Valid calls", "Accepted", "Calls passed with values", "Elements not checked",
+                "Why none passed"}};
   for (const ValueRow& row : ValueRowsOf(coverage)) {
-    rows.push_back({Code(row.op), WithCommas(row.passed), MarkdownText(row.UncheckedPercent()),
+    rows.push_back({Code(row.op), WithCommas(row.valid), WithCommas(row.accepted),
+                    WithCommas(row.passed), MarkdownText(row.UncheckedPercent()),
                     MarkdownText(row.WhyNonePassed())});
   }
   if (rows.size() == 1) return "";

@@ -37,12 +37,17 @@ std::string ValueRow::WhyNonePassed() const {
 
 std::vector<ValueRow> ValueRowsOf(const TargetCoverage& coverage) {
   ValuesByOp ops = coverage.tally.values_by_op;
-  if (ops.empty()) return {};
   for (const std::string& op : coverage.ops) ops.try_emplace(op);
   std::vector<ValueRow> rows;
-  for (const auto& [name, op] : ops) rows.push_back(RowOf(Clipped(name, kMaxLineBytes), op));
+  for (const auto& [name, op] : ops) {
+    ValueRow& row = rows.emplace_back(RowOf(Clipped(name, kMaxLineBytes), op));
+    row.valid = coverage.tally.evidence.Of(name).offered;
+    row.accepted = coverage.tally.evidence.Of(name).accepted;
+  }
   std::ranges::stable_sort(rows, {}, [](const ValueRow& row) {
-    return std::tuple(row.passed > 0, -row.share_unchecked);
+    return std::tuple(
+        row.passed > 0, -row.share_unchecked,
+        static_cast<double>(row.accepted) / std::max(1.0, static_cast<double>(row.valid)));
   });
   return rows;
 }

@@ -16,6 +16,8 @@ struct ValueRow {
   double share_unchecked = 0;
   // If no call passed, the commonest reason: "error: ... (12 calls)". Empty if none was made.
   std::string stopped_by;
+  int64_t valid = 0;     // Calls that were made,
+  int64_t accepted = 0;  // and those of them that gave an output.
 
   // "3.1%". Empty if no element was compared.
   std::string UncheckedPercent() const;
@@ -23,8 +25,8 @@ struct ValueRow {
   std::string WhyNonePassed() const;
 };
 
-// Ops with no passing call come first, then those with the most unchecked elements. Empty if no
-// case ran with values.
+// Ops with no passing call come first, then those with the most unchecked elements, then
+// those with the smallest share of accepted calls.
 std::vector<ValueRow> ValueRowsOf(const TargetCoverage& coverage);
 
 }  // namespace tilefuzz

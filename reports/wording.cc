@@ -15,7 +15,12 @@ std::string Counted(int64_t count, std::string_view noun) {
 std::string DescribeCalls(const Case& c) { return Cat(c, c.shapes_only ? "(shapes only)\n" : ""); }
 
 std::string DescribeOpsNotReached(const RunState& state, std::string_view end) {
-  const std::vector<std::string> ops = OpsNotReached(state);
+  constexpr size_t kMostNames = 60;
+  std::vector<std::string> ops = OpsNotReached(state);
+  if (const size_t all = ops.size(); all > kMostNames) {
+    ops.resize(kMostNames);
+    ops.push_back(Cat("and ", all - kMostNames, " more, which summary.json lists"));
+  }
   return ops.empty() ? "" : Cat("Never reached: ", Join(ops), end);
 }
 

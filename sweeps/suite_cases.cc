@@ -6,6 +6,7 @@
 #include "core/file.h"
 #include "core/hash.h"
 #include "corpus/case_files.h"
+#include "ops/spec/op_patterns.h"
 #include "ops/spec/write_case.h"
 #include "properties/check.h"
 #include "targets/target_names.h"
@@ -39,9 +40,7 @@ absl::Status HashFile(const std::string& setting, const std::string& path, Suite
 absl::Status LoadDrawing(const Suite& suite, SuiteInputs& inputs) {
   GeneratorSettings& drawing = inputs.drawing = {
       .ops = suite.ops, .max_elements = MaxElements(suite), .shapes_only = suite.shapes_only};
-  for (const std::string& op : suite.ops) {
-    if (FindOp(op) == nullptr) return Invalid("--op: ", NoSuchOp(op));
-  }
+  RETURN_IF_ERROR(Within("--op", CheckOpWords(suite.ops)));
   if (!suite.where.empty()) {
     absl::StatusOr<Expression> where = ParseCondition(suite.where);
     RETURN_IF_ERROR(Within("--where", where.status()));
@@ -73,9 +72,7 @@ absl::Status LoadAround(const Suite& suite, SuiteInputs& inputs) {
 }
 
 bool IsWanted(const Case& c, const GeneratorSettings& wanted) {
-  const auto has_wanted_op = [&](const Step& step) {
-    return wanted.ops.empty() || std::ranges::count(wanted.ops, step.op) > 0;
-  };
+  const auto has_wanted_op = [&](const Step& step) { return AnySelects(wanted.ops, step.op); };
   return std::ranges::all_of(c.steps, has_wanted_op) &&
          (!wanted.where || HoldsAtEnd(*wanted.where, c));
 }
@@ -138,6 +135,31 @@ absl::Status CheckOpFilesAreUsed(const Suite& suite, const TargetInfo& target) {
                  "); name a --target that has, such as ttnn-sim");
 }
 
+absl::Status LacksOp(const TargetInfo& target, const std::string& word) {
+  constexpr size_t kMostListed = 80;
+  const std::string lacks = Cat(target.name, " has no op named ", word);
+  if (const auto why = target.left_out.find(word); why != target.left_out.end())
+    return Invalid(lacks, ": ", why->second);
+  if (target.ops.size() > kMostListed)
+    return Invalid(lacks, "; `tilefuzz list ops --target` names those that it has");
+  return Invalid(lacks, "; it has ", Join(target.ops));
+}
+
+// The target's ops that the words select.
+absl::StatusOr<std::vector<std::string>> SelectOps(const std::vector<std::string>& words,
+                                                   const TargetInfo& target) {
+  if (words.empty()) return target.ops;
+  std::vector<std::string> ops;
+  for (const std::string& word : words) {
+    const auto is_selected = [&](const std::string& op) { return Selects(word, *FindOp(op)); };
+    if (std::ranges::none_of(target.ops, is_selected)) return LacksOp(target, word);
+    for (const std::string& op : target.ops) {
+      if (is_selected(op) && std::ranges::count(ops, op) == 0) ops.push_back(op);
+    }
+  }
+  return ops;
+}
+
 }  // namespace
 
 absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
@@ -149,19 +171,14 @@ absl::StatusOr<SuiteInputs> LoadInputs(const Suite& suite) {
 
 absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetPool& pool) {
   const TargetInfo& target = pool.info();
-  for (const std::string& op : settings.ops) {
-    if (FindOp(op) != nullptr && std::ranges::find(target.ops, op) == target.ops.end()) {
-      return Invalid(target.name, " has no op named ", op, "; it has ", Join(target.ops));
-    }
-  }
-  if (settings.ops.empty()) settings.ops = target.ops;
+  ASSIGN_OR_RETURN(settings.ops, SelectOps(settings.ops, target));
   settings.domain = pool.domain();
   settings.special_values = target.precision.special_values;
   settings.coarse_sums = HasCoarseSums(target.precision);
   settings.invalid_placements = target.validates_placement;
   settings.huge_shapes = target.takes_large_shapes || !target.computes_values;
-  settings.extras = {target.takes_configs, target.takes_preallocated_outputs,
-                     target.chooses_shards};
+  settings.extras = {target.takes_configs, target.takes_preallocated_outputs, target.chooses_shards,
+                     target.calls_ttnn};
   // Poison in every case shows more than drawn values do.
   settings.stale_memory =
       target.fills_free_memory && target.computes_values && !target.poisons_free_memory;

@@ -14,7 +14,7 @@ add_custom_target(embedded_watchdog DEPENDS ${watchdog_inc})
 
 tilefuzz_library(targets USES core/case)
 tilefuzz_library(targets/model USES targets ops/plan)
-tilefuzz_library(targets/worker USES targets ops/bindings features)
+tilefuzz_library(targets/worker USES targets ops/bindings ops/shipped features)
 tilefuzz_library(targets/ttnn USES targets/worker)
 add_dependencies(tilefuzz_targets_worker embedded_watchdog)
 

@@ -27,6 +27,8 @@ struct TargetInfo {
   // It also has every op that comes with a binding, even one that is added after it has started.
   bool has_all_ops = false;
   bool calls_ttnn = false;
+  // Its ops that cannot be fuzzed, and the described ones that it lacks, each with the reason.
+  std::map<std::string, std::string, std::less<>> left_out;
   // For each op that has limits, an expression: the valid calls that must not be refused.
   std::map<std::string, std::string, std::less<>> domain;
   Precision precision;

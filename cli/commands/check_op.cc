@@ -6,6 +6,8 @@
 
 #include "cli/commands/commands.h"
 #include "cli/settings.h"
+#include "ops/described/op.h"
+#include "ops/spec/op_patterns.h"
 #include "reports/terminal/description_report.h"
 #include "targets/worker/reference_target.h"
 
@@ -22,10 +24,13 @@ Options WithPathsAsFlags(Options options) {
 absl::StatusOr<std::vector<const OpSpec*>> OpsToCheck(const Options& options) {
   std::vector<const OpSpec*> ops;
   for (const OpSpec& op : AllOps()) {
-    const bool is_named = std::ranges::count(options.ops, op.name) > 0;
+    const bool is_users =
+        std::ranges::any_of(op.configs, [](const auto& x) { return !x->shipped(); }) ||
+        (!op.built_in && !op.shipped);
+    if (options.ops.empty() ? !is_users : !AnySelects(options.ops, op.name)) continue;
     if (!op.built_in || !op.configs.empty()) {
-      if (is_named || options.ops.empty()) ops.push_back(&op);
-    } else if (is_named) {
+      ops.push_back(&op);
+    } else if (std::ranges::count(options.ops, op.name) > 0) {
       return Invalid(op.name, " is a built-in op, and no op file gives it a config");
     }
   }

@@ -9,6 +9,7 @@
 #include "cli/replayer.h"
 #include "cli/settings.h"
 #include "core/legible.h"
+#include "ops/spec/op_patterns.h"
 #include "reports/terminal/baseline_changes.h"
 
 namespace tilefuzz::cli {
@@ -18,9 +19,8 @@ namespace {
 bool HasWantedOps(const CaseText& text, const std::vector<std::string>& ops) {
   if (ops.empty()) return true;
   const absl::StatusOr<Case> c = text.Parse();
-  return !c.ok() || std::ranges::all_of(c->steps, [&](const Step& step) {
-    return std::ranges::count(ops, step.op) > 0;
-  });
+  return !c.ok() ||
+         std::ranges::all_of(c->steps, [&](const Step& step) { return AnySelects(ops, step.op); });
 }
 
 // Empty without --dump. Cases may share a name, so call this in input order.
@@ -119,9 +119,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   ASSIGN_OR_RETURN(const PropertySet properties, PropertiesNamed(options.properties));
   const Suite suite = SuiteFromFlags(options);
   const auto load_known = [&]() -> absl::StatusOr<std::vector<KnownIssue>> {
-    for (const std::string& op : options.ops) {
-      if (FindOp(op) == nullptr) return Invalid("--op: ", NoSuchOp(op));
-    }
+    RETURN_IF_ERROR(Within("--op", CheckOpWords(options.ops)));
     return LoadKnownIssues(suite.known);
   };
   ASSIGN_OR_RETURN(std::vector<KnownIssue> known, WithOpsOfTarget(suite.target, load_known));

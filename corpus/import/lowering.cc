@@ -244,7 +244,7 @@ Lowerings SharedLowerings() {
       {"concat", bind_front(Concat, false)},
       {"stack", bind_front(Concat, true)},
   };
-  for (const OpSpec& op : AllOps()) {
+  for (const OpSpec& op : BuiltInOps()) {
     if (op.family == "unary") all[op.name] = [&op](Draft& d) { d.Apply(op.name); };
     if (op.family == "binary") all.emplace(op.name, bind_front(Binary, op.name));
     if (op.family == "reduction") all[op.name] = bind_front(Reduce, op.name);

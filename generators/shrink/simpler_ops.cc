@@ -198,7 +198,7 @@ int64_t OpComplexity(const OpSpec& op) {
 
 int64_t OpComplexity(const TracedStep& step) {
   const bool casts_nothing = step.op->needs_dtype && step.call.dtype == step.call.input(0).dtype;
-  return OpComplexity(casts_nothing ? AllOps().back() : *step.op);
+  return OpComplexity(casts_nothing ? BuiltInOps().back() : *step.op);
 }
 
 std::vector<Edit> CallsOnTinyTensors(const Case& c) {

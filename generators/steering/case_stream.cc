@@ -190,8 +190,8 @@ class CaseStream::Steering {
 CaseStream::CaseStream(const Generator& generator, uint64_t seed, bool steers)
     : generator_(generator),
       seed_(seed),
-      // Steering would put other cases before the calls that are drawn around.
-      steering_(steers && generator.settings().around.empty()
+      // Steering would put other cases before the calls that are drawn around, or whose turn it is.
+      steering_(steers && generator.settings().around.empty() && !generator.takes_turns()
                     ? std::make_unique<Steering>(generator, seed)
                     : nullptr) {}
 

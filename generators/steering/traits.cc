@@ -115,10 +115,14 @@ std::vector<Row> ArgumentRows(const OpSpec& op, const ArgSpec& arg) {
   }
 }
 
-std::vector<Row> RowsOfOp(const OpSpec& op) {
+// Of its configs' fields, or of its own arguments and sizes.
+std::vector<Row> RowsOfOp(const OpSpec& op, bool of_configs) {
   std::vector<Row> rows;
-  for (const ArgSpec& arg : op.args)
-    std::ranges::move(ArgumentRows(op, arg), std::back_inserter(rows));
+  for (const ArgSpec& arg : op.args) {
+    if (ConfigKeywordOf(arg.name).empty() != of_configs)
+      std::ranges::move(ArgumentRows(op, arg), std::back_inserter(rows));
+  }
+  if (of_configs) return rows;
   for (const std::string& size : SizeFeaturesOf(op)) rows.push_back(Side(size));
   return rows;
 }
@@ -153,14 +157,16 @@ class Table {
     for (const Row& row : MatrixRows()) matrix.push_back(shared.emplace_back(Compile(row)).aspect);
     if (earlier == nullptr && names.size() != kMatrixTraits)
       throw std::logic_error("kMatrixTraits is out of date");
-    const std::span<const OpSpec> ops = AllOps();
-    for (const OpSpec& op : ops) of_ops.push_back(Intern(Cat("op == ", op.name)));
+    // The built-in ops come first, so that their sets of pairs stay small.
+    AddTraitsOfOps(BuiltInOps());
     for (const std::vector<Row>& rows : {FirstInputRows(), OtherTensorRows()}) {
       for (const Row& row : rows) shared.push_back(Compile(row));
     }
-    for (const OpSpec& op : ops) {
-      std::vector<Reader>& readers = of_arguments.emplace_back();
-      for (const Row& row : RowsOfOp(op)) readers.push_back(Compile(row));
+    for (const OpSpec& op : BuiltInOps()) AddReadersOf(op, /*of_its_configs=*/false);
+    AddTraitsOfOps(AllOps().subspan(BuiltInOps().size()));
+    for (const OpSpec& op : AllOps()) {
+      if (!op.built_in) AddReadersOf(op, /*of_its_configs=*/false);
+      AddReadersOf(op, /*of_its_configs=*/true);
     }
   }
 
@@ -170,9 +176,24 @@ class Table {
   std::vector<Reader> shared;
   // In the order of AllOps().
   Traits of_ops;
-  std::vector<std::vector<Reader>> of_arguments;
+  std::vector<std::vector<const Reader*>> of_arguments;
+  std::vector<std::vector<const Reader*>> of_configs;
 
  private:
+  void AddTraitsOfOps(std::span<const OpSpec> ops) {
+    for (const OpSpec& op : ops) of_ops.push_back(Intern(Cat("op == ", op.name)));
+  }
+
+  void AddReadersOf(const OpSpec& op, bool of_its_configs) {
+    std::vector<const Reader*>& readers =
+        (of_its_configs ? of_configs : of_arguments).emplace_back();
+    for (const Row& row : RowsOfOp(op, of_its_configs)) {
+      auto [entry, is_new] = compiled_.try_emplace(Cat(row.name, Join(row.conditions)));
+      if (is_new) entry->second = Compile(row);
+      readers.push_back(&entry->second);
+    }
+  }
+
   Trait Intern(const std::string& name) {
     const auto [entry, is_new] = by_name.try_emplace(name, names.size());
     if (is_new) names.push_back(name);
@@ -193,6 +214,8 @@ class Table {
     }
     return reader;
   }
+
+  std::map<std::string, Reader> compiled_;  // Many ops have the same rows.
 };
 
 const Table& TheTable() {
@@ -228,12 +251,14 @@ Traits TraitsOf(const StepView& step) {
   Traits traits;
   traits.reserve(1 + table.shared.size() + table.of_arguments[op].size());
   traits.push_back(table.of_ops[op]);
-  for (const std::vector<Reader>* readers : {&table.shared, &table.of_arguments[op]}) {
-    for (const Reader& reader : *readers) {
-      if (reader.of_placement && !placed) continue;
-      if (const std::optional<Trait> trait = reader.Read(step)) traits.push_back(*trait);
-    }
-  }
+  const auto read = [&](const Reader& reader) {
+    if (reader.of_placement && !placed) return;
+    if (const std::optional<Trait> trait = reader.Read(step)) traits.push_back(*trait);
+  };
+  std::ranges::for_each(table.shared, read);
+  for (const Reader* reader : table.of_arguments[op]) read(*reader);
+  if (!step.traced.call.args.HasConfig()) return traits;
+  for (const Reader* reader : table.of_configs[op]) read(*reader);
   return traits;
 }
 

@@ -320,6 +320,20 @@ absl::StatusOr<std::pair<std::string, Lines>> PlainCall(const OpSpec& op, const 
   return std::pair("ttnn." + fields["{op}"], std::move(arguments));
 }
 
+// A conv's row makes a config too, whose fields then join those of the step's.
+void AddConfig(Lines& arguments, std::string config) {
+  const size_t fields = config.find('(') + 1;
+  const auto of_row = std::ranges::find_if(arguments, [&](const std::string& argument) {
+    return argument.starts_with(config.substr(0, config.find('=') + 1));
+  });
+  if (of_row == arguments.end()) return arguments.push_back(std::move(config));
+  std::string own = of_row->substr(of_row->find('(') + 1);
+  own.pop_back();
+  if (!own.empty() && config.find(own.substr(0, own.find('=') + 1)) == std::string::npos)
+    config.insert(fields, own + ", ");
+  *of_row = std::move(config);
+}
+
 }  // namespace
 
 std::string Upper(std::string_view word) { return absl::AsciiStrToUpper(std::string(word)); }
@@ -339,21 +353,15 @@ absl::StatusOr<std::string> TtnnCall(const OpSpec& op, const Call& call, const L
   RETURN_IF_ERROR(CheckRequests(op, into.empty() ? call : Call{call.inputs, call.args}));
   ASSIGN_OR_RETURN(auto plain, PlainCall(op, call, inputs));
   auto& [function, arguments] = plain;
-  const Lines configs = ConfigArguments(op, call.args);
-  // A conv's own config takes the place of the one that its row makes.
-  std::erase_if(arguments, [&](const std::string& argument) {
-    return std::ranges::any_of(configs, [&](const std::string& config) {
-      return argument.starts_with(config.substr(0, config.find('=') + 1));
-    });
-  });
-  arguments += configs;
+  for (const std::string& config : ConfigArguments(op, call.args)) AddConfig(arguments, config);
   if (into.empty()) {
     arguments += {call.dtype ? "dtype=" + DTypeName(*call.dtype) : "",
                   memory_config.empty() ? "" : "memory_config=" + memory_config};
   } else {
     arguments += {Cat(op.into, "=", into.size() == 1 ? into[0] : Cat("(", Join(into), ")"))};
   }
-  return Invoke(function, arguments);
+  const bool returns_list = !op.built_in && op.description->text.ttnn.returns_list;
+  return Invoke(function, arguments) + (returns_list ? "[0]" : "");
 }
 
 Reference TorchReference(const TracedStep& step, const Lines& inputs, const std::string& actual) {

@@ -13,6 +13,12 @@ std::string AsTtnnTakes(const described::ArgumentDescription& argument, const Ar
   const std::string type = "ttnn." + argument.ttnn_type;
   if (const auto* word = std::get_if<std::string>(&value)) return Cat(type, ".", *word);
   const Dims* list = std::get_if<Dims>(&value);
+  if (list != nullptr && list->size() == 4 && type == "ttnn.CoreRange") {
+    const auto corner = [&](int i) {
+      return Invoke("ttnn.CoreCoord", {Join(list->Slice(i, i + 2))});
+    };
+    return Cat("[", Invoke(type, {corner(0), corner(2)}), "]");
+  }
   return Invoke(type, {list != nullptr ? Join(*list) : Literal(value)});
 }
 

@@ -16,14 +16,17 @@ namespace {
 using described::Config;
 using described::Op;
 using described::Origin;
+using described::Source;
 
 constexpr size_t kMostOps = 2048;
 constexpr size_t kMostConfigsOfOp = 64;
 
-Origin OriginOf(const Field& description) {
+// A shipped description is never saved.
+Origin OriginOf(const Field& description, Source source = Source::kSavedCase) {
+  if (source == Source::kShipped) return {.source = source};
   Json json = description.json();
   if (json.is_object()) json.erase("file");
-  return {ToJsonLine(json), description["file"].StringOr("")};
+  return {ToJsonLine(json), description["file"].StringOr(""), source};
 }
 
 Json ToJson(const Origin& origin) {
@@ -74,9 +77,10 @@ absl::Status SetConfigs(OpSpec& op, std::vector<std::shared_ptr<const Config>> c
 }
 
 // Whether a description takes the place of the one of that name which is in use.
-absl::StatusOr<bool> Replaces(const std::string& name, const Origin& added, bool added_from_file,
-                              const Origin& used, bool used_from_file) {
-  if (added_from_file && used_from_file) {
+absl::StatusOr<bool> Replaces(const std::string& name, const Origin& added, const Origin& used) {
+  if (used.source == Source::kShipped) return true;
+  const bool added_from_file = added.source == Source::kOpFile;
+  if (added_from_file && used.source == Source::kOpFile) {
     if (added.json == used.json && added.file == used.file) return false;
     return Invalid(name, " is already described, in ", used.file);
   }
@@ -84,16 +88,14 @@ absl::StatusOr<bool> Replaces(const std::string& name, const Origin& added, bool
   return added_from_file;
 }
 
-absl::Status AddOp(std::vector<OpSpec>& ops, const Field& description,
+absl::Status AddOp(std::vector<OpSpec>& ops, const Field& description, Source source,
                    std::optional<described::PythonCode> code) {
   const std::string name = description["name"].String();
-  const Origin origin = OriginOf(description);
+  const Origin origin = OriginOf(description, source);
   auto place = std::ranges::find(ops, name, &OpSpec::name);
   if (place != ops.end()) {
     if (place->built_in) return Invalid(name, " is a built-in op; give yours another name");
-    const Op& old = *place->description;
-    ASSIGN_OR_RETURN(const bool replaces,
-                     Replaces(name, origin, code.has_value(), old.origin, old.code.has_value()));
+    ASSIGN_OR_RETURN(const bool replaces, Replaces(name, origin, place->description->origin));
     if (!replaces) return absl::OkStatus();
   } else if (ops.size() == kMostOps) {
     return Invalid("that is over the limit of ", kMostOps, " ops");
@@ -103,37 +105,62 @@ absl::Status AddOp(std::vector<OpSpec>& ops, const Field& description,
   op.code = std::move(code);
   OpSpec spec = described::ToSpec(std::make_shared<const Op>(std::move(op)));
   if (place == ops.end()) place = ops.emplace(place);
+  spec.shipped = source == Source::kShipped;
+  // The shipped configs were written for the shipped description.
+  std::erase_if(place->configs, [](const auto& config) { return config->shipped(); });
   RETURN_IF_ERROR(SetConfigs(spec, place->configs));
   *place = std::move(spec);
   return absl::OkStatus();
 }
 
-absl::Status AddConfigTo(std::vector<OpSpec>& ops, const Field& description, bool is_from_file) {
-  Config config = {described::ReadConfigDescription(description), OriginOf(description)};
+bool FieldsAgree(const Config& a, const Config& b) {
+  return std::ranges::all_of(a.text.arguments, [&](const described::ArgumentDescription& field) {
+    const auto other =
+        std::ranges::find(b.text.arguments, field.name, &described::ArgumentDescription::name);
+    return other == b.text.arguments.end() ||
+           (other->kind == field.kind && other->length == field.length);
+  });
+}
+
+std::shared_ptr<const Config> ReadConfig(const Field& description, Source source) {
+  Config config = {described::ReadConfigDescription(description), OriginOf(description, source)};
   config.type_key = ConfigTypeKey(config.text.keyword);
-  config.is_from_file = is_from_file;
-  const auto op = std::ranges::find(ops, config.text.op, &OpSpec::name);
-  if (op == ops.end()) return Invalid(NoSuchOp(config.text.op));
+  return std::make_shared<const Config>(std::move(config));
+}
+
+absl::Status AddConfigTo(std::vector<OpSpec>& ops, std::string_view name,
+                         const std::shared_ptr<const Config>& config) {
+  const auto op = std::ranges::find(ops, name, &OpSpec::name);
+  if (op == ops.end()) return Invalid(NoSuchOp(name));
   std::vector<std::shared_ptr<const Config>> configs = op->configs;
   auto place = std::ranges::find_if(configs, [&](const std::shared_ptr<const Config>& other) {
-    return other->text.keyword == config.text.keyword && other->text.type == config.text.type;
+    return other->text.keyword == config->text.keyword && other->text.type == config->text.type;
   });
   if (place == configs.end()) {
     place = configs.emplace(place);
   } else {
-    ASSIGN_OR_RETURN(const bool replaces,
-                     Replaces(Cat(config.text.type, " of ", op->name), config.origin, is_from_file,
-                              (*place)->origin, (*place)->is_from_file));
+    ASSIGN_OR_RETURN(const bool replaces, Replaces(Cat(config->text.type, " of ", name),
+                                                   config->origin, (*place)->origin));
     if (!replaces) return absl::OkStatus();
   }
-  *place = std::make_shared<const Config>(std::move(config));
+  *place = config;
+  // Where a user's config has the keyword of a shipped one, its fields may have other types.
+  std::erase_if(configs, [&](const std::shared_ptr<const Config>& other) {
+    return !config->shipped() && other->shipped() && other->text.keyword == config->text.keyword &&
+           !FieldsAgree(*config, *other);
+  });
   return SetConfigs(*op, std::move(configs));
+}
+
+absl::Status AddConfigTo(std::vector<OpSpec>& ops, const Field& description, Source source) {
+  const std::shared_ptr<const Config> config = ReadConfig(description, source);
+  return AddConfigTo(ops, config->text.op, config);
 }
 
 // Nearly every saved description is of something in use, and then the list of ops stays as it is.
 bool IsOpInUse(const Field& description) {
   const OpSpec* op = FindOp(description["name"].String());
-  if (op == nullptr || op->built_in) return false;
+  if (op == nullptr || op->built_in || op->shipped) return false;
   WarnIfChanged(std::string(op->name), OriginOf(description), op->description->origin);
   return true;
 }
@@ -143,13 +170,16 @@ bool IsConfigInUse(const Field& description) {
   if (op == nullptr) return false;
   const described::ConfigDescription saved = described::ReadConfigDescription(description);
   return std::ranges::any_of(op->configs, [&](const std::shared_ptr<const Config>& used) {
-    if (used->text.keyword != saved.keyword || used->text.type != saved.type) return false;
+    if (used->shipped() || used->text.keyword != saved.keyword || used->text.type != saved.type)
+      return false;
     WarnIfChanged(Cat(saved.type, " of ", op->name), OriginOf(description), used->origin);
     return true;
   });
 }
 
-void AddOnce(Json& list, const Origin& origin) {
+void AddOnce(Json& descriptions, const char* key, const Origin& origin) {
+  if (origin.source == Source::kShipped) return;
+  Json& list = descriptions[key];
   Json json = ToJson(origin);
   if (std::find(list.begin(), list.end(), json) == list.end()) list.push_back(std::move(json));
 }
@@ -158,11 +188,23 @@ void AddOnce(Json& list, const Origin& origin) {
 
 absl::Status AddDescribedOp(std::vector<OpSpec>& ops, const Field& description,
                             described::PythonCode code) {
-  return AddOp(ops, description, std::move(code));
+  return AddOp(ops, description, Source::kOpFile, std::move(code));
 }
 
 absl::Status AddConfig(std::vector<OpSpec>& ops, const Field& description) {
-  return AddConfigTo(ops, description, /*is_from_file=*/true);
+  return AddConfigTo(ops, description, Source::kOpFile);
+}
+
+absl::Status AddShippedOp(std::vector<OpSpec>& ops, const Field& description,
+                          described::PythonCode code) {
+  return AddOp(ops, description, Source::kShipped, std::move(code));
+}
+
+absl::Status AddShippedConfig(std::vector<OpSpec>& ops, const Field& description,
+                              const std::vector<Field>& names) {
+  const std::shared_ptr<const Config> config = ReadConfig(description, Source::kShipped);
+  for (const Field& name : names) RETURN_IF_ERROR(AddConfigTo(ops, name.String(), config));
+  return absl::OkStatus();
 }
 
 void AddSavedDescriptions(const Field& field) {
@@ -176,9 +218,10 @@ void AddSavedDescriptions(const Field& field) {
     if (!added.ok()) description.Fail(MessageOf(added));
   };
   require(field, ChangeOps([&](std::vector<OpSpec>& ops) {
-            for (const Field& op : saved_ops) require(op, AddOp(ops, op, std::nullopt));
+            for (const Field& op : saved_ops)
+              require(op, AddOp(ops, op, Source::kSavedCase, std::nullopt));
             for (const Field& config : configs)
-              require(config, AddConfigTo(ops, config, /*is_from_file=*/false));
+              require(config, AddConfigTo(ops, config, Source::kSavedCase));
             return absl::OkStatus();
           }));
 }
@@ -197,10 +240,10 @@ Json DescriptionsUsedBy(const Case& c) {
   Json json = Json::object();
   for (const Step& step : c.steps) {
     const OpSpec& op = *FindOp(step.op);
-    if (!op.built_in) AddOnce(json["ops"], op.description->origin);
+    if (!op.built_in) AddOnce(json, "ops", op.description->origin);
     for (const auto& config : op.configs) {
       if (FindConfig(op, step.args, config->text.keyword) == config.get())
-        AddOnce(json["configs"], config->origin);
+        AddOnce(json, "configs", config->origin);
     }
   }
   return json;
@@ -209,8 +252,8 @@ Json DescriptionsUsedBy(const Case& c) {
 Json AllDescriptions() {
   Json json = Json::object();
   for (const OpSpec& op : AllOps()) {
-    if (!op.built_in) json["ops"].push_back(ToJson(op.description->origin));
-    for (const auto& config : op.configs) json["configs"].push_back(ToJson(config->origin));
+    if (!op.built_in) AddOnce(json, "ops", op.description->origin);
+    for (const auto& config : op.configs) AddOnce(json, "configs", config->origin);
   }
   return json;
 }

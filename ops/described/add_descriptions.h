@@ -10,17 +10,23 @@
 
 namespace tilefuzz {
 
-// From an op file, inside ChangeOps. Each replaces a description of that name which came from a
-// saved case.
+// From an op file, inside ChangeOps. Each replaces a description of that name which is shipped, or
+// came from a saved case.
 absl::Status AddDescribedOp(std::vector<OpSpec>& ops, const Field& description,
                             described::PythonCode code);
 absl::Status AddConfig(std::vector<OpSpec>& ops, const Field& description);
+
+// For ops/shipped. The config goes to each of the ops that are named.
+absl::Status AddShippedOp(std::vector<OpSpec>& ops, const Field& description,
+                          described::PythonCode code);
+absl::Status AddShippedConfig(std::vector<OpSpec>& ops, const Field& description,
+                              const std::vector<Field>& names);
 
 // The "descriptions" of a saved case or run, which open it without Python. Where one differs from
 // the description that is in use, that one stays, and a warning is printed.
 void AddSavedDescriptions(const Field& field);
 
-// Both are empty objects if only built-in ops are used.
+// Both are empty objects if only what comes with tilefuzz is used.
 Json DescriptionsUsedBy(const Case& c);
 Json AllDescriptions();
 

@@ -121,7 +121,7 @@ absl::StatusOr<Output> InferCall(const Op& op, const Call& call) {
     const std::optional<Shape> shape = ShapeOf(op.outputs[i].pattern, values);
     if (!shape) return Invalid("there is no shape for ", ToString(text));
     (i == 0 ? all : all.later.emplace_back()) = {*shape, DTypeOf(op, text, call),
-                                                 call.input(0).layout};
+                                                 text.layout.value_or(call.input(0).layout)};
   }
   all.work = static_cast<int64_t>(std::clamp(work, 0.0, 0x1p62));
   return all;

@@ -100,6 +100,7 @@ struct TensorDescription {
   ErrorModel error;
   std::optional<DType> dtype;
   std::string dtype_of;  // An input.
+  std::optional<Layout> layout;
 };
 
 // How TTNN calls the op.
@@ -111,6 +112,9 @@ struct Binding {
   std::string supported;  // A condition on the step. If empty, no refusal is a finding.
   bool takes_dtype = false;
   bool takes_memory = true;
+  bool needs_memory = false;
+  bool returns_list = false;  // Whose first entry is the only output.
+  bool reshards = false;
   bool has_own_call = false;  // A function in the op's file makes the call.
 };
 
@@ -134,6 +138,8 @@ struct ConfigDescription {
   std::string type;  // Its class, below the module ttnn.
   std::string when;
   std::string supported;
+  std::string requires_that;
+  int percent = 50;  // Of the calls for which it is chosen, those that get it.
   std::vector<VariableDescription> variables;
   std::vector<ArgumentDescription> arguments;  // Named "keyword.field".
   std::vector<std::string> fields_of_none;

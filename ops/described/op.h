@@ -31,10 +31,14 @@ struct PythonCode {
   absl::StatusOr<std::string> call_source;
 };
 
+// Of two descriptions with one name, that from the later source is used.
+enum class Source : uint8_t { kShipped, kSavedCase, kOpFile };
+
 // Where a description comes from.
 struct Origin {
   std::string json;  // As it is saved in a case.
   std::string file;  // Without its folder.
+  Source source = Source::kSavedCase;
 };
 
 struct ParsedInput {
@@ -70,7 +74,8 @@ struct Config {
   ConfigDescription text;
   Origin origin;
   std::string type_key;
-  bool is_from_file = false;  // And not from a saved case.
+
+  bool shipped() const { return origin.source == Source::kShipped; }
 };
 
 // Fails if a shape could not be read or written from what a call has.

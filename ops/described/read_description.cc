@@ -75,7 +75,8 @@ void ReadInputOptions(const Field& field, TensorDescription& input) {
 }
 
 void ReadOutputOptions(const Field& field, const OpDescription& op, TensorDescription& output) {
-  field.AllowKeys({"dtype"});
+  field.AllowKeys({"dtype", "layout"});
+  if (field.Has("layout")) output.layout = field["layout"].Enum<Layout>();
   if (!field.Has("dtype")) return;
   std::vector<std::string_view> names = NamesOfAll(op.inputs);
   std::ranges::copy(EnumNames(DType()), std::back_inserter(names));
@@ -143,7 +144,7 @@ void ReadErrorModels(const Field& field, OpDescription& op) {
 void ReadBinding(const Field& field, OpDescription& op) {
   if (!field.present()) return;
   field.AllowKeys({"function", "positional", "keywords", "into", "supported", "dtype",
-                   "memory_config", "own_call"});
+                   "memory_config", "returns_list", "reshards", "own_call"});
   Binding& binding = op.ttnn;
   std::vector<std::string_view> names = NamesOfAll(op.inputs);
   std::ranges::copy(NamesOfAll(op.arguments), std::back_inserter(names));
@@ -157,9 +158,16 @@ void ReadBinding(const Field& field, OpDescription& op) {
   }
   if (field.Has("into")) binding.into = ReadName(field["into"]);
   binding.supported = field["supported"].StringOr("");
-  binding.takes_dtype = field.Has("dtype") && field["dtype"].Bool();
-  binding.takes_memory = !field.Has("memory_config") || field["memory_config"].Bool();
-  binding.has_own_call = field.Has("own_call") && field["own_call"].Bool();
+  const auto flag = [&](const char* key) { return field.Has(key) && field[key].Bool(); };
+  const Field memory = field["memory_config"];
+  binding.needs_memory = memory.is_string() && ReadOneOf(memory, {"required"}) == "required";
+  binding.takes_memory = binding.needs_memory || !memory.present() || memory.Bool();
+  binding.takes_dtype = flag("dtype");
+  binding.returns_list = flag("returns_list");
+  binding.reshards = flag("reshards");
+  binding.has_own_call = flag("own_call");
+  if (binding.returns_list && op.outputs.size() > 1)
+    field["returns_list"].Fail("is only for an op with one output");
 }
 
 absl::StatusOr<OpDescription> WithoutVariables(std::string_view name, std::string_view signature) {
@@ -209,12 +217,15 @@ OpDescription ReadOpDescription(const Field& field) {
 }
 
 ConfigDescription ReadConfigDescription(const Field& field) {
-  field.AllowKeys({"op", "keyword", "type", "file", "when", "supported", "fields", "precision"});
+  field.AllowKeys({"op", "keyword", "type", "file", "when", "supported", "requires", "percent",
+                   "fields", "precision"});
   ConfigDescription config = {.op = ReadName(field["op"]),
                               .keyword = ReadName(field["keyword"]),
                               .type = ReadPathInTtnn(field["type"]),
                               .when = field["when"].StringOr(""),
-                              .supported = field["supported"].StringOr("")};
+                              .supported = field["supported"].StringOr(""),
+                              .requires_that = ReadExpression(field["requires"])};
+  if (field.Has("percent")) config.percent = static_cast<int>(field["percent"].Integer(1, 100));
   for (const auto& [name, variable] : field["fields"].Members()) {
     if (name == "type") variable.Fail("a field cannot be named type");
     if (!variable.present()) {

@@ -57,6 +57,8 @@ OpSpec ToSpec(const std::shared_ptr<const Op>& shared) {
       .summary = text.summary,
       .variadic = op->inputs.back().count.has_value(),
       .outputs = {},
+      .needs_memory = text.ttnn.needs_memory,
+      .reshards = text.ttnn.reshards,
       .into = text.ttnn.into,
       .infer = [op](const Call& call) { return InferCall(*op, call); },
       .draw_shape = [op](Draw& draw, int64_t budget) { return DrawFirstShape(*op, draw, budget); },
@@ -69,7 +71,8 @@ OpSpec ToSpec(const std::shared_ptr<const Op>& shared) {
   for (size_t i = 0; i < text.inputs.size(); ++i) spec.inputs.push_back(ToInputSpec(op, i));
   std::ranges::transform(text.arguments, std::back_inserter(spec.args), ToArgSpec);
   for (const TensorDescription& output : text.outputs) {
-    spec.outputs.push_back({output.name, op->FindInput(output.name), output.error.exact()});
+    spec.outputs.push_back(
+        {output.name, op->FindInput(output.name), output.error.exact(), output.layout.has_value()});
   }
   spec.exact = spec.outputs[0].exact;
   if (HasErrorModel(*op, kSumOps))

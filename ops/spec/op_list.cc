@@ -1,4 +1,5 @@
 // The list of ops: those of the families that ops/CMakeLists.txt names, and those added later.
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
@@ -31,7 +32,7 @@ struct OpList {
   const OpList* replaced;  // Kept, since callers may still point into it.
 };
 
-std::vector<OpSpec> BuiltInOps() {
+std::vector<OpSpec> OpsOfFamilies() {
   std::vector<OpSpec> ops;
   const auto add = [&](std::string_view family, std::vector<OpSpec> specs) {
     for (OpSpec& spec : specs) {
@@ -48,13 +49,18 @@ std::vector<OpSpec> BuiltInOps() {
 }
 
 std::atomic<const OpList*>& CurrentList() {
-  static std::atomic<const OpList*> list = new OpList(BuiltInOps(), nullptr);
+  static std::atomic<const OpList*> list = new OpList(OpsOfFamilies(), nullptr);
   return list;
 }
 
 }  // namespace
 
 std::span<const OpSpec> AllOps() { return CurrentList().load()->ops; }
+
+std::span<const OpSpec> BuiltInOps() {
+  const std::span<const OpSpec> ops = AllOps();
+  return {ops.begin(), std::ranges::partition_point(ops, &OpSpec::built_in)};
+}
 
 const OpSpec* FindOp(std::string_view name) {
   const auto& by_name = CurrentList().load()->by_name;

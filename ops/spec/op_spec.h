@@ -108,6 +108,7 @@ struct OutputRole {
   std::optional<size_t> overwrites;  // The input that an in-place op writes it into.
   // It only moves or selects values. For a first output, OpSpec::exact says so too.
   bool exact = false;
+  bool has_fixed_layout = false;
 };
 
 struct OpSpec {
@@ -164,8 +165,9 @@ struct OpSpec {
 
   // Set by the list of ops.
   std::string_view family;
-  size_t position = 0;  // In AllOps().
-  bool built_in = false;
+  size_t position = 0;    // In AllOps().
+  bool built_in = false;  // Its reference and its binding are in C++.
+  bool shipped = false;   // It is described, and comes with tilefuzz.
 
   // Also for the repeats of a variadic input.
   const InputSpec& input(size_t i) const { return inputs[std::min(i, inputs.size() - 1)]; }
@@ -193,6 +195,9 @@ Dims BroadcastStrides(const Shape& shape, const Shape& broadcast);
 std::span<const OpSpec> AllOps();
 const OpSpec* FindOp(std::string_view name);
 std::vector<std::string_view> OpNames();
+
+// Those of AllOps() that are built in. They come first.
+std::span<const OpSpec> BuiltInOps();
 
 // Says that there is no such op, which names are near, and how to describe one.
 std::string NoSuchOp(std::string_view name);

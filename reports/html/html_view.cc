@@ -168,6 +168,8 @@ Json ValuesView(const TargetCoverage& coverage) {
   if (rows.empty()) return false;
   const auto view = [](const ValueRow& row) {
     return Json{{"op", row.op},
+                {"valid", WithCommas(row.valid)},
+                {"accepted", WithCommas(row.accepted)},
                 {"passed", WithCommas(row.passed)},
                 {"unchecked", row.UncheckedPercent()},
                 {"stopped_by", row.WhyNonePassed()}};

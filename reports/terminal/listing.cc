@@ -6,6 +6,8 @@
 #include "core/legible.h"
 #include "device_model/fault_catalogue.h"
 #include "features/features.h"
+#include "ops/plan/device_op.h"
+#include "ops/spec/op_patterns.h"
 #include "properties/verdict.h"
 
 namespace tilefuzz {
@@ -19,6 +21,7 @@ Json OpRows() {
                 {"family", op.family},
                 {"inputs", Json::array()},
                 {"args", Json::array()}};
+    if (PlainFormOf(op) != op.name) row["form_of"] = PlainFormOf(op);
     for (const InputSpec& input : op.inputs) row["inputs"].push_back(input.name);
     for (const ArgSpec& arg : op.args) row["args"].push_back(arg.name);
     rows.push_back(row);
@@ -66,6 +69,27 @@ Json FeatureRows() {
   return rows;
 }
 
+// With no target, the model's ops and the user's own.
+bool IsListed(const OpSpec& op, const TargetInfo* target) {
+  if (target != nullptr) return std::ranges::count(target->ops, op.name) > 0;
+  return !op.shipped || std::ranges::any_of(DeviceFamilies(), [&](const DeviceFamily& family) {
+    return std::ranges::count(family.ops, op.name, &DeviceOp::name) > 0;
+  });
+}
+
+std::string HintAtTargets(size_t listed) {
+  return Cat("\nTTNN has ", AllOps().size() - listed,
+             " more ops and forms of ops; add --target ttnn-dry\n");
+}
+
+std::string DescribeLeftOut(const TargetInfo& target) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& [op, reason] : target.left_out) by_reason[reason].push_back(op);
+  std::string text = by_reason.empty() ? "" : Cat("\nNot fuzzed on ", target.name, ":\n");
+  for (const auto& [reason, ops] : by_reason) text += Cat("  ", reason, ": ", Join(ops), "\n");
+  return text;
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json,
@@ -76,9 +100,9 @@ absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json,
   const auto found = std::ranges::find(kTopics, topic);
   if (found == kTopics.end()) return Invalid("list: ", NotOneOf(topic, kTopics));
   Json rows = kRows[found - kTopics.begin()]();
-  if (topic == "ops" && target != nullptr) {
+  if (topic == "ops") {
     std::erase_if(rows.get_ref<Json::array_t&>(), [&](const Json& row) {
-      return std::ranges::count(target->ops, row["name"].get<std::string>()) == 0;
+      return !IsListed(*FindOp(row["name"].get<std::string>()), target);
     });
   }
   if (as_json) return ToJsonDocument(rows);
@@ -90,6 +114,8 @@ absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json,
     name.resize(width + 2, ' ');
     text += Cat(name, row["summary"].get<std::string>(), "\n");
   }
+  if (topic == "ops")
+    text += target != nullptr ? DescribeLeftOut(*target) : HintAtTargets(rows.size());
   return Legible(text);
 }
 

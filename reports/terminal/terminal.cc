@@ -25,25 +25,46 @@ std::string DescribeMisses(const RunState& state) {
   return text;
 }
 
-// Only the ops whose values were checked least. The reports list every op.
+// A run may have hundreds of ops.
+std::string FirstOf(std::vector<std::string> items, size_t most, std::string_view separator) {
+  if (items.size() > most) {
+    const std::string more = Cat("and ", items.size() - most, " more, in the report");
+    items.resize(most);
+    items.push_back(more);
+  }
+  return Join(items, separator);
+}
+
+// Only the ops that were checked least. The reports list every op.
 std::string DescribeValues(const TargetCoverage& coverage, std::string_view where) {
   constexpr double kMinShareShown = 0.01;
+  constexpr size_t kMostNames = 60;
+  constexpr size_t kMostLines = 20;
+  const bool has_values = !coverage.tally.values_by_op.empty();
   std::vector<std::string> unchecked;
   std::vector<std::string> untried;
-  std::string stopped;
+  std::vector<std::string> stopped;
+  std::vector<std::string> refused;
   for (const ValueRow& row : ValueRowsOf(coverage)) {
     if (row.share_unchecked >= kMinShareShown)
       unchecked.push_back(Cat(row.op, " ", row.UncheckedPercent()));
     if (!row.stopped_by.empty()) {
-      stopped += Indented(Cat(row.op, ": ", row.stopped_by));
-    } else if (row.passed == 0 && coverage.tally.evidence.Of(row.op).calls > 0) {
+      stopped.push_back(Cat(row.op, ": ", row.stopped_by));
+    } else if (row.valid > 0 && row.accepted == 0) {
+      refused.push_back(row.op);
+    } else if (has_values && row.passed == 0 && coverage.tally.evidence.Of(row.op).calls > 0) {
       untried.push_back(row.op);
     }
   }
   std::string text;
-  if (!unchecked.empty()) text += Cat("Elements not checked", where, ": ", Join(unchecked), "\n");
-  if (!untried.empty()) text += Cat("Never tried with values", where, ": ", Join(untried), "\n");
-  if (!stopped.empty()) text += Cat("Never passed with values", where, ":\n", stopped);
+  for (const auto& [heading, ops] : {std::pair("Elements not checked", &unchecked),
+                                     std::pair("No valid call accepted", &refused),
+                                     std::pair("Never tried with values", &untried)}) {
+    if (!ops->empty()) text += Cat(heading, where, ": ", FirstOf(*ops, kMostNames, ", "), "\n");
+  }
+  if (!stopped.empty())
+    text +=
+        Cat("Never passed with values", where, ":\n", Indented(FirstOf(stopped, kMostLines, "\n")));
   return Legible(text);
 }
 

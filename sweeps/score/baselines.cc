@@ -105,8 +105,8 @@ std::optional<Case> SingleCall(Draw& draw, const OpSpec& op, const TensorSpec& f
 }  // namespace
 
 Case SweepCase(uint64_t seed, int64_t index, const Chip& chip) {
-  const Dims axes = {std::ssize(AllOps()), std::ssize(TypicalShapes()), std::ssize(kTypicalDTypes),
-                     2, kTypicalPlacements};
+  const Dims axes = {std::ssize(BuiltInOps()), std::ssize(TypicalShapes()),
+                     std::ssize(kTypicalDTypes), 2, kTypicalPlacements};
   // Steps of a prime that is larger than every axis visit each point once.
   constexpr int64_t kPrime = 7919;
   const int64_t start = Draw(seed, 0, 0).Between(0, axes.Product() - 1);
@@ -118,13 +118,13 @@ Case SweepCase(uint64_t seed, int64_t index, const Chip& chip) {
     const TensorSpec first = {TypicalShapes()[point[1]], kTypicalDTypes[point[2]],
                               static_cast<Layout>(point[3])};
     const auto place = [&](const TensorSpec& spec) { return TypicalMemory(spec, point[4], chip); };
-    if (std::optional<Case> c = SingleCall(draw, AllOps()[point[0]], first, chip, place))
+    if (std::optional<Case> c = SingleCall(draw, BuiltInOps()[point[0]], first, chip, place))
       return *std::move(c);
   }
 }
 
 Case UniformCase(uint64_t seed, int64_t index, const Chip& chip) {
-  const OpSpec& op = AllOps()[Draw(seed, index, 0).Between(0, std::ssize(AllOps()) - 1)];
+  const OpSpec& op = BuiltInOps()[Draw(seed, index, 0).Between(0, std::ssize(BuiltInOps()) - 1)];
   for (int attempt = 1;; ++attempt) {
     Draw draw(seed, index, attempt);
     const TensorSpec first = {UniformShape(draw),

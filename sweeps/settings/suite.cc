@@ -9,6 +9,7 @@
 #include "core/file.h"
 #include "corpus/known/known.h"
 #include "generators/around.h"
+#include "ops/spec/op_patterns.h"
 #include "ops/spec/read_case.h"
 
 namespace tilefuzz {
@@ -139,7 +140,9 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
     std::vector<std::string> ops;
     for (const Field& item : field.is_list() ? field.Items() : std::vector{field}) {
       const std::string name = item.String();
-      ops.emplace_back(knows_ops || FindOpAsWritten(name) != nullptr ? ReadOp(item).name : name);
+      const bool is_one_op =
+          FindOpAsWritten(name) != nullptr || (knows_ops && !CheckOpWords({&name, 1}).ok());
+      ops.emplace_back(is_one_op ? ReadOp(item).name : name);
     }
     return ops;
   });

@@ -1,5 +1,6 @@
 #include "sweeps/settings/target_choice.h"
 
+#include "core/file.h"
 #include "targets/model/model_target.h"
 #include "targets/ttnn/cardless_target.h"
 #include "targets/worker/ttnn_releases.h"
@@ -21,6 +22,7 @@ WorkerOptions WorkerOptionsOf(const TargetChoice& choice) {
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> LoadOpFiles(const TargetChoice& choice) {
+  UseForShippedOps(WorkerOptionsOf(choice));
   std::vector<std::string> all;
   for (const std::string& path : choice.op_files) {
     ASSIGN_OR_RETURN(const std::vector<std::string> ops,
@@ -32,7 +34,7 @@ absl::StatusOr<std::vector<std::string>> LoadOpFiles(const TargetChoice& choice)
 }
 
 absl::StatusOr<bool> LoadOpsOfTarget(const TargetChoice& choice) {
-  if (!IsPythonFile(choice.name)) return false;
+  if (!IsPythonFile(choice.name) || !ReadFile(choice.name).ok()) return false;
   const absl::StatusOr<std::vector<std::string>> ops =
       LoadOpFileFor(WorkerOptionsOf(choice), choice.name);
   // Starting the target reports why it cannot be imported.

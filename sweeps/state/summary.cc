@@ -108,6 +108,11 @@ Json SummaryOf(const RunState& state, std::span<const Finding> findings) {
   }
   AddSuites(state, json);
   const std::vector<std::string> ops = OpsOf(state);
+  for (const std::string& op : ops) {
+    const OpEvidence calls = total.evidence.Of(op);
+    json["calls_by_op"][op] = {
+        {"valid", calls.offered}, {"accepted", calls.accepted}, {"judged", calls.judged}};
+  }
   json["never_passed"] = total.coverage.Gaps(ops);
   json["coverage"] = SummariseCoverage(total.coverage, ops);
   return json;

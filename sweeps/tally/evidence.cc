@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/count.h"
+#include "ops/spec/op_patterns.h"
 #include "properties/harm.h"
 
 namespace tilefuzz {
@@ -12,13 +13,15 @@ namespace {
 // More errors than this leave too much of what was drawn unchecked.
 constexpr int64_t kMaxErrorPercent = 10;
 
-constexpr std::array<std::pair<const char*, int64_t OpEvidence::*>, 6> kCounts = {
+constexpr std::array<std::pair<const char*, int64_t OpEvidence::*>, 8> kCounts = {
     {{"calls", &OpEvidence::calls},
      {"valid", &OpEvidence::valid},
      {"other", &OpEvidence::other},
      {"errors", &OpEvidence::errors},
      {"judged", &OpEvidence::judged},
-     {"unjudged", &OpEvidence::unjudged}}};
+     {"unjudged", &OpEvidence::unjudged},
+     {"offered", &OpEvidence::offered},
+     {"accepted", &OpEvidence::accepted}}};
 
 void AddCounts(OpEvidence& total, const OpEvidence& more) {
   for (const auto& [key, count] : kCounts) AddTo(total.*count, more.*count);
@@ -61,6 +64,12 @@ void Evidence::Add(const Case& c, const Chip& chip, const Verdict& verdict, Orig
   for (int step = 0; step <= verdict.step; ++step) {
     OpEvidence& op = ops[c.steps[step].op];
     ++op.calls;
+    const bool has_output = step < verdict.step || verdict.output.has_value();
+    if (step < verdict.step || verdict.outcome == Outcome::kPass ||
+        EndedOnValidCall(c, chip, verdict)) {
+      ++op.offered;
+      op.accepted += has_output ? 1 : 0;
+    }
     if (step == verdict.step) {
       AddLastCall(c, chip, verdict, origin, op);
     } else if (!verdict.checked.empty()) {
@@ -115,7 +124,10 @@ std::vector<std::string> InconclusiveOpReasons(const Evidence& evidence,
         Cat(name, " was never checked: ", WithCommas(op.errors), " of its calls ended in error"));
   }
   for (const std::string& name : named) {
-    const OpEvidence op = evidence.Of(name);
+    OpEvidence op = evidence.Of(name);
+    for (const auto& [other, counts] : evidence.ops) {
+      if (FindOp(name) == nullptr && AnySelects({&name, 1}, other)) AddCounts(op, counts);
+    }
     const std::string why = op.errors > 0 && op.valid == 0 ? "" : WhyUnchecked(op, needs);
     if (!why.empty()) reasons.push_back(Cat(name, " was asked for, and ", why));
   }
@@ -133,7 +145,8 @@ Json ToJson(const Evidence& evidence) {
 Evidence ReadEvidence(const Field& field) {
   Evidence evidence = {.cases = field["cases"].Count()};
   for (const auto& [name, op] : field["ops"].Members()) {
-    for (const auto& [key, count] : kCounts) evidence.ops[name].*count = op[key].Count();
+    for (const auto& [key, count] : kCounts)
+      evidence.ops[name].*count = op.Has(key) ? op[key].Count() : 0;
   }
   return evidence;
 }

@@ -23,6 +23,8 @@ struct OpEvidence {
   int64_t errors = 0;    // That no known issue accounts for.
   int64_t judged = 0;    // Some element of the output was judged.
   int64_t unjudged = 0;  // The output had elements, but none was judged.
+  int64_t offered = 0;   // Valid ones, however they ended.
+  int64_t accepted = 0;  // Those of them that gave an output.
 };
 
 struct Evidence {

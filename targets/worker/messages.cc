@@ -87,6 +87,10 @@ TargetInfo ReadInfo(const Field& field) {
   for (const auto& [op, expression] : field["domain"].Members()) {
     info.domain[op] = expression.String();
   }
+  if (field.Has("left_out")) {
+    for (const auto& [op, reason] : field["left_out"].Members())
+      info.left_out[op] = reason.String();
+  }
   const Field max_workers = field["max_workers"];
   if (max_workers.present()) info.max_workers = max_workers.Integer(1, kMostWorkers);
   return info;

@@ -11,7 +11,7 @@
 namespace tilefuzz {
 
 struct OpFileOptions {
-  std::string path;
+  std::string path;  // Empty for the shipped ops.
   std::string python;
   std::chrono::milliseconds timeout;  // For one run of a reference.
 };

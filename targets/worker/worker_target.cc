@@ -12,6 +12,7 @@
 #include "targets/target_names.h"
 #include "targets/worker/messages.h"
 #include "targets/worker/op_file.h"
+#include "targets/worker/shipped_references.h"
 #include "targets/worker/supervisor.h"
 #include "targets/worker/ttnn_releases.h"
 
@@ -40,6 +41,11 @@ std::string PythonFor(const WorkerOptions& options) {
   return python.value_or("python3");
 }
 
+OpFileOptions OpFileOptionsFor(const WorkerOptions& options, const std::string& path) {
+  return {path, PythonFor(options),
+          options.timeout > milliseconds(0) ? options.timeout : kDefaultTimeout};
+}
+
 class WorkerTarget final : public Target {
  public:
   explicit WorkerTarget(WorkerOptions options) : options_(std::move(options)) {}
@@ -58,9 +64,17 @@ class WorkerTarget final : public Target {
       RETURN_IF_ERROR(LoadOpFileFor(options_, options_.target).status());
     std::vector<std::string>& ops = greeting_.info.ops;
     for (const OpSpec& op : AllOps()) {
-      const bool can_call = op.built_in || info().calls_ttnn || op.description->text.has_reference;
-      if (info().has_all_ops && can_call && std::ranges::count(ops, op.name) == 0)
-        ops.emplace_back(op.name);
+      const std::string name(op.name);
+      const bool is_users = !op.built_in && !op.shipped;
+      if (is_users && info().calls_ttnn) {
+        // What TTNN's adapter says of an op is about the shipped description of it.
+        greeting_.info.domain.erase(name);
+        greeting_.info.left_out.erase(name);
+      }
+      const bool can_call =
+          op.shipped ? greeting_.calls_torch
+                     : op.built_in || info().calls_ttnn || op.description->text.has_reference;
+      if (info().has_all_ops && can_call && std::ranges::count(ops, name) == 0) ops.push_back(name);
     }
     std::ranges::sort(ops);
     return absl::OkStatus();
@@ -146,7 +160,9 @@ class WorkerTarget final : public Target {
     const absl::StatusOr<std::string> definitions = python::DefinitionsOfCall(op);
     if (!definitions.ok()) return Problem{Kind::kUnsupported, MessageOf(definitions.status())};
     const bool has_saved_config =
-        !std::ranges::all_of(ConfigsOf(op, step.args), &described::Config::is_from_file);
+        std::ranges::any_of(ConfigsOf(op, step.args), [](const described::Config* config) {
+          return config->origin.source == described::Source::kSavedCase;
+        });
     return CallSource{*source, *definitions,
                       has_saved_config || (!op.built_in && !op.description->code)};
   }
@@ -254,6 +270,7 @@ class WorkerTarget final : public Target {
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
   RETURN_IF_ERROR(CheckTargetName(options.target));
   if (IsPythonFile(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
+  RETURN_IF_ERROR(LoadShippedOps());
   auto target = std::make_unique<WorkerTarget>(options);
   RETURN_IF_ERROR(Within(options.target, target->Start()));
   RETURN_IF_ERROR(target->AddOps());
@@ -264,8 +281,12 @@ absl::StatusOr<std::vector<std::string>> LoadOpFileFor(WorkerOptions options,
                                                        const std::string& path) {
   // With no target in Python, that of torch is the likeliest to have what the file imports.
   if (options.target == kModelTarget) options.target = "torch";
-  return LoadOpFile({path, PythonFor(options),
-                     options.timeout > milliseconds(0) ? options.timeout : kDefaultTimeout});
+  return LoadOpFile(OpFileOptionsFor(options, path));
+}
+
+void UseForShippedOps(WorkerOptions options) {
+  if (options.target == kModelTarget || IsPythonFile(options.target)) options.target = "torch";
+  SetPythonOfShippedOps([options] { return OpFileOptionsFor(options, ""); });
 }
 
 }  // namespace tilefuzz

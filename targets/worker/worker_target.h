@@ -29,4 +29,7 @@ absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& o
 absl::StatusOr<std::vector<std::string>> LoadOpFileFor(WorkerOptions options,
                                                        const std::string& path);
 
+// Lets the references of the shipped ops run in the Python that suits that target.
+void UseForShippedOps(WorkerOptions options);
+
 }  // namespace tilefuzz

@@ -31,7 +31,6 @@ def test_the_schema_is_valid_and_names_every_op(tilefuzz):
     VALIDATOR.check_schema(SCHEMA)
     ops = sorted(op["name"] for op in json.loads(tilefuzz("list", "ops", "--json").stdout))
     step = SCHEMA["$defs"]["step"]
-    assert sorted(step["properties"]["op"]["enum"]) == ops
     assert (
         sorted(op for call in step["allOf"] for op in call["if"]["properties"]["op"]["enum"]) == ops
     )

@@ -44,8 +44,7 @@ def test_they_open_with_no_python(tilefuzz, finding, monkeypatch):
 
 
 def test_values_need_the_op_file(tilefuzz, finding, flags):
-    result = json.loads(tilefuzz("replay", finding, *flags[2:], "--json", status=3).stdout or "{}")
-    assert result.get("outcome", "error") == "error"
+    assert "with --op-file" in tilefuzz("replay", finding, *flags[2:], status=2).stderr
     assert "give --op-file ops.py" in tilefuzz("export", finding, "--pytest", status=2).stderr
     test = tilefuzz("export", finding, "--pytest", *flags[:2], *flags[4:]).stdout
     assert "b, c = ttnn.extremes(a)" in test

@@ -6,7 +6,18 @@ from types import ModuleType
 from tilefuzz.descriptions.binding import Binding
 from tilefuzz.descriptions.declare import binary, config, op, unary, without_reference
 from tilefuzz.descriptions.error_models import Exact, IndexInto, Smooth, Sum, Unchecked
-from tilefuzz.descriptions.ranges import Bool, Choice, Dims, Divisor, Grid, Int, List, Real, Size
+from tilefuzz.descriptions.ranges import (
+    Bool,
+    Choice,
+    Cores,
+    Dims,
+    Divisor,
+    Grid,
+    Int,
+    List,
+    Real,
+    Size,
+)
 from tilefuzz.descriptions.tensors import Indices, OnlyIf, Tensor
 from tilefuzz.errors import Hang, InternalError, OutOfMemory, Unavailable, Unsupported
 from tilefuzz.target import Precision, Target
@@ -15,6 +26,7 @@ __all__ = [
     "Binding",
     "Bool",
     "Choice",
+    "Cores",
     "Dims",
     "Divisor",
     "Exact",

@@ -1,6 +1,7 @@
 """How TTNN calls an op. The TTNN targets and exported tests both follow it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
 from tilefuzz.target import Json
 
@@ -13,7 +14,10 @@ class Binding:
     keywords: TTNN's keywords, where they differ from the description's. None leaves one out.
     into: The keyword for a preallocated output.
     supported: The valid calls that TTNN must not refuse. Without it, no refusal is a finding.
-    dtype, memory_config: Whether the function has that keyword.
+    dtype, memory_config: Whether the function has that keyword. The latter may be "required".
+    returns_list: The op's one output is the first entry of a list, as that of a backward op is.
+    reshards: It lays its input out anew, so its output's shards may have any orientation.
+    name: With a Python function, the path of the op that this calls.
     """
 
     def __init__(
@@ -25,19 +29,24 @@ class Binding:
         into: str | None = None,
         supported: str | None = None,
         dtype: bool = False,
-        memory_config: bool = True,
+        memory_config: bool | Literal["required"] = True,
+        returns_list: bool = False,
+        reshards: bool = False,
+        name: str | None = None,
     ) -> None:
         # TTNN's ops are callable too, and know their names.
         function = getattr(function, "python_fully_qualified_name", function)
         self.call = function if callable(function) else None
         parts = {
-            "function": None if self.call else function,
+            "function": name if self.call else function,
             "own_call": True if self.call else None,
             "positional": positional,
             "keywords": keywords,
             "into": into,
             "supported": supported,
             "dtype": dtype or None,
-            "memory_config": None if memory_config else False,
+            "memory_config": None if memory_config is True else memory_config,
+            "returns_list": returns_list or None,
+            "reshards": reshards or None,
         }
         self.json: Json = {key: value for key, value in parts.items() if value is not None}

@@ -99,19 +99,24 @@ def config(
     *,
     when: str | None = None,
     supported: str | None = None,
+    requires: str | None = None,
+    percent: int | None = None,
     precision: Sequence[Json] | None = None,
     **fields: Range | Constant | None,
 ) -> None:
     """Lets calls of an op have `keyword=ttnn.TYPE(fields)`, if the condition `when` holds.
 
     TTNN's refusal of such a call is a finding only where `supported` holds. `precision` has
-    overrides, as `Precision` does, for a config that makes the op less exact.
+    overrides, as `Precision` does, for a config that makes the op less exact. `requires` is a
+    condition on the fields, and `percent` how many of the calls get the config.
     """
     place = _place_of_caller()
     with _recording_mistakes(place):
         json = {"op": op, "keyword": keyword, "type": type, "when": when, "supported": supported}
         ranges = {key: None if x is None else _range_of(key, x) for key, x in fields.items()}
-        described = _given(json | {"precision": precision}) | {"fields": ranges}
+        described = _given(
+            json | {"requires": requires, "percent": percent, "precision": precision}
+        ) | {"fields": ranges}
         DECLARED.configs.append(Declared(place, described | {"file": _file_of(place)}))
 
 
@@ -128,7 +133,7 @@ def _describe(place: str, name: str, signature: str, options: Mapping[str, Any])
 
     tensors = {key: x.json for key, x in ranges.items() if isinstance(x, Tensor)}
     for_all = Tensor(data=rest.pop("data", None), dtypes=rest.pop("dtypes", None)).json
-    for input in _inputs_of(signature):
+    for input in inputs_of(signature):
         if for_all and "indices_below" not in tensors.get(input, {}):
             tensors[input] = for_all | tensors.get(input, {})
     variables = {key: _range_of(key, x) for key, x in options.items() if key in rest}
@@ -143,7 +148,7 @@ def _attach(declared: Declared, function: Callable[..., Any], arrays: str) -> No
     if not callable(function):
         raise TypeError(f"the reference is {function!r}, which cannot be called")
     signature = declared.json["signature"]
-    inputs = _inputs_of(signature)
+    inputs = inputs_of(signature)
     variables = dict(declared.json.get("variables", {}))
     for axis in re.findall(r"@\s*(\w+)", signature):
         variables.setdefault(axis, {"kind": "axis"})
@@ -164,7 +169,7 @@ def _attach(declared: Declared, function: Callable[..., Any], arrays: str) -> No
         declared.json["variables"] = variables
 
 
-def _inputs_of(signature: str) -> tuple[str, ...]:
+def inputs_of(signature: str) -> tuple[str, ...]:
     if not isinstance(signature, str):
         raise TypeError('a signature is text, such as "x: [*s] -> y: [*s]"')
     inputs, arrow, _ = signature.partition("->")

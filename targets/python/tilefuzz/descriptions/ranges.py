@@ -70,11 +70,30 @@ class List(Range):
 
 
 class Grid(List):
-    """A rectangle of cores that fits the chip, for a config. TTNN is given a CoreCoord."""
+    """A rectangle of cores that fits the chip, for a config. TTNN is given a CoreCoord.
 
-    def __init__(self, columns: str = "gx", rows: str = "gy") -> None:
-        super().__init__(**{columns: Int(1, "chip.columns"), rows: Int(1, "chip.rows")})
+    Its sides have these names. `size` fixes them.
+    """
+
+    def __init__(
+        self, columns: str = "gx", rows: str = "gy", *, size: tuple[Limit, Limit] | None = None
+    ) -> None:
+        least, most = (size, size) if size else ((1, 1), ("chip.columns", "chip.rows"))
+        super().__init__(**{columns: Int(least[0], most[0]), rows: Int(least[1], most[1])})
         self.json["ttnn_type"] = "CoreCoord"
+
+
+class Cores(List):
+    """A rectangle of cores anywhere on the chip, for a config. TTNN is given one CoreRange in a list."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            x0=Int(0, "chip.columns - 1"),
+            y0=Int(0, "chip.rows - 1"),
+            x1=Int("x0", "chip.columns - 1"),
+            y1=Int("y0", "chip.rows - 1"),
+        )
+        self.json["ttnn_type"] = "CoreRange"
 
 
 class Size(Range):

@@ -4,7 +4,9 @@ An exported test holds the copy of a reference, and the TTNN targets run that of
 """
 
 import ast
+import copy
 import dis
+import functools
 import importlib
 import inspect
 import linecache
@@ -31,8 +33,8 @@ class NotCopyable(Exception):
 
 def reference_source(name: str, reference: Reference) -> str:
     """Defines NAME_reference, which takes and returns torch tensors."""
-    copy = _Copy()
-    function = copy.name_for(reference.function, "reference")
+    copied = _Copy()
+    function = copied.name_for(reference.function, "reference")
     inputs = []
     for index, input in enumerate(reference.inputs):
         is_list = reference.ends_in_list and index == len(reference.inputs) - 1
@@ -43,7 +45,7 @@ def reference_source(name: str, reference: Reference) -> str:
     returned = "output" if reference.takes_torch else "output.copy()"
     return _function(
         f"{name}_reference(*inputs, **arguments)",
-        *copy.statements(),
+        *copied.statements(),
         f"def given(tensor):\n    return None if tensor is None else {converted}",
         f"outputs = {function}({', '.join(inputs)}, **arguments)\n"
         "outputs = outputs if isinstance(outputs, (tuple, list)) else [outputs]\n"
@@ -53,11 +55,11 @@ def reference_source(name: str, reference: Reference) -> str:
 
 def call_source(name: str, call: Callable[..., object]) -> str:
     """Defines NAME_in_ttnn."""
-    copy = _Copy()
-    function = copy.name_for(call, "call")
+    copied = _Copy()
+    function = copied.name_for(call, "call")
     return _function(
         f"{name}_in_ttnn(*inputs, **arguments)",
-        *copy.statements(),
+        *copied.statements(),
         f"return {function}(*inputs, **arguments)",
     )
 
@@ -169,7 +171,7 @@ def _literal(value: Any) -> ast.expr:
 
 def _definition_of(function: types.FunctionType) -> Definition:
     code = function.__code__
-    tree = ast.parse("".join(linecache.getlines(code.co_filename)))
+    tree = _syntax_tree(code.co_filename)
     found = [
         node
         for node in ast.walk(tree)
@@ -179,7 +181,12 @@ def _definition_of(function: types.FunctionType) -> Definition:
     ]
     if len(found) != 1:
         raise NotCopyable(f"the source of {code.co_name} is missing, or shares a line with another")
-    return found[0]
+    return copy.deepcopy(found[0])
+
+
+@functools.cache
+def _syntax_tree(file: str) -> ast.Module:
+    return ast.parse("".join(linecache.getlines(file)))
 
 
 def _outer_names(function: types.FunctionType) -> dict[str, object]:

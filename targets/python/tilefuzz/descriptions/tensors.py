@@ -9,7 +9,7 @@ from tilefuzz.target import Json
 class Tensor:
     """Of an input: its `dtypes`, the range of its `data`, and the condition for an optional one.
 
-    Of an output: its `dtype`, which is a dtype or the name of an input.
+    Of an output: its `dtype`, which is a dtype or the name of an input, and its `layout`.
     """
 
     def __init__(
@@ -20,8 +20,15 @@ class Tensor:
         data: tuple[float, float] | None = None,
         only_if: str | None = None,
         dtype: str | None = None,
+        layout: Literal["tile", "row_major"] | None = None,
     ) -> None:
-        parts = {"dtypes": dtypes, "data": data, "only_if": only_if, "dtype": dtype}
+        parts = {
+            "dtypes": dtypes,
+            "data": data,
+            "only_if": only_if,
+            "dtype": dtype,
+            "layout": layout,
+        }
         self.json: Json = {key: value for key, value in parts.items() if value is not None}
 
 

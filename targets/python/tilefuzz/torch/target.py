@@ -73,7 +73,7 @@ class Torch(Target):
 
 def _run_reference(step: Json, values: list[Any], args: Json) -> Tensor | tuple[Tensor, ...]:
     """A described op's kernel is its own reference, in float32."""
-    declared = next((op for op in DECLARED.ops if op.json["name"] == step["op"]), None)
+    declared = next((op for op in reversed(DECLARED.ops) if op.json["name"] == step["op"]), None)
     if declared is None or declared.reference is None:
         raise Unsupported(f"torch runs the reference of {step['op']}; give its --op-file")
     if any(tensor is not None and tensor.is_meta for tensor in values):

@@ -10,7 +10,7 @@ from tilefuzz.errors import InternalError, OutOfMemory, Unavailable
 from tilefuzz.target import Json, Target
 from tilefuzz.ttnn import dirty_memory, tensors
 from tilefuzz.ttnn.call import make_call
-from tilefuzz.ttnn.domain import OPS, read_domain
+from tilefuzz.ttnn.coverage import read_coverage
 from tilefuzz.ttnn.precision import PRECISION
 from tilefuzz.ttnn.refusals import DEVICE_TIMEOUT, Refusal, classified, classify, limit_host_work
 
@@ -20,7 +20,7 @@ _L1_SMALL_BYTES = 32768
 _MOST_UNUSED_ELEMENTS_UPLOADED = 1 << 16
 _MOST_ELEMENTS_FILLED = 1 << 26
 
-_DOMAIN = read_domain({op: getattr(ttnn, op).__doc__ for op in OPS})
+_COVERAGE = read_coverage(ttnn)
 
 
 def is_shapes_only(values: npt.NDArray[Any]) -> bool:
@@ -29,8 +29,9 @@ def is_shapes_only(values: npt.NDArray[Any]) -> bool:
 
 
 class Adapter(Target):
-    ops = frozenset(OPS)
-    domain = _DOMAIN.conditions
+    ops = frozenset(_COVERAGE.conditions)
+    domain = _COVERAGE.conditions
+    left_out = _COVERAGE.left_out
     precision = PRECISION
     calls_ttnn = True
     has_all_ops = True
@@ -63,8 +64,8 @@ class Adapter(Target):
             self.device = ttnn.open_device(device_id=0, l1_small_size=_L1_SMALL_BYTES)
         except (RuntimeError, IndexError) as error:
             raise Unavailable(f"TTNN cannot open device 0: {classify(error)}") from None
-        if _DOMAIN.unread:
-            self.version += f"; no dtypes found in the docstrings of {', '.join(_DOMAIN.unread)}"
+        if _COVERAGE.unread:
+            self.version += f"; no dtypes found in the docstrings of {', '.join(_COVERAGE.unread)}"
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         self.device.disable_and_clear_program_cache()

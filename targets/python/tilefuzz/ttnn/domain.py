@@ -356,7 +356,12 @@ OPS = (*_UNDOCUMENTED, *_DOCUMENTED)
 _DOCUMENTED_BY = {"conv1d": "conv2d"}
 
 # No op documents what it does with an empty tensor.
-_NOT_EMPTY = all_of("!empty && !out.empty", *(f"!in{index}.empty" for index in range(1, 8)))
+NOT_EMPTY = all_of("!empty && !out.empty", *(f"!in{index}.empty" for index in range(1, 8)))
+
+
+def elementwise(docstring: str | None, like: str) -> str:
+    """For a shipped op that runs on the same device op as `like`."""
+    return _DOCUMENTED[like](_OpDoc(docstring))
 
 
 @dataclass(frozen=True)
@@ -375,4 +380,4 @@ def read_domain(docstrings: Mapping[str, str | None]) -> Domain:
         limits[op] = limits_of(doc)
         if doc.lacks_dtypes:
             unread.append(op)
-    return Domain({op: all_of(_NOT_EMPTY, each) for op, each in limits.items()}, unread)
+    return Domain({op: all_of(NOT_EMPTY, each) for op, each in limits.items()}, unread)

@@ -23,8 +23,7 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
         require_numpy()
         return _target_in(import_file(Path(name).absolute()))
     if name == "torch":
-        for package in ("torch", "numpy"):
-            _require(package, "run `pip install torch numpy` or `tilefuzz setup-ttnn`")
+        import_shipped_ops()
         from tilefuzz.torch import target
 
         for key, path in options.items():
@@ -34,6 +33,14 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
     from tilefuzz import ttnn
 
     return ttnn.load(name, options)
+
+
+def import_shipped_ops() -> None:
+    for package in ("torch", "numpy"):
+        _require(package, "run `pip install torch numpy` or `tilefuzz setup-ttnn`")
+    # A pool of threads does not survive the fork.
+    importlib.import_module("torch").set_num_threads(1)
+    importlib.import_module("tilefuzz.ops")
 
 
 def require_numpy() -> None:

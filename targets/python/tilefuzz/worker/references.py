@@ -22,15 +22,21 @@ _PACKAGE = str(Path(__file__).parents[1])
 
 
 def load(path: str) -> None:
-    """Whatever the import raises is a mistake in the file, and is reported with its line."""
+    """Whatever the import raises is a mistake in the file, and is reported with its line.
+
+    An empty path stands for the shipped ops.
+    """
+    if not path:
+        loading.import_shipped_ops()
+        return
     try:
         loading.import_file(Path(path).absolute())
     except (Exception, SystemExit) as error:
         DECLARED.mistakes.insert(0, _describe_failed_import(path, error))
 
 
-def serve(cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
-    connection.sendall(_greeting())
+def serve(path: str, cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
+    connection.sendall(_greeting() if path else channel.frame({}))
     references = {op.json["name"]: op.reference for op in DECLARED.ops}
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")

@@ -81,6 +81,7 @@ def _greeting(target: Target) -> Json:
         "version": str(target.version),
         "ops": ops,
         "domain": domain,
+        "left_out": getattr(target, "left_out", {}),
         "precision": _precision(target),
         **{flag: bool(getattr(target, flag)) for flag in _FLAGS},
         "fills_free_memory": type(target).fill_free_memory is not Target.fill_free_memory,
@@ -154,6 +155,11 @@ class Session:
         count = len(written)
         if result is None and all(tensor is not None for tensor in written):
             return written
+        if count == 1 and self.target.calls_ttnn and isinstance(result, tuple | list):
+            raise errors.Unsupported(
+                f"TTNN returns a list of {len(result)}; give the signature as many outputs, or "
+                f"the Binding returns_list=True"
+            )
         if count > 1 and not (isinstance(result, tuple | list) and len(result) == count):
             raise NotATensor(f"the target returned no tuple of {count} outputs")
         return [self._as_numbers(output) for output in (result if count > 1 else [result])]

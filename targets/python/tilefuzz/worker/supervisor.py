@@ -54,7 +54,7 @@ def _load(
         from tilefuzz.worker import references
 
         references.load(options["file"])
-        return references.serve, Target.max_request_bytes
+        return partial(references.serve, options["file"]), Target.max_request_bytes
     target_class = loading.load(name, options)
     from tilefuzz.worker import session
 
