@@ -40,7 +40,7 @@ int Main(const std::vector<std::string>& args) {
   }
   std::cout << "    alarms\n";
   Power all;
-  for (const OpSpec& op : AllOps()) {
+  for (const OpSpec& op : BuiltInOps()) {
     if (args.size() > 4 && std::find(args.begin() + 4, args.end(), op.name) == args.end()) continue;
     for (const std::string& length : LengthConditions(op)) {
       settings.where = Cat(DTypeCondition(op, args[1]), " && ", length);

@@ -171,6 +171,20 @@ inline constexpr auto kFaultCatalogue = std::to_array<FaultEntry>({
      "A chunk is the row's bytes over the chunk count, but the consumer takes full ones"},
     {"embedding-mislabels-layout", FaultClass::kStaleMetadata,
      "A row-major output is labelled as tiled"},
+    // The shipped ops and configs.
+    {"split-reports-padded-rows", FaultClass::kPaddedForLogical,
+     "The pieces of a row get their height from the padded shape"},
+    {"topk-indices-as-bfloat16", FaultClass::kDType, "The indices are carried as bfloat16"},
+    {"gather-rereads-first-indices", FaultClass::kWorkSplit,
+     "Each chunk of a wide row uses the indices of the first"},
+    {"cumsum-key-omits-direction", FaultClass::kProgramCache,
+     "The program's key leaves out reverse_order"},
+    {"batch-norm-reads-one-plane", FaultClass::kCountMismatch,
+     "The reader takes each core to have one plane, so a core with more waits for ever"},
+    {"attention-counts-padded-keys", FaultClass::kPaddingLeak,
+     "With a mask, the keys in the padding count in the softmax"},
+    {"matmul-one-block-per-core", FaultClass::kWorkSplit,
+     "With a reuse config, the blocks beyond the number of cores are never computed"},
 });
 
 }  // namespace tilefuzz

@@ -50,6 +50,8 @@ absl::StatusOr<Domain> Domain::Parse(const std::map<std::string, std::string, st
 }
 
 const Expression* Domain::LimitsOf(std::string_view op) const {
+  // What TTNN's adapter says of an op is about the shipped description of it.
+  if (is_ttnn_ && FindOp(op)->is_users()) return LimitsOfBinding(*FindOp(op));
   const auto found = limits_.find(op);
   if (found != limits_.end()) return &found->second;
   return is_ttnn_ ? LimitsOfBinding(*FindOp(op)) : nullptr;
@@ -71,7 +73,7 @@ bool Domain::Promises(const StepView& step) const {
     const Expression* supported = FindCondition(config->text.supported);
     return supported != nullptr && Holds(*supported, step);
   };
-  return (limits_.contains(op->name) || !SupportedCallsOf(*op).empty()) &&
+  return (op->is_users() ? !SupportedCallsOf(*op).empty() : limits_.contains(op->name)) &&
          std::ranges::all_of(ConfigsOf(*op, call.args), is_supported);
 }
 

@@ -31,7 +31,8 @@ Known KnownOfOutput(const StepView& step) {
   const Call& call = step.traced.call;
   Known known = {.dtype = call.dtype, .step = &step};
   if (step.traced.inferred.ok()) known.spec = &step.traced.inferred->output;
-  if (call.args.Has("layout")) known.layout = FromName<Layout>(call.args.Word("layout"));
+  if (step.traced.op->built_in && call.args.Has("layout"))
+    known.layout = FromName<Layout>(call.args.Word("layout"));
   if (call.memory) known.memory = &*call.memory;
   return known;
 }

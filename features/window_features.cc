@@ -30,7 +30,7 @@ bool Overhangs(const Slide& slide) {
 // A pool is told its kernel, and a conv reads it off its weight.
 std::optional<Slides> SlidesOf(const TracedStep& step) {
   const Call& call = step.call;
-  if (!step.inferred.ok()) return std::nullopt;
+  if (!step.inferred.ok() || !step.op->built_in) return std::nullopt;
   if (call.args.Has("kernel")) {
     const pool::Windows windows = pool::WindowsOf(call);
     return Slides{windows.down, windows.across};

@@ -73,8 +73,7 @@ Seeds ReadSeeds(std::initializer_list<fs::path> paths) {
 const std::vector<Case>& SampleCases() {
   static const std::vector<Case> cases = [] {
     std::vector<Case> drawn;
-    for (const std::string_view op : OpNames()) {
-      if (!FindOp(op)->built_in) continue;
+    for (const std::string_view op : BuiltInOpNames()) {
       const Generator generator =
           Generator::Make({.ops = {std::string(op)}, .max_elements = 256, .huge_shapes = false})
               .value();

@@ -26,12 +26,20 @@ void Stretch(Draw& draw, Shape& shape, int64_t elements) {
 }  // namespace
 
 const described::Config* CallExtras::DrawConfigOf(Draw& draw, const OpSpec& op) const {
-  std::vector<const described::Config*> taken;
+  // A user who describes a config wants it drawn, and not one of ours.
+  std::vector<const described::Config*> choices;
   for (const auto& config : op.configs) {
-    if (configs && (shipped_configs || !config->shipped())) taken.push_back(config.get());
+    if (configs && !config->shipped()) choices.push_back(config.get());
   }
-  const described::Config* config = taken.empty() ? nullptr : draw.OneOf(taken);
-  return config != nullptr && draw.Percent(config->text.percent) ? config : nullptr;
+  const auto is_taken = [&](const auto& x) { return !x->shipped() || x->IsAmong(shipped_configs); };
+  if (choices.empty() && std::ranges::any_of(op.configs, is_taken)) {
+    for (const auto& config : op.configs) {
+      if (config->shipped()) choices.push_back(config.get());
+    }
+  }
+  const described::Config* config = choices.empty() ? nullptr : draw.OneOf(choices);
+  return config != nullptr && is_taken(config) && draw.Percent(config->text.percent) ? config
+                                                                                     : nullptr;
 }
 
 TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t input,
@@ -121,7 +129,7 @@ void CaseBuilder::DrawExtras() {
     step.preallocated =
         IsInteger(inferred->output.dtype) ? 101 : draw_.Among({1000.0, -1000.0, 0.0});
   }
-  if (!extras_.configs) return;
+  if (op->configs.empty()) return;
   for (const std::string_view keyword : ConfigKeywordsOf(*op)) {
     const described::Config* config = extras_.DrawConfigOf(draw_, *op);
     if (config != nullptr && config->text.keyword == keyword && draw_.Percent(60))

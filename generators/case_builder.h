@@ -23,7 +23,7 @@ struct CallExtras {
   bool configs = false;
   bool preallocated_outputs = false;
   bool open_shards = false;
-  bool shipped_configs = false;  // They are TTNN's, which no other target need know.
+  std::string_view shipped_configs;  // As in TargetInfo.
 
   // Null for the calls that are to have none.
   const described::Config* DrawConfigOf(Draw& draw, const OpSpec& op) const;

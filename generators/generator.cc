@@ -29,7 +29,7 @@ constexpr int kAttemptsToExplain = 5000;
 constexpr int kOpsToTryInChain = 6;
 // Among so many ops, chance would leave some without a case in the time that a slow target has.
 constexpr size_t kFewestOpsForTurns = 100;
-// One case in so many is left to chance, which favours the small families of the commonest ops.
+// One case in so many is left to chance, which favours the built-in ops.
 constexpr int64_t kCasesPerFreeDraw = 4;
 constexpr int kPlansForTurn = 8;
 constexpr int64_t kHugeCeiling = int64_t{1} << 31;
@@ -107,8 +107,10 @@ absl::StatusOr<Generator> Generator::Make(GeneratorSettings settings) {
   for (const OpSpec& op : AllOps()) {
     if (wanted.empty() ? op.shipped : std::ranges::count(wanted, op.name) == 0) continue;
     generator.turns_.push_back(&op);
-    auto family =
-        std::ranges::find(families, op.family, [](const auto& x) { return x[0]->family; });
+    // The shipped ops are drawn as one family, or their dozens would crowd out the commonest ops.
+    auto family = std::ranges::find_if(families, [&](const auto& x) {
+      return op.shipped ? x[0]->shipped : !x[0]->shipped && x[0]->family == op.family;
+    });
     if (family == families.end()) family = families.emplace(family);
     family->insert(family->end(), op.weight, &op);
   }

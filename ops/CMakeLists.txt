@@ -15,8 +15,11 @@ set(families
 
 tilefuzz_files_of(spec_files ops/spec)
 tilefuzz_files_of(described_files ops/described)
-list(APPEND spec_files ${described_files})
+tilefuzz_files_of(shipped_files ops/shipped)
+list(APPEND spec_files ${described_files} ${shipped_files})
 tilefuzz_files_of(plan_files ops/plan)
+tilefuzz_files_of(shipped_plan_files ops/shipped_plans)
+list(APPEND plan_files ${shipped_plan_files})
 set(family_lines "")
 foreach(family ${families})
   string(APPEND family_lines "TILEFUZZ_FAMILY(${family})\n")
@@ -35,7 +38,6 @@ tilefuzz_library(ops/spec FILES ${spec_files} USES core/case expressions LINK ra
 tilefuzz_library(ops/plan FILES ${plan_files} USES device_model)
 tilefuzz_library(ops/bindings USES ops/spec)
 tilefuzz_embed(shipped_descriptions.inc ${CMAKE_CURRENT_SOURCE_DIR}/shipped/descriptions.jsonl)
-tilefuzz_library(ops/shipped USES ops/spec)
 
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cc)
 tilefuzz_test(ops SOURCES ${tests} USES properties/testing)

@@ -107,7 +107,10 @@ bool CaseRun::CanTake(const Step& step) {
     lacking = "does not choose the shards of an output";
   if (step.preallocated && !info_.takes_preallocated_outputs)
     lacking = "takes no preallocated outputs";
-  if (step.args.HasConfig() && !info_.takes_configs) lacking = "takes no configs";
+  if (step.args.HasConfig() && !info_.takes_configs &&
+      !std::ranges::all_of(ConfigsOf(*FindOp(step.op), step.args), &described::Config::shipped)) {
+    lacking = "takes no configs";
+  }
   if (!info_.has_all_ops && std::ranges::find(info_.ops, step.op) == info_.ops.end())
     lacking = Cat("has no op named ", step.op);
   if (lacking.empty()) return true;
@@ -166,6 +169,12 @@ bool CaseRun::RunStep(int index) {
     if (const HeldTensor* held = FindHeld(transcript_, step.inputs[i])) handles[i] = held->handle;
   }
   step.args = traced.call.args;
+  if (step.args.HasConfig()) {
+    for (const described::Config* config : ConfigsOf(*traced.op, traced.call.args)) {
+      if (config->shipped() && !config->IsAmong(info_.shipped_configs))
+        step.args.EraseConfig(config->text.keyword);
+    }
+  }
   Answer<Handle> handle = target_.Call(step, handles);
   if (!handle.ok()) {
     const bool returned = handle.problem().kind == Problem::Kind::kNotATensor;

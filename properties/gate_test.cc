@@ -7,6 +7,7 @@
 #include "ops/spec/call.h"
 #include "properties/testing/shrink_tree.h"
 #include "properties/testing/testing.h"
+#include "targets/model/model_target.h"
 
 namespace tilefuzz {
 namespace {
@@ -26,9 +27,9 @@ RC_GTEST_PROP(Gate, AllOpsOnWormholeN150, ()) { AssertAllPropertiesHold(OnChip("
 RC_GTEST_PROP(Gate, AllOpsOnWormholeN300, ()) { AssertAllPropertiesHold(OnChip("wormhole_n300")); }
 RC_GTEST_PROP(Gate, AllOpsOnBlackhole, ()) { AssertAllPropertiesHold(OnChip("blackhole_p150")); }
 
-class EveryOp : public testing::TestWithParam<std::string_view> {
+class EveryOp : public testing::TestWithParam<std::string> {
  protected:
-  Generator generator_ = Generator::Make({.ops = {std::string(GetParam())}}).value();
+  Generator generator_ = Generator::Make({.ops = {GetParam()}}).value();
 };
 
 // What RC_GTEST_PROP expands to. The macro has no form with a parameter, and this way a new op
@@ -64,8 +65,8 @@ TEST_P(EveryOp, LeavesUnderOnePercentUndeterminedOnOrdinaryData) {
   EXPECT_LE(3 * in_blocks.unjudged, 2 * in_blocks.all);
 }
 
-INSTANTIATE_TEST_SUITE_P(Gate, EveryOp, testing::ValuesIn(OpNames()),
-                         [](const auto& test) { return std::string(test.param); });
+INSTANTIATE_TEST_SUITE_P(Gate, EveryOp, testing::ValuesIn(MakeModelTarget({})->info().ops),
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace tilefuzz

@@ -140,9 +140,8 @@ std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& sh
   if ((call.dtype || target.keeps_natural_dtype) && placement.dtype != wanted.dtype) {
     return NotAsAsked("dtype", wanted.dtype, placement.dtype);
   }
-  const bool has_fixed_layout =
-      std::ranges::all_of(step.op->outputs, &OutputRole::has_fixed_layout);
-  if ((call.args.Has("layout") || has_fixed_layout) && placement.layout != wanted.layout) {
+
+  if (HasFixedLayout(*step.op, call.args) && placement.layout != wanted.layout) {
     return NotAsAsked("layout", wanted.layout, placement.layout);
   }
   if (call.memory && !SameMemory(*call.memory, placement.memory)) {
@@ -169,8 +168,8 @@ MustFit WhereCallMustFit(const TracedStep& step, std::span<const TensorSpec> ali
   for (const std::optional<TensorSpec>& input : call.inputs) {
     if (input) used.push_back(*input);
   }
-  const bool forces_shards =
-      call.args.Has("shard_layout") && call.args.Word("shard_layout") != "auto";
+  const bool forces_shards = step.op->built_in && call.args.Has("shard_layout") &&
+                             call.args.Word("shard_layout") != "auto";
   const double copies = BytesAsFloatTiles(used) + BytesOfPaddedImage(step);
   MustFit must_fit = WhereMustFit(used, copies, held, forces_shards, chip);
   if (target.fits_free_l1 && !forces_shards) {

@@ -178,7 +178,7 @@ absl::StatusOr<Generator> GeneratorFor(GeneratorSettings settings, const TargetP
   settings.invalid_placements = target.validates_placement;
   settings.huge_shapes = target.takes_large_shapes || !target.computes_values;
   settings.extras = {target.takes_configs, target.takes_preallocated_outputs, target.chooses_shards,
-                     target.calls_ttnn};
+                     target.shipped_configs};
   // Poison in every case shows more than drawn values do.
   settings.stale_memory =
       target.fills_free_memory && target.computes_values && !target.poisons_free_memory;

@@ -13,8 +13,8 @@ add_custom_command(OUTPUT ${watchdog_inc} DEPENDS ttsim_watchdog ${embed_bytes}
 add_custom_target(embedded_watchdog DEPENDS ${watchdog_inc})
 
 tilefuzz_library(targets USES core/case)
-tilefuzz_library(targets/model USES targets ops/plan)
-tilefuzz_library(targets/worker USES targets ops/bindings ops/shipped features)
+tilefuzz_library(targets/model USES targets ops/plan ops/spec)
+tilefuzz_library(targets/worker USES targets ops/bindings features)
 tilefuzz_library(targets/ttnn USES targets/worker)
 add_dependencies(tilefuzz_targets_worker embedded_watchdog)
 

@@ -19,6 +19,8 @@
 
 namespace tilefuzz {
 
+inline constexpr std::string_view kAllConfigs = "*";
+
 // What a target says of itself. Only the properties that it can answer are checked.
 struct TargetInfo {
   std::string name;
@@ -48,7 +50,10 @@ struct TargetInfo {
   bool has_program_cache = false;    // BeginCase obeys CaseOptions::program_cache.
   bool fills_free_memory = false;    // BeginCase obeys CaseOptions::stale_memory.
   bool poisons_free_memory = false;  // Unless a case says otherwise, free memory holds NaN.
-  bool takes_configs = false;
+  bool takes_configs = false;        // Those from op files.
+  // The class of the shipped config that it takes, or kAllConfigs. A call is made without the
+  // others.
+  std::string_view shipped_configs;
   bool takes_preallocated_outputs = false;
   bool chooses_shards = false;  // A step may ask for a strategy alone.
   // A shapes-only case costs little however large its tensors are, so large ones are drawn.

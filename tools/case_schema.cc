@@ -38,7 +38,7 @@ Json FixedPart() {
       {"@max_seed", Cat(kSeedLimit - 1)},
       {"@max_steps", Cat(kMaxSteps)},
       {"@chips", Join(chips, "|")},
-      {"@ops", ToJsonLine(OpNames())},
+      {"@ops", ToJsonLine(BuiltInOpNames())},
       {"@outcomes", ToJsonLine(outcomes)},
       {"@dtypes", ToJsonLine(EnumNames(DType()))},
       {"@layouts", ToJsonLine(EnumNames(Layout()))},
@@ -91,6 +91,7 @@ Json StepSchema(const OpSpec& op) {
   Json args = Ref("free_keys");
   args["unevaluatedProperties"] = Ref("config");
   for (const ArgSpec& arg : op.args) {
+    if (!ConfigKeywordOf(arg.name).empty()) continue;
     args["properties"][arg.name] =
         arg.fallback ? Either(ArgSchema(arg), {{"type", "null"}}) : ArgSchema(arg);
     if (!arg.fallback) args["required"].push_back(arg.name);
@@ -107,7 +108,7 @@ Json StepSchema(const OpSpec& op) {
 Json CaseSchema() {
   Json schema = FixedPart();
   Json& rules = schema["$defs"]["step"]["allOf"] = Json::array();
-  for (const OpSpec& op : AllOps()) {
+  for (const OpSpec& op : BuiltInOps()) {
     const Json step = StepSchema(op);
     auto rule = std::find_if(rules.begin(), rules.end(),
                              [&](const Json& other) { return other["then"] == step; });

@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<const OpSpec*>> OpsToCheck(const Options& options) {
   for (const OpSpec& op : AllOps()) {
     const bool is_users =
         std::ranges::any_of(op.configs, [](const auto& x) { return !x->shipped(); }) ||
-        (!op.built_in && !op.shipped);
+        op.is_users();
     if (options.ops.empty() ? !is_users : !AnySelects(options.ops, op.name)) continue;
     if (!op.built_in || !op.configs.empty()) {
       ops.push_back(&op);

@@ -21,7 +21,11 @@ absl::StatusOr<std::vector<ImportedCall>> ImportFile(const std::string& path) {
                    "graph_capture.python_io.json beside it");
   }
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  absl::StatusOr<std::vector<ImportedCall>> calls = ImportTrace(text, path);
+  constexpr std::string_view kOfCalls = ".python_io.json";
+  const absl::StatusOr<std::string> graph =
+      path.ends_with(kOfCalls) ? ReadFile(path.substr(0, path.size() - kOfCalls.size()) + ".json")
+                               : "";
+  absl::StatusOr<std::vector<ImportedCall>> calls = ImportTrace(text, path, graph.value_or(""));
   if (!calls.ok()) return Within(path, calls.status());
   return calls;
 }

@@ -8,7 +8,6 @@
 #include <mimalloc.h>
 
 #include "cli/settings.h"
-#include "targets/worker/shipped_references.h"
 #endif
 
 namespace tilefuzz::cli {
@@ -24,8 +23,7 @@ ExitStatus Main(int argc, const char* const* argv) {
   const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
   const Options* options = std::get_if<Options>(&parsed);
   if (options == nullptr) return std::get<ExitStatus>(parsed);
-  // Whatever else is read may name these ops.
-  if (const absl::Status loaded = LoadShippedOps(); !loaded.ok()) return PrintError(loaded);
+  // Whatever else is read may name their ops.
   if (const absl::Status loaded = LoadOpFiles(SuiteFromFlags(*options).target).status();
       !loaded.ok())
     return PrintError(loaded);

@@ -74,6 +74,23 @@ CallArg Draft::Get(int position, std::initializer_list<std::string_view> names) 
   return {std::string(*names.begin()), nullptr};
 }
 
+CallArg Draft::FindText(std::string_view name, std::string_view marker) {
+  CallArg named = Get(kByNameOnly, {name});
+  for (size_t i = 0; i < read_.size() && !named.present(); ++i) {
+    const auto* text = call_.arguments[i].value.As<std::string>();
+    if (!read_[i] && call_.arguments[i].name.empty() && text != nullptr &&
+        text->find(marker) != std::string::npos)
+      return Read(i, {name});
+  }
+  return named;
+}
+
+int64_t Draft::losses() const {
+  return std::ranges::count_if(differences_, [](const std::string& how) {
+    return how.starts_with("without ") || how.starts_with("assuming ");
+  });
+}
+
 CallArg Draft::First() {
   return Get(0, {"input", "self", "input_tensor", "input_tensor_a", "input_a", "tensor"});
 }
@@ -92,7 +109,9 @@ std::string Draft::AddStep(std::string_view op, std::vector<std::string> inputs,
   if (case_.steps.size() == kMaxSteps) LeaveOut("it takes over ", kMaxSteps, " steps");
   Step step = {.op = std::string(op), .inputs = std::move(inputs), .output = UnusedName(case_)};
   step.args.map() = args;
-  return case_.steps.emplace_back(std::move(step)).output;
+  case_.steps.push_back(std::move(step));
+  NameOutputs(case_, case_.steps.size() - 1);
+  return case_.steps.back().output;
 }
 
 std::string Draft::AddOperand(const CallArg& operand, const TensorSpec& like) {
@@ -112,7 +131,7 @@ void Draft::NoteDifference(std::string how) {
 void Draft::NoteUnreadArguments() {
   for (size_t i = 0; i < read_.size(); ++i) {
     const auto& [name, value] = call_.arguments[i];
-    if (read_[i] || IsNoneOrZero(value) || name == "device") continue;
+    if (read_[i] || IsNoneOrZero(value) || name == "device" || name == "pin_memory") continue;
     // C++ traces also record defaults, so an unnamed number or missing value is not reported.
     if (!name.empty()) {
       NoteDifference(Cat("without ", name));

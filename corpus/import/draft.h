@@ -79,6 +79,8 @@ class Draft {
     }
     return named;
   }
+  // The argument of that name, or else the first unread positional one whose text has `marker`.
+  CallArg FindText(std::string_view name, std::string_view marker);
   // The tensor that the op works on.
   CallArg First();
   // The recorded output shape, if the trace lacks the argument `lost`. Otherwise null.
@@ -99,6 +101,8 @@ class Draft {
 
   Case& built() { return case_; }
   const std::vector<std::string>& differences() const { return differences_; }
+  // How many of them say that something of the call is missing, or was guessed.
+  int64_t losses() const;
 
  private:
   CallArg Read(size_t index, std::initializer_list<std::string_view> names);

@@ -33,6 +33,11 @@ std::optional<RecordedCall> ReadTracedCall(
     const Field& root);  // A file of `pytest --trace-params`.
 std::optional<std::vector<RecordedCall>> ReadGraphCapture(const Field& root);
 
+// A capture's Python calls show a compute kernel config only as an address. Its graph, which is in
+// another file, has the fields.
+inline constexpr std::string_view kOpaqueComputeConfig = "ComputeKernelConfig object at";
+void FillInComputeConfigs(const Field& graph_file, std::vector<RecordedCall>& calls);
+
 // From a list or a map of arguments, in any of the ways in which TTNN's tools write one.
 std::vector<Argument> ReadTtnnArguments(const Field& arguments);
 

@@ -1,6 +1,7 @@
 // Reads what ttnn.graph captures: the graph's nodes, the list of Python calls that newer releases
 // write beside them, or the flat list that GraphTracerUtils.serialize_graph makes of them.
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "corpus/import/formats.h"
 
@@ -94,6 +95,29 @@ std::vector<RecordedCall> ReadNodes(const Field& graph) {
 }
 
 }  // namespace
+
+void FillInComputeConfigs(const Field& graph_file, std::vector<RecordedCall>& calls) {
+  auto call = calls.begin();
+  bool is_inside = false;
+  for (const Field& node : graph_file["graph"].Items()) {
+    const std::string type = node["node_type"].String();
+    if (call == calls.end() || !type.starts_with("function_")) continue;
+    if (node["params"]["name"].String() == call->op) {
+      is_inside = type == "function_start";
+      if (!is_inside) ++call;
+      continue;
+    }
+    if (!is_inside || !node["arguments"].is_list()) continue;
+    const std::string printed = ToJsonLine(node["arguments"].json());
+    const size_t start = printed.find("ComputeKernelConfig(");
+    for (Argument& argument : call->arguments) {
+      const auto* text = argument.value.As<std::string>();
+      if (start != std::string::npos && text != nullptr &&
+          text->find(kOpaqueComputeConfig) != std::string::npos)
+        argument.value = {printed.substr(start, printed.find(')', start) - start)};
+    }
+  }
+}
 
 std::optional<std::vector<RecordedCall>> ReadGraphCapture(const Field& root) {
   if (IsListOf(root, "node_type")) return ReadNodes(root);

@@ -8,6 +8,8 @@
 #include "core/json_tokens.h"
 #include "corpus/import/lowering.h"
 #include "generators/edits/case_checks.h"
+#include "ops/described/op.h"
+#include "ops/spec/op_patterns.h"
 #include "ops/spec/read_case.h"
 #include "ops/spec/write_case.h"
 #include "properties/check.h"
@@ -65,10 +67,11 @@ absl::StatusOr<Recording> ReadRecording(std::string_view text) {
       "tracer's JSON, no call of --trace-params and no TTNN graph capture, in UTF-8");
 }
 
-// Drafts the call's steps. Its lowering is found by the bare name: "softmax" for
-// "aten._softmax.default", and "add" for "ttnn.add_" or "ttnn::add".
-void Lower(const RecordedCall& call, Draft& draft) {
-  if (!call.defect.empty()) LeaveOut(call.defect);
+using Lowering = std::function<void(Draft&)>;
+
+// The ways in which the call may be written, the preferred one first. They are found by the bare
+// name: "softmax" for "aten._softmax.default", and "add" for "ttnn.add_" or "ttnn::add".
+std::vector<Lowering> LoweringsOf(const RecordedCall& call) {
   std::string_view name = call.op;
   const auto strip = [&](std::string_view prefix) {
     const bool has_it = name.starts_with(prefix);
@@ -77,17 +80,35 @@ void Lower(const RecordedCall& call, Draft& draft) {
   };
   const bool is_aten = strip("aten.");
   if (is_aten) name = name.substr(0, name.find('.'));
-  const bool is_known = is_aten || strip("ttnn.") || strip("ttnn::") || strip("Tensor::");
+  if (!is_aten && !strip("ttnn.") && !strip("ttnn::") && !strip("Tensor::")) return {};
   strip("_");
+  const std::string_view exact = name.substr(name.find_last_of(".:") + 1);
   if (name.ends_with('_')) name.remove_suffix(1);
+
   static const importing::Lowerings aten = importing::AtenLowerings();
   static const importing::Lowerings ttnn = importing::TtnnLowerings();
-  const importing::Lowerings& lowerings = is_aten ? aten : ttnn;
-  const auto lowering = lowerings.find(name);
-  if (!is_known || lowering == lowerings.end()) LeaveOut("tilefuzz has no such op");
-  lowering->second(draft);
+  const importing::Lowerings& by_name = is_aten ? aten : ttnn;
+  std::vector<Lowering> lowerings;
+  if (const auto own = by_name.find(name); own != by_name.end()) lowerings.push_back(own->second);
+  if (is_aten && !lowerings.empty() && name != "div") return lowerings;
+  if (!is_aten && (name == "matmul" || name == "linear"))
+    lowerings.emplace_back(std::bind_front(importing::LowerWithActivation, name));
+  for (const OpSpec& op : AllOps()) {
+    if (op.shipped && !op.description->text.ttnn.has_own_call && !op.variadic &&
+        PlainFormOf(op) == (is_aten ? name : exact))
+      lowerings.emplace_back(
+          [&op, is_aten](Draft& draft) { LowerByDescription(op, is_aten, draft); });
+  }
+  return lowerings;
+}
+
+void Lower(const RecordedCall& call, const Lowering& lowering, Draft& draft) {
+  lowering(draft);
   if (draft.built().steps.empty()) LeaveOut("it computes nothing");
-  if (!is_aten) importing::RequestOutput(draft);
+  if (!call.op.starts_with("aten.")) {
+    importing::ReadConfigs(draft);
+    importing::RequestOutput(draft);
+  }
   draft.NoteUnreadArguments();
 }
 
@@ -137,11 +158,45 @@ Case Finish(const RecordedCall& call, Draft& draft) {
   return c;
 }
 
+struct Lowered {
+  Case c;
+  std::vector<std::string> differences;
+  int64_t losses;
+};
+
+// By the lowering that loses least. If none works, the first says why.
+Lowered LowerBest(const RecordedCall& call) {
+  if (!call.defect.empty()) LeaveOut(call.defect);
+  std::optional<Lowered> best;
+  std::string reason;
+  for (const Lowering& lowering : LoweringsOf(call)) {
+    try {
+      Draft draft(call);
+      Lower(call, lowering, draft);
+      Case c = Finish(call, draft);
+      if (!best || draft.losses() < best->losses)
+        best = {std::move(c), draft.differences(), draft.losses()};
+    } catch (const importing::LeftOut& left_out) {
+      if (reason.empty()) reason = left_out.what();
+    }
+    if (best && best->losses == 0) break;
+  }
+  if (!best) LeaveOut(reason.empty() ? "tilefuzz has no such op" : reason);
+  return *std::move(best);
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
-                                                      std::string_view origin) {
-  ASSIGN_OR_RETURN(const Recording recording, ReadRecording(text));
+                                                      std::string_view origin,
+                                                      std::string_view graph) {
+  ASSIGN_OR_RETURN(Recording recording, ReadRecording(text));
+  if (!graph.empty() && text.find(importing::kOpaqueComputeConfig) != std::string_view::npos) {
+    // Without the graph, each call says that it lost its config.
+    VisitJson(graph, [&](const Field& root) {
+      FillInComputeConfigs(root, recording.calls);
+    }).IgnoreError();
+  }
   std::vector<ImportedCall> imported;
   std::map<std::string, int64_t> calls_of_op;
   std::set<std::string> seen;
@@ -150,13 +205,11 @@ absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
     result.op = call.op;
     result.number = calls_of_op[call.op]++;
     try {
-      Draft draft(call);
-      Lower(call, draft);
-      Case c = Finish(call, draft);
+      auto [c, differences, losses] = LowerBest(call);
       if (recording.has_repeats && !seen.insert(call.op + ToJsonLine(ToJson(c))).second) {
         LeaveOut("it repeats an earlier call");
       }
-      result.differences = draft.differences();
+      result.differences = std::move(differences);
       c.name = Cat(call.op, "-", result.number);
       c.source = Cat(origin, ": ", call.op, " #", result.number);
       for (const std::string& departure : result.differences) c.source += Cat(", ", departure);

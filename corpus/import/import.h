@@ -18,8 +18,10 @@ struct ImportedCall {
 };
 
 // Every call in the trace, in order. Fails only if the format is unknown or the file is malformed.
-// `origin` goes into each case's `source`.
+// `origin` goes into each case's `source`. `graph` is the text of NAME.json, if `text` is that of
+// NAME.python_io.json.
 absl::StatusOr<std::vector<ImportedCall>> ImportTrace(std::string_view text,
-                                                      std::string_view origin);
+                                                      std::string_view origin,
+                                                      std::string_view graph = "");
 
 }  // namespace tilefuzz

@@ -6,8 +6,13 @@
 #include <string_view>
 
 #include "corpus/import/draft.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz::importing {
+
+inline CallArg Named(Draft& draft, std::string_view name) {
+  return draft.Get(Draft::kByNameOnly, {name});
+}
 
 // Keyed by op name, without namespace, overload or in-place suffix.
 using Lowerings = std::map<std::string_view, std::function<void(Draft&)>>;
@@ -17,6 +22,16 @@ Lowerings SharedLowerings();
 Lowerings AtenLowerings();
 Lowerings TtnnLowerings();
 
+// For a shipped op whose binding calls TTNN's function as it is, or an ATen op with the same names
+// for its arguments.
+void LowerByDescription(const OpSpec& op, bool is_aten, Draft& draft);
+// The ATen ops that become shipped ones, but not by name.
+Lowerings AtenLoweringsToShippedOps();
+// For a matmul or a linear that fuses an activation.
+void LowerWithActivation(std::string_view op, Draft& draft);
+
+// Gives the last step the configs of a TTNN call.
+void ReadConfigs(Draft& draft);
 // Adds what a TTNN call asks of its output to the last step.
 void RequestOutput(Draft& draft);
 

@@ -8,8 +8,6 @@
 namespace tilefuzz::importing {
 namespace {
 
-CallArg Named(Draft& draft, std::string_view name) { return draft.Get(Draft::kByNameOnly, {name}); }
-
 TensorSpec RowMajor(const TensorSpec& spec, DType dtype = DType::kBfloat16) {
   return {spec.shape, dtype, Layout::kRowMajor};
 }
@@ -269,6 +267,7 @@ Lowerings AtenLowerings() {
       {"detach", [](Draft&) { LeaveOut("it computes nothing"); }},
   };
   all.merge(SharedLowerings());
+  all.merge(AtenLoweringsToShippedOps());
   for (const auto& [alias, name] : std::initializer_list<std::pair<const char*, const char*>>{
            {"conv1d", "convolution"},
            {"conv2d", "convolution"},

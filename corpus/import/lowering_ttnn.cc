@@ -58,7 +58,7 @@ void Conv(int axes, Draft& draft) {
 
   const CallArg config = draft.Get(Draft::kByNameOnly, {"conv_config"});
   if (config.If<std::string>() == nullptr) return;
-  draft.NoteDifference("with only the shard_layout of its conv_config");
+  draft.NoteDifference("with only some fields of its conv_config");
   const std::string layout = WordAfter(*config.If<std::string>(), "shard_layout");
   if (layout.ends_with("_sharded")) {
     draft.built().steps.back().args.Set("shard_layout", layout.substr(0, layout.find('_')));

@@ -167,6 +167,8 @@ Value ReadTtnnValue(std::string_view text) {
   return ReadLiteral(text, ReadObject);
 }
 
+std::string_view TextAfter(std::string_view text, std::string_view key) { return After(text, key); }
+
 std::string WordAfter(std::string_view text, std::string_view key) {
   return LeadingWord(After(text, key));
 }

@@ -43,6 +43,9 @@ Value TensorOfShape(const Value& sizes);
 // An argument as any release of TTNN prints it, from C++, from Python or as JSON.
 Value ReadTtnnValue(std::string_view text);
 
+// All that follows the first `key=` or `"key":` in such a text. Empty if there is none.
+std::string_view TextAfter(std::string_view text, std::string_view key);
+
 // The enum's value that follows `key` in such a text, in lower case and without its type.
 std::string WordAfter(std::string_view text, std::string_view key);
 

@@ -56,7 +56,8 @@ std::vector<std::optional<Case>> Probes(const Case& c, const Chip& chip) {
   const Edit rank_4 =
       Map<Shape>(c, Part::kShape, [](const Shape& x) { return Shape(x.dims().Lifted(4)); });
   // Asking for the layout that a tensor has might leave the call with nothing to do.
-  const Edit layout = c.steps.back().args.Has("layout") ? Edit() : OtherLayout(c);
+  const Edit layout =
+      HasFixedLayout(*FindOp(c.steps.back().op), c.steps.back().args) ? Edit() : OtherLayout(c);
   std::vector<std::optional<Case>> results;
   for (const Edit& edit :
        {AllInDram(c), layout, SwapFloatDTypes(c), LastStepAlone(c), rank_4,

@@ -220,9 +220,10 @@ std::vector<Edit> CallsOfSimplerOps(const Case& c, std::span<const std::string_v
   const TracedStep& last = traced.back();
   std::vector<const OpSpec*> order(ops.size());
   std::ranges::transform(ops, order.begin(), FindOp);
-  // Nothing says that ops from op files share code, unless they are of one family.
-  std::erase_if(order,
-                [&](const OpSpec* op) { return !op->built_in && op->family != last.op->family; });
+  // Nothing says that described ops share code, unless they are of one family.
+  std::erase_if(order, [&](const OpSpec* op) {
+    return !op->built_in && (last.op->built_in || op->family != last.op->family);
+  });
   if (order.empty()) return {};
   std::ranges::sort(order, {}, [](const OpSpec* op) { return OpComplexity(*op); });
   std::vector<Edit> edits;

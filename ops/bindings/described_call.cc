@@ -44,7 +44,12 @@ absl::StatusOr<Lines> DescribedArguments(const OpSpec& op, const Call& call, con
   for (const std::string& input : InputsBySignature(*op.description, inputs))
     given.emplace_back(text.inputs[given.size()].name, input);
   for (const described::ArgumentDescription& argument : text.arguments) {
-    const ArgValue& value = call.args.Value(argument.name);
+    ArgValue value = call.args.Value(argument.name);
+    if (argument.kind == ArgKind::kAxis && !text.ttnn.takes_negative_dims) {
+      ASSIGN_OR_RETURN(const int64_t from_front,
+                       Axis(std::get<int64_t>(value), call.shape(0).rank()));
+      value = from_front;
+    }
     // Where TTNN takes an unsigned number, Python would raise a bare TypeError.
     const auto* number = std::get_if<int64_t>(&value);
     if (argument.kind == ArgKind::kInt && number != nullptr && *number < 0 && !Infer(op, call).ok())

@@ -131,7 +131,7 @@ std::shared_ptr<const Config> ReadConfig(const Field& description, Source source
 absl::Status AddConfigTo(std::vector<OpSpec>& ops, std::string_view name,
                          const std::shared_ptr<const Config>& config) {
   const auto op = std::ranges::find(ops, name, &OpSpec::name);
-  if (op == ops.end()) return Invalid(NoSuchOp(name));
+  if (op == ops.end()) return Invalid(config->shipped() ? Cat(name, " is no op") : NoSuchOp(name));
   std::vector<std::shared_ptr<const Config>> configs = op->configs;
   auto place = std::ranges::find_if(configs, [&](const std::shared_ptr<const Config>& other) {
     return other->text.keyword == config->text.keyword && other->text.type == config->text.type;

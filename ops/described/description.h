@@ -115,6 +115,7 @@ struct Binding {
   bool needs_memory = false;
   bool returns_list = false;  // Whose first entry is the only output.
   bool reshards = false;
+  bool takes_negative_dims = true;
   bool has_own_call = false;  // A function in the op's file makes the call.
 };
 

@@ -76,6 +76,8 @@ struct Config {
   std::string type_key;
 
   bool shipped() const { return origin.source == Source::kShipped; }
+  // `taken` is a class, or "*" for all.
+  bool IsAmong(std::string_view taken) const { return taken == "*" || taken == text.type; }
 };
 
 // Fails if a shape could not be read or written from what a call has.

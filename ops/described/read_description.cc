@@ -144,7 +144,7 @@ void ReadErrorModels(const Field& field, OpDescription& op) {
 void ReadBinding(const Field& field, OpDescription& op) {
   if (!field.present()) return;
   field.AllowKeys({"function", "positional", "keywords", "into", "supported", "dtype",
-                   "memory_config", "returns_list", "reshards", "own_call"});
+                   "memory_config", "returns_list", "reshards", "negative_dims", "own_call"});
   Binding& binding = op.ttnn;
   std::vector<std::string_view> names = NamesOfAll(op.inputs);
   std::ranges::copy(NamesOfAll(op.arguments), std::back_inserter(names));
@@ -165,6 +165,7 @@ void ReadBinding(const Field& field, OpDescription& op) {
   binding.takes_dtype = flag("dtype");
   binding.returns_list = flag("returns_list");
   binding.reshards = flag("reshards");
+  binding.takes_negative_dims = !field.Has("negative_dims") || flag("negative_dims");
   binding.has_own_call = flag("own_call");
   if (binding.returns_list && op.outputs.size() > 1)
     field["returns_list"].Fail("is only for an op with one output");

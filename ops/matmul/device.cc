@@ -50,6 +50,19 @@ Tensor TiledAs(Device& device, const Tensor& x, const Shape& shape) {
   return layout::Tiled(device, layout::Reshaped(device, x, shape));
 }
 
+std::optional<ReuseBlocks> ReuseBlocksOf(const Args& args) {
+  if (!args.HasConfig()) return std::nullopt;
+  const auto field = [&](std::string_view name) -> const ArgValue& {
+    const std::string key = Cat("program_config.", name);
+    Require(args.Has(key), "the program config lacks ", name);
+    return args.Value(key);
+  };
+  const auto size = [&](std::string_view name) { return std::get<int64_t>(field(name)); };
+  const Dims& grid = std::get<Dims>(field("compute_with_storage_grid_size"));
+  return ReuseBlocks{static_cast<int>(grid[0]), static_cast<int>(grid[1]), size("per_core_M"),
+                     size("out_subblock_h"),    size("out_subblock_w"),    size("in0_block_w")};
+}
+
 Tensor Run(const DeviceCall& call) {
   for (const std::optional<Tensor>& input : call.inputs) {
     if (input) RequireFloat(*input);
@@ -70,14 +83,15 @@ Tensor Run(const DeviceCall& call) {
   const Shape matrices = AsMatrices(call, shape);
   const Tensor product =
       device.Allocate(matrices == shape ? spec : TensorSpec{matrices, DType::kFloat32});
-  Multiply(device, a, b, bias, product);
+  Multiply(device, a, b, bias, product, ReuseBlocksOf(call.args));
   return layout::Reshape(device, product, spec);
 }
 
 }  // namespace
 
 DeviceFamily Plans() {
-  return {{{"matmul", Run}, {"linear", Run}}, {std::string(kMultiplyProgram)}};
+  return {{{"matmul", Run}, {"linear", Run}},
+          {std::string(kMultiplyProgram), std::string(kReuseProgram)}};
 }
 
 }  // namespace tilefuzz::matmul

@@ -170,24 +170,57 @@ Operand AddOperand(Program& program, const Tensor& tensor, const Dims& batch, in
       {program.AddInput(tensor), buffer}, tensor.dtype(), TileGrid::Of(tensor.shape()), strides};
 }
 
+void RequireFit(const ReuseBlocks& reuse, const TileGrid& grid, const Chip& chip) {
+  const auto is_within = [](int64_t size, int64_t most) { return size >= 1 && size <= most; };
+  constexpr int64_t kLongestStep = 64;
+  Require(
+      is_within(reuse.columns_of_cores, chip.columns) && is_within(reuse.rows_of_cores, chip.rows),
+      "the config's grid does not fit the chip");
+  Require(is_within(reuse.subblock_height, kLongestBlockSide) &&
+              is_within(reuse.subblock_width, kLongestBlockSide) &&
+              is_within(reuse.inner_step, kLongestStep) &&
+              is_within(reuse.per_core_rows, grid.tiles_high),
+          "a size in the config is out of range");
+}
+
+// Each core gets a run of whole blocks.
+std::vector<CoreWork> SplitIntoBlocks(const ReuseBlocks& reuse, const OutputBlocks& output,
+                                      const Faults& faults) {
+  const int cores = reuse.columns_of_cores * reuse.rows_of_cores;
+  const int64_t units_of_block =
+      CeilDiv(reuse.per_core_rows, reuse.subblock_height) * output.across();
+  const int64_t blocks = CeilDiv(output.units(), units_of_block);
+  const int64_t each =
+      units_of_block * (faults.on("matmul-one-block-per-core") ? 1 : CeilDiv(blocks, cores));
+  std::vector<CoreWork> split;
+  for (int i = 0; i < cores && i * each < output.units(); ++i) {
+    split.push_back({{i % reuse.columns_of_cores, i / reuse.columns_of_cores},
+                     {i * each, std::min(each, output.units() - i * each)}});
+  }
+  return split;
+}
+
 }  // namespace
 
 void Multiply(Device& device, const Tensor& a, const Tensor& b, const std::optional<Tensor>& bias,
-              const Tensor& output) {
+              const Tensor& output, const std::optional<ReuseBlocks>& reuse) {
   Require(a.shape().width() == b.shape().height(),
           "the inner dims of a matmul differ: ", a.shape().width(), " and ", b.shape().height());
   const TileGrid grid = TileGrid::Of(output.shape());
   if (grid.tiles() == 0) return;
   const Faults& faults = device.faults();
+  if (reuse) RequireFit(*reuse, grid, device.chip());
   const int64_t high =
-      BlockSide(faults.on("matmul-rounds-tiles-down") ? grid.height / kTileSide : grid.tiles_high);
-  const int64_t wide = BlockSide(grid.tiles_wide);
-  const int64_t deep = BlockSide(TilesFor(a.shape().width()));
+      reuse ? reuse->subblock_height
+            : BlockSide(faults.on("matmul-rounds-tiles-down") ? grid.height / kTileSide
+                                                              : grid.tiles_high);
+  const int64_t wide = reuse ? reuse->subblock_width : BlockSide(grid.tiles_wide);
+  const int64_t deep = reuse ? reuse->inner_step : BlockSide(TilesFor(a.shape().width()));
   const Dims batch = output.shape().dims().Slice(0, output.shape().rank() - 2);
 
-  Key key(a.spec, b.spec, output.spec);
+  Key key(a.spec, b.spec, output.spec, high, wide, deep);
   if (bias) key.Add(bias->spec);
-  Program program(std::string(kMultiplyProgram), key);
+  Program program(std::string(reuse ? kReuseProgram : kMultiplyProgram), key);
   MultiplyArgs args = {
       .a = AddOperand(program, a, batch, high * deep),
       .b = AddOperand(program, b, batch, deep * wide),
@@ -201,7 +234,8 @@ void Multiply(Device& device, const Tensor& a, const Tensor& b, const std::optio
   program.AddKernel(ReadOperands, args);
   program.AddKernel(MultiplyBlocks, args);
   program.AddKernel(WriteBlocks, args.output);
-  program.SetWork(SplitEvenly(device.chip(), args.output.units()));
+  program.SetWork(reuse ? SplitIntoBlocks(*reuse, args.output, faults)
+                        : SplitEvenly(device.chip(), args.output.units()));
   device.Launch(std::move(program));
 }
 

@@ -38,19 +38,26 @@ bool IsValidAndLeavesRoom(const Device& device, const TensorSpec& spec) {
 
 }  // namespace
 
-Tensor RunOp(std::string_view name, const DeviceCall& call) {
+std::vector<Tensor> RunOp(std::string_view name, const DeviceCall& call) {
   const DeviceOp& op = FindDeviceOp(name);
   const bool touches_host =
       (call.memory && call.memory->on_host()) ||
       std::ranges::any_of(call.inputs, [](const auto& x) { return x && x->spec.memory.on_host(); });
   Require(!touches_host || op.host_inputs != HostInputs::kRefused,
           "the op's tensors must be on the device");
-  Tensor output = touches_host && op.host_inputs == HostInputs::kRoundTrip
-                      ? RunThroughDevice(op, call)
-                      : op.run(call);
-  Require(output.shape().rank() <= kMaxRank, "the output's rank is over ", kMaxRank);
-  if (!call.device.shapes_only()) output.allocation->CheckWritten();
-  return output;
+  std::vector<Tensor> outputs;
+  if (op.run_for_outputs) {
+    outputs = op.run_for_outputs(call);
+  } else {
+    outputs.push_back(touches_host && op.host_inputs == HostInputs::kRoundTrip
+                          ? RunThroughDevice(op, call)
+                          : op.run(call));
+  }
+  for (const Tensor& output : outputs) {
+    Require(output.shape().rank() <= kMaxRank, "the output's rank is over ", kMaxRank);
+    if (!call.device.shapes_only()) output.allocation->CheckWritten();
+  }
+  return outputs;
 }
 
 TensorSpec OutputSpec(const DeviceCall& call, TensorSpec natural) {

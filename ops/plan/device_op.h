@@ -37,6 +37,8 @@ struct DeviceOp {
   std::string_view name;
   std::function<Tensor(const DeviceCall&)> run;
   HostInputs host_inputs = HostInputs::kRefused;
+  // In place of `run`, for an op with several outputs.
+  std::function<std::vector<Tensor>(const DeviceCall&)> run_for_outputs;
 };
 
 struct DeviceFamily {
@@ -47,8 +49,8 @@ struct DeviceFamily {
 
 std::span<const DeviceFamily> DeviceFamilies();
 
-// Runs the op of that name, and checks that every page of its output was written.
-Tensor RunOp(std::string_view name, const DeviceCall& call);
+// Runs the op of that name, and checks that every page of its outputs was written.
+std::vector<Tensor> RunOp(std::string_view name, const DeviceCall& call);
 
 // A plan keeps its circular buffers within this, however large the tensors, and keeps temporary
 // tensors in DRAM. In return an output defaults to L1 only if this much stays free.

@@ -9,9 +9,14 @@
 
 namespace tilefuzz {
 
-using ReferenceOfOp = std::function<decltype(described::PythonCode::evaluate)(const std::string&)>;
+// For the first list of ops.
+void AddShippedOps(std::vector<OpSpec>& ops);
 
-// Adds them to the list of ops. It must come before any other description is added.
-absl::Status AddShippedOps(const ReferenceOfOp& reference_of);
+// As PythonCode::evaluate, for the op of that name.
+using PythonReferences = absl::StatusOr<std::vector<described::OutputValues>> (*)(
+    const std::string& op, const Call&, std::span<const described::InputValues>, described::Floats);
+
+// Until this is called, only the ops of the device model have a reference.
+void SetPythonReferences(PythonReferences references);
 
 }  // namespace tilefuzz

@@ -1,10 +1,12 @@
-// The list of ops: those of the families that ops/CMakeLists.txt names, and those added later.
+// The list of ops: those of the families that ops/CMakeLists.txt names, the shipped ones, and those
+// added later.
 #include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
 
 #include "core/spelling.h"
+#include "ops/shipped/shipped_ops.h"
 #include "ops/spec/op_spec.h"
 
 namespace tilefuzz {
@@ -32,7 +34,7 @@ struct OpList {
   const OpList* replaced;  // Kept, since callers may still point into it.
 };
 
-std::vector<OpSpec> OpsOfFamilies() {
+std::vector<OpSpec> FirstOps() {
   std::vector<OpSpec> ops;
   const auto add = [&](std::string_view family, std::vector<OpSpec> specs) {
     for (OpSpec& spec : specs) {
@@ -45,11 +47,12 @@ std::vector<OpSpec> OpsOfFamilies() {
 #define TILEFUZZ_FAMILY(family) add(#family, family::Specs());
 #include "families.inc"
 #undef TILEFUZZ_FAMILY
+  AddShippedOps(ops);
   return ops;
 }
 
 std::atomic<const OpList*>& CurrentList() {
-  static std::atomic<const OpList*> list = new OpList(OpsOfFamilies(), nullptr);
+  static std::atomic<const OpList*> list = new OpList(FirstOps(), nullptr);
   return list;
 }
 
@@ -71,6 +74,12 @@ const OpSpec* FindOp(std::string_view name) {
 std::vector<std::string_view> OpNames() {
   std::vector<std::string_view> names;
   for (const OpSpec& op : AllOps()) names.push_back(op.name);
+  return names;
+}
+
+std::vector<std::string_view> BuiltInOpNames() {
+  std::vector<std::string_view> names = OpNames();
+  names.resize(BuiltInOps().size());
   return names;
 }
 

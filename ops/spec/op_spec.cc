@@ -4,6 +4,11 @@
 
 namespace tilefuzz {
 
+bool HasFixedLayout(const OpSpec& op, const Args& args) {
+  return op.built_in ? args.Has("layout")
+                     : std::ranges::all_of(op.outputs, &OutputRole::has_fixed_layout);
+}
+
 absl::StatusOr<int> Axis(int64_t dim, int rank) {
   const int dims = std::max(rank, 1);
   if (dim < -dims || dim >= dims) return Invalid("dim ", dim, " is out of range for rank ", rank);

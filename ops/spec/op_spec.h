@@ -169,6 +169,8 @@ struct OpSpec {
   bool built_in = false;  // Its reference and its binding are in C++.
   bool shipped = false;   // It is described, and comes with tilefuzz.
 
+  bool is_users() const { return !built_in && !shipped; }
+
   // Also for the repeats of a variadic input.
   const InputSpec& input(size_t i) const { return inputs[std::min(i, inputs.size() - 1)]; }
 };
@@ -177,6 +179,9 @@ template <typename... Parts>
 absl::Status Unspecified(const Parts&... parts) {
   return absl::UnimplementedError(Cat(parts...));
 }
+
+// Whether the call says which layout its outputs have.
+bool HasFixedLayout(const OpSpec& op, const Args& args);
 
 // A dim counted from the front. As in torch, a scalar has dim 0, also named -1.
 absl::StatusOr<int> Axis(int64_t dim, int rank);
@@ -191,13 +196,15 @@ absl::StatusOr<Shape> Broadcast(const Shape& a, const Shape& b);
 // Steps through `shape` along each dim of `broadcast`: 0 where the dim is repeated.
 Dims BroadcastStrides(const Shape& shape, const Shape& broadcast);
 
-// The built-in ops, and then those that were added. What these return is never changed or freed.
+// The built-in ops, the shipped ones, and then those that were added. What these return is never
+// changed or freed.
 std::span<const OpSpec> AllOps();
 const OpSpec* FindOp(std::string_view name);
 std::vector<std::string_view> OpNames();
 
 // Those of AllOps() that are built in. They come first.
 std::span<const OpSpec> BuiltInOps();
+std::vector<std::string_view> BuiltInOpNames();
 
 // Says that there is no such op, which names are near, and how to describe one.
 std::string NoSuchOp(std::string_view name);

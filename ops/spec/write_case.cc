@@ -19,7 +19,8 @@ Json ExpectationToJson(const Expectation& expect) {
 bool FitsFormat1(const Case& c) {
   const auto is_spiked = [](const Input& x) { return x.data.kind == DataKind::kSpiked; };
   const auto is_new = [](const Step& step) {
-    return step.preallocated || (step.memory && step.memory->open_shards());
+    return !FindOp(step.op)->built_in || step.args.HasConfig() || step.preallocated ||
+           (step.memory && step.memory->open_shards());
   };
   return !c.stale_memory && std::ranges::none_of(c.tensors, is_spiked) &&
          std::ranges::none_of(c.steps, is_new) && CurrentChipName(c.chip, 1) == c.chip;
@@ -29,7 +30,7 @@ bool FitsFormat1(const Case& c) {
 
 Json ToJson(const Case& c) {
   Json descriptions = DescriptionsUsedBy(c);
-  Json json = {{"format", FitsFormat1(c) && descriptions.empty() ? 1 : kCaseFormat}};
+  Json json = {{"format", FitsFormat1(c) ? 1 : kCaseFormat}};
   if (!c.name.empty()) json["name"] = c.name;
   if (!c.source.empty()) json["source"] = c.source;
   json["chip"] = c.chip;

@@ -61,7 +61,7 @@ void DropLastTile(const StepValues& step, HostTensor& output) {
   const Expected& result = (*results)[step.output];
   const HostValues right = output.values;
   for (int64_t i = 0; i < result.size(); ++i) output.values[i] = result.low(i);
-  if (op.family != "normalization") return;
+  if (!op.built_in || op.family != "normalization") return;
   for (const int64_t i : dropped) output.values[i] = right[i];
 }
 

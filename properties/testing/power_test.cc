@@ -26,7 +26,7 @@ TEST_P(Spoiler, RightOutputsPassAndSpoiledOnesFail) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Ops, Spoiler, testing::ValuesIn(OpNames()),
+INSTANTIATE_TEST_SUITE_P(Ops, Spoiler, testing::ValuesIn(BuiltInOpNames()),
                          [](const auto& op) { return std::string(op.param); });
 
 TEST(Spoiler, ShowsAnOracleThatIsBlindAndOneThatIsTooStrict) {

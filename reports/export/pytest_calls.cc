@@ -33,7 +33,8 @@ Lines CheckRequestedConfig(const TracedStep& step, const std::string& output,
   const TensorSpec& spec = step.inferred->output;
   Lines lines;
   if (call.dtype) lines += {AssertEqual(output + ".dtype", DTypeName(spec.dtype))};
-  if (call.args.Has("layout")) lines += {AssertEqual(output + ".layout", LayoutName(spec.layout))};
+  if (HasFixedLayout(*step.op, call.args))
+    lines += {AssertEqual(output + ".layout", LayoutName(spec.layout))};
   if (!call.memory) return lines;
   if (config.empty()) {
     lines += {AssertEqual(Invoke("ttnn.is_tensor_storage_on_device", {output}), "False")};

@@ -153,7 +153,7 @@ DescriptionReport CheckDescription(const OpSpec& op, const GeneratorSettings& se
   GeneratorSettings own = settings;
   own.ops = {std::string(op.name)};
   own.special_values = own.huge_shapes = false;
-  own.extras = {.configs = true, .shipped_configs = true};
+  own.extras = {.configs = true, .shipped_configs = kAllConfigs};
   own.mix = {.chains = false, .invalid_percent = 0, .huge_percent = 0};
   own.attempts = kAttemptsForCall;
   const absl::StatusOr<Generator> generator = Generator::Make(std::move(own));

@@ -82,13 +82,14 @@ Coverage::Counts Coverage::CountsOf(std::string_view op) const {
 }
 
 std::vector<std::string> Coverage::Gaps(const std::vector<std::string>& ops) const {
+  const CallResult passed = with_values() ? CallResult::kPassed : CallResult::kPlanned;
   std::vector<std::string> gaps;
   for (const std::string& op : ops) {
     for (const std::string_view name : kAspectsWithGaps) {
       const Aspect& aspect = *std::ranges::find(MatrixAspects(), name, &Aspect::name);
       for (size_t i = 0; i < aspect.traits.size(); ++i) {
         const Trait trait = aspect.traits[i];
-        if (CountOf(CountsOf(op, trait), CallResult::kPassed) == 0 && OpTakes(op, trait))
+        if (CountOf(CountsOf(op, trait), passed) == 0 && OpTakes(op, trait))
           gaps.push_back(Cat(op, ": ", name, " ", aspect.labels[i]));
       }
     }

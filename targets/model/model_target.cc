@@ -7,7 +7,9 @@
 #include "core/version.h"
 #include "device_model/host_transfer.h"
 #include "ops/layout/convert.h"
+#include "ops/matmul/multiply.h"
 #include "ops/plan/device_op.h"
+#include "ops/spec/op_spec.h"
 
 namespace tilefuzz {
 namespace {
@@ -34,7 +36,9 @@ class ModelTarget : public Target {
  public:
   ModelTarget(const Faults& faults, std::optional<double> worker_seconds) : faults_(faults) {
     for (const DeviceFamily& family : DeviceFamilies()) {
-      for (const DeviceOp& op : family.ops) info_.ops.emplace_back(op.name);
+      for (const DeviceOp& op : family.ops) {
+        if (!FindOp(op.name)->is_users()) info_.ops.emplace_back(op.name);
+      }
     }
     if (!worker_seconds) return;
     info_.seconds_per_case = *worker_seconds;
@@ -65,7 +69,15 @@ class ModelTarget : public Target {
     for (const std::optional<Handle>& input : inputs) {
       call.inputs.push_back(input ? std::optional(Find(*input)) : std::nullopt);
     }
-    return Attempt([&] { return Keep(RunOp(step.op, call)); });
+    if (FindOp(step.op)->is_users())
+      return Problem{Problem::Kind::kUnsupported, Cat("the model has another op named ", step.op)};
+    return Attempt([&] {
+      const auto first = static_cast<Handle>(tensors_.size());
+      std::vector<Tensor> outputs = RunOp(step.op, call);
+      Require(outputs.size() == step.output_count(), "the call has ", outputs.size(), " outputs");
+      std::ranges::move(outputs, std::back_inserter(tensors_));
+      return first;
+    });
   }
 
   Description Describe(Handle handle) override {
@@ -124,6 +136,7 @@ class ModelTarget : public Target {
                       .has_program_cache = true,
                       .fills_free_memory = true,
                       .poisons_free_memory = true,
+                      .shipped_configs = matmul::kReuseConfig,
                       .takes_large_shapes = true,
                       .skips_kernels = true,
                       .detects_hangs = true,

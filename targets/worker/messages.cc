@@ -85,8 +85,12 @@ TargetInfo ReadInfo(const Field& field) {
       seconds.Fail("must be above 0 and at most 3600");
   }
   for (const auto& [op, expression] : field["domain"].Members()) {
-    info.domain[op] = expression.String();
+    // A condition on a shipped op may name arguments that the user's op of that name lacks.
+    const OpSpec* const spec = FindOp(op);
+    if (spec == nullptr || !spec->is_users() || !info.calls_ttnn)
+      info.domain[op] = expression.String();
   }
+  if (info.calls_ttnn && info.has_all_ops) info.shipped_configs = kAllConfigs;
   if (field.Has("left_out")) {
     for (const auto& [op, reason] : field["left_out"].Members())
       info.left_out[op] = reason.String();

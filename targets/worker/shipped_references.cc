@@ -23,9 +23,7 @@ class LazyPool {
 
  private:
   std::mutex mutex_;
-  std::function<OpFileOptions()> options_ = [] {
-    return OpFileOptions{.python = "python3", .timeout = std::chrono::minutes(1)};
-  };
+  std::function<OpFileOptions()> options_;
   std::optional<ReferencePool> pool_;
 };
 
@@ -37,17 +35,11 @@ LazyPool& ThePool() {
 
 }  // namespace
 
-absl::Status LoadShippedOps() {
-  static const absl::Status loaded = AddShippedOps([](const std::string& op) {
-    return [op](const Call& call, auto inputs, described::Floats floats) {
-      return ThePool().Get().Evaluate(op, call, inputs, floats);
-    };
-  });
-  return loaded;
-}
-
 void SetPythonOfShippedOps(std::function<OpFileOptions()> options) {
   ThePool().Configure(std::move(options));
+  SetPythonReferences(
+      [](const std::string& op, const Call& call, std::span<const described::InputValues> inputs,
+         described::Floats floats) { return ThePool().Get().Evaluate(op, call, inputs, floats); });
 }
 
 }  // namespace tilefuzz

@@ -7,9 +7,6 @@
 
 namespace tilefuzz {
 
-// Adds the shipped ops to the list of ops, unless that was done before.
-absl::Status LoadShippedOps();
-
 // Says which Python runs their references, unless one has been run already.
 void SetPythonOfShippedOps(std::function<OpFileOptions()> options);
 

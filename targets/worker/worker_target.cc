@@ -65,12 +65,7 @@ class WorkerTarget final : public Target {
     std::vector<std::string>& ops = greeting_.info.ops;
     for (const OpSpec& op : AllOps()) {
       const std::string name(op.name);
-      const bool is_users = !op.built_in && !op.shipped;
-      if (is_users && info().calls_ttnn) {
-        // What TTNN's adapter says of an op is about the shipped description of it.
-        greeting_.info.domain.erase(name);
-        greeting_.info.left_out.erase(name);
-      }
+      if (op.is_users()) greeting_.info.left_out.erase(name);
       const bool can_call =
           op.shipped ? greeting_.calls_torch
                      : op.built_in || info().calls_ttnn || op.description->text.has_reference;
@@ -270,7 +265,7 @@ class WorkerTarget final : public Target {
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
   RETURN_IF_ERROR(CheckTargetName(options.target));
   if (IsPythonFile(options.target)) RETURN_IF_ERROR(ReadFile(options.target).status());
-  RETURN_IF_ERROR(LoadShippedOps());
+  UseForShippedOps(options);
   auto target = std::make_unique<WorkerTarget>(options);
   RETURN_IF_ERROR(Within(options.target, target->Start()));
   RETURN_IF_ERROR(target->AddOps());

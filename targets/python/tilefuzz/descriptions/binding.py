@@ -17,6 +17,7 @@ class Binding:
     dtype, memory_config: Whether the function has that keyword. The latter may be "required".
     returns_list: The op's one output is the first entry of a list, as that of a backward op is.
     reshards: It lays its input out anew, so its output's shards may have any orientation.
+    negative_dims: Whether it takes a dim that counts from the end. If not, it gets the other number.
     name: With a Python function, the path of the op that this calls.
     """
 
@@ -32,6 +33,7 @@ class Binding:
         memory_config: bool | Literal["required"] = True,
         returns_list: bool = False,
         reshards: bool = False,
+        negative_dims: bool = True,
         name: str | None = None,
     ) -> None:
         # TTNN's ops are callable too, and know their names.
@@ -48,5 +50,6 @@ class Binding:
             "memory_config": None if memory_config is True else memory_config,
             "returns_list": returns_list or None,
             "reshards": reshards or None,
+            "negative_dims": None if negative_dims else False,
         }
         self.json: Json = {key: value for key, value in parts.items() if value is not None}

@@ -22,7 +22,8 @@ def _program_config(op: str) -> None:
         q_chunk_size=tf.Choice(32, 64, 128, 256),
         k_chunk_size=tf.Choice(32, 64, 128, 256),
         exp_approx_mode=tf.Bool(False),
-        requires="!has(size.users) || gx * gy >= size.users * size.n",
+        requires="!has(size.users) || gx * gy >= size.users * size.n "
+        "&& (has(size.pages) || size.t % k_chunk_size == 0)",
     )
 
 
@@ -35,25 +36,27 @@ ATTENTION = Family(
     },
 )
 
-_OF_PROMPT = {"work": "2*b*n*g*s*t*d", "error": tf.Sum("t", of="v") + tf.Smooth("q", "k")}
-_PROMPT = "q: [b, n*g, s, d], k: [b, n, t, d], v: [b, n, t, d]"
-
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, attn_mask: Tensor = None, **options: Any) -> Tensor:
     return F.scaled_dot_product_attention(q, k, v, attn_mask, enable_gqa=True, **options)
 
 
-for form, scale in {"": {}, " scaled": {"scale": tf.Real(0.015625, 1)}}.items():
+_MAY_BE_CAUSAL = {"is_causal": tf.Bool(True), "attn_mask": tf.OnlyIf("!is_causal")}
+_FORMS: dict[str, tuple[str, dict[str, Any]]] = {
+    "": ("s", _MAY_BE_CAUSAL),
+    " scaled": ("s", _MAY_BE_CAUSAL | {"scale": tf.Real(0.015625, 1)}),
+    " across": ("t", {"is_causal": False, "scale": tf.Real(0.015625, 1)}),
+}
+for form, (keys, options) in _FORMS.items():
     ATTENTION.add(
         f"transformer.scaled_dot_product_attention{form}",
-        f"{_PROMPT}, attn_mask?: [b|1, 1, s, t] -> y: [b, n*g, s, d]",
+        f"q: [b, n*g, s, d], k: [b, n, {keys}, d], v: [b, n, {keys}, d], "
+        f"attn_mask?: [b|1, 1, s, {keys}] -> y: [b, n*g, s, d]",
         _attend,
-        is_causal=tf.Bool(True),
-        attn_mask=tf.OnlyIf("!is_causal"),
-        requires="!is_causal || s == t",
+        work=f"2*b*n*g*s*{keys}*d",
+        error=tf.Sum(keys, of="v") + tf.Smooth("q", "k", "attn_mask"),
         where="!(in3.buffer != dram)",
-        **_OF_PROMPT | {"error": tf.Sum("t", of="v") + tf.Smooth("q", "k", "attn_mask")},
-        **scale,
+        **options,
     )
 
 ATTENTION.add(
@@ -156,6 +159,7 @@ def paged_decode(
     work="64*n*g*s*pages*d",
     error=tf.Sum("32 * pages", of="v") + tf.Smooth("q", "k"),
     formats={"page_table": INT32_ROWS},
+    where="in3.w % 8 == 0",
     configs=[compute_kernel],
 )
 def chunked(q: Tensor, k: Tensor, v: Tensor, page_table: Tensor, chunk_start_idx: int) -> Tensor:

@@ -32,7 +32,8 @@ def gradient_of(forward: Function) -> Function:
         with torch.enable_grad():
             leaves = [tensor.detach().requires_grad_() for tensor in tensors]
             output = forward(*leaves, **arguments)
-            return torch.autograd.grad(output, leaves, grad, materialize_grads=True)
+            found = torch.autograd.grad(output, leaves, grad, materialize_grads=True)
+        return [each.detach() for each in found]
 
     return gradients
 

@@ -11,6 +11,7 @@ from tilefuzz.ops.describe import (
     BROADCAST,
     EXACT,
     INT32_TILES,
+    ON_BLACKHOLE,
     POSITIVE,
     SAME,
     SMALL,
@@ -124,7 +125,14 @@ def clamped_silu_glu(a: Tensor, b: Tensor, limit: float) -> Tensor:
     return F.silu(a.clamp(max=limit)) * b.clamp(-limit, limit)
 
 
-@PLAIN.op("situ_glu", _SAME_SHAPES, data=(-5, 5), beta1=tf.Real(1, 30), beta2=tf.Real(1, 30))
+@PLAIN.op(
+    "situ_glu",
+    _SAME_SHAPES,
+    data=(-5, 5),
+    beta1=tf.Real(1, 30),
+    beta2=tf.Real(1, 30),
+    where=ON_BLACKHOLE,
+)
 def situ_glu(a: Tensor, b: Tensor, beta1: float, beta2: float) -> Tensor:
     return beta1 * torch.tanh(a / beta1) * torch.sigmoid(a) * beta2 * torch.tanh(b / beta2)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
+import tilefuzz.torch as tf
 from tilefuzz.ops.backward import gradient_of
 from tilefuzz.ops.describe import EXACT, SMALL, Family, Function, Tensor
 
@@ -65,10 +66,13 @@ def _gradient_of_both(forward: Function) -> Function:
 
 
 for name, function in {"polar": _polar, "conj": _conj}.items():
-    COMPLEX.add(name, f"{_PARTS} -> {_BOTH}", function, call=_call(name))
+    # For polar, the first part is a radius.
+    first = {"re": tf.Tensor(data=(0.125, 2))}
+    COMPLEX.add(name, f"{_PARTS} -> {_BOTH}", function, call=_call(name), **first)
     COMPLEX.add(
         f"{name}_bw",
         f"g_re: [*s], g_im: [*s], {_PARTS} -> {_BOTH}",
         _gradient_of_both(function),
         call=_call(f"{name}_bw"),
+        **first,
     )

@@ -19,8 +19,8 @@ def compute_kernel(op: str, keyword: str = "compute_kernel_config") -> None:
         packer_l1_acc=tf.Bool(False),
         precision=[
             {"when": f"!{field}fp32_dest_acc_en", "accumulation": 2**-8, "arithmetic": 2**-8},
-            {"when": f"{fidelity} == HiFi2", "product": 2**-6, "arithmetic": 2**-7},
-            {"when": f"{fidelity} == LoFi", "product": 2**-4 + 2**-6, "arithmetic": 2**-5},
+            {"when": f"{fidelity} == HiFi2", "product": 2**-6, "approximation": [2**-5, 0]},
+            {"when": f"{fidelity} == LoFi", "product": 2**-4 + 2**-6, "approximation": [2**-3, 0]},
             {"when": f"{field}math_approx_mode", "approximation": [2**-4, 0]},
         ],
     )

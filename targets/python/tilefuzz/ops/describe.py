@@ -20,6 +20,8 @@ INT32_TILES = Format(("int32",), ("tile",))
 UINT32_ROWS = Format(("uint32",), ("row_major",))
 UINT32_TILES = Format(("uint32",), ("tile",))
 
+ON_BLACKHOLE = "chip == blackhole_p150"
+
 EXACT = tf.Exact()
 SAME = "x: [*s] -> y: [*s]"
 BROADCAST = "a: [*s|1], b: [*s|1] -> y: [*s]"
@@ -67,6 +69,7 @@ class Family:
 
 _OF_BINDING = (
     *("positional", "keywords", "into", "dtype", "memory_config", "returns_list", "reshards"),
+    "negative_dims",
 )
 
 

@@ -23,7 +23,7 @@ def _conv_configs(op: str) -> None:
         "conv_config",
         "Conv2dConfig",
         percent=30,
-        act_block_h_override=tf.Int(0, 256, multiple_of=32),
+        act_block_h_override=tf.Int(0, "min(256, max(32, out.h / 2048 * 32))", multiple_of=32),
         config_tensors_in_dram=tf.Bool(False),
         enable_act_double_buffer=tf.Bool(False),
         enable_weights_double_buffer=tf.Bool(False),

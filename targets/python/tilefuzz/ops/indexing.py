@@ -63,12 +63,15 @@ INDEXING.add(
     lambda x, index, dim: x.gather(dim, index),
     **_GATHER,
 )
+# The indices may be shorter than the input along any dim.
+_SHORTER: dict[str, Any] = {"dim": -1} | {
+    part: tf.Size(1, whole) for part, whole in zip("ijkl", "pqrs", strict=True)
+}
 INDEXING.add(
     "gather from_part",
-    "x: [*a, p, q, n@dim, *b], index: [*a, i, j, m, *b] -> y: [*a, i, j, m, *b]",
+    "x: [p, q, r, s, n], index: [i, j, k, l, m] -> y: [i, j, k, l, m]",
     lambda x, index, dim: x.gather(dim, index),
-    i=tf.Size(1, "p"),
-    j=tf.Size(1, "q"),
+    **_SHORTER,
     **_GATHER,
 )
 INDEXING.add(
@@ -86,10 +89,7 @@ def _scatter(x: Tensor, index: Tensor, src: Tensor, dim: int) -> Tensor:
 
 
 _WHOLE = "x: [*a, n@dim, *b], index: [*a, m, *b], src: [*a, m, *b] -> y: [*a, n, *b]"
-_PART = (
-    "x: [*a, p, q, n@dim, *b], index: [*a, i, j, m, *b], src: [*a, i, j, m, *b] "
-    "-> y: [*a, p, q, n, *b]"
-)
+_PART = "x: [p, q, r, s, n], index: [i, j, k, l, m], src: [i, j, k, l, m] -> y: [p, q, r, s, n]"
 _SCATTER: dict[str, Any] = {
     "index": tf.Indices("n"),
     "src": tf.Tensor(dtypes="floats"),
@@ -102,7 +102,8 @@ INDEXING.add(
     "scatter into_part",
     _PART,
     _scatter,
-    **{"i": tf.Size(1, "p"), "j": tf.Size(1, "q"), "m": tf.Size(1, "n")},
+    m=tf.Size(1, "n"),
+    **_SHORTER,
     **_SCATTER,
 )
 INDEXING.add(
@@ -130,6 +131,7 @@ INDEXING.add(
     m=tf.Size(1, "n"),
     value=tf.Real(-100, 100),
     positional=["x", "dim", "index", "value"],
+    negative_dims=False,
     formats={"index": UINT32_ROWS},
 )
 

@@ -23,22 +23,31 @@ _BLOCKS: dict[str, Any] = {
     "out_subblock_h": tf.Divisor("per_core_M", most=4),
     "out_subblock_w": tf.Divisor("per_core_N", most="4 / out_subblock_h"),
 }
-_FUSES = "(!fuse_batch || in1.batch == 1)"
+# The multicast kinds cut a core's share into blocks, and those into subblocks.
+_NESTED_BLOCKS = _BLOCKS | {
+    "out_block_h": tf.Divisor("per_core_M"),
+    "out_block_w": tf.Divisor("per_core_N"),
+    "out_subblock_h": tf.Divisor("out_block_h", most=4),
+    "out_subblock_w": tf.Divisor("out_block_w", most="4 / out_subblock_h"),
+}
+_FUSES = "(fuse_batch && in1.batch == 1 || !fuse_batch && per_core_M <= ceil_div(h, 32))"
 
 
 def program_configs(op: str) -> None:
-    def add(kind: str, **options: Any) -> None:
-        tf.config(op, "program_config", f"MatmulMultiCoreReuse{kind}ProgramConfig", **options)
+    def add(kind: str, when: str, **options: Any) -> None:
+        when += " && !has(args.core_grid.type)"
+        type = f"MatmulMultiCoreReuse{kind}ProgramConfig"
+        tf.config(op, "program_config", type, when=when, **options)
 
     add(
         "MultiCast",
         when=f"{_INTERLEAVED} && (in1.batch == 1 || in1.batch == batch)",
-        per_core_M=tf.Int(f"ceil_div({_M}, gy)", f"{_M} + 3"),
+        per_core_M=tf.Int(f"ceil_div({_M}, gy)", _M),
         per_core_N=tf.Int(f"ceil_div({_N}, gx)", _N),
         transpose_mcast=tf.Bool(False),
         fuse_batch=tf.Bool(True),
         requires=f"{_FUSES} && (!transpose_mcast || gx == gy)",
-        **_BLOCKS,
+        **_NESTED_BLOCKS,
     )
     add(
         "MultiCast1D",
@@ -48,7 +57,7 @@ def program_configs(op: str) -> None:
         mcast_in0=tf.Bool(True),
         fuse_batch=tf.Bool(True),
         requires=f"{_FUSES} && (mcast_in0 && per_core_M == {_M} || !mcast_in0 && per_core_N == {_N})",
-        **_BLOCKS,
+        **_NESTED_BLOCKS,
     )
     add(
         "",

@@ -23,20 +23,14 @@ from tilefuzz.ops.reduction import ALONG
 if TYPE_CHECKING:
     import ttnn
 
-MOREH = Family("moreh", {"configs": [compute_kernel], "where": "rank >= 2 && rank <= 4"})
+MOREH = Family(
+    "moreh",
+    {"configs": [compute_kernel], "negative_dims": False, "where": "rank >= 2 && rank <= 4"},
+)
 
 _REDUCED = "x: [*a, n@dim, *b] -> y: [*a, 1, *b]"
 _SUMS = {"keepdim": True, "into": "output"}
 _ALONG_SUM = tf.Sum("n", of="x")
-
-
-def _from_front(op: str) -> Function:
-    """These take no negative dim."""
-
-    def call(*tensors: Tensor, dim: int, **options: Any) -> Tensor:
-        return getattr(ttnn, op)(*tensors, dim=dim % len(tensors[0].shape), **options)
-
-    return call
 
 
 MOREH.add("moreh_sum", _REDUCED, torch.sum, error=_ALONG_SUM, **_SUMS)
@@ -109,12 +103,11 @@ _SOFTMAXES: dict[str, tuple[Function, Function]] = {
     ),
 }
 for name, (forward, backward) in _SOFTMAXES.items():
-    MOREH.add(f"moreh_{name}", ALONG, forward, call=_from_front(f"moreh_{name}"), data=SMALL)
+    MOREH.add(f"moreh_{name}", ALONG, forward, data=SMALL)
     MOREH.add(
         f"moreh_{name}_backward",
         "y: [*a, n@dim, *b], grad: [*a, n, *b] -> dx: [*a, n, *b]",
         backward,
-        call=_from_front(f"moreh_{name}_backward"),
         y=tf.Tensor(data=(-4, 0) if name == "logsoftmax" else (0, 0.25)),
         data=SMALL,
         error=tf.Sum("n", of="grad") + tf.Smooth(),

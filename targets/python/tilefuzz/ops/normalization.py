@@ -61,7 +61,7 @@ def batch_norm_training(
     epsilon=EPSILON,
     use_welford=tf.Bool(False),
     inplace=False,
-    where="buffer == dram && w % 32 == 0 && !has(out.buffer)",
+    where="buffer == dram && layout == tile && w % 32 == 0 && !has(out.buffer)",
     reshards=True,
 )
 def group_norm(x: Tensor, num_groups: int, epsilon: float, **_: Any) -> Tensor:
@@ -147,6 +147,7 @@ for name, function in {"layer_norm": F.layer_norm, "rms_norm": _rms_norm}.items(
         "x: [1, 1, h, w] -> y: [1, 1, h, w]",
         _plain(function),
         call=_in_two_steps(name),
+        where="dtype != float32",
         w=tf.Size(multiple_of=32),
         epsilon=EPSILON,
     )

@@ -11,6 +11,7 @@ from tilefuzz.ops.describe import (
     BELOW_ONE,
     EXACT,
     INT32_ROWS,
+    ON_BLACKHOLE,
     POSITIVE,
     SAME,
     SMALL,
@@ -135,6 +136,7 @@ UNARY.add(
     lambda x, beta: beta * torch.tanh(x / beta),
     data=(-60, 60),
     beta=tf.Real(1, 50),
+    where=ON_BLACKHOLE,
 )
 
 

@@ -1,6 +1,7 @@
 """Makes the TTNN call of a step, whose source ops/bindings/ has written."""
 
 import math
+import re
 from typing import Any
 
 import ttnn
@@ -41,7 +42,17 @@ def make_call(step: Json, inputs: list[Any], device: Any) -> Any:
     try:
         return eval(compile(source, __file__, "eval"), names)
     except TypeError as error:
-        raise Unsupported(f"TTNN does not take the call {source}\n{error}") from None
+        raise Unsupported(
+            f"{_describe_misfit(op, source, str(error))}\n{source}\n{error}"
+        ) from None
+
+
+def _describe_misfit(op: str, source: str, complaint: str) -> str:
+    """TTNN's complaint lists the signatures that it has, and then the arguments that it got."""
+    signatures = complaint.partition("Invoked with")[0]
+    unknown = sorted({key for key in re.findall(r"(\w+)=", source) if f"{key}:" not in signatures})
+    hint = f"; none of them has {', '.join(unknown)}" if unknown and "1. " in signatures else ""
+    return f"the call of {op} fits none of TTNN's signatures{hint}"
 
 
 def _limit_work_on_host(op: str, args: Json, x: Any, *others: Any) -> None:
