@@ -134,9 +134,14 @@ Coverage ReadCoverage(const Field& field) {
 
 bool OpTakes(std::string_view op, Trait trait) {
   const std::optional<Trait> op_trait = TraitOfOp(op);
-  // An op missing from the list of reachable pairs is assumed to take every trait.
-  return op_trait &&
-         (!ReachablePairs().HasAny(*op_trait) || ReachablePairs().Has(*op_trait, trait));
+  if (!op_trait) return false;
+  if (ReachablePairs().HasAny(*op_trait)) return ReachablePairs().Has(*op_trait, trait);
+  // That list has only the built-in ops. A description limits the dtypes.
+  constexpr std::string_view kOfDType = "dtype == ";
+  const std::string& name = TraitNames()[trait];
+  const std::optional<DType> dtype =
+      name.starts_with(kOfDType) ? FromName<DType>(name.substr(kOfDType.size())) : std::nullopt;
+  return !dtype || DTypeFits(FindOp(op)->input(0).dtypes, *dtype, *dtype);
 }
 
 PairReport ReportPairs(const Coverage& coverage, const std::vector<std::string>& ops) {
