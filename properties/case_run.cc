@@ -178,8 +178,12 @@ bool CaseRun::RunStep(int index) {
   Answer<Handle> handle = target_.Call(step, handles);
   if (!handle.ok()) {
     const bool returned = handle.problem().kind == Problem::Kind::kNotATensor;
-    return result_.HandleProblem(handle.problem(),
-                                 returned ? Confirmed(validity, traced) : validity);
+    if (returned) validity = Confirmed(validity, traced);
+    // Outside its description an op may have another number of outputs.
+    if (returned && !traced.op->built_in && !traced.inferred.ok() &&
+        validity.kind != CallValidity::Kind::kInvalid)
+      return result_.End(Outcome::kPass, MessageOf(traced.inferred.status()));
+    return result_.HandleProblem(handle.problem(), validity);
   }
   result_.NoteReturned();
   if (Confirmed(validity, traced).kind == CallValidity::Kind::kInvalid) {

@@ -76,6 +76,20 @@ def test_a_target_is_called_without_the_configs_that_it_does_not_know(tilefuzz, 
     tilefuzz("replay", case, "--target", write("target.py", OWN_TOPK), *python)
 
 
+def test_a_call_outside_a_description_may_have_more_outputs(fuzz, write, python):
+    text = """
+    @tf.op("x: [n] -> a: [k], b: [n - k]", n=tf.Size(2), k=tf.Int("(n + 1) / 2", "n - 1"))
+    def halves(x, k):
+        return tuple(x[start : start + k] for start in range(0, len(x), k))
+    class Kernels(tf.Target):
+        ops = {"halves"}
+        def call(self, step, inputs):
+            return halves(*inputs, **step["args"])
+    """
+    summary, _ = fuzz("--target", write("target.py", text), *python, cases=400, status=0)
+    assert summary["outcomes"]["pass"] > summary["calls_by_op"]["halves"]["valid"] / 4
+
+
 @pytest.mark.parametrize("argument", ["stride", "kernel", "layout", "shard_layout"])
 def test_an_argument_may_have_the_name_of_a_built_in_one(fuzz, write, python, argument):
     text = f"""

@@ -182,7 +182,9 @@ POOL.add(
     lambda x, **options: _on_images(F.interpolate, x, **options),
     scale_factor=tf.List(sh=tf.Int(1, 4), sw=tf.Int(1, 4)),
     mode="bilinear",
-    error=tf.Sum(4, of="x"),
+    data=SMALL,
+    # A weight is the fraction of a coordinate, which may be in the thousands.
+    error=tf.Sum(4, of="x") + tf.Smooth(absolute=2**-10),
     where="w % 32 == 0",
 )
 POOL.add(
@@ -202,7 +204,7 @@ POOL.add(
     align_corners=tf.Bool(False),
     data=SMALL,
     grid=tf.Tensor(data=(-1, 1)),
-    error=tf.Sum(4, of="x") + tf.Smooth("grid"),
+    error=tf.Sum(4, of="x") + tf.Smooth("grid", absolute=2**-10),
     formats={"x": ROWS, "grid": ROWS},
     where="w % 32 == 0",
 )

@@ -65,6 +65,7 @@ MOVEMENT.add(
     lambda xs, dim: torch.stack(xs, dim),
     dim=0,
     memory_config=False,
+    dtypes="floats",
     where="same_dtype && same_layout && sharded_inputs == 0 && rank >= 1 && rank <= 4",
 )
 for name, function in {"tril": torch.tril, "triu": torch.triu}.items():

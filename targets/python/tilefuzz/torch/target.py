@@ -61,6 +61,8 @@ class Torch(Target):
             result = _OPS[step["op"]](*values, **args)
         else:
             result = eval(step["torch"], {"torch": torch, "F": functional, "inputs": values})
+        # A later step may write into it.
+        result = result.clone(memory_format=torch.contiguous_format)
         dtype = step.get("dtype", default_dtype)
         return Tensor(formats.stored(formats.wrapped(result, default_dtype), dtype), dtype)
 
