@@ -1,6 +1,6 @@
-"""Says, for each public report in corpus/report_triggers.json, whether `run --op` draws its trigger.
+"""Says whether `run --op` draws the trigger of each report in corpus/report_triggers.json.
 
-The cases are those that the target would get. None is run, so this says nothing about finding the bug.
+The cases are those that the target would get. None is run, so no bug is looked for.
 """
 
 import argparse

@@ -78,6 +78,15 @@ absl::Status CheckConfigDescription(const described::Config& config) {
   return check("supported", config.text.supported);
 }
 
+std::vector<const described::Config*> ConfigsToDraw(const OpSpec& op) {
+  const bool all_shipped = std::ranges::all_of(op.configs, &described::Config::shipped);
+  std::vector<const described::Config*> configs;
+  for (const auto& config : op.configs) {
+    if (all_shipped || !config->shipped()) configs.push_back(config.get());
+  }
+  return configs;
+}
+
 std::vector<std::string_view> ConfigKeywordsOf(const OpSpec& op) {
   std::vector<std::string_view> keywords;
   for (const auto& config : op.configs) {

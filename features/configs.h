@@ -16,6 +16,10 @@ absl::Status CheckConfigDescription(const described::Config& config);
 // Those that the arguments have.
 std::vector<const described::Config*> ConfigsOf(const OpSpec& op, const Args& args);
 // Under which the op takes configs, once each.
+// Those from op files if the op has any, since their author wants them drawn. Otherwise the shipped
+// ones.
+std::vector<const described::Config*> ConfigsToDraw(const OpSpec& op);
+
 std::vector<std::string_view> ConfigKeywordsOf(const OpSpec& op);
 
 // Whether each config of the step applies to it, and has all its fields in their ranges.

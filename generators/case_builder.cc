@@ -26,20 +26,13 @@ void Stretch(Draw& draw, Shape& shape, int64_t elements) {
 }  // namespace
 
 const described::Config* CallExtras::DrawConfigOf(Draw& draw, const OpSpec& op) const {
-  // A user who describes a config wants it drawn, and not one of ours.
-  std::vector<const described::Config*> choices;
-  for (const auto& config : op.configs) {
-    if (configs && !config->shipped()) choices.push_back(config.get());
-  }
-  const auto is_taken = [&](const auto& x) { return !x->shipped() || x->IsAmong(shipped_configs); };
-  if (choices.empty() && std::ranges::any_of(op.configs, is_taken)) {
-    for (const auto& config : op.configs) {
-      if (config->shipped()) choices.push_back(config.get());
-    }
-  }
-  const described::Config* config = choices.empty() ? nullptr : draw.OneOf(choices);
-  return config != nullptr && is_taken(config) && draw.Percent(config->text.percent) ? config
-                                                                                     : nullptr;
+  const auto is_taken = [&](const auto& x) {
+    return x->shipped() ? x->IsAmong(shipped_configs) : configs;
+  };
+  if (std::ranges::none_of(op.configs, is_taken)) return nullptr;
+  const std::vector<const described::Config*> choices = ConfigsToDraw(op);
+  const described::Config* config = draw.OneOf(choices);
+  return is_taken(config) && draw.Percent(config->text.percent) ? config : nullptr;
 }
 
 TensorSpec CaseBuilder::DrawInput(const OpSpec& op, const Call& call, size_t input,

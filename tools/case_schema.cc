@@ -38,7 +38,7 @@ Json FixedPart() {
       {"@max_seed", Cat(kSeedLimit - 1)},
       {"@max_steps", Cat(kMaxSteps)},
       {"@chips", Join(chips, "|")},
-      {"@ops", ToJsonLine(BuiltInOpNames())},
+      {"@ops", ToJsonLine(OpNames())},
       {"@outcomes", ToJsonLine(outcomes)},
       {"@dtypes", ToJsonLine(EnumNames(DType()))},
       {"@layouts", ToJsonLine(EnumNames(Layout()))},

@@ -180,9 +180,13 @@ std::vector<Edit> CallsOnTheOutput(const Case& c, const TracedStep& traced, cons
     return DrawnCalls(c, {step}, {last.inputs[0], x, 0, {.kind = DataKind::kIndex}}, true, op);
   };
   const DType dtype = RowMajorDType(output.dtype);
-  return calls_on(output, std::nullopt) +
-         calls_on({output.shape, dtype, Layout::kTile}, output.memory) +
-         calls_on({output.shape, dtype, Layout::kRowMajor}, output.memory);
+  std::vector<Edit> edits = calls_on(output, std::nullopt) +
+                            calls_on({output.shape, dtype, Layout::kTile}, output.memory) +
+                            calls_on({output.shape, dtype, Layout::kRowMajor}, output.memory);
+  // A move from DRAM to DRAM would do nothing.
+  if (!op.needs_memory || output.memory != MemoryConfig()) return edits;
+  return edits +
+         calls_on({output.shape, output.dtype, output.layout, {Buffer::kL1}}, output.memory);
 }
 
 }  // namespace

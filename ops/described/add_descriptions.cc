@@ -94,6 +94,7 @@ absl::Status AddOp(std::vector<OpSpec>& ops, const Field& description, Source so
   const Origin origin = OriginOf(description, source);
   auto place = std::ranges::find(ops, name, &OpSpec::name);
   if (place != ops.end()) {
+    if (place->built_in && source == Source::kShipped) return absl::OkStatus();
     if (place->built_in) return Invalid(name, " is a built-in op; give yours another name");
     ASSIGN_OR_RETURN(const bool replaces, Replaces(name, origin, place->description->origin));
     if (!replaces) return absl::OkStatus();

@@ -16,11 +16,8 @@ namespace {
 Json OpRows() {
   Json rows;
   for (const OpSpec& op : AllOps()) {
-    Json row = {{"name", op.name},
-                {"summary", op.summary},
-                {"family", op.family},
-                {"inputs", Json::array()},
-                {"args", Json::array()}};
+    Json row = {{"name", op.name},         {"summary", op.summary},   {"family", op.family},
+                {"built_in", op.built_in}, {"inputs", Json::array()}, {"args", Json::array()}};
     if (PlainFormOf(op) != op.name) row["form_of"] = PlainFormOf(op);
     for (const InputSpec& input : op.inputs) row["inputs"].push_back(input.name);
     for (const ArgSpec& arg : op.args) row["args"].push_back(arg.name);

@@ -43,7 +43,7 @@ class DescriptionChecker {
         options_{.chip = &chip, .try_from_dram = false} {
     report_.op = op.name;
     options_.properties.RemoveReruns();
-    for (const auto& config : op.configs)
+    for (const described::Config* config : configs_)
       report_.calls_by_config.emplace_back(config->text.type, 0);
   }
 
@@ -55,8 +55,8 @@ class DescriptionChecker {
       if (!step.inputs[i].empty()) given_.insert(op_.input(i).name);
     }
     const std::vector<const described::Config*> configs = ConfigsOf(op_, step.args);
-    for (size_t i = 0; i < op_.configs.size(); ++i)
-      report_.calls_by_config[i].second += std::ranges::count(configs, op_.configs[i].get());
+    for (size_t i = 0; i < configs_.size(); ++i)
+      report_.calls_by_config[i].second += std::ranges::count(configs, configs_[i]);
     if (op_.built_in || !HasReference(op_)) return true;
 
     CheckOptions spoiling = options_;
@@ -137,6 +137,7 @@ class DescriptionChecker {
   }
 
   const OpSpec& op_;
+  std::vector<const described::Config*> configs_ = ConfigsToDraw(op_);
   Target& right_;
   std::function<bool()> stop_;
   CheckOptions options_;

@@ -29,11 +29,12 @@ def saved(case):
 
 def test_the_schema_is_valid_and_names_every_op(tilefuzz):
     VALIDATOR.check_schema(SCHEMA)
-    ops = sorted(op["name"] for op in json.loads(tilefuzz("list", "ops", "--json").stdout))
+    ops = json.loads(tilefuzz("list", "ops", "--json").stdout)
     step = SCHEMA["$defs"]["step"]
-    assert (
-        sorted(op for call in step["allOf"] for op in call["if"]["properties"]["op"]["enum"]) == ops
-    )
+    with_rules = [op for call in step["allOf"] for op in call["if"]["properties"]["op"]["enum"]]
+    assert sorted(with_rules) == sorted(op["name"] for op in ops if op["built_in"])
+    named = SCHEMA["else"]["properties"]["steps"]["items"]["properties"]["op"]["enum"]
+    assert set(named) > {op["name"] for op in ops}
 
 
 def test_generated_cases_satisfy_the_schema(tilefuzz):

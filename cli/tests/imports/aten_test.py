@@ -1,5 +1,6 @@
 """`import` on tables of ATen calls, as torch-ttnn writes them, and on bad files."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,8 @@ def test_an_aten_call_gives_torchs_output_shape(imported, output_shapes, op, cal
 @pytest.mark.parametrize(
     ("op", "call", "reason"),
     [
-        ("topk.default", IMAGE, "no such op"),
+        ("linalg_svd.default", IMAGE, "no such op"),
+        ("topk.default", IMAGE, "k is missing"),
         ("relu.default", "Tensor<[1, (s0 - 1)//2]> self = ?", "self has a symbolic size"),
         ("relu.default", "Tensor self = ?", "self has no shape"),
         ("relu.default", "Tensor<[1, 1, 1, 1, 1, 1, 1, 1, 1]> self = ?", "rank over the limit"),
@@ -180,3 +182,33 @@ def test_a_bad_file_is_named_and_the_others_are_imported(tilefuzz, text, cause):
     assert done.stderr.startswith("tilefuzz: bad: ")
     assert cause in done.stderr
     assert len(done.stdout.splitlines()) == 1
+
+
+HEADS = "Tensor<[1, 12, 41, 64]>"
+
+
+@pytest.mark.parametrize(
+    ("op", "call", "step"),
+    [
+        ("pow.Tensor_Scalar", f"{IMAGE},<br>number exponent = 3.0", ("pow", {"exponent": 3})),
+        ("ge.Scalar", f"{IMAGE},<br>number other = 2", ("ge_scalar", {"scalar": 2})),
+        ("cumsum.default", f"{IMAGE},<br>int dim = 1", ("cumsum", {"dim": 1})),
+        ("arange.default", "number end = 41", ("arange", {"start": 0, "step": 1})),
+        (
+            "native_batch_norm.default",
+            f"{IMAGE},<br>bool training = True,<br>float eps = 0.001",
+            ("batch_norm_training", {"eps": 0.001}),
+        ),
+        (
+            "_scaled_dot_product_flash_attention.default",
+            f"{HEADS} query = ?,<br>{HEADS} key = ?,<br>{HEADS} value = ?",
+            ("scaled_dot_product_attention_scaled", {"is_causal": False, "scale": 0.125}),
+        ),
+    ],
+)
+def test_a_call_becomes_a_shipped_op(tilefuzz, op, call, step):
+    Path("model.md").write_text(
+        f"### aten.{op}\n| | ATen Input Variations |\n|--|--|\n| 0 | {call} |"
+    )
+    [made] = json.loads(tilefuzz("import", "model.md").stdout)["steps"]
+    assert (made["op"], made["args"]) == step

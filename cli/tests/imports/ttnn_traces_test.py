@@ -137,7 +137,7 @@ def test_a_ttnn_call_keeps_its_requests_and_names_what_it_drops(imported, output
         "bias": traced([1, 64]),
         "dtype": {"type": "DataType", "repr": "DataType.FLOAT32"},
         "memory_config": TRACED_SHARDS,
-        "activation": "gelu",
+        "activation": "mish",
         "program_config": None,
     }
     (case,), _ = imported(tracer("ttnn.linear", arguments))
@@ -149,6 +149,32 @@ def test_a_ttnn_call_keeps_its_requests_and_names_what_it_drops(imported, output
     (case,), _ = imported(tracer("ttnn.linear", arguments))
     assert "memory" not in case["steps"][0]
     assert "without its memory_config" in case["source"]
+
+    (case,), _ = imported(tracer("ttnn.linear", arguments | {"activation": "gelu"}))
+    assert case["steps"][0]["op"] == "linear_with_activation"
+
+
+def test_a_config_is_kept_however_it_was_printed(imported):
+    def args_of(**given):
+        arguments = {"arg0": traced([64, 64]), "arg1": traced([64, 64])} | given
+        (case,), _ = imported(tracer("ttnn.matmul", arguments))
+        return case["steps"][0].get("args", {}), case["source"]
+
+    kind = "MatmulMultiCoreReuseProgramConfig"
+    fields = {"in0_block_w": 2, "per_core_M": 1, "per_core_N": 2}
+    printed = ",".join(f"{key}={value}" for key, value in fields.items())
+    kept = {"program_config": {"type": kind, "compute_with_storage_grid_size": [8, 4], **fields}}
+    for config in (
+        f"{kind}(compute_with_storage_grid_size=8-4,{printed})",
+        f"{kind}(compute_with_storage_grid_size=(x=8,y=4),{printed})",
+        {"type": kind, "compute_with_storage_grid_size": {"x": 8, "y": 4}, **fields},
+    ):
+        assert args_of(program_config=config) == (kept, "trace: ttnn.matmul #0")
+    for keyword, lost in {
+        "program_config": "MatmulNewProgramConfig(per_core_M=1)",
+        "compute_kernel_config": "<WormholeComputeKernelConfig object at 0x7f846cd116e0>",
+    }.items():
+        assert args_of(**{keyword: lost}) == ({}, f"trace: ttnn.matmul #0, without {keyword}")
 
 
 def test_a_ttnn_conv_takes_a_flat_input_and_a_prepared_weight(imported, output_shapes):

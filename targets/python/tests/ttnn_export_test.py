@@ -75,7 +75,8 @@ def test_every_kind_of_data_is_made_bit_for_bit(tmp_path):
 
 
 def test_the_right_values_of_every_op_pass(tmp_path):
-    assert set(CALLS) == {op["name"] for op in json.loads(tilefuzz("list", "ops", "--json").stdout)}
+    ops = json.loads(tilefuzz("list", "ops", "--json").stdout)
+    assert set(CALLS) == {op["name"] for op in ops if op["built_in"]}
     of_each_op = [case(op, *call[:3]) for op, call in CALLS.items()]
     drawn = tilefuzz("generate", "--seed", 1, "--cases", 300, "--max-elements", 2000).stdout
     results = run_on_dumps(tmp_path, of_each_op + lines_of(drawn))

@@ -17,7 +17,7 @@ class Binding:
     dtype, memory_config: Whether the function has that keyword. The latter may be "required".
     returns_list: The op's one output is the first entry of a list, as that of a backward op is.
     reshards: It lays its input out anew, so its output's shards may have any orientation.
-    negative_dims: Whether it takes a dim that counts from the end. If not, it gets the other number.
+    negative_dims: Whether it takes a dim that counts from the end. If not, it gets the other one.
     name: With a Python function, the path of the op that this calls.
     """
 

@@ -84,7 +84,7 @@ class Grid(List):
 
 
 class Cores(List):
-    """A rectangle of cores anywhere on the chip, for a config. TTNN is given one CoreRange in a list."""
+    """A rectangle of cores anywhere on the chip, for a config. TTNN is given [CoreRange]."""
 
     def __init__(self) -> None:
         super().__init__(

@@ -13,7 +13,7 @@ def lines() -> list[Json]:
     for op in DECLARED.ops:
         assert op.reference is not None
         name = op.json["name"]
-        line = {"op": _without(op.json, "file")}
+        line: Json = {"op": _without(op.json, "file")}
         line["reference"] = source.reference_source(name, op.reference)
         ops.append(
             line | ({"call": source.call_source(name, op.ttnn_call)} if op.ttnn_call else {})

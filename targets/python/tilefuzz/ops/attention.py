@@ -166,3 +166,62 @@ def chunked(q: Tensor, k: Tensor, v: Tensor, page_table: Tensor, chunk_start_idx
     k, v = unpaged(k, page_table), unpaged(v, page_table)
     is_seen = torch.ones(q.shape[2], k.shape[2], dtype=torch.bool).tril(chunk_start_idx)
     return _attend(q, k, v, is_seen)
+
+
+# In latent attention the values are the first columns of the keys, of which there is one head.
+_LATENT: dict[str, Any] = {
+    "head_dim_v": tf.Int(32, "d", multiple_of=32),
+    "error": tf.Smooth(absolute=2**-5),
+    "formats": {"cur_pos_tensor": INT32_ROWS, "page_table": INT32_ROWS},
+    "configs": [compute_kernel],
+}
+_LATENT_TOKENS = _LATENT | {"users": tf.Size(1, 32), "g": tf.Size(1, 32), "where": "!uses_l1"}
+
+
+@ATTENTION.op(
+    "transformer.flash_multi_latent_attention_decode",
+    "q: [1, users, g, d], k: [users, 1, t, d], cur_pos_tensor: [users] "
+    "-> y: [1, users, g, head_dim_v]",
+    t=tf.Size(multiple_of=32),
+    cur_pos_tensor=tf.Indices("t"),
+    positional=["q", "k"],
+    **_LATENT_TOKENS,
+)
+def latent_decode(q: Tensor, k: Tensor, cur_pos_tensor: Tensor, head_dim_v: int) -> Tensor:
+    return _decode(q, k, k[..., :head_dim_v], cur_pos_tensor)
+
+
+@ATTENTION.op(
+    "transformer.paged_flash_multi_latent_attention_decode",
+    "q: [1, users, g, d], k: [blocks, 1, 32, d], page_table: [users, pages], "
+    "cur_pos_tensor: [users] -> y: [1, users, g, head_dim_v]",
+    pages=tf.Size(1, 16),
+    page_table=tf.Indices("blocks"),
+    cur_pos_tensor=tf.Indices("32 * pages"),
+    positional=["q", "k"],
+    keywords={"page_table": "page_table_tensor"},
+    work="256*users*pages*d",
+    **_LATENT_TOKENS,
+)
+def paged_latent_decode(
+    q: Tensor, k: Tensor, page_table: Tensor, cur_pos_tensor: Tensor, head_dim_v: int
+) -> Tensor:
+    return latent_decode(q, unpaged(k, page_table), cur_pos_tensor, head_dim_v)
+
+
+@ATTENTION.op(
+    "transformer.chunked_flash_mla_prefill",
+    "q: [1, g, s, d], k: [blocks, 1, 32, d], page_table: [1, pages] -> y: [1, g, s, head_dim_v]",
+    s=tf.Size(32, 256, multiple_of=32),
+    pages=tf.Size("s / 32", 16),
+    page_table=tf.Indices("blocks"),
+    chunk_start_idx=tf.Int(0, "32*pages - s", multiple_of=32),
+    positional=["q", "k", "head_dim_v", "page_table", "chunk_start_idx"],
+    work="64*g*s*pages*d",
+    where="in2.w % 8 == 0",
+    **_LATENT,
+)
+def chunked_latent(
+    q: Tensor, k: Tensor, page_table: Tensor, head_dim_v: int, chunk_start_idx: int
+) -> Tensor:
+    return chunked(q, k, k[..., :head_dim_v], page_table, chunk_start_idx)

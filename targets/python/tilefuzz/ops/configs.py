@@ -1,4 +1,4 @@
-"""The configs that ops of many families take. Each function gives one to the op that it is passed."""
+"""The configs that ops of many families take. Each function gives its op one."""
 
 import tilefuzz.torch as tf
 
@@ -6,7 +6,7 @@ _FIDELITY = "args.{0}.math_fidelity"
 
 
 def compute_kernel(op: str, keyword: str = "compute_kernel_config") -> None:
-    """A product takes 5 by 7 significant bits at LoFi, and each further pass adds bits of one side."""
+    """At LoFi a product takes 5 by 7 significant bits. Each further pass adds more."""
     fidelity, field = _FIDELITY.format(keyword), f"args.{keyword}."
     tf.config(
         op,

@@ -38,7 +38,7 @@ class Family:
     def add(self, name: str, signature: str, reference: Function, /, **options: Any) -> None:
         """`name` is the op's path under ttnn, and perhaps after a space the name of a form of it.
 
-        Takes the keywords of `tf.op` and of `tf.Binding`, whose function is `call`, and of `Limits`.
+        Takes the keywords of `tf.op`, `Limits` and `tf.Binding`, whose function is `call`.
         """
         options = {**self.defaults, **options}
         path, _, form = name.partition(" ")

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import torch
-
 import tilefuzz.torch as tf
 from tilefuzz.ops.configs import sub_core_grids
 from tilefuzz.ops.describe import (
@@ -123,17 +121,18 @@ INDEXING.add(
     **{key: _SCATTER[key] for key in ("index", "src", "formats")},
 )
 
-INDEXING.add(
-    "index_fill",
-    "x: [*a, n@dim, *b], index: [m] -> y: [*a, n, *b]",
-    lambda x, index, dim, value: x.index_fill(dim, index, value),
-    index=tf.Indices("n"),
-    m=tf.Size(1, "n"),
-    value=tf.Real(-100, 100),
-    positional=["x", "dim", "index", "value"],
-    negative_dims=False,
-    formats={"index": UINT32_ROWS},
-)
+for name, formats in {"index_fill": {}, "index_fill_new": {"x": ROWS}}.items():
+    INDEXING.add(
+        name,
+        "x: [*a, n@dim, *b], index: [m] -> y: [*a, n, *b]",
+        lambda x, index, dim, value: x.index_fill(dim, index, value),
+        index=tf.Indices("n"),
+        m=tf.Size(1, "n"),
+        value=tf.Real(-100, 100),
+        positional=["x", "dim", "index", "value"],
+        negative_dims=False,
+        formats={"index": UINT32_ROWS} | formats,
+    )
 
 
 @INDEXING.op(

@@ -56,7 +56,8 @@ def program_configs(op: str) -> None:
         per_core_N=tf.Int(f"ceil_div({_N}, gx * gy)", _N),
         mcast_in0=tf.Bool(True),
         fuse_batch=tf.Bool(True),
-        requires=f"{_FUSES} && (mcast_in0 && per_core_M == {_M} || !mcast_in0 && per_core_N == {_N})",
+        requires=f"{_FUSES} "
+        f"&& (mcast_in0 && per_core_M == {_M} || !mcast_in0 && per_core_N == {_N})",
         **_NESTED_BLOCKS,
     )
     add(
@@ -140,7 +141,7 @@ for name, bias in {"matmul": "", "linear": ", bias?: [*s|1, 1, n]"}.items():
 
 
 def _dram_sharded(a: Tensor, b: Tensor, cores: int, **options: Any) -> Tensor:
-    """As a decoder multiplies: the weight lies across the DRAM banks, and the tokens across cores."""
+    """As a decoder multiplies: the weight lies across DRAM banks, and the tokens across cores."""
     width = ttnn.TensorMemoryLayout.WIDTH_SHARDED
 
     def in_shards(x: Tensor, buffer: Any, count: int, grid: Any) -> Tensor:

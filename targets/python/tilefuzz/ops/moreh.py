@@ -232,6 +232,71 @@ MOREH.add(
     formats={"target": INT32_TILES},
 )
 
+
+def _call_loss_backward(op: str) -> Function:
+    def call(x: Tensor, target: Tensor, grad: Tensor, **options: Any) -> Tensor:
+        return getattr(ttnn, op)(target, grad, input_grad_tensor=ttnn.zeros_like(x), **options)
+
+    return call
+
+
+def _loss_backward(x: Tensor, target: Tensor, grad: Tensor, **_: Any) -> Tensor:
+    loss = gradient_of(lambda scores: F.nll_loss(scores, target, reduction="none"))
+    return loss(grad.expand(len(x)), x)
+
+
+for name, (shape, options) in {
+    "moreh_nll_loss_backward": ("1", {"reduction_mean": False}),
+    "moreh_nll_loss_unreduced_backward": ("n", {}),
+}.items():
+    MOREH.add(
+        name,
+        f"x: [n, c], target: [n], grad: [{shape}] -> dx: [n, c]",
+        _loss_backward,
+        call=_call_loss_backward(name),
+        target=tf.Indices("c"),
+        grad=tf.Tensor(dtypes="floats"),
+        data=SMALL,
+        memory_config=False,
+        formats={"target": INT32_TILES},
+        **options,
+    )
+
+
+def _call_group_norm_backward(grad: Tensor, x: Tensor, num_groups: int, **options: Any) -> Tensor:
+    _, mean, rstd = ttnn.moreh_group_norm(x, num_groups, 1e-5, are_required_outputs=[True] * 3)
+    options["are_required_outputs"] = [True, False, False]
+    return ttnn.moreh_group_norm_backward(grad, x, mean, rstd, num_groups, **options)[0]
+
+
+MOREH.add(
+    "moreh_group_norm_backward",
+    "grad: [n, num_groups*c, h, w], x: [n, num_groups*c, h, w] -> dx: [n, num_groups*c, h, w]",
+    gradient_of(F.group_norm),
+    call=_call_group_norm_backward,
+    num_groups=tf.Int(1, 32),
+    w=tf.Size(8),
+    data=SMALL,
+    memory_config=False,
+)
+
+
+def _call_clip(x: Tensor, max_norm: float, **options: Any) -> Tensor:
+    ttnn.moreh_clip_grad_norm([x], max_norm, **options)
+    return x
+
+
+MOREH.add(
+    "moreh_clip_grad_norm",
+    "x: [*s] -> x: [*s]",
+    lambda x, max_norm: x * (max_norm / (x.norm() + 1e-6)).clamp(max=1),
+    call=_call_clip,
+    max_norm=tf.Real(0.5, 64),
+    data=SMALL,
+    error=tf.Smooth(relative=2**-10),
+    memory_config=False,
+)
+
 _STEP = {"data": SMALL, "lr": tf.Real(0.0625, 1), "weight_decay": tf.Real(0, 0.5)}
 
 

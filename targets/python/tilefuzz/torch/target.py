@@ -78,7 +78,8 @@ def _run_reference(step: Json, values: list[Any], args: Json) -> Tensor | tuple[
     declared = next((op for op in reversed(DECLARED.ops) if op.json["name"] == step["op"]), None)
     if declared is None or declared.reference is None:
         raise Unsupported(f"torch runs the reference of {step['op']}; give its --op-file")
-    if any(tensor is not None and tensor.is_meta for tensor in values):
+    is_shapes_only = any(tensor is not None and tensor.is_meta for tensor in values)
+    if is_shapes_only:
         values = [None if x is None else torch.zeros(x.shape, dtype=x.dtype) for x in values]
     arrays = [None if tensor is None else tensor.numpy().copy() for tensor in values]
     outputs = []
@@ -89,6 +90,8 @@ def _run_reference(step: Json, values: list[Any], args: Json) -> Tensor | tuple[
     for index, output in zip(step["overwrites"], outputs, strict=False):
         if index is not None:
             values[index].copy_(output.values)
+    if is_shapes_only:
+        outputs = [Tensor(output.values.to("meta"), output.dtype) for output in outputs]
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 

@@ -45,8 +45,8 @@ _INTERNAL_SOURCES = re.compile(
     r"tt_metal/(impl/(program|metal2_host_api|kernels|dataflow_buffer|buffers/circular_buffer)|jit_build|llrt"
     r"|common/(shape|work_split))"
 )
-# Checks of what an op has worked out for itself: its buffers, the fields of a program config (unless
-# the caller passed one), and the sizes that it hands to another op or to its own device op.
+# Checks of what an op has worked out for itself: its buffers, the fields of a program config
+# (unless the caller passed one), and the sizes that it hands to another op or to its own device op.
 _SELF_CHECKS = re.compile(
     r"Calculated CB size|exceeds worst-case CB size|MeshBuffer must be large enough"
     r"|is larger than the per-bank allocation|\b(per_core_[MN]|\w*block_[hw])\b"

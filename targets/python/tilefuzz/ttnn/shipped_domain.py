@@ -1,4 +1,4 @@
-"""The calls of each shipped op that TTNN means to support, from its docstring and its description."""
+"""The calls of a shipped op that TTNN means to support, from its docstring and its description."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

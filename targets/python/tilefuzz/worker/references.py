@@ -54,7 +54,8 @@ def serve(path: str, cap: memory_cap.MemoryCap, connection: socket.socket) -> No
 def _evaluate(reference: Any, request: Json, data: bytearray) -> bytes:
     rest = np.frombuffer(data, "<f8")
     arguments = arrays.with_floats(request["args"])
-    shapes, results = [], []
+    shapes = []
+    results: list[bytes] = []
     for _ in range(request["variants"]):
         inputs: list[Any] = []
         for spec in request["inputs"]:
