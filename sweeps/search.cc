@@ -41,7 +41,8 @@ class Checker {
     if (result.skipped) return result;
 
     const Clock::time_point start = Clock::now();
-    verdict = Check(c, target, OptionsFor(c, index));
+    const std::optional<Verdict> screened = ScreenOnMockDevice(c, index, target);
+    verdict = screened ? *screened : Check(c, target, OptionsFor(c, index));
     if (target.info().isolated) Remember(result.sample, SecondsSince(start), workers_[slot]);
     result.with_values = target.info().computes_values && !c.shapes_only;
     result.coverage = CaseCoverageOf(c, verdict, result.with_values);
@@ -61,6 +62,23 @@ class Checker {
     if (throttle_.ShouldSkip(c) && ++skips_in_a_row_ <= kMostSkipsInARow) return true;
     skips_in_a_row_ = 0;
     return false;
+  }
+
+  // Among hundreds of ops, a case whose first call is refused or fails on the mock device is not
+  // worth the simulator's time. It becomes shapes-only, so that its triage stays there too.
+  std::optional<Verdict> ScreenOnMockDevice(Case& c, int64_t index, Target& target) const {
+    if (!target.info().has_mock_device || c.shapes_only || suite_.cases->are_saved() ||
+        !suite_.cases->generator().takes_turns()) {
+      return std::nullopt;
+    }
+    Case dry = c;
+    dry.shapes_only = true;
+    dry.stale_memory.reset();
+    Verdict verdict = Check(dry, target, OptionsFor(dry, index));
+    if (verdict.step > 0 || verdict.outcome == Outcome::kPass || verdict.outcome == Outcome::kError)
+      return std::nullopt;
+    c = std::move(dry);
+    return verdict;
   }
 
   CheckOptions OptionsFor(const Case& c, int64_t index) const {

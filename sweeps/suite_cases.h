@@ -43,6 +43,7 @@ class SuiteCases {
   std::string HashOfFirstCases() const;
 
   bool are_saved() const { return are_saved_; }
+  const Generator& generator() const { return generator_; }
   // `c` is one of these cases, or was made from one.
   const Chip& ChipOf(const Case& c) const { return inputs_.chips.at(c.chip); }
   // Empty unless the cases are drawn for the target's own chip, and that is not the default.

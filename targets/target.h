@@ -58,7 +58,8 @@ struct TargetInfo {
   bool chooses_shards = false;  // A step may ask for a strategy alone.
   // A shapes-only case costs little however large its tensors are, so large ones are drawn.
   bool takes_large_shapes = false;
-  bool skips_kernels = false;  // It runs none in a shapes-only case.
+  bool skips_kernels = false;    // It runs none in a shapes-only case.
+  bool has_mock_device = false;  // A shapes-only case runs there, and costs far less.
   // It runs in a process of its own, which may crash, and which one case may damage for the next.
   bool isolated = false;
   bool detects_hangs = false;

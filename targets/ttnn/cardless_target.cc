@@ -35,6 +35,7 @@ class CardlessTarget final : public Target {
   absl::Status Start() {
     ASSIGN_OR_RETURN(std::unique_ptr<Target> worker, StartWorkerTarget(OptionsFor(simulates())));
     info_ = worker->info();
+    info_.has_mock_device = simulates();
     const Chip chip = LoadChip(info_.chip).value_or(DefaultChip());
     workers_.emplace(DeviceFor(chip, simulates()), std::move(worker));
     return absl::OkStatus();

@@ -192,12 +192,16 @@ HEADS = "Tensor<[1, 12, 41, 64]>"
     [
         ("pow.Tensor_Scalar", f"{IMAGE},<br>number exponent = 3.0", ("pow", {"exponent": 3})),
         ("ge.Scalar", f"{IMAGE},<br>number other = 2", ("ge_scalar", {"scalar": 2})),
-        ("cumsum.default", f"{IMAGE},<br>int dim = 1", ("cumsum", {"dim": 1})),
+        (
+            "cumsum.default",
+            f"{IMAGE},<br>int dim = 1",
+            ("cumsum", {"dim": 1, "reverse_order": False}),
+        ),
         ("arange.default", "number end = 41", ("arange", {"start": 0, "step": 1})),
         (
             "native_batch_norm.default",
             f"{IMAGE},<br>bool training = True,<br>float eps = 0.001",
-            ("batch_norm_training", {"eps": 0.001}),
+            ("batch_norm_training", {"eps": 0.001, "training": True}),
         ),
         (
             "_scaled_dot_product_flash_attention.default",

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from runs import PATIENCE_SECONDS, ROOT, fuzz, tilefuzz
-from ttnn_runs import DRY, PYTHON, needs_ttnn
+from ttnn_runs import DRY, PYTHON, SIM, needs_ttnn, needs_ttsim
 
 pytestmark = needs_ttnn
 
@@ -85,25 +85,31 @@ def test_the_reports_beyond_the_model_end_as_expected_on_the_mock_device():
 
 
 def test_exported_tests_with_calls_of_their_own_run(tmp_path):
-    for op in (
-        "relu_bw",
-        "polar",
-        "zeros",
-        "reshard",
-        "conv1d_with_relu",
-        "rotary_embedding_llama",
-    ):
-        where = "dtype == bfloat16 && tile_aligned && out.strategy != nd" * (op == "reshard")
-        flags = ["--op", op, "--cases", 40, "--where", where or "!has(out.buffer) && configs == 0"]
-        path = tmp_path / f"{op}.jsonl"
-        path.write_text(tilefuzz("generate", *DRY, *flags).stdout)
-        results = lines_of(tilefuzz("replay", path, *DRY, "--json"))
-        first = [each["outcome"] for each in results].index("pass")
-        path.write_text(path.read_text().splitlines()[first])
-        tilefuzz("export", path, "--pytest", "-o", tmp_path / f"test_{op}.py")
-    tests = list(tmp_path.glob("test_*.py"))
-    assert len(tests) == 6
-    in_ttnn_python("-m", "tilefuzz.ttnn.run_tests", *tests)
+    ops = ["relu_bw", "polar", "zeros", "reshard", "conv1d_with_relu", "rotary_embedding_llama"]
+    path = tmp_path / "cases.jsonl"
+    flags = ["--op", ",".join(ops), "--where", "valid", "--max-elements", 4096]
+    path.write_text(tilefuzz("generate", *DRY, *flags, "--cases", 80).stdout)
+    results = lines_of(tilefuzz("replay", path, *DRY, "--json"))
+    passing = {
+        json.loads(line)["steps"][0]["op"]: line
+        for line, result in zip(path.read_text().splitlines(), results, strict=True)
+        if result["outcome"] == "pass"
+    }
+    for op in ops:
+        path.write_text(passing[op])
+        process = tilefuzz("export", path, "--pytest", "-o", tmp_path / f"test_{op}.py")
+        assert process.returncode == 0, process.stderr
+    in_ttnn_python("-m", "tilefuzz.ttnn.run_tests", *tmp_path.glob("test_*.py"))
+
+
+@needs_ttsim()
+def test_the_simulator_is_spared_what_fails_on_the_mock_device(tmp_path):
+    where = "family == in_place && layout == row_major && dtype == bfloat16"
+    flags = [*SIM, "--where", f"({where}) || chip.rows == 0", "--no-shrink", "--jobs", 1]
+    _, summary = fuzz(tmp_path, *flags, cases=2)
+    assert (summary["outcomes"]["fail"], summary["values_by_op"]) == (2, {})
+    for finding in summary["findings"]:
+        assert json.loads((tmp_path / "run" / finding["path"]).read_text())["shapes_only"]
 
 
 def test_a_gpt2_block_imports_with_its_configs(tmp_path):
