@@ -97,10 +97,10 @@ MaybeValue ReadSize(const TracedStep& step, std::string_view name) {
   return described::VariablesOf(*op, step.call).Value(op->variables->NameOf(*size));
 }
 
-std::vector<Feature> InOrder(std::map<std::string, Feature> by_name) {
+std::vector<Feature> InOrder(const std::map<std::string, Feature>& by_name) {
   std::vector<Feature> features;
   features.reserve(by_name.size());
-  for (auto& [name, feature] : by_name) features.emplace_back(std::move(feature)).name = name;
+  for (const auto& [name, feature] : by_name) features.emplace_back(feature).name = name;
   return features;
 }
 
@@ -142,7 +142,7 @@ std::vector<Feature> ArgFeatures() {
   for (const OpSpec& op : AllOps()) {
     for (const ArgSpec& arg : op.args) AddUse(by_name[FeatureOfArgument(op, arg)], op, arg);
   }
-  return InOrder(std::move(by_name));
+  return InOrder(by_name);
 }
 
 std::vector<std::string> SizeFeaturesOf(const OpSpec& op) {
@@ -166,7 +166,7 @@ std::vector<Feature> SizeFeatures() {
       };
     }
   }
-  return InOrder(std::move(by_name));
+  return InOrder(by_name);
 }
 
 }  // namespace tilefuzz

@@ -39,11 +39,8 @@ absl::StatusOr<std::vector<const OpSpec*>> OpsToCheck(const Options& options) {
   return ops;
 }
 
-}  // namespace
-
-absl::StatusOr<ExitStatus> CheckOp(const Options& given) {
+absl::StatusOr<ExitStatus> CheckOps(const Options& options) {
   constexpr int64_t kDefaultCalls = 300;
-  const Options options = WithPathsAsFlags(given);
   RETURN_IF_ERROR(LoadAllOps(options));
   ASSIGN_OR_RETURN(const GeneratorSettings settings, GeneratorSettingsFromFlags(options));
   ASSIGN_OR_RETURN(const std::vector<const OpSpec*> ops, OpsToCheck(options));
@@ -67,6 +64,12 @@ absl::StatusOr<ExitStatus> CheckOp(const Options& given) {
   RETURN_IF_ERROR(pool->ForEach(ops, Interrupted, check, print));
   if (options.json) std::cout << ToJsonDocument(reports);
   return status;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> CheckOp(const Options& options) {
+  return CheckOps(WithPathsAsFlags(options));
 }
 
 }  // namespace tilefuzz::cli

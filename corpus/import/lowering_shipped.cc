@@ -57,6 +57,7 @@ void MoveNumbersIntoRange(Draft& draft) {
   Step& step = draft.built().steps.back();
   const OpSpec& op = *FindOp(step.op);
   std::vector<std::optional<TensorSpec>> inputs;
+  inputs.reserve(step.inputs.size());
   for (const std::string& name : step.inputs)
     inputs.push_back(name.empty() ? std::nullopt
                                   : std::optional(draft.built().FindTensor(name)->spec));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <functional>
 
 #include "ops/described/calls.h"
 #include "ops/described/index_check.h"
@@ -29,6 +30,14 @@ constexpr int64_t kMostZerosToTry = 1 << 22;
 
 bool IsExtreme(double x) {
   return !(std::abs(x) < kLargestOrdinary) || (x != 0 && std::abs(x) < kSmallestOrdinary);
+}
+
+// An error model holds for the data of its description, which an earlier step may leave. A rounding
+// to a block float may too, by this much.
+bool IsOutside(const std::optional<Data>& data, double x) {
+  constexpr double kSlack = 0.25;
+  return data && (x < data->low - kSlack * std::abs(data->low) ||
+                  x > data->high + kSlack * std::abs(data->high));
 }
 
 // From -1 to 1.
@@ -72,11 +81,17 @@ class OutputBound {
     if (model_.sum) AskForMagnitudes(variants);
     if (model_.exact()) return;
     const std::vector<size_t> floats = FloatInputs({});
-    const auto has_extreme = [&](size_t i) { return std::ranges::any_of(in.values[i], IsExtreme); };
+    const auto is_extreme = [&](size_t input, double x) {
+      return IsExtreme(x) || IsOutside(op.text.inputs[op.RoleOf(input)].data, x);
+    };
+    const auto has_extreme = [&](size_t input) {
+      return std::ranges::any_of(in.values[input], std::bind_front(is_extreme, input));
+    };
     if (std::ranges::none_of(floats, has_extreme)) return;
     for (const double stand_in : {std::nan(""), 1.0}) {
-      without_extremes_.push_back(variants.Add(
-          floats, [=](size_t, size_t, double x) { return IsExtreme(x) ? stand_in : x; }));
+      without_extremes_.push_back(variants.Add(floats, [&](size_t input, size_t, double x) {
+        return is_extreme(input, x) ? stand_in : x;
+      }));
     }
   }
 

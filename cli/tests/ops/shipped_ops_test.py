@@ -76,6 +76,21 @@ def test_a_target_is_called_without_the_configs_that_it_does_not_know(tilefuzz, 
     tilefuzz("replay", case, "--target", write("target.py", OWN_TOPK), *python)
 
 
+@pytest.mark.parametrize(("value", "status"), [(1, 1), (88, 0)])
+def test_only_values_inside_the_described_data_are_judged(tilefuzz, write, python, value, status):
+    text = """
+    tf.unary("mine", lambda x: 2 * x, data=(-2, 2))
+    class Kernels(tf.Target):
+        ops = {"mine"}
+        def call(self, step, inputs):
+            return inputs[0] * [2, 3]
+    """
+    x = {"shape": [2], "data": {"kind": "values", "values": [1, value]}}
+    step = {"op": "mine", "inputs": ["x"], "output": "y"}
+    Path("case.json").write_text(json.dumps({"format": 2, "tensors": {"x": x}, "steps": [step]}))
+    tilefuzz("replay", "case.json", "--target", write("target.py", text), *python, status=status)
+
+
 def test_a_call_outside_a_description_may_have_more_outputs(fuzz, write, python):
     text = """
     @tf.op("x: [n] -> a: [k], b: [n - k]", n=tf.Size(2), k=tf.Int("(n + 1) / 2", "n - 1"))
