@@ -215,7 +215,7 @@ bool CaseRun::RunStep(int index) {
 
 // An invalid call has no output to make one like, so it is sent without.
 bool CaseRun::UploadPreallocated(const TracedStep& traced, int index, Step& step,
-                                 CallValidity validity) {
+                                 const CallValidity& validity) {
   if (!traced.inferred.ok()) step.preallocated.reset();
   if (!step.preallocated) return true;
   const double fill = *step.preallocated;

@@ -37,7 +37,8 @@ class CaseRun {
   bool CanTake(const Step& step);
   bool Upload(Input input, int step, CallValidity validity);
   // Adds them to the inputs of the step.
-  bool UploadPreallocated(const TracedStep& traced, int index, Step& step, CallValidity validity);
+  bool UploadPreallocated(const TracedStep& traced, int index, Step& step,
+                          const CallValidity& validity);
   bool FailOnInvalidUpload(const HeldTensor& held, const std::string& reason);
   bool CheckRoundTrip(const HeldTensor& held);
 

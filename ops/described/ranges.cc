@@ -158,8 +158,9 @@ absl::Status CheckRange(const Assignment& values, size_t index) {
 
 bool MoveIntoRange(Assignment& values, size_t index) {
   std::optional<ArgValue> nearest = NearestInRange(values, index);
-  if (nearest) values[index] = *std::move(nearest);
-  return nearest.has_value();
+  if (!nearest) return false;
+  values[index] = *std::move(nearest);
+  return true;
 }
 
 bool DrawInRange(Draw& draw, Assignment& values, size_t index, const std::string& feature,

@@ -9,7 +9,7 @@
 namespace tilefuzz::described {
 
 // It has no `reference`: bounds.h runs the one in Python.
-OpSpec ToSpec(const std::shared_ptr<const Op>& op);
+OpSpec ToSpec(const std::shared_ptr<const Op>& shared);
 
 // Points into the argument, which must outlive it.
 ArgSpec ToArgSpec(const ArgumentDescription& argument);
