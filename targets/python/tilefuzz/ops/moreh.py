@@ -192,9 +192,8 @@ MOREH.add(
 
 
 def _call_layer_norm_backward(grad: Tensor, x: Tensor, **options: Any) -> Tensor:
-    like = {"dtype": x.dtype, "layout": x.layout, "device": x.device()}
-    mean, rstd = (ttnn.zeros(list(x.shape)[:-1], **like) for _ in range(2))
-    ttnn.moreh_layer_norm(x, 1, 1e-5, mean=mean, rstd=rstd)
+    mean = ttnn.mean(x, -1)
+    rstd = ttnn.rsqrt(ttnn.var(x, -1, correction=False) + 1e-5)
     result = ttnn.zeros_like(x)
     return ttnn.moreh_layer_norm_backward(grad, x, mean, rstd, 1, input_grad=result, **options)[0]
 
