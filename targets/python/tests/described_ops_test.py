@@ -69,7 +69,10 @@ def test_the_examples_are_sound_and_pass_on_torch(tmp_path):
     flags = ["--target", "torch", "--op-file", EXAMPLES, "--op", ",".join(CALLS)]
     process, summary = fuzz(tmp_path, *flags, cases=400)
     assert process.returncode == 0, process.stdout + process.stderr
-    assert set(summary["values_by_op"]) == set(CALLS)
+    # `--op matmul` takes the forms of matmul too.
+    forms = {f"matmul_transposing_{which}" for which in ("a", "b", "both")}
+    forms |= {"matmul_with_activation", "matmul_dram_sharded"}
+    assert set(summary["values_by_op"]) == set(CALLS) | forms
 
 
 @pytest.mark.parametrize("target", [DRY, pytest.param(SIM, marks=needs_ttsim())])
