@@ -7,7 +7,6 @@ tilefuzz_set_options(tilefuzz)
 target_link_libraries(tilefuzz PRIVATE tilefuzz_cli_commands CLI11::CLI11)
 # Cases make many small allocations. The sanitizers bring their own allocator.
 if(NOT TILEFUZZ_SANITIZE)
-  find_package(mimalloc REQUIRED)
   # It must replace only malloc: its operator new aborts where libstdc++'s throws.
   target_link_libraries(tilefuzz PRIVATE stdc++ mimalloc)
   target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_MIMALLOC)

@@ -20,11 +20,13 @@ struct Options {
   std::string topic;   // For `list`.
   std::string output;  // A file or a folder: -o, --out, --corpus, or the --known of `known add`.
   std::string dump;
+  bool stream = false;  // For `import`.
   bool json = false;
 
   std::vector<std::string> ops;
   std::string where;
   std::vector<std::string> around;
+  std::vector<std::string> vary;
   std::optional<uint64_t> seed;
   std::optional<SeedSource> seed_source;
   std::optional<int64_t> cases;
@@ -71,6 +73,10 @@ struct Options {
   std::string ttsim;
   std::optional<std::chrono::milliseconds> timeout;
   std::string reset_command;
+
+  Suite project;  // The settings of the project file, which flags and sweep files override.
+
+  bool names_target() const { return !target.empty() || project.target.name != kModelTarget; }
 };
 
 }  // namespace tilefuzz::cli

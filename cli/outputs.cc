@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "absl/strings/match.h"
 #include "core/file.h"
 #include "core/json.h"
 #include "corpus/baseline.h"
 #include "corpus/case_files.h"
+#include "ops/spec/call_note.h"
 #include "reports/export/npy.h"
 
 namespace tilefuzz::cli {
@@ -26,12 +28,12 @@ bool IsFoundCase(const std::string& path, bool with_seed) {
   return c.ok() && ReadJson(c->notes, was_found).value_or(false);
 }
 
-bool IsBaseline(const std::string& path) {
+bool AllCases(const std::string& path, const std::function<bool(const Case&)>& holds) {
   CaseFiles files({&path, 1});
   bool has_cases = false;
   while (const std::optional<CaseText> text = files.Next()) {
     const absl::StatusOr<Case> c = text->Parse();
-    has_cases = c.ok() && BaselineRecordOf(*c).value_or(std::nullopt).has_value();
+    has_cases = c.ok() && holds(*c);
     if (!has_cases) return false;
   }
   return has_cases;
@@ -47,7 +49,11 @@ bool IsOfKind(const std::string& path, OutputKind kind) {
       return start.starts_with(R"("""A TTNN test, exported by tilefuzz)") ||
              absl::StrContains(ReadFile(path).value_or(""), "\n| tilefuzz | ");
     case OutputKind::kBaseline:
-      return IsBaseline(path);
+      return AllCases(path, [](const Case& c) {
+        return BaselineRecordOf(c).value_or(std::nullopt).has_value();
+      });
+    case OutputKind::kRecording:
+      return AllCases(path, [](const Case& c) { return !CallNoteOf(c).function.empty(); });
     case OutputKind::kHtmlReport:
       return absl::StrContains(start, "<title>tilefuzz: ");
     case OutputKind::kJUnitReport:

@@ -15,6 +15,7 @@ enum class OutputKind : uint8_t {
   kFaultCase,
   kExport,
   kBaseline,
+  kRecording,
   kHtmlReport,
   kJUnitReport,
   kMarkdownReport,

@@ -13,7 +13,7 @@ absl::Status ReadBaseline(const Options& options, const TargetInfo& target, Repl
   ASSIGN_OR_RETURN(result.record, BaselineRecordOf(result.c));
   if (!result.record) return absl::OkStatus();
   const std::string& recorded_on = result.record->target;
-  if (options.target.empty() && !recorded_on.empty() && recorded_on != target.name) {
+  if (!options.names_target() && !recorded_on.empty() && recorded_on != target.name) {
     return absl::FailedPreconditionError(Cat("the baseline was recorded on ", recorded_on,
                                              "; give --target to say what to compare it with"));
   }

@@ -11,7 +11,7 @@ namespace {
 // `run --resume --out DIR` alone means the saved settings.
 bool NamesNoSettings(const Sweep& sweep, const Options& options) {
   return options.paths.empty() && !options.seed && options.shard.empty() && !sweep.budget.given() &&
-         ToJson(sweep.suites[0]) == ToJson(Suite());
+         ToJson(sweep.suites[0]) == ToJson(options.project);
 }
 
 absl::StatusOr<RunPlan> PlanResumedRun(Sweep sweep, Shard shard, const Options& options) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sweeps/settings/project_file.h"
+
 namespace tilefuzz::cli {
 
 void ApplyFlags(Suite& suite, const Options& options) {
@@ -11,6 +13,7 @@ void ApplyFlags(Suite& suite, const Options& options) {
   take(suite.ops, options.ops);
   take(suite.where, options.where);
   if (suite.corpus.empty()) take(suite.around, options.around);
+  if (suite.corpus.empty()) take(suite.vary, options.vary);
   if (options.max_elements) suite.max_elements = options.max_elements;
   suite.shapes_only |= options.shapes_only;
   suite.steering &= !options.no_steering;
@@ -35,9 +38,20 @@ void ApplyFlags(Suite& suite, const Options& options) {
 }
 
 Suite SuiteFromFlags(const Options& options) {
-  Suite suite;
+  Suite suite = options.project;
   ApplyFlags(suite, options);
   return suite;
+}
+
+absl::Status ReadProjectFile(Options& options) {
+  std::error_code error;
+  const std::optional<std::filesystem::path> path =
+      FindProjectFile(std::filesystem::current_path(error));
+  if (!path) return absl::OkStatus();
+  ASSIGN_OR_RETURN(options.project, LoadProjectFile(*path));
+  // Only the device model has faults.
+  if (!options.faults.empty()) options.project.target.name = kModelTarget;
+  return absl::OkStatus();
 }
 
 absl::Status LoadAllOps(const Options& options) {
@@ -50,10 +64,11 @@ absl::Status LoadAllOps(const Options& options) {
 }
 
 absl::StatusOr<RunSettings> RunSettingsFromFlags(const Options& options) {
-  Sweep sweep;
+  Sweep sweep = {.suites = {options.project}};
   if (!options.paths.empty()) {
-    ASSIGN_OR_RETURN(sweep, WithOpsOfTarget(SuiteFromFlags(options).target,
-                                            [&] { return LoadSweep(options.paths[0]); }));
+    ASSIGN_OR_RETURN(sweep, WithOpsOfTarget(SuiteFromFlags(options).target, [&] {
+                       return LoadSweep(options.paths[0], options.project);
+                     }));
   }
   if (options.seed) {
     sweep.seed = *options.seed;

@@ -8,6 +8,9 @@
 
 namespace tilefuzz::cli {
 
+// Fills in `options.project`, if there is such a file.
+absl::Status ReadProjectFile(Options& options);
+
 // Overrides each setting for which a flag was given, except the budget.
 void ApplyFlags(Suite& suite, const Options& options);
 Suite SuiteFromFlags(const Options& options);

@@ -168,6 +168,16 @@ absl::StatusOr<Case> LoadCase(const std::string& path) {
   return first->Parse();
 }
 
+absl::StatusOr<std::vector<Case>> LoadCases(const std::vector<std::string>& paths) {
+  std::vector<Case> cases;
+  CaseFiles files(paths);
+  while (const std::optional<CaseText> text = files.Next()) {
+    ASSIGN_OR_RETURN(cases.emplace_back(), text->Parse());
+  }
+  if (cases.empty() && !paths.empty()) return Invalid(Join(paths), ": holds no case");
+  return cases;
+}
+
 absl::Status SaveCase(const Case& c, const fs::path& path) {
   const Json json = ToJson(c);
   return WriteFile(

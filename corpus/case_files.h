@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/case/case.h"
 #include "core/status.h"
@@ -52,6 +53,9 @@ bool IsResultOfRun(const std::filesystem::path& file);
 
 // The one case in a file.
 absl::StatusOr<Case> LoadCase(const std::string& path);
+
+// All in these files and folders. Fails at the first bad one, or if the paths hold none.
+absl::StatusOr<std::vector<Case>> LoadCases(const std::vector<std::string>& paths);
 
 absl::Status SaveCase(const Case& c, const std::filesystem::path& path);
 

@@ -1,6 +1,7 @@
 #include "generators/around.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/case/limits.h"
 #include "core/tensor/tile.h"
@@ -67,6 +68,7 @@ std::string SourceOf(const Case& call, const std::string& changes) {
 
 struct Around::Plan {
   const Case* call;
+  const Case* start;  // The call, perhaps at another of its named sizes.
   bool scaled_down;
   bool in_domain;
 };
@@ -83,59 +85,102 @@ absl::StatusOr<Around> Around::Make(GeneratorSettings settings) {
   }
   Around around(std::move(settings));
   const GeneratorSettings& wanted = around.settings_;
-  for (size_t i = 0; i < wanted.around.size(); ++i) {
-    Case& call = around.settings_.around[i];
-    call.chip = wanted.chip_reference;
-    call.expect = {};
-    call.notes.clear();
-    if (!wanted.where || HoldsAtEnd(*wanted.where, call)) around.unchanged_.push_back(i);
-    if (Validity(call, wanted.chip).ok()) around.valid_.push_back(i);
-  }
-  if (around.valid_.empty()) {
+  around.AddCalls();
+  if (around.calls_.empty()) {
     const Case& first = wanted.around[0];
     return Within(Cat("no case to draw around is valid on ", wanted.chip.name, "; ", first.name),
                   Validity(first, wanted.chip));
   }
   RETURN_IF_ERROR(around.DrawNeighbour(0, 0).status());
+  around.PlanSingleChanges();
   return around;
 }
 
+void Around::AddCalls() {
+  std::map<std::string, size_t> positions;
+  for (Case& given : settings_.around) {
+    const CallNote note = CallNoteOf(given);
+    given.chip = settings_.chip_reference;
+    given.expect = {};
+    given.notes.clear();
+    if (!note.change.empty()) {
+      has_named_sizes_ = true;
+      if (positions.contains(note.of))
+        calls_[positions[note.of]].at_named_sizes.push_back({note.change, note.to, given});
+      continue;
+    }
+    if (Validity(given, settings_.chip).ok()) {
+      positions[given.name] = calls_.size();
+      calls_.push_back({given});
+    }
+    if (settings_.where && !HoldsAtEnd(*settings_.where, given)) continue;
+    Case& c = planned_.emplace_back(given);
+    c.source = SourceOf(c, "unchanged");
+    c.shapes_only |= settings_.shapes_only || !CostOf(c).AllowsValues(settings_.max_elements);
+    SetCallNote(c, {.of = c.name, .change = std::string(kNoChange)});
+  }
+}
+
+void Around::PlanSingleChanges() {
+  // The calls take turns, so that a short run reaches each of them.
+  std::multimap<size_t, Case> by_turn;
+  for (const auto& [call, at_named_sizes] : calls_) {
+    std::vector<VariedCall> changes = has_named_sizes_ ? at_named_sizes : OtherSizesOfCall(call);
+    std::ranges::move(OtherPlacementsOfCall(call, settings_.chip), std::back_inserter(changes));
+    size_t turn = 0;
+    for (auto& [what, to, c] : changes) {
+      if (Finish(c, call, {.of = call.name, .change = what, .to = to}))
+        by_turn.emplace(turn++, std::move(c));
+    }
+  }
+  for (auto& [turn, c] : by_turn) planned_.push_back(std::move(c));
+}
+
+bool Around::Finish(Case& c, const Case& call, const CallNote& note) const {
+  if (!Validity(c, settings_.chip).ok() || (settings_.where && !HoldsAtEnd(*settings_.where, c)))
+    return false;
+  const Cost cost = CostOf(c);
+  const bool allows_values = cost.AllowsValues(settings_.max_elements);
+  if (!allows_values && !settings_.huge_shapes && cost.elements > 2 * CostOf(call).elements)
+    return false;
+  // At another size, a network may make a call in other steps.
+  const auto names = [](const Input& x) { return x.name; };
+  const bool is_comparable = std::ranges::equal(c.steps, call.steps, {}, &Step::op, &Step::op) &&
+                             std::ranges::equal(c.tensors, call.tensors, {}, names, names);
+  const std::string changes = is_comparable ? DescribeDifferences(call, c) : "made in other steps";
+  if (changes.empty()) return false;
+  c.source = SourceOf(call, changes);
+  c.shapes_only = settings_.shapes_only || !allows_values;
+  if (c.shapes_only) c.stale_memory.reset();
+  SetCallNote(c, note);
+  return true;
+}
+
 absl::StatusOr<Case> Around::Generate(uint64_t seed, int64_t index) const {
-  if (index >= std::ssize(unchanged_)) return DrawNeighbour(seed, index);
-  Case c = settings_.around[unchanged_[index]];
-  c.source = SourceOf(c, "unchanged");
-  c.shapes_only |= settings_.shapes_only || !CostOf(c).AllowsValues(settings_.max_elements);
-  return c;
+  if (index >= planned_cases()) return DrawNeighbour(seed, index);
+  return planned_[index];
 }
 
 Around::Plan Around::DrawPlan(Draw& draw, int64_t turn) const {
-  const Case& call = settings_.around[valid_[turn % std::ssize(valid_)]];
-  const bool too_large = !CostOf(call).AllowsValues(settings_.max_elements);
-  return {.call = &call,
-          .scaled_down = too_large && !settings_.shapes_only && draw.Percent(40),
-          .in_domain = !settings_.domain.unlimited() && draw.Percent(67)};
+  const auto& [call, at_named_sizes] = calls_[turn % std::ssize(calls_)];
+  const bool may_scale = !has_named_sizes_ && !settings_.shapes_only &&
+                         !CostOf(call).AllowsValues(settings_.max_elements);
+  return {
+      .call = &call,
+      .start = !at_named_sizes.empty() && draw.Percent(60) ? &draw.OneOf(at_named_sizes).c : &call,
+      .scaled_down = may_scale && draw.Percent(40),
+      .in_domain = !settings_.domain.unlimited() && draw.Percent(67)};
 }
 
 std::optional<Case> Around::DrawCase(Draw& draw, const Plan& plan) const {
-  Case c = *plan.call;
+  Case c = *plan.start;
   if (plan.scaled_down) ScaleDown(c, settings_.max_elements);
-  c = DrawNearby(draw, c, settings_.chip, settings_.special_values);
+  c = DrawNearby(draw, c, settings_.chip, settings_.special_values, !has_named_sizes_);
   if (settings_.stale_memory && !c.stale_memory) c.stale_memory = DrawStaleMemory(draw);
-  if (!Validity(c, settings_.chip).ok() || (settings_.where && !HoldsAtEnd(*settings_.where, c)) ||
+  if (!Finish(c, *plan.call, {.of = plan.call->name}) || (plan.scaled_down && c.shapes_only) ||
       (plan.in_domain && !InDomain(settings_.domain, c))) {
     return std::nullopt;
   }
-  const Cost cost = CostOf(c);
-  const bool allows_values = cost.AllowsValues(settings_.max_elements);
-  const bool outgrows_target =
-      !settings_.huge_shapes && cost.elements > 2 * CostOf(*plan.call).elements;
-  const std::string changes = DescribeDifferences(*plan.call, c);
-  if (changes.empty() || (!allows_values && (plan.scaled_down || outgrows_target))) {
-    return std::nullopt;
-  }
-  c.source = SourceOf(*plan.call, changes);
-  c.shapes_only = settings_.shapes_only || !allows_values;
-  if (c.shapes_only) c.stale_memory.reset();
   return c;
 }
 

@@ -141,6 +141,19 @@ Verdict RunAndJudge(const Case& c, Target& target, const CheckOptions& options) 
   return std::move(result.verdict());
 }
 
+void FailUnlessRightlyRefused(Verdict& verdict) {
+  if (verdict.outcome == Outcome::kOutOfMemory) {
+    verdict.property = Property::kFits;
+  } else if (verdict.outcome == Outcome::kRefused && !verdict.lacks_op &&
+             !verdict.checked.Has(Property::kRefusesInvalid)) {
+    verdict.property = Property::kAcceptsValid;
+    verdict.message = "a valid call was refused: " + verdict.message;
+  } else {
+    return;
+  }
+  verdict.outcome = Outcome::kFail;
+}
+
 }  // namespace
 
 absl::Status CheckLimits(const Case& c, bool shapes_only) {
@@ -155,6 +168,7 @@ void SampleReruns(const TargetInfo& target, int64_t case_index, CheckOptions& op
 
 Verdict Check(const Case& c, Target& target, const CheckOptions& options) {
   Verdict verdict = RunAndJudge(c, target, options);
+  if (options.must_pass) FailUnlessRightlyRefused(verdict);
   if (verdict.property == Property::kValues && options.try_from_dram) {
     verdict.detail += TryFromDram(c, verdict.step, target, options);
   }

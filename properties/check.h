@@ -18,6 +18,8 @@ struct CheckOptions {
   Domain domain;                      // The target's.
   PropertySet properties = PropertySet::All();
   bool shapes_only = false;  // Even if the case does not say so.
+  // Any refusal of a call that is not invalid is a failure, and so is running out of memory.
+  bool must_pass = false;
   // When `values` fails on sharded or L1 tensors, try the case from DRAM and say how that went.
   bool try_from_dram = true;
   // For the sweep that `score` compares us with: `values` holds if the PCC reaches this.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reports/call_wording.h"
 #include "reports/markdown.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
@@ -64,6 +65,18 @@ std::string MissesTable(const RunState& state) {
   return Table(std::move(rows));
 }
 
+std::string CallsSection(const RunReport& run) {
+  const std::vector<CallRow> calls = CallTableOf(run.state, run.findings);
+  if (calls.empty()) return "";
+  Rows rows = {{"Call", "Today", "Safe", "Breaks"}};
+  for (const CallRow& row : calls) {
+    rows.push_back({MarkdownCode(TitleOf(row)), MarkdownText(DescribeToday(row)),
+                    MarkdownText(DescribeChanges(row.safe)),
+                    MarkdownText(DescribeChanges(row.breaks))});
+  }
+  return Cat("## Calls\n\n", DescribeCallTable(calls), "\n\n", Table(std::move(rows)));
+}
+
 std::string FindingSection(const RunReport& run, const Finding& finding) {
   const FindingText text = TextOf(run, finding);
   std::string section =
@@ -112,8 +125,8 @@ std::vector<std::string> SectionsOf(const RunReport& run) {
       Cat("Seed ", run.state.seed, ": ", DescribeCounts(run.state.Total()), ".\n")};
   for (const std::string& caution : WarningsOf(run.state))
     sections.push_back(Cat("> ", MarkdownText(caution), "\n"));
-  sections.insert(sections.end(),
-                  {FindingsTable(run), MissesTable(run.state), SuitesTable(run.state)});
+  sections.insert(sections.end(), {FindingsTable(run), MissesTable(run.state),
+                                   SuitesTable(run.state), CallsSection(run)});
   for (const Finding& finding :
        run.findings.first(std::min(run.findings.size(), kMaxFindingsInFull))) {
     if (finding.status == FindingStatus::kNew) sections.push_back(FindingSection(run, finding));

@@ -110,10 +110,15 @@ class Checker {
   std::vector<Worker> workers_;
 };
 
+// Empty unless the case failed.
+std::string SymptomKindOf(const CaseResult& result) {
+  return result.known != nullptr ? result.known->id : Signature(result.sample.drawn.verdict);
+}
+
 void AddFailure(CaseResult result, std::vector<Symptom>& symptoms) {
   const bool known = result.known != nullptr;
   const Failure& failure = result.sample.drawn;
-  const std::string kind = known ? result.known->id : Signature(failure.verdict);
+  const std::string kind = SymptomKindOf(result);
   auto symptom =
       std::ranges::find_if(symptoms, [&](const Symptom& x) { return x.IsOfKind(kind, known); });
   if (symptom == symptoms.end()) {
@@ -135,6 +140,8 @@ void Fold(CaseResult result, const SuiteCases& cases, SuiteState& state) {
   const int64_t index = result.sample.index;
   const auto& [c, verdict] = result.sample.drawn;
   state.tally.Add(index, c, verdict, result.with_values);
+  if (!cases.drawing().around.empty())
+    AddTrial(state.tally.calls, index, c, verdict, SymptomKindOf(result));
   state.tally.coverage.Add(result.coverage);
   state.tally.evidence.Add(c, cases.ChipOf(c), verdict,
                            {cases.are_saved(), result.known != nullptr});

@@ -6,6 +6,7 @@
 #include "core/file.h"
 #include "core/hash.h"
 #include "corpus/case_files.h"
+#include "generators/network_calls.h"
 #include "ops/spec/op_patterns.h"
 #include "ops/spec/write_case.h"
 #include "properties/check.h"
@@ -13,16 +14,6 @@
 
 namespace tilefuzz {
 namespace {
-
-absl::StatusOr<std::vector<Case>> LoadCases(const std::vector<std::string>& paths) {
-  std::vector<Case> cases;
-  CaseFiles files(paths);
-  while (const std::optional<CaseText> text = files.Next()) {
-    ASSIGN_OR_RETURN(cases.emplace_back(), text->Parse());
-  }
-  if (cases.empty() && !paths.empty()) return Invalid(Join(paths), ": holds no case");
-  return cases;
-}
 
 std::string HashOf(const std::vector<Case>& cases) {
   uint64_t hash = 0;
@@ -61,6 +52,9 @@ absl::Status LoadAround(const Suite& suite, SuiteInputs& inputs) {
   GeneratorSettings& drawing = inputs.drawing;
   ASSIGN_OR_RETURN(drawing.around, LoadCases(suite.around));
   inputs.hashes["around"] = HashOf(drawing.around);
+  absl::StatusOr<std::vector<Case>> calls = NetworkCalls(std::move(drawing.around), suite.vary);
+  RETURN_IF_ERROR(Within("--vary", calls.status()));
+  drawing.around = *std::move(calls);
   for (const Case& c : drawing.around) {
     if (!suite.chip.empty() || c.chip == drawing.chip_reference) continue;
     ASSIGN_OR_RETURN(Chip chip, LoadChip(c.chip));
@@ -114,6 +108,8 @@ absl::StatusOr<SuiteInputs> LoadFiles(const Suite& suite) {
   if (HasExtension(suite.chip, ".json")) RETURN_IF_ERROR(HashFile("chip", suite.chip, inputs));
   if (!suite.corpus.empty()) RETURN_IF_ERROR(Within("corpus", LoadCorpus(suite, inputs)));
   if (!suite.around.empty()) RETURN_IF_ERROR(Within("around", LoadAround(suite, inputs)));
+  if (suite.around.empty() && suite.corpus.empty() && !suite.vary.empty())
+    return Invalid("--vary needs --around");
   RETURN_IF_ERROR(Within("known", LoadKnown(suite, inputs)));
   if (IsPythonFile(suite.target.name)) {
     RETURN_IF_ERROR(Within("target", HashFile("target", suite.target.name, inputs)));

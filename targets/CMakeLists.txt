@@ -3,7 +3,8 @@ set(python_root ${CMAKE_CURRENT_SOURCE_DIR}/python)
 file(GLOB_RECURSE python_files CONFIGURE_DEPENDS
      python/tilefuzz/*.py python/tilefuzz/*.json python/tilefuzz/*.yaml)
 tilefuzz_embed_with_paths(python_package.inc ${python_root}
-                          ${python_root}/run_worker.py ${python_root}/set_up_ttnn.py ${python_files})
+                          ${python_root}/run_worker.py ${python_root}/set_up_ttnn.py
+                          ${python_root}/record.py ${python_files})
 add_subdirectory(ttnn/watchdog)
 set(embed_bytes ${PROJECT_SOURCE_DIR}/cmake/embed_bytes.cmake)
 set(watchdog_inc ${TILEFUZZ_GENERATED}/ttsim_watchdog.inc)
@@ -23,14 +24,13 @@ string(REGEX MATCH "\".*\"" tested_ttnn "${tested_ttnn}")
 target_compile_definitions(tilefuzz_targets_worker PRIVATE TILEFUZZ_TESTED_TTNN=${tested_ttnn})
 
 if(TILEFUZZ_TESTS)
-  function(tilefuzz_has_numpy result python)
-    execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
-    if(failed)
-      set(${result} FALSE PARENT_SCOPE)
-    endif()
-  endfunction()
-  find_program(TILEFUZZ_PYTHON python3 VALIDATOR tilefuzz_has_numpy
-               DOC "The Python, with NumPy, that the worker's tests and benchmark run")
+  # The worker's tests and benchmark need a Python with NumPy. The first on the PATH may have none.
+  find_program(first_python python3 NO_CACHE)
+  execute_process(COMMAND ${first_python} -c "import numpy" RESULT_VARIABLE lacks_numpy ERROR_QUIET)
+  if(lacks_numpy)
+    set(first_python /usr/bin/python3)
+  endif()
+  set(TILEFUZZ_PYTHON ${first_python} CACHE FILEPATH "The Python that the worker's tests run")
 
   tilefuzz_test(worker SOURCES worker/worker_target_test.cc USES targets/worker)
   target_compile_definitions(worker_test PRIVATE TILEFUZZ_PYTHON="${TILEFUZZ_PYTHON}")

@@ -21,6 +21,7 @@ absl::StatusOr<ExitStatus> Report(const Options& options);
 absl::StatusOr<ExitStatus> Merge(const Options& options);
 absl::StatusOr<ExitStatus> Diff(const Options& options);
 absl::StatusOr<ExitStatus> Import(const Options& options);
+absl::StatusOr<ExitStatus> Record(const Options& options);
 absl::StatusOr<ExitStatus> AddToKnown(const Options& options);
 absl::StatusOr<ExitStatus> AddToCorpus(const Options& options);
 absl::StatusOr<ExitStatus> SetUpTtnn(const Options& options);

@@ -50,7 +50,7 @@ absl::StatusOr<ExitStatus> Export(const Options& options) {
   ASSIGN_OR_RETURN(const Found found, asks_target ? CheckOnTarget(given, options) : ReadFound(c));
 
   ASSIGN_OR_RETURN(const std::string text,
-                   (options.as_pytest ? PytestFile : BugReport)(c, found, chip));
+                   options.as_pytest ? PytestFile(c, found, chip) : BugReport(c, found, chip));
   if (options.output.empty()) {
     std::cout << text;
   } else {

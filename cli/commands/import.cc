@@ -6,6 +6,7 @@
 
 #include "cli/commands/commands.h"
 #include "core/file.h"
+#include "corpus/import/call_stream.h"
 #include "ops/spec/write_case.h"
 #include "reports/terminal/import_summary.h"
 
@@ -30,9 +31,18 @@ absl::StatusOr<std::vector<ImportedCall>> ImportFile(const std::string& path) {
   return calls;
 }
 
+ExitStatus ConvertStream() {
+  CallStream stream;
+  for (std::string line; std::getline(std::cin, line);)
+    std::cout << stream.Convert(line) << '\n' << std::flush;
+  return ExitStatus::kClean;
+}
+
 }  // namespace
 
 absl::StatusOr<ExitStatus> Import(const Options& options) {
+  if (options.stream) return ConvertStream();
+  if (options.paths.empty()) return Invalid("import needs a FILE");
   ExitStatus status = ExitStatus::kClean;
   for (size_t file = 0; file < options.paths.size(); ++file) {
     const std::string& path = options.paths[file];

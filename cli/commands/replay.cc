@@ -128,7 +128,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options) {
   const absl::StatusOr<std::unique_ptr<TargetPool>> started = StartTarget(options, options.jobs);
   if (!started.ok()) return GiveUp(started.status(), files);
   TargetPool& pool = **started;
-  std::cerr << Legible(NoteOnOtherReleases(options.known, pool.info()));
+  std::cerr << Legible(NoteOnOtherReleases(suite.known, pool.info()));
   CatchInterrupts();
 
   const Replayer replayer = {

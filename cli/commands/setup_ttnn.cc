@@ -2,7 +2,6 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <cstdlib>
 
 #include "cli/commands/commands.h"
 #include "targets/worker/package.h"
@@ -13,10 +12,10 @@ namespace {
 
 constexpr int kBadUsage = 2;  // The script's exit status for a bad flag value.
 
-std::string ScriptFlags(const Options& options) {
-  std::string flags;
+std::vector<std::string> ScriptFlags(const Options& options) {
+  std::vector<std::string> flags;
   const auto add = [&](std::string_view flag, const std::string& value) {
-    if (!value.empty()) flags += Cat(" ", flag, "=", ShellQuote(value));
+    if (!value.empty()) flags.push_back(Cat(flag, "=", value));
   };
   add("--release", options.release);
   add("--python", options.python);
@@ -24,8 +23,10 @@ std::string ScriptFlags(const Options& options) {
   add("--sfpi", options.sfpi);
   for (const std::string& library : options.simulators) add("--ttsim", library);
   add("--mirror", options.mirror);
-  return Cat(flags, options.newest ? " --newest" : "",
-             options.no_simulator ? " --no-simulator" : "");
+  if (options.newest) flags.emplace_back("--newest");
+  if (options.no_simulator) flags.emplace_back("--no-simulator");
+  if (OwnPythonHas("ttnn")) flags.emplace_back("--beside-own-ttnn");
+  return flags;
 }
 
 }  // namespace
@@ -34,12 +35,7 @@ absl::StatusOr<ExitStatus> SetUpTtnn(const Options& options) {
   if (!options.release.empty()) {
     RETURN_IF_ERROR(Within("--release", CheckTtnnRelease(options.release)));
   }
-  ASSIGN_OR_RETURN(const std::filesystem::path package, UnpackPythonPackage());
-  const std::string script = package / "set_up_ttnn.py";
-  const int status =
-      std::system(Cat("exec python3 ", ShellQuote(script), ScriptFlags(options)).c_str());
-  std::error_code ignored;
-  std::filesystem::remove_all(package, ignored);
+  ASSIGN_OR_RETURN(const int status, RunScript("set_up_ttnn.py", ScriptFlags(options)));
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) return ExitStatus::kInterrupted;
   if (WIFEXITED(status) && WEXITSTATUS(status) == kBadUsage) return ExitStatus::kBadInput;
   if (status != 0) return absl::UnavailableError("TTNN was not set up");

@@ -50,13 +50,27 @@ void DeclareFuzzing(CLI::App& app, Options& options) {
 
   Command import(app, "import", "Print the calls in a model's trace as cases, one per line",
                  options, Import);
-  import.Paths("FILE", "An ATen table, a model tracer's JSON or a graph capture")->required();
+  import.Paths("FILE", "An ATen table, a model tracer's JSON or a graph capture");
+  // The Python package's recorder uses it, so the help leaves it out.
+  import->add_flag("--stream", options.stream)->group("");
   import.Json();
+
+  Command record(app, "record", "Run a Python command, and save each TTNN call before it is made",
+                 options, Record);
+  record.Paths("COMMAND", "The command and its arguments, after --")->required();
+  record->add_option("-o,--out,--output", options.output, "Where to save the calls")
+      ->type_name("FILE.jsonl")
+      ->required();
+  record.Text("--target", options.target, "T",
+              "ttnn-dry or ttnn-sim, to run the command with no card");
+  record.Chip();
 }
 
 void DeclareOnOneCase(CLI::App& app, Options& options) {
   Command shrink(app, "shrink", "Minimise a failing case", options, Shrink);
   shrink.OutputFile();
+  shrink->add_flag("--pytest", options.as_pytest,
+                   "Write it as a pytest file, with the nearest call that passes");
   shrink.Duration("--time", options.time, "Stop after this long, with the smallest case so far");
   shrink.Json();
 
@@ -75,8 +89,12 @@ void DeclareOnOneCase(CLI::App& app, Options& options) {
   exporter->add_flag("--markdown", options.as_markdown, "A bug report");
   exporter.OutputFile();
 
+  shrink.Paths("CASES", "A file with one case, or with many, of which one fails")
+      ->required()
+      ->expected(1);
+  explain.OneCase();
+  exporter.OneCase();
   for (Command* command : {&shrink, &explain, &exporter}) {
-    command->OneCase();
     command->CheckingFlags();
     command->OneJob();
   }
@@ -153,8 +171,11 @@ void DeclareSetUp(CLI::App& app, Options& options) {
 }
 
 void DeclareOnTilefuzz(CLI::App& app, Options& options) {
-  Command list(app, "list", "List the ops, faults, chips, properties or features", options, List);
-  list->add_option("WHAT", options.topic, "ops, faults, chips, properties or features")->required();
+  Command list(app, "list",
+               "List the ops, faults, chips, properties, features or the project file's settings",
+               options, List);
+  list->add_option("WHAT", options.topic, "ops, faults, chips, properties, features or settings")
+      ->required();
   list.TargetFlags();
   list.Json();
 

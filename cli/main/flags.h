@@ -142,6 +142,8 @@ class Command {
     Names("--op", options_.ops, "Only these ops");
     Text("--where", options_.where, "EXPR", "Only cases whose last step meets this condition");
     Repeated("--around", options_.around, "CASES", "Generate cases near these saved ones");
+    Names("--vary", options_.vary,
+          "With --around: vary only these sizes, each as NAME=SIZE, such as batch=1,seq=128");
     Seed();
     Count("--cases", options_.cases, 0, kSeedLimit,
           "How many cases; with no --time, no time limit applies");

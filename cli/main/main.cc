@@ -3,11 +3,10 @@
 #include <iostream>
 
 #include "cli/main/command_line.h"
+#include "cli/settings.h"
 
 #ifdef TILEFUZZ_MIMALLOC
 #include <mimalloc.h>
-
-#include "cli/settings.h"
 #endif
 
 namespace tilefuzz::cli {
@@ -20,9 +19,10 @@ ExitStatus Main(int argc, const char* const* argv) {
 #endif
   // A command that has results to save replaces this handler.
   std::signal(SIGINT, [](int) { std::_Exit(static_cast<int>(ExitStatus::kInterrupted)); });
-  const std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
-  const Options* options = std::get_if<Options>(&parsed);
+  std::variant<Options, ExitStatus> parsed = ParseCommandLine(argc, argv);
+  Options* options = std::get_if<Options>(&parsed);
   if (options == nullptr) return std::get<ExitStatus>(parsed);
+  if (const absl::Status read = ReadProjectFile(*options); !read.ok()) return PrintError(read);
   // Whatever else is read may name their ops.
   if (const absl::Status loaded = LoadOpFiles(SuiteFromFlags(*options).target).status();
       !loaded.ok())

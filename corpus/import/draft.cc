@@ -56,7 +56,9 @@ Dims CallArg::PerAxis(int axes, const Dims& absent) const {
   return list;
 }
 
-TensorSpec CallArg::Tensor() const { return As<TensorSpec>("a tensor with a shape"); }
+TracedTensor CallArg::Tensor() const {
+  return {As<TensorSpec>("a tensor with a shape"), value_->origin.get()};
+}
 
 CallArg Draft::Read(size_t index, std::initializer_list<std::string_view> names) {
   read_[index] = true;
@@ -103,6 +105,12 @@ std::string Draft::AddTensor(const TensorSpec& spec, std::optional<double> const
   return case_.tensors
       .emplace_back(Input{UnusedName(case_), spec, 0, constant ? ConstantData(*constant) : Data()})
       .name;
+}
+
+std::string Draft::AddTensor(const TracedTensor& tensor) {
+  std::string name = AddTensor(tensor, std::nullopt);
+  if (tensor.origin != nullptr) origins_[name] = *tensor.origin;
+  return name;
 }
 
 std::string Draft::AddStep(std::string_view op, std::vector<std::string> inputs, NamedArgs args) {

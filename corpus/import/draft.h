@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -50,7 +51,7 @@ class CallArg {
   Dims List() const;
   // Expands to `axes` entries, from a full list, a single value or the default `absent`.
   Dims PerAxis(int axes, const Dims& absent) const;
-  TensorSpec Tensor() const;
+  TracedTensor Tensor() const;
 
  private:
   [[noreturn]] void Fail(std::string_view wanted) const;
@@ -88,6 +89,7 @@ class Draft {
 
   // These give the new tensor's name.
   std::string AddTensor(const TensorSpec& spec, std::optional<double> constant = {});
+  std::string AddTensor(const TracedTensor& tensor);
   std::string AddStep(std::string_view op, std::vector<std::string> inputs, NamedArgs args = {});
   // A tensor, or a number as a tensor of rank 0 with the dtype and layout of `like`.
   std::string AddOperand(const CallArg& operand, const TensorSpec& like);
@@ -100,6 +102,8 @@ class Draft {
   void NoteUnreadArguments();
 
   Case& built() { return case_; }
+  // By the tensor's name.
+  const std::map<std::string, TensorOrigin>& origins() const { return origins_; }
   const std::vector<std::string>& differences() const { return differences_; }
   // How many of them say that something of the call is missing, or was guessed.
   int64_t losses() const;
@@ -110,6 +114,7 @@ class Draft {
   const RecordedCall& call_;
   std::vector<bool> read_;
   Case case_;
+  std::map<std::string, TensorOrigin> origins_;
   std::vector<std::string> differences_;
 };
 

@@ -20,7 +20,9 @@ struct RecordedCall {
   std::string op;
   std::vector<Argument> arguments;    // Those without a name are in their order.
   std::optional<Shape> output_shape;  // If the trace has it.
-  bool on_blackhole = false;
+  std::string chip;                   // Empty unless the trace tells.
+  // tilefuzz recorded it, to reproduce it: it keeps its function where it can, and may be invalid.
+  bool is_exact = false;
   std::string defect;  // Why the record is unusable; empty if it is fine.
 };
 

@@ -30,10 +30,11 @@ void Clamp(const CallArg& low, const CallArg& high, Draft& draft) {
 }
 
 void Where(Draft& draft) {
-  const TensorSpec condition = draft.Get(0, {"condition", "predicate"}).Tensor();
+  const TracedTensor condition = draft.Get(0, {"condition", "predicate"}).Tensor();
   const CallArg a = draft.Get(1, {"self", "true_value"});
   const CallArg b = draft.Get(2, {"other", "false_value"});
-  TensorSpec like = condition;
+  const TensorSpec& spec = condition;
+  TensorSpec like = spec;
   for (const CallArg& operand : {a, b}) {
     if (operand.If<TensorSpec>() != nullptr) like = operand.Tensor();
   }
@@ -149,17 +150,17 @@ std::string AddSlice(Draft& draft, const std::string& input, const Shape& shape,
 
 void AddNorm(Draft& draft, std::string_view name, const CallArg& weight, const CallArg& bias,
              double epsilon) {
-  const TensorSpec x = draft.First().Tensor();
+  const TracedTensor x = draft.First().Tensor();
   std::vector<std::string> inputs = {draft.AddTensor(x)};
   for (const CallArg& parameter : {weight, bias}) {
     inputs.emplace_back();
     if (!parameter.present()) continue;
     // TTNN also takes them as [1, 1, W / 32, 32] in rows, or as [1, 1, 32, W] in tiles.
-    TensorSpec spec = parameter.Tensor();
+    TracedTensor spec = parameter.Tensor();
     const int64_t width = x.shape.width();
     if (spec.shape.rank() > 1 && (spec.shape.elements() == width || spec.shape.width() == width)) {
       draft.NoteDifference("with its weight and bias as vectors");
-      spec = {{width}, spec.dtype, Layout::kTile, {spec.memory.buffer}};
+      spec = {{{width}, spec.dtype, Layout::kTile, {spec.memory.buffer}}, spec.origin};
     }
     inputs.back() = draft.AddTensor(spec);
   }
@@ -173,7 +174,7 @@ Dims EvenPadding(const CallArg& given, int axes) {
   return Dims{sides[0], sides[-1]}.Slice(0, axes);
 }
 
-void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first) {
+void AddPool(Draft& draft, std::string_view name, const TracedTensor& x, int first) {
   const Dims kernel = draft.Get(first, {"kernel_size"}).PerAxis(2, {});
   const Dims stride = draft.Get(first + 1, {"stride"}).PerAxis(2, kernel);
   const Dims padding = EvenPadding(draft.Get(first + 2, {"padding"}), 2);
@@ -192,16 +193,17 @@ void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first
   if (draft.Get(first + 5, {"divisor_override"}).present()) LeaveOut("it has its own divisor");
 }
 
-void AddConv(Draft& draft, const TensorSpec& x, const TensorSpec& weight, const CallArg& bias,
+void AddConv(Draft& draft, const TracedTensor& x, const TracedTensor& weight, const CallArg& bias,
              const ConvWindow& window) {
-  const auto add_parameter = [&](const Shape& shape, DType dtype) {
-    return draft.AddTensor({shape, RowMajorDType(dtype), Layout::kRowMajor, {Buffer::kHost}});
+  const auto add_parameter = [&](const Shape& shape, const TracedTensor& given) {
+    return draft.AddTensor(TracedTensor(
+        {shape, RowMajorDType(given.dtype), Layout::kRowMajor, {Buffer::kHost}}, given.origin));
   };
   const bool is_2d = window.stride.size() == 2;
   const auto per_axis = [&](const Dims& dims) { return is_2d ? ArgValue(dims) : dims[0]; };
   draft.AddStep(is_2d ? "conv2d" : "conv1d",
-                {draft.AddTensor(x), add_parameter(weight.shape, weight.dtype),
-                 bias.present() ? add_parameter({weight.shape[0]}, bias.Tensor().dtype) : ""},
+                {draft.AddTensor(x), add_parameter(weight.shape, weight),
+                 bias.present() ? add_parameter({weight.shape[0]}, bias.Tensor()) : ""},
                 {{"stride", per_axis(window.stride)},
                  {"padding", per_axis(window.padding)},
                  {"dilation", per_axis(window.dilation)},

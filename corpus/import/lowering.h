@@ -47,7 +47,7 @@ void AddNorm(Draft& draft, std::string_view name, const CallArg& weight, const C
 Dims EvenPadding(const CallArg& given, int axes);
 
 // A pool over x as it is given. `first` is the position of the kernel's size.
-void AddPool(Draft& draft, std::string_view name, const TensorSpec& x, int first);
+void AddPool(Draft& draft, std::string_view name, const TracedTensor& x, int first);
 
 // With the weight and bias on the host, as our convs take them. The window has 1 or 2 axes.
 struct ConvWindow {
@@ -56,7 +56,7 @@ struct ConvWindow {
   Dims dilation;
   int64_t groups = 1;
 };
-void AddConv(Draft& draft, const TensorSpec& x, const TensorSpec& weight, const CallArg& bias,
+void AddConv(Draft& draft, const TracedTensor& x, const TracedTensor& weight, const CallArg& bias,
              const ConvWindow& window);
 
 }  // namespace tilefuzz::importing

@@ -8,13 +8,13 @@
 namespace tilefuzz::importing {
 namespace {
 
-TensorSpec RowMajor(const TensorSpec& spec, DType dtype = DType::kBfloat16) {
-  return {spec.shape, dtype, Layout::kRowMajor};
+TracedTensor RowMajor(const TracedTensor& spec, DType dtype = DType::kBfloat16) {
+  return {{spec.shape, dtype, Layout::kRowMajor}, spec.origin};
 }
 
 // [N, C, ...] as [N, ..., C].
-TensorSpec ChannelsLast(const CallArg& image, int axes) {
-  TensorSpec spec = image.Tensor();
+TracedTensor ChannelsLast(const CallArg& image, int axes) {
+  TracedTensor spec = image.Tensor();
   Dims& dims = spec.shape.dims();
   if (dims.size() == axes + 1) dims.Insert(0, 1);
   if (dims.size() != axes + 2) LeaveOut("its input is no image of ", axes, " dims");
@@ -24,7 +24,7 @@ TensorSpec ChannelsLast(const CallArg& image, int axes) {
 
 void Convolution(Draft& draft) {
   if (Named(draft, "transposed").Flag()) LeaveOut("it is transposed");
-  const TensorSpec weight = Named(draft, "weight").Tensor();
+  const TracedTensor weight = Named(draft, "weight").Tensor();
   const int axes = weight.shape.rank() - 2;
   if (axes != 1 && axes != 2) LeaveOut("it has neither 1 nor 2 dims");
   AddConv(draft, ChannelsLast(draft.First(), axes), weight, Named(draft, "bias"),
@@ -45,7 +45,7 @@ Dims WholeRatio(const Dims& large, const Dims& small) {
 }
 
 void AdaptivePool(Draft& draft) {
-  const TensorSpec x = ChannelsLast(draft.First(), 2);
+  const TracedTensor x = ChannelsLast(draft.First(), 2);
   const Dims size = Named(draft, "output_size").PerAxis(2, {});
   if (size == Dims{1, 1}) {
     draft.AddStep("global_avg_pool2d", {draft.AddTensor(x)});
@@ -56,7 +56,7 @@ void AdaptivePool(Draft& draft) {
 }
 
 void AtenUpsample(Draft& draft) {
-  const TensorSpec x = ChannelsLast(draft.First(), 2);
+  const TracedTensor x = ChannelsLast(draft.First(), 2);
   const CallArg size = Named(draft, "output_size");
   const Dims scale = size.present() ? WholeRatio(size.PerAxis(2, {}), x.shape.dims().Slice(1, 3))
                                     : Named(draft, "scale_factors").PerAxis(2, {});
@@ -79,7 +79,7 @@ void AddToProduct(std::string_view a, std::string_view b, Draft& draft) {
 
 // Torch holds the weight as [N, K], and TTNN as [K, N].
 void Linear(Draft& draft) {
-  TensorSpec weight = Named(draft, "weight").Tensor();
+  TracedTensor weight = Named(draft, "weight").Tensor();
   std::ranges::reverse(weight.shape.dims());
   const CallArg bias = Named(draft, "bias");
   draft.AddStep("linear", {draft.AddTensor(draft.First().Tensor()), draft.AddTensor(weight),
@@ -121,7 +121,7 @@ void Cast(Draft& draft) {
   const auto dtype = dtypes.find(name);
   if (dtype == dtypes.end()) LeaveOut("TTNN has no ", name);
   Named(draft, "layout");  // Torch's, which says that the tensor is not sparse.
-  TensorSpec x = draft.First().Tensor();
+  TracedTensor x = draft.First().Tensor();
   if (dtype->second == x.dtype) x.dtype = DType::kFloat32;
   draft.AddStep("typecast", {draft.AddTensor(x)});
   draft.built().steps.back().dtype = dtype->second;
@@ -191,7 +191,7 @@ void Unbind(Draft& draft) {
 
 // Torch lists the amounts from the last dim back, and a negative one cuts.
 void AtenPad(Draft& draft) {
-  const TensorSpec x = draft.First().Tensor();
+  const TracedTensor x = draft.First().Tensor();
   const std::vector<CallArg> amounts = Named(draft, "pad").Items();
   const int rank = x.shape.rank();
   if (amounts.size() % 2 != 0 || std::ssize(amounts) / 2 > rank) LeaveOut("pad does not fit self");
@@ -214,14 +214,14 @@ void AtenPad(Draft& draft) {
 }
 
 void MaskedFill(Draft& draft) {
-  const TensorSpec x = draft.First().Tensor();
+  const TracedTensor x = draft.First().Tensor();
   draft.AddStep("where", {draft.AddTensor(Named(draft, "mask").Tensor()),
                           draft.AddOperand(Named(draft, "value"), x), draft.AddTensor(x)});
 }
 
 void SubtractFromOther(Draft& draft) {
   if (Named(draft, "alpha").Number(1) != 1) LeaveOut("its alpha is not 1");
-  const TensorSpec x = draft.First().Tensor();
+  const TracedTensor x = draft.First().Tensor();
   draft.AddStep("subtract", {draft.AddOperand(Named(draft, "other"), x), draft.AddTensor(x)});
 }
 

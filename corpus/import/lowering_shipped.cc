@@ -83,7 +83,7 @@ std::string AddIfGiven(Draft& draft, const CallArg& tensor, const Shape& shape) 
 }
 
 void BatchNorm(Draft& draft) {
-  TensorSpec x = draft.First().Tensor();
+  TracedTensor x = draft.First().Tensor();
   if (x.shape.rank() < 2 || x.shape.rank() > 4) LeaveOut("its input has rank ", x.shape.rank());
   while (x.shape.rank() < 4) x.shape.dims().push_back(1);
   const Shape each = {1, x.shape[1], 1, 1};
@@ -113,8 +113,8 @@ void GroupNorm(Draft& draft) {
 void Attention(Draft& draft) {
   if (Named(draft, "dropout_p").Number(0) != 0) LeaveOut("it drops weights at random");
   for (const char* unused : {"enable_gqa", "compute_log_sumexp"}) Named(draft, unused);
-  const TensorSpec q = Named(draft, "query").Tensor();
-  const TensorSpec k = Named(draft, "key").Tensor();
+  const TracedTensor q = Named(draft, "query").Tensor();
+  const TracedTensor k = Named(draft, "key").Tensor();
   std::vector<std::string> inputs = {draft.AddTensor(q), draft.AddTensor(k),
                                      draft.AddTensor(Named(draft, "value").Tensor())};
   if (const CallArg mask = draft.Get(Draft::kByNameOnly, {"attn_mask", "attn_bias"});
@@ -165,7 +165,7 @@ void LowerByDescription(const OpSpec& op, bool is_aten, Draft& draft) {
       inputs.emplace_back();
       continue;
     }
-    TensorSpec spec = given.Tensor();
+    TracedTensor spec = given.Tensor();
     if (is_aten && !DTypeFits(input.dtypes, spec.dtype, spec.dtype))
       spec.dtype = input.indices_below.empty() ? DType::kInt32 : DType::kUint32;
     inputs.push_back(draft.AddTensor(spec));
@@ -193,12 +193,12 @@ void LowerWithActivation(std::string_view op, Draft& draft) {
   std::string activation = given != nullptr ? *given : "";
   if (config != nullptr && given == nullptr) activation = TextAfter(*config, "fused_activation");
   const std::string kind = WordAfter(activation, "op_type");
-  TensorSpec a = draft.First().Tensor();
+  TracedTensor a = draft.First().Tensor();
   std::vector<std::string> inputs = {draft.AddTensor(a),
                                      draft.AddTensor(draft.Get(1, {"input_tensor_b"}).Tensor())};
   if (const CallArg bias = draft.Get(op == "linear" ? 2 : Draft::kByNameOnly, {"bias"});
       bias.present()) {
-    TensorSpec spec = bias.Tensor();
+    TracedTensor spec = bias.Tensor();
     spec.shape = Shape(spec.shape.dims().Lifted(2));
     inputs.push_back(draft.AddTensor(spec));
   }

@@ -36,8 +36,8 @@ void SetInputSize(Draft& draft, const TensorSpec& x, const Dims& size) {
 }
 
 void Conv(int axes, Draft& draft) {
-  const TensorSpec x = draft.First().Tensor();
-  TensorSpec weight = draft.Get(1, {"weight_tensor"}).Tensor();
+  const TracedTensor x = draft.First().Tensor();
+  TracedTensor weight = draft.Get(1, {"weight_tensor"}).Tensor();
   const int64_t channels = draft.Get(3, {"in_channels"}).Int();
   const int64_t out_channels = draft.Get(4, {"out_channels"}).Int();
   Dims size = {draft.Get(5, {"batch_size"}).Int(),
@@ -66,7 +66,7 @@ void Conv(int axes, Draft& draft) {
 }
 
 void TtnnPool(std::string_view op, Draft& draft) {
-  const TensorSpec x = draft.First().Tensor();
+  const TracedTensor x = draft.First().Tensor();
   if (draft.Get(4, {"channels"}).Int() != x.shape.width()) LeaveOut("its channels are padded");
   AddPool(draft, op, x, 5);
   SetInputSize(draft, x,
@@ -86,7 +86,7 @@ void TtnnUpsample(Draft& draft) {
 }
 
 void TtnnEmbedding(Draft& draft) {
-  TensorSpec table = draft.Get(1, {"weight"}).Tensor();
+  TracedTensor table = draft.Get(1, {"weight"}).Tensor();
   if (table.shape.rank() > 2 && table.shape.planes() == 1) {
     table.shape = {table.shape.height(), table.shape.width()};
     draft.NoteDifference("with its table as a matrix");
@@ -98,7 +98,7 @@ void TtnnEmbedding(Draft& draft) {
 }
 
 void TtnnSlice(Draft& draft) {
-  const TensorSpec x = draft.First().Tensor();
+  const TracedTensor x = draft.First().Tensor();
   const Dims begin = draft.Get(1, {"slice_start", "starts", "begins"}).List();
   const Dims end = draft.Get(2, {"slice_end", "ends"}).List();
   const CallArg step = draft.Get(3, {"slice_step", "steps", "step"});

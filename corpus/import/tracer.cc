@@ -108,7 +108,7 @@ std::optional<std::vector<RecordedCall>> ReadModelTracer(const Field& root) {
       calls.push_back(
           {.op = op,
            .arguments = ReadTtnnArguments(is_bare ? configuration : configuration["arguments"]),
-           .on_blackhole = !is_bare && RanOnBlackhole(configuration)});
+           .chip = !is_bare && RanOnBlackhole(configuration) ? "blackhole_p150" : ""});
     }
   }
   return calls;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "core/case/data.h"
 #include "core/tensor/tensor_spec.h"
 
 namespace tilefuzz::importing {
@@ -17,11 +19,26 @@ struct MissingValue {
   std::string why;  // Follows the argument's name: "has a symbolic size".
 };
 
+// What tilefuzz's own recorder knows of a tensor besides its spec.
+struct TensorOrigin {
+  int64_t call = -1;  // The number of the call that returned it, if that is known,
+  size_t output = 0;  // and its position among the outputs.
+  std::optional<Data> data;
+  double padding = 0;
+};
+
+struct TracedTensor : TensorSpec {
+  TracedTensor(const TensorSpec& spec, const TensorOrigin* from) : TensorSpec(spec), origin(from) {}
+
+  const TensorOrigin* origin;  // Null in other traces.
+};
+
 // None, a number (true is 1), a list, one of TTNN's types, or else the text as it stands.
 struct Value {
   std::variant<std::monostate, MissingValue, double, std::vector<Value>, TensorSpec, MemoryConfig,
                DType, Layout, std::string>
       held;
+  std::shared_ptr<const TensorOrigin> origin;  // Of a tensor.
 
   template <typename T>
   const T* As() const {

@@ -78,29 +78,6 @@ Edit DrawOutput(Draw& draw, const Case& c, const Chip& chip) {
   return edit;
 }
 
-// Of every tensor that has this shape. An argument that spells out the old size, such as a
-// reshape's shape or a slice's end, follows it.
-Edit ResizeAlike(const Case& c, const Shape& shape, int axis, int64_t size) {
-  Edit edit;
-  for (const CaseField& field : FieldsOf(c, Part::kArgument)) {
-    const ArgSpec& arg = *field.argument;
-    const Step& step = c.steps[field.owner];
-    const Input* first = c.FindTensor(step.inputs[0]);
-    if (first == nullptr || first->spec.shape != shape || shape[axis] <= 1) continue;
-    if (!HoldsSizes(arg) || arg.length > 0 || !step.args.Has(arg.name)) continue;
-    Dims list = step.args.List(arg.name);
-    const bool per_axis = arg.kind == ArgKind::kPerAxis && axis < list.size();
-    int64_t* entry = per_axis ? &list[axis] : std::ranges::find(list, shape[axis]);
-    if (entry != list.end() && *entry == shape[axis]) *entry = size;
-    edit.push_back(SetField{field, ArgValue(list)});
-  }
-  for (size_t t = 0; t < c.tensors.size(); ++t) {
-    if (c.tensors[t].spec.shape == shape)
-      edit.push_back(SetField{{Part::kShape, t, nullptr, axis}, size});
-  }
-  return edit;
-}
-
 int64_t DrawNearbySize(Draw& draw, int64_t size) {
   if (size <= 1) return draw.Among({2, 2, 3, 4, 8, 16, 32, 33});
   const int64_t edge = RoundUp(size, kTileSide) - draw.Among<int64_t>({0, kTileSide});
@@ -158,12 +135,36 @@ Edit DrawContents(Draw& draw, const Case& c, const Case& recorded, bool special_
 
 }  // namespace
 
-Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_values) {
+Edit ResizeAlike(const Case& c, const Shape& shape, int axis, int64_t size) {
+  Edit edit;
+  for (const CaseField& field : FieldsOf(c, Part::kArgument)) {
+    const ArgSpec& arg = *field.argument;
+    const Step& step = c.steps[field.owner];
+    const Input* first = c.FindTensor(step.inputs[0]);
+    if (first == nullptr || first->spec.shape != shape || shape[axis] <= 1) continue;
+    if (!HoldsSizes(arg) || arg.length > 0 || !step.args.Has(arg.name)) continue;
+    Dims list = step.args.List(arg.name);
+    const bool per_axis = arg.kind == ArgKind::kPerAxis && axis < list.size();
+    int64_t* entry = per_axis ? &list[axis] : std::ranges::find(list, shape[axis]);
+    if (entry != list.end() && *entry == shape[axis]) *entry = size;
+    edit.push_back(SetField{field, ArgValue(list)});
+  }
+  for (size_t t = 0; t < c.tensors.size(); ++t) {
+    if (c.tensors[t].spec.shape == shape)
+      edit.push_back(SetField{{Part::kShape, t, nullptr, axis}, size});
+  }
+  return edit;
+}
+
+Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_values, bool resizes) {
   using enum Part;
   std::vector<Part> parts(draw.Weighted<int>({{45, 1}, {35, 2}, {15, 3}, {5, 5}}));
   for (Part& part : parts) {
-    part = draw.Weighted<Part>(
-        {{28, kShape}, {22, kDType}, {12, kLayout}, {26, kMemory}, {12, kOutputMemory}});
+    part = draw.Weighted<Part>({{resizes ? 28 : 0, kShape},
+                                {22, kDType},
+                                {12, kLayout},
+                                {26, kMemory},
+                                {12, kOutputMemory}});
   }
   std::ranges::sort(parts);  // Shards are then drawn for the final shape and layout.
   Case c = call;

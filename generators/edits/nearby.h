@@ -3,14 +3,18 @@
 
 #include <string>
 
-#include "core/case/case.h"
+#include "generators/edits/edit.h"
 #include "ops/spec/draw.h"
 
 namespace tilefuzz {
 
-// Changes one or a few of: a size, a dtype, a layout, an input's memory, what is asked of the
-// output.
-Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_values);
+// Sets a dim of every tensor that has this shape. An argument that spells out the old size, such as
+// a reshape's shape or a slice's end, follows it.
+Edit ResizeAlike(const Case& c, const Shape& shape, int axis, int64_t size);
+
+// Changes one or a few of: a size if it `resizes`, a dtype, a layout, an input's memory, what is
+// asked of the output.
+Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_values, bool resizes);
 
 // About halves the largest dim of the largest tensor, and keeps its remainder modulo 32.
 Case WithLargestDimHalved(Case c);

@@ -10,6 +10,7 @@
 #include "core/file.h"
 #include "ops/described/add_descriptions.h"
 #include "ops/spec/call.h"
+#include "ops/spec/call_note.h"
 #include "ops/spec/write_case.h"
 
 namespace tilefuzz {
@@ -96,11 +97,13 @@ class CaseReader {
   Case Read() && {
     format_ = root_.CheckFormat(kCaseFormat);
     root_.AllowKeys({"$schema", "format", "name", "source", "chip", "tensors", "steps",
-                     "shapes_only", "stale_memory", "expect", "descriptions", "found", "baseline"});
+                     "shapes_only", "stale_memory", "expect", "descriptions", "found", "baseline",
+                     "call"});
     if (root_.Has("descriptions")) {
       RequireFormat2(root_["descriptions"]);
       AddSavedDescriptions(root_["descriptions"]);
     }
+    if (root_.Has("call")) CheckCallNote(root_["call"]);
     if (root_.Has("name")) case_.name = root_["name"].String();
     if (root_.Has("source")) case_.source = root_["source"].String();
     if (root_.Has("chip")) ReadChipName(root_["chip"]);
@@ -269,7 +272,8 @@ class CaseReader {
   void KeepNotes() {
     Json notes = Json::object();
     for (const auto& [key, value] : root_.json().get_ref<const Json::object_t&>()) {
-      if (key == "found" || key == "baseline" || key.starts_with("x_")) notes[key] = value;
+      if (key == "found" || key == "baseline" || key == "call" || key.starts_with("x_"))
+        notes[key] = value;
     }
     if (!notes.empty()) case_.notes = ToJsonLine(notes);
   }

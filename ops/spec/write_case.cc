@@ -43,6 +43,7 @@ Json ToJson(const Case& c) {
     json["expect"] = std::move(expect);
   if (!descriptions.empty()) json["descriptions"] = std::move(descriptions);
   if (!c.notes.empty()) json.update(Json::parse(c.notes));
+  if (json.contains("call")) json["format"] = kCaseFormat;
   return json;
 }
 

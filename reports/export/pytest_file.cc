@@ -120,6 +120,14 @@ absl::StatusOr<Lines> Body(const Case& c, const Found& found, const Chip& chip) 
   return lines;
 }
 
+absl::StatusOr<std::string> TestFunction(const std::string& name, const Case& c, const Found& found,
+                                         const Chip& chip) {
+  std::string test = Cat("def test_", name, "(device):\n");
+  ASSIGN_OR_RETURN(const Lines body, Body(c, found, chip));
+  for (const std::string& line : body) test += Wrapped(line, 4);
+  return test;
+}
+
 // The functions from op files that the test calls.
 absl::StatusOr<std::string> DefinitionsFor(const Case& c, const std::string& test) {
   std::string code;
@@ -155,10 +163,17 @@ Lines Origin(const Case& c, const Found& found, const Chip& chip) {
 }  // namespace
 }  // namespace python
 
-absl::StatusOr<std::string> PytestFile(const Case& c, const Found& found, const Chip& chip) {
-  std::string test = Cat("def test_", python::Identifier(c.name), "(device):\n");
-  ASSIGN_OR_RETURN(const python::Lines body, python::Body(c, found, chip));
-  for (const std::string& line : body) test += python::Wrapped(line, 4);
+absl::StatusOr<std::string> PytestFile(const Case& c, const Found& found, const Chip& chip,
+                                       const Case* passing) {
+  ASSIGN_OR_RETURN(std::string test,
+                   python::TestFunction(python::Identifier(c.name), c, found, chip));
+  if (passing != nullptr) {
+    ASSIGN_OR_RETURN(const std::string second,
+                     python::TestFunction("nearest_call_that_passes", *passing,
+                                          {.property = found.property}, chip));
+    test += Cat("\n\n", Join(python::Comment(Cat("The same with ", found.workaround, ".")), "\n"),
+                "\n", second);
+  }
   ASSIGN_OR_RETURN(const std::string definitions, python::DefinitionsFor(c, test));
   // Python would take a comment on the first two lines for the file's encoding.
   return Cat(R"("""A TTNN test, exported by tilefuzz )", kVersion, R"(. Run it with pytest.""")",

@@ -8,7 +8,9 @@
 
 namespace tilefuzz {
 
-// The case is within the limits of CheckLimits.
-absl::StatusOr<std::string> PytestFile(const Case& c, const Found& found, const Chip& chip);
+// The case is within the limits of CheckLimits. `passing` gets a second test: it is the case with
+// `found.workaround`.
+absl::StatusOr<std::string> PytestFile(const Case& c, const Found& found, const Chip& chip,
+                                       const Case* passing = nullptr);
 
 }  // namespace tilefuzz

@@ -6,11 +6,20 @@ import ttnn
 
 
 @pytest.fixture
-def device():
-    device = ttnn.open_device(device_id=0, l1_small_size=32768)
+def device_params():
+    return {"l1_small_size": 32768}
+
+
+@pytest.fixture
+def device(request, device_params):
+    """That of tt-metal's conftest.py, where there is one."""
+    try:
+        return request.getfixturevalue("device")
+    except pytest.FixtureLookupError:
+        device = ttnn.open_device(device_id=0, **device_params)
+    request.addfinalizer(lambda: ttnn.close_device(device))  # noqa: PT021
     device.enable_program_cache()
-    yield device
-    ttnn.close_device(device)
+    return device
 
 
 def random_bits(shape, seed, stream=0):

@@ -6,8 +6,10 @@
 
 #include "absl/strings/str_format.h"
 #include "features/tensor_features.h"
+#include "reports/html/calls_view.h"
 #include "reports/html/tensor_svg.h"
 #include "reports/value_table.h"
+#include "reports/wording.h"
 #include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
@@ -119,6 +121,12 @@ Json FindingView(const RunReport& run, const Finding& finding) {
           {"target", text.target},
           {"call", text.call},
           {"message", text.message},
+          {"real_size",
+           finding.at_real_size
+               ? Json{{"calls", Clipped(DescribeCalls(finding.at_real_size->c), kMaxBlockBytes)},
+                      {"source", Clipped(finding.at_real_size->c.source, kMaxBlockBytes)},
+                      {"path", finding.real_size_path()}}
+               : Json(false)},
           {"rule", text.rule},
           {"evidence", text.evidence},
           {"branches", BranchesOf(finding)},
@@ -254,6 +262,7 @@ Json HtmlViewOf(const RunReport& run) {
           {"outcomes", OutcomesOf(total)},
           {"on_model", std::ranges::count(state.suites, "model", &SuiteState::target) > 0},
           {"cautions", WarningsOf(state)},
+          {"network", CallsViewOf(run)},
           {"misses", MissesOf(state)},
           {"has_findings", !run.findings.empty()},
           {"findings",

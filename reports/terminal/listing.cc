@@ -87,16 +87,28 @@ std::string DescribeLeftOut(const TargetInfo& target) {
   return text;
 }
 
+// Those that are not the defaults.
+Json SettingRows(const Suite& project) {
+  Json rows = Json::array();
+  const Json defaults = ToJson(Suite());
+  const Json settings = ToJson(project);
+  for (const auto& [name, value] : settings.items()) {
+    if (value != defaults[name])
+      rows.push_back({{"name", name}, {"summary", ToJsonLine(value)}, {"value", value}});
+  }
+  return rows;
+}
+
 }  // namespace
 
-absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json,
-                                    const TargetInfo* target) {
-  constexpr std::array<std::string_view, 5> kTopics = {"ops", "faults", "chips", "properties",
-                                                       "features"};
+absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json, const TargetInfo* target,
+                                    const Suite& project) {
+  constexpr std::array<std::string_view, 6> kTopics = {"ops",        "faults",   "chips",
+                                                       "properties", "features", "settings"};
   constexpr std::array kRows = {OpRows, FaultRows, ChipRows, PropertyRows, FeatureRows};
   const auto found = std::ranges::find(kTopics, topic);
   if (found == kTopics.end()) return Invalid("list: ", NotOneOf(topic, kTopics));
-  Json rows = kRows[found - kTopics.begin()]();
+  Json rows = topic == "settings" ? SettingRows(project) : kRows[found - kTopics.begin()]();
   if (topic == "ops") {
     std::erase_if(rows.get_ref<Json::array_t&>(), [&](const Json& row) {
       return !IsListed(*FindOp(row["name"].get<std::string>()), target);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "core/json.h"
-#include "targets/target.h"
+#include "sweeps/settings/suite.h"
 
 namespace tilefuzz {
 
-// With a target, only the ops that it has are listed.
-absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json, const TargetInfo* target);
+// With a target, only the ops that it has are listed. `project` has the project file's settings.
+absl::StatusOr<std::string> Listing(std::string_view topic, bool as_json, const TargetInfo* target,
+                                    const Suite& project);
 
 }  // namespace tilefuzz

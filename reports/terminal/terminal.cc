@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "core/legible.h"
+#include "reports/call_wording.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
 
@@ -66,6 +67,21 @@ std::string DescribeValues(const TargetCoverage& coverage, std::string_view wher
     text +=
         Cat("Never passed with values", where, ":\n", Indented(FirstOf(stopped, kMostLines, "\n")));
   return Legible(text);
+}
+
+// Only the calls that do not pass today. The reports have every row.
+std::string DescribeCallsAround(const RunReport& run) {
+  constexpr size_t kMostCalls = 20;
+  const std::vector<CallRow> rows = CallTableOf(run.state, run.findings);
+  if (rows.empty()) return "";
+  std::vector<std::string> broken;
+  for (const CallRow& row : rows) {
+    if (row.today && row.today->outcome != Outcome::kPass)
+      broken.push_back(Cat(TitleOf(row), " ", DescribeToday(row), ": ", DescribeCause(*row.today)));
+  }
+  return Cat(DescribeCallTable(rows), " The table is in ",
+             Legible((run.folder / "report.html").string()), "\n",
+             Indented(FirstOf(broken, kMostCalls, "\n")), "\n");
 }
 
 // The bundled list of TTNN's bugs is opt-in, so suggest it when it covers new findings.
@@ -143,6 +159,8 @@ std::string DescribeFinding(const RunState& state, const Finding& finding,
   std::string text = Legible(Cat(finding.id, ": ", DescribeOccurrence(finding), place, "\n"));
   if (!finding.best.c.source.empty()) text += Indented(Cat("source: ", finding.best.c.source));
   text += DescribeFailure(finding.best.c, finding.best.verdict);
+  if (finding.at_real_size)
+    text += Indented(Cat("At the network's size: ", (folder / finding.real_size_path()).string()));
   if (finding.rule) text += DescribeRule(*finding.rule);
   return text + Indented(Cat(DescribeMembers(finding), "\n", CaveatOf(finding), "\n$ ",
                              ReplayCommand(state, finding, folder)));
@@ -188,9 +206,9 @@ std::string DescribeResults(const RunReport& run) {
     text += Cat(after_one_liner ? "" : "\n", DescribeFinding(run.state, finding, run.folder));
     after_one_liner = finding.status != FindingStatus::kNew;
   }
-  return Cat(text, "\n", DescribeRun(run.state, run.findings), ". The results are in ",
-             Legible(run.folder.string()), "\n", NotesOnOtherReleases(run.state),
-             HintAtTtnnIssues(run.state, run.findings));
+  return Cat(text, "\n", DescribeCallsAround(run), DescribeRun(run.state, run.findings),
+             ". The results are in ", Legible(run.folder.string()), "\n",
+             NotesOnOtherReleases(run.state), HintAtTtnnIssues(run.state, run.findings));
 }
 
 std::string DescribeEntries(std::span<const KnownIssue> entries) {

@@ -127,6 +127,7 @@ void ReadSuiteSettings(const Field& object, int format, const fs::path& folder,
   reader.Set("name", suite.name, &Field::String);
   reader.Paths("corpus", suite.corpus);
   reader.Paths("around", suite.around);
+  reader.Set("vary", suite.vary, &Field::Strings);
   reader.Set("max_elements", suite.max_elements, Between(1, kMaxElementsWithValues));
   reader.Set("shapes_only", suite.shapes_only, &Field::Bool);
   reader.Set("steering", suite.steering, &Field::Bool);
@@ -177,6 +178,7 @@ Json ToJson(const Suite& suite) {
           {"ops", suite.ops},
           {"where", suite.where},
           {"around", suite.around},
+          {"vary", suite.vary},
           {"max_elements", MaxElements(suite)},
           {"shapes_only", suite.shapes_only},
           {"steering", suite.steering},

@@ -32,6 +32,7 @@ struct Suite {
   std::vector<std::string> ops;
   std::string where;
   std::vector<std::string> around;
+  std::vector<std::string> vary;        // The sizes that may vary around them, each as NAME=SIZE.
   std::optional<int64_t> max_elements;  // See MaxElements.
   bool shapes_only = false;
   bool steering = true;

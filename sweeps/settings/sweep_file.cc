@@ -14,24 +14,8 @@
 namespace tilefuzz {
 namespace {
 
-constexpr int kSweepFormat = 2;
 constexpr size_t kMostSuites = 1000;
 constexpr std::chrono::seconds kDefaultTime(10);
-
-// Checked again after flags are applied, but only here can the error name the field.
-void CheckNames(const Field& settings) {
-  if (const std::string chip = settings["chip"].StringOr("");
-      !chip.empty() && !HasExtension(chip, ".json")) {
-    settings["chip"].Checked(LoadChip(chip));
-  }
-  const absl::Status named = CheckTargetName(settings["target"].StringOr("model"));
-  if (!named.ok()) settings["target"].Fail(MessageOf(named));
-  if (const std::string release = settings["ttnn"].StringOr(""); !release.empty()) {
-    const absl::Status spelled = CheckTtnnRelease(release);
-    if (!spelled.ok()) settings["ttnn"].Fail(MessageOf(spelled));
-  }
-  settings["inject"].Checked(Faults::FromNames(settings["inject"].Strings()));
-}
 
 void CheckSourceOfCases(const Field& settings, const Suite& suite) {
   if (suite.corpus.empty() || suite.around.empty()) return;
@@ -48,16 +32,30 @@ int64_t TakeShare(int64_t& left, int64_t weight, int64_t weights) {
 
 }  // namespace
 
+void CheckNames(const Field& settings) {
+  if (const std::string chip = settings["chip"].StringOr("");
+      !chip.empty() && !HasExtension(chip, ".json")) {
+    settings["chip"].Checked(LoadChip(chip));
+  }
+  const absl::Status named = CheckTargetName(settings["target"].StringOr("model"));
+  if (!named.ok()) settings["target"].Fail(MessageOf(named));
+  if (const std::string release = settings["ttnn"].StringOr(""); !release.empty()) {
+    const absl::Status spelled = CheckTtnnRelease(release);
+    if (!spelled.ok()) settings["ttnn"].Fail(MessageOf(spelled));
+  }
+  settings["inject"].Checked(Faults::FromNames(settings["inject"].Strings()));
+}
+
 uint64_t SeedFrom(SeedSource source) {
   if (source == SeedSource::kRandom) return std::random_device()();
   return std::stoull(absl::FormatTime("%Y%m%d", absl::Now(), absl::UTCTimeZone()));
 }
 
-absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder) {
+absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder,
+                                 Suite defaults) {
   return ReadJson(text, [&](const Field& root) {
     if (root["steps"].present()) root.Fail("this is a case, not a sweep; `replay` checks cases");
     const int format = root.CheckFormat(kSweepFormat);
-    Suite defaults;
     ReadSuiteSettings(root, format, folder, {"$schema", "format", "seed", "suites"}, defaults);
     CheckNames(root);
     Sweep sweep = {.budget = std::exchange(defaults.budget, {}), .suites = {defaults}};
@@ -87,9 +85,9 @@ absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::p
   });
 }
 
-absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path) {
+absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path, const Suite& defaults) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  absl::StatusOr<Sweep> sweep = ParseSweep(text, path.parent_path());
+  absl::StatusOr<Sweep> sweep = ParseSweep(text, path.parent_path(), defaults);
   RETURN_IF_ERROR(Within(path.string(), sweep.status()));
   return sweep;
 }

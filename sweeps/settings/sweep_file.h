@@ -11,6 +11,7 @@
 
 namespace tilefuzz {
 
+inline constexpr int kSweepFormat = 2;
 inline constexpr uint64_t kDefaultSeed = 1;
 
 // Where the seed comes from if it is not a number. The date is UTC's, as in 20270131.
@@ -28,9 +29,14 @@ struct Sweep {
 
 uint64_t SeedFrom(SeedSource source);
 
-// Paths in it are relative to `folder`.
-absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder);
-absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path);
+// Of a chip, a target, a release and faults. They are checked again after flags are applied, but
+// only here can the error name the field.
+void CheckNames(const Field& settings);
+
+// It overrides `defaults`. Paths in it are relative to `folder`.
+absl::StatusOr<Sweep> ParseSweep(std::string_view text, const std::filesystem::path& folder,
+                                 Suite defaults = {});
+absl::StatusOr<Sweep> LoadSweep(const std::filesystem::path& path, const Suite& defaults = {});
 
 // For the whole command. None unless the user has given a time to the sweep, or to each suite that
 // draws cases.

@@ -49,6 +49,8 @@ void AddFiles(const RunState& state, const Finding& finding, Files& files) {
     const std::string path = finding.path_of(member);
     files[path] = ToJsonDocument(CaseToSave(member.best, path, state, finding));
   }
+  if (const std::string path = finding.real_size_path(); finding.at_real_size)
+    files[path] = ToJsonDocument(CaseToSave(*finding.at_real_size, path, state, finding));
   files[finding.path()] = ToJsonDocument(best);
   if (finding.confirmation.earlier.empty()) return;
   std::string& lines = files[finding.sequence_path()];

@@ -14,6 +14,7 @@ std::vector<Finding> FindingsOf(const SuiteState& suite) {
   for (Finding& finding : findings) {
     const auto first = std::ranges::find(suite.symptoms, finding.first_case, &Symptom::first_case);
     if (!suite.settings.corpus.empty()) finding.saved_case = first->samples[0].drawn.c.name;
+    if (!suite.settings.around.empty()) finding.at_real_size = first->samples[0].drawn;
   }
   for (const FixedIssue& issue : suite.fixed) {
     if (std::ranges::count(findings, issue.id, &Finding::id) > 0) continue;
@@ -39,6 +40,7 @@ void Absorb(Finding& finding, Finding again) {
   if (again.status == FindingStatus::kFixed) return;
   AddTo(finding.count, again.count);
   if (!finding.rule) finding.rule = std::move(again.rule);
+  if (!finding.at_real_size) finding.at_real_size = std::move(again.at_real_size);
   for (Finding::Member& member : again.members) {
     const auto old = std::ranges::find(finding.members, member.id, &Finding::Member::id);
     if (old == finding.members.end()) {

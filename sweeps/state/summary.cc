@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "sweeps/state/call_table.h"
 #include "sweeps/state/inconclusive.h"
 
 namespace tilefuzz {
@@ -47,6 +48,7 @@ Json ToJson(const Finding& finding, const SuiteState& suite) {
                {"ops", finding.ops()}};
   if (!suite.settings.name.empty()) json["suite"] = suite.settings.name;
   if (!finding.saved_case.empty()) json["saved_case"] = finding.saved_case;
+  if (finding.at_real_size) json["real_size_path"] = finding.real_size_path();
   if (!finding.link.empty()) json["link"] = finding.link;
   if (!finding.confirmation.earlier.empty()) json["sequence_path"] = finding.sequence_path();
   if (finding.rule) {
@@ -106,6 +108,7 @@ Json SummaryOf(const RunState& state, std::span<const Finding> findings) {
   for (const Finding& finding : findings) {
     json["findings"].push_back(ToJson(finding, state.suites[finding.suite]));
   }
+  for (const CallRow& row : CallTableOf(state, findings)) json["calls"].push_back(ToJson(row));
   AddSuites(state, json);
   const std::vector<std::string> ops = OpsOf(state);
   for (const std::string& op : ops) {

@@ -63,6 +63,7 @@ void Tally::Merge(const Tally& other) {
   AddTo(passed_unjudged, other.passed_unjudged);
   tilefuzz::Merge(values_by_op, other.values_by_op);
   errors.Merge(other.errors);
+  tilefuzz::Merge(calls, other.calls);
 }
 
 Json CountsToJson(const Tally& tally) {
@@ -87,6 +88,7 @@ Json ToJson(const Tally& tally) {
   json["coverage"] = ToJson(tally.coverage);
   json["evidence"] = ToJson(tally.evidence);
   json["passed"] = tally.passed.ToText();
+  if (!tally.calls.empty()) json["calls"] = ToJson(tally.calls);
   return json;
 }
 
@@ -112,6 +114,7 @@ Tally ReadTally(const Field& field) {
   tally.errors = ReadMessageCounts(field["errors"]);
   // Format 1 has none of these.
   tally.passed = PassedCases::Read(field["passed"]);
+  if (field.Has("calls")) tally.calls = ReadTrialsByCall(field["calls"]);
   if (field.Has("evidence")) tally.evidence = ReadEvidence(field["evidence"]);
   if (field.Has("passed_unjudged")) tally.passed_unjudged = field["passed_unjudged"].Count();
   if (field.Has("values_by_op")) tally.values_by_op = ReadValuesByOp(field["values_by_op"]);

@@ -8,6 +8,7 @@
 
 #include "core/json.h"
 #include "properties/verdict.h"
+#include "sweeps/tally/call_trials.h"
 #include "sweeps/tally/coverage.h"
 #include "sweeps/tally/evidence.h"
 #include "sweeps/tally/message_counts.h"
@@ -45,6 +46,7 @@ struct Tally {
   ValuesByOp values_by_op;
   std::map<std::string, int64_t> variants;  // The cases in which each program ran.
   MessageCounts errors;
+  TrialsByCall calls;  // Per suite, of one that draws around calls.
 };
 
 // The part that is for users, as summary.json has it.

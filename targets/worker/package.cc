@@ -38,4 +38,26 @@ absl::StatusOr<std::filesystem::path> UnpackPythonPackage() {
   return folder;
 }
 
+// The wheel's `tilefuzz` command, tilefuzz/program.py, sets these two variables.
+std::string OwnPython() {
+  const char* const python = std::getenv("TILEFUZZ_OWN_PYTHON");
+  return python == nullptr ? "python3" : python;
+}
+
+bool OwnPythonHas(std::string_view package) {
+  const char* const packages = std::getenv("TILEFUZZ_OWN_PACKAGES");
+  return packages != nullptr && std::string_view(packages).find(package) != std::string_view::npos;
+}
+
+absl::StatusOr<int> RunScript(std::string_view name, const std::vector<std::string>& arguments) {
+  ASSIGN_OR_RETURN(const std::filesystem::path package, UnpackPythonPackage());
+  std::string command =
+      Cat("exec ", ShellQuote(OwnPython()), " ", ShellQuote((package / name).string()));
+  for (const std::string& word : arguments) command += " " + ShellQuote(word);
+  const int status = std::system(command.c_str());
+  std::error_code ignored;
+  std::filesystem::remove_all(package, ignored);
+  return status;
+}
+
 }  // namespace tilefuzz

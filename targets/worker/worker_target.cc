@@ -12,6 +12,7 @@
 #include "targets/target_names.h"
 #include "targets/worker/messages.h"
 #include "targets/worker/op_file.h"
+#include "targets/worker/package.h"
 #include "targets/worker/shipped_references.h"
 #include "targets/worker/supervisor.h"
 #include "targets/worker/ttnn_releases.h"
@@ -27,18 +28,19 @@ constexpr milliseconds kDefaultSlowTimeout = std::chrono::minutes(5);
 constexpr int kRestartTries = 3;
 constexpr milliseconds kPauseBetweenTries{250};
 
-// Falls back on python3, in which the worker reports what is missing.
+// The user's own TTNN comes before one that was set up. Where there is neither, the worker reports
+// what is missing.
 std::string PythonFor(const WorkerOptions& options) {
   if (!options.python.empty()) return options.python;
   std::optional<std::string> python;
   if (!options.ttnn.empty()) {
     python = PythonOfTtnn(options.ttnn);
   } else if (options.target == "torch") {
-    python = PythonOfAnyTtnn();
+    if (!OwnPythonHas("torch")) python = PythonOfAnyTtnn();
   } else if (options.target == "ttnn-dry" || options.target == "ttnn-sim") {
-    python = PythonOfTtnn(TestedTtnnRelease());
+    if (!OwnPythonHas("ttnn")) python = PythonOfTtnn(TestedTtnnRelease());
   }
-  return python.value_or("python3");
+  return python.value_or(OwnPython());
 }
 
 OpFileOptions OpFileOptionsFor(const WorkerOptions& options, const std::string& path) {

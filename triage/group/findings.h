@@ -42,6 +42,8 @@ struct Finding {
 
   // If it is fixed: the known issue's case, and a verdict that has only the property that broke.
   Failure best;
+  std::optional<Failure>
+      at_real_size;  // As it was drawn around a network's call, before shrinking.
   Confirmation confirmation = {Reproduces::kNotTried};
   std::optional<Explanation> rule;
   std::optional<Effects> effects;  // On `best`.
@@ -58,6 +60,9 @@ struct Finding {
     return members.size() == 1
                ? path()
                : Cat("members/", SafeFileName(id), ".", SafeFileName(member.id), ".json");
+  }
+  std::string real_size_path() const {
+    return Cat("members/", SafeFileName(id), ".real-size.json");
   }
   // The earlier cases and then this one, if it needs them.
   std::string sequence_path() const {

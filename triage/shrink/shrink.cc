@@ -62,7 +62,8 @@ Failure Shrink(Failure failure, const TriageContext& context, int budget) {
 void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std::string>& faults,
                std::optional<uint64_t> seed) {
   Json notes = failure.c.notes.empty() ? Json::object() : Json::parse(failure.c.notes);
-  notes.erase("baseline");  // It was about the case before shrinking.
+  // These were about the case before shrinking.
+  for (const char* key : {"baseline", "call"}) notes.erase(key);
   Json& found = notes["found"] = {{"target", target.name},
                                   {"version", target.version},
                                   {"property", NameOf(*failure.verdict.property)},

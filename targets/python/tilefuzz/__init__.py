@@ -20,6 +20,8 @@ from tilefuzz.descriptions.ranges import (
 )
 from tilefuzz.descriptions.tensors import Indices, OnlyIf, Tensor
 from tilefuzz.errors import Hang, InternalError, OutOfMemory, Unavailable, Unsupported
+from tilefuzz.recording.torch_module import trace
+from tilefuzz.runs import Run, run
 from tilefuzz.target import Precision, Target
 
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "OutOfMemory",
     "Precision",
     "Real",
+    "Run",
     "Size",
     "Smooth",
     "Sum",
@@ -52,6 +55,8 @@ __all__ = [
     "binary",
     "config",
     "op",
+    "run",
+    "trace",
     "unary",
     "without_reference",
 ]

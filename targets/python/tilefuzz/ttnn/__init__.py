@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tilefuzz.errors import Unavailable
 from tilefuzz.target import Target
-from tilefuzz.ttnn import kernel_cache, preload, releases
-from tilefuzz.ttnn.cardless import chips, mock, simulator
+from tilefuzz.ttnn import card, kernel_cache, preload, releases
+from tilefuzz.ttnn.cardless import attach
 from tilefuzz.ttnn.installation import Installation, installed_releases
 
 
@@ -47,17 +47,13 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
         from tilefuzz.ttnn.devices import OwnDevice
 
         return OwnDevice
-    if name == "ttnn-dry":
-        mock.attach(installation, chips.wanted(options) or chips.WORMHOLE.default_chip)
-        _import_ttnn()
-        from tilefuzz.ttnn.devices import MockDevice
-
-        return MockDevice
-    parts = simulator.attach(installation, options)
+    device = attach.attach(name, options)
     _import_ttnn()
-    from tilefuzz.ttnn.devices import Simulator
+    from tilefuzz.ttnn.devices import MockDevice, Simulator
 
-    Simulator.version = f"{installation.release} on {parts}"
+    if name == "ttnn-dry":
+        return MockDevice
+    Simulator.version = f"{installation.release} on {device}"
     return Simulator
 
 
@@ -84,8 +80,7 @@ def _other_releases_hint() -> str:
 
 
 def _require_a_device() -> None:
-    stand_ins = ("TT_METAL_SIMULATOR", "TT_METAL_MOCK_CLUSTER_DESC_PATH")
-    if not any(map(os.environ.get, stand_ins)) and not any(Path("/dev/tenstorrent").glob("*")):
+    if not card.has_stand_in() and not card.is_present():
         raise Unavailable(
             "there is no card in /dev/tenstorrent; install Tenstorrent's driver (tt-kmd), "
             "or use --target ttnn-sim or ttnn-dry"

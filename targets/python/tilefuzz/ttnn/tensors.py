@@ -146,6 +146,16 @@ def describe(tensor: Any) -> Json:
     }
 
 
+def describe_requested_memory(config: Any) -> Json:
+    """Such a config may leave the shards to the op."""
+    if config.is_sharded() and config.shard_spec is None and config.nd_shard_spec is None:
+        return {
+            "buffer": _name(_BUFFERS, config.buffer_type),
+            "strategy": _name(STRATEGIES, config.memory_layout),
+        }
+    return _describe_memory(config)
+
+
 def _describe_memory(config: Any) -> Json:
     buffer = "dram" if config.buffer_type == ttnn.BufferType.DRAM else "l1"
     if not config.is_sharded():

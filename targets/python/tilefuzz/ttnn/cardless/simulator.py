@@ -55,6 +55,13 @@ def attach(installation: Installation, options: Mapping[str, str]) -> str:
     return f"ttsim {'/'.join(dict.fromkeys(versions))} with SFPI {compiler_version}"
 
 
+def is_set_up(installation: Installation) -> bool:
+    try:
+        return bool(_compiler(installation, {}) and _libraries(installation, {}))
+    except Unavailable:
+        return False
+
+
 def _libraries(installation: Installation, options: Mapping[str, str]) -> dict[Architecture, Path]:
     libraries = {}
     if "ttsim" in options:

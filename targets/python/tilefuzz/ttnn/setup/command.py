@@ -20,7 +20,7 @@ _BAD_USAGE = 2
 def _parse(words: Sequence[str] | None) -> argparse.Namespace:
     # `tilefuzz setup-ttnn --help` describes them.
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", default=releases.TESTED)
+    parser.add_argument("--release")
     parser.add_argument("--newest", action="store_true")
     parser.add_argument("--python")
     parser.add_argument("--torch-index")
@@ -28,7 +28,14 @@ def _parse(words: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--ttsim", type=Path, action="append", default=[])
     parser.add_argument("--mirror", default=downloads.GITHUB)
     parser.add_argument("--no-simulator", action="store_true")
-    return parser.parse_args(words)
+    parser.add_argument("--beside-own-ttnn", action="store_true")
+    flags = parser.parse_args(words)
+    # This Python's own TTNN is what runs use, so it needs only the simulator.
+    flags.beside_own_ttnn &= not (flags.release or flags.newest or flags.python)
+    flags.release = flags.release or (
+        releases.installed() if flags.beside_own_ttnn else releases.TESTED
+    )
+    return flags
 
 
 def _check_flags(flags: argparse.Namespace) -> dict[Architecture, Path]:
@@ -89,9 +96,14 @@ def _set_up(flags: argparse.Namespace, libraries: dict[Architecture, Path]) -> N
         release = packages.newest_release(flags.python or interpreter.find())
         releases.check(release, on_a_card=False)
     installation = Installation(release)
-    flag = "" if release == releases.TESTED else f" --ttnn {release}"
+    flag = "" if release == releases.TESTED or flags.beside_own_ttnn else f" --ttnn {release}"
     with staging.changing(installation.folder):
-        _set_up_environment(installation, flags)
+        if not flags.beside_own_ttnn:
+            _set_up_environment(installation, flags)
+        elif failure := trial.failure(Path(sys.prefix), "ttnn-dry", {}):
+            raise Unavailable(f"TTNN {release} does not run on its mock device: {failure}")
+        else:
+            installation.environment = Path(sys.prefix)
         say(f"TTNN {release} is in {installation.environment}")
         say(f"Ready: --target ttnn-dry{flag}")
         if not flags.no_simulator:

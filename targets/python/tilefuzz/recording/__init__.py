@@ -1,0 +1,1 @@
+"""Saves the calls of a running program as cases."""
