@@ -147,7 +147,7 @@ void FailUnlessRightlyRefused(Verdict& verdict) {
   } else if (verdict.outcome == Outcome::kRefused && !verdict.lacks_op &&
              !verdict.checked.Has(Property::kRefusesInvalid)) {
     verdict.property = Property::kAcceptsValid;
-    verdict.message = "a valid call was refused: " + verdict.message;
+    verdict.message = "a call that should pass was refused: " + verdict.message;
   } else {
     return;
   }

@@ -104,7 +104,8 @@ Case Finish(const RecordedCall& call, Draft& draft) {
   }
   if (!status.ok() && !call.is_exact) LeaveOut("it is no valid case: ", MessageOf(status));
   // It counts as a loss, so that a valid way to write the call is preferred.
-  if (!status.ok()) draft.NoteDifference(Cat("assuming that it is invalid: ", MessageOf(status)));
+  if (!status.ok())
+    draft.NoteDifference(Cat("assuming that it was meant, though ", MessageOf(status)));
   c.shapes_only = !CheckLimits(c, false).ok();
   if (c.shapes_only) draft.NoteDifference("shapes only, since it is past the limits for values");
   std::vector<std::string> ops;

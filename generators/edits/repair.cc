@@ -74,6 +74,13 @@ void FitData(Case& c, const Case& before, const Step& step, const TracedStep& tr
     if (traced.op->input(i).dtypes != DTypes::kIndices) continue;
     data.high = std::min(data.high, range.high);
     data.low = std::min(data.low, data.high);
+    // An edit of something else leaves given indices as they are.
+    if (old != nullptr && old->data == data &&
+        std::ranges::equal(before.tensors, c.tensors, {}, &Input::spec, &Input::spec))
+      continue;
+    const double last = std::max(range.high - 1, 0.0);
+    data.value = std::min(data.value, last);
+    for (double& index : data.values) index = std::min(index, last);
   }
 }
 

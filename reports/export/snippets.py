@@ -17,7 +17,7 @@ def device(request, device_params):
         return request.getfixturevalue("device")
     except pytest.FixtureLookupError:
         device = ttnn.open_device(device_id=0, **device_params)
-    request.addfinalizer(lambda: ttnn.close_device(device))  # noqa: PT021
+    request.addfinalizer(lambda: ttnn.close_device(device))
     device.enable_program_cache()
     return device
 

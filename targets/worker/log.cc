@@ -26,8 +26,8 @@ size_t SpanOf(std::string_view text, std::string_view characters) {
 bool IsBoilerplate(std::string_view line) {
   const auto has = [&](std::string_view text) { return line.find(text) != std::string::npos; };
   return line.starts_with("Extension modules: ") ||
-         (has(kFrameStart) &&
-          (has("/tilefuzz/worker/") || has("/run_worker.py") || has("<frozen")));
+         (has(kFrameStart) && (has("/tilefuzz/worker/") || has("/tilefuzz/ttnn/") ||
+                               has("/run_worker.py") || has("<frozen")));
 }
 
 }  // namespace

@@ -64,6 +64,10 @@ def made(tmp_path_factory):
     run(
         sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, checkout / "targets/python"
     )
+    # These two settings only let ccache serve the build.
+    as_in_dev = [f"-Cbuild-dir={checkout}/build-wheel", "-Ccmake.define.TILEFUZZ_WERROR=ON"]
+    wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, checkout, *as_in_dev]
+    run(*wheel, CMAKE_CXX_COMPILER_LAUNCHER="ccache", CCACHE_BASEDIR=folder)
     shutil.rmtree(checkout)
     return folder
 
@@ -157,6 +161,42 @@ def test_the_wheel_holds_every_file_and_has_our_version(made, tilefuzz):
     assert packed == {
         f"tilefuzz/{name}" for name in sources_under(ROOT / "targets/python/tilefuzz")
     }
+
+
+def test_the_full_wheel_needs_nothing_newer_than_ubuntu_22_04(made):
+    (wheel,) = made.glob("tilefuzz-*-linux_*.whl")
+    tag = re.search(r"manylinux_2_(\d+)", run("auditwheel", "show", wheel))
+    assert int(tag[1]) <= 35
+
+
+def test_the_full_wheel_gives_the_command_and_the_pytest_plugin(made, tmp_path):
+    (wheel,) = made.glob("tilefuzz-*-linux_*.whl")
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    tools = tmp_path / "env/bin"
+    run(tools / "pip", "install", wheel, "pytest")
+    (program,) = tmp_path.glob("env/lib/*/site-packages/tilefuzz/bin/tilefuzz")
+    outside = [line.split()[0] for line in run("ldd", program).splitlines() if "=> /lib" in line]
+    assert {name.partition(".")[0] for name in outside} <= {
+        "libc",
+        "libm",
+        "libgcc_s",
+        "libstdc++",
+        "libatomic",
+    }
+    # Only the environment's own Python can run this target.
+    target = (ROOT / "docs/examples/numpy_target.py").read_text()
+    (tmp_path / "kernels.py").write_text(
+        f"import sys\nassert sys.prefix == {str(tools.parent)!r}\n{target}"
+    )
+    assert "No findings" in run(
+        tools / "tilefuzz", "run", "--target", "kernels.py", "--cases", 50, cwd=tmp_path
+    )
+    (tmp_path / "test_op.py").write_text(
+        'def test_op(fuzz_op):\n    fuzz_op("relu", target="model")\n'
+    )
+    assert "100 cases of relu on model" in run(
+        tools / "pytest", "test_op.py", cwd=tmp_path, TILEFUZZ=""
+    )
 
 
 def outside_project(name, folder):

@@ -45,11 +45,11 @@ def test_a_description_is_fuzzed_on_the_project_s_target(tmp_path):
     write(tmp_path / "kernels.py", target, "import tilefuzz as tf\n")
     (tmp_path / ".tilefuzz.json").write_text('{"target": "kernels.py"}')
     code = """
-    @tf.op("x: [*s] -> y: [*s]", dtypes=["float32"])
+    @tf.op("x: [*s] -> y: [*s]")
     def double(x):
         return 2 * x
 
-    @tf.op("x: [*s] -> y: [*s]", dtypes=["float32"])
+    @tf.op("x: [*s] -> y: [*s]")
     def triple(x):
         return 3 * x
 

@@ -18,12 +18,13 @@ class Refusal(Exception):
 DEVICE_TIMEOUT = "TIMEOUT: device timeout"
 
 _CHECK = re.compile(
-    r"(?P<macro>TT_FATAL|TT_THROW|TT_ASSERT) @ (?P<file>\S+):\d+: (?P<condition>.*?)"
+    r"(?P<macro>TT_FATAL|TT_THROW|TT_ASSERT) @ (?P<file>\S+):(?P<line>\d+): (?P<condition>.*?)"
     r"(?:\ninfo:\n(?P<info>.*))?$",
     re.DOTALL,
 )
 _BACKTRACE = re.compile(r"\n(backtrace:|Location: |Invoked with|\s*1\. ).*", re.DOTALL)
 _FOLDERS = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+")
+_BEFORE_CHECKOUT = re.compile(r"^.*?/(?=(ttnn|tt_metal|tt_stl)/)")
 _LONGEST_MESSAGE = 400
 
 _HANG = re.compile(rf"{DEVICE_TIMEOUT}|Timeout \(\d+ ms\) waiting for physical cores")
@@ -74,6 +75,24 @@ def classify(error: Exception, *, has_config: bool = False) -> Exception:
     message = _FOLDERS.sub("", " ".join((_explanation(check) if check else text).split()))
     message = message[:_LONGEST_MESSAGE] or type(error).__name__
 
+    kind = _classify_message(message, check, error, has_config=has_config)
+    if check:
+        kind.args = (f"{kind.args[0]}\n{_place_of(check)}",)
+    return kind
+
+
+def _place_of(check: re.Match[str]) -> str:
+    """The failed check, with its path in a checkout of tt-metal."""
+    path = _BEFORE_CHECKOUT.sub("", check["file"])
+    condition = " ".join(check["condition"].split())[:_LONGEST_MESSAGE]
+    return f"{check['macro']} at {path}:{check['line']}" + (
+        "" if check["macro"] == "TT_THROW" else f": {condition}"
+    )
+
+
+def _classify_message(
+    message: str, check: re.Match[str] | None, error: Exception, *, has_config: bool
+) -> Exception:
     if _HANG.search(message):
         return Hang(message)
     if "Out of Memory" in message:

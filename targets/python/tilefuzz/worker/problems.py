@@ -1,5 +1,7 @@
 """Turns what a target raises into the reply that reports it."""
 
+import contextlib
+import os
 import traceback
 from pathlib import Path
 
@@ -9,7 +11,8 @@ from tilefuzz.target import Json
 _LONGEST_MESSAGE = 500
 _LONGEST_DETAIL = 4000
 _MOST_FRAMES = 8
-_OUR_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("worker", "descriptions"))
+# Their frames say nothing about the target.
+_HIDDEN = (str(Path(__file__).parents[1]) + os.sep, contextlib.__file__, "<frozen")
 
 
 class NotATensor(Exception):
@@ -69,6 +72,6 @@ def _frames(error: Exception) -> list[str]:
     frames = [
         f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}'
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((*_OUR_FOLDERS, "<frozen"))
+        if not frame.f_code.co_filename.startswith(_HIDDEN)
     ]
     return frames[-_MOST_FRAMES:]
