@@ -5,6 +5,8 @@
 
 #include "core/case/case.h"
 #include "properties/verdict.h"
+#include <array>
+#include <string_view>
 
 namespace tilefuzz {
 
@@ -16,6 +18,10 @@ enum class Harm : uint8_t {
   kRequestIgnored,
   kOnInvalidOrEmptyInput,
 };
+
+constexpr std::array<std::string_view, 5> EnumNames(Harm) {
+  return {"wrong result", "crash or hang", "valid call refused", "request ignored", "invalid or empty input"};
+}
 
 // Of the property alone, as if the call were valid.
 Harm HarmOf(Property broken);

@@ -29,12 +29,6 @@ std::string TitleOf(const CallRow& row) {
   return Clipped(row.source.empty() ? row.name : row.source, kMaxLineBytes);
 }
 
-std::string_view DescribeOutcome(Outcome outcome) {
-  constexpr std::array<std::string_view, EnumNames(Outcome()).size()> kWords = {
-      "passes", "is refused", "runs out of memory", "fails", "could not be checked"};
-  return kWords[static_cast<size_t>(outcome)];
-}
-
 std::string DescribeToday(const CallRow& row) {
   if (!row.today) return "was not run";
   const bool lacks_values = row.today->outcome == Outcome::kPass && !row.judged_values;

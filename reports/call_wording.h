@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sweeps/state/call_table.h"
+#include "properties/headline.h"
 
 namespace tilefuzz {
 
@@ -15,8 +16,6 @@ std::string DescribeCallTable(std::span<const CallRow> rows);
 std::string TitleOf(const CallRow& row);
 // "passes", "passes, values unchecked", "fails", "is refused".
 std::string DescribeToday(const CallRow& row);
-// "fails", "is refused", "runs out of memory" or "could not be checked".
-std::string_view DescribeOutcome(Outcome outcome);
 // The finding's id, if there is one, and the message.
 std::string DescribeCause(const CallChanges& changed);
 // "batch 2, 3; memory l1".

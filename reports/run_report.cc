@@ -7,6 +7,7 @@
 #include "ops/plan/device_op.h"
 #include "reports/wording.h"
 #include "sweeps/state/inconclusive.h"
+#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -93,7 +94,7 @@ FindingText TextOf(const RunReport& run, const Finding& finding) {
   const auto& [c, verdict] = finding.best;
   const bool is_fixed = finding.status == FindingStatus::kFixed;
   FindingText text = {
-      .title = Cat(finding.op(), is_fixed ? " no longer breaks " : " breaks ", *verdict.property),
+      .title = Line(finding.title()),
       .occurrence = OccurrenceOf(run.state, finding),
       .target = TargetOf(run.state.suites[finding.suite]),
       .call = Block(DescribeCalls(c)),
@@ -102,6 +103,8 @@ FindingText TextOf(const RunReport& run, const Finding& finding) {
   if (is_fixed) return text;
   text.message =
       Block(Cat(c.steps.size() > 1 ? Cat("step ", verdict.step, ": ") : "", verdict.FullMessage()));
+  text.why_unusual = Line(finding.why_unusual());
+  text.earlier_releases = Line(DescribeEarlierReleases(finding));
   if (finding.status == FindingStatus::kNew) text.caveat = CaveatOf(finding);
   if (const std::optional<Explanation>& rule = finding.rule) {
     text.rule = Block(rule->condition);

@@ -27,7 +27,7 @@ std::string TargetOf(const SuiteState& suite);
 
 // A finding in words, each part of bounded length. Those that do not apply are empty.
 struct FindingText {
-  std::string title;       // "mean breaks values".
+  std::string title;       // "mean computes wrong values".
   std::string occurrence;  // "327 failures, first at case 14".
   std::string target;
   std::string call;
@@ -35,6 +35,8 @@ struct FindingText {
   std::string rule;
   std::string evidence;
   std::string workaround;
+  std::string why_unusual;
+  std::string earlier_releases;
   std::string caveat;
   std::string replay;
   std::string link;

@@ -6,6 +6,7 @@
 #include "sweeps/known_scopes.h"
 #include "sweeps/search.h"
 #include "sweeps/suite_checks.h"
+#include "sweeps/follow_ups.h"
 
 namespace tilefuzz {
 namespace {
@@ -170,6 +171,8 @@ absl::Status Runner::TriageFailures(const std::vector<size_t>& suites, Clock::ti
     ExplainCauses(work);
     FindScopes(work);
     if (!listener.interrupted()) FindFixedIssues(work);
+    FindRealisticCases(work);
+    TryEarlierReleases(work);
   }
   if (listener.interrupted()) return absl::OkStatus();
   listener.change([&] {

@@ -1,6 +1,7 @@
 #include "sweeps/suite_checks.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tilefuzz {
 namespace {
@@ -36,6 +37,13 @@ absl::Status NoteTarget(const StartedSuite& suite, SuiteState& state) {
   state.target = target.name;
   state.target_version = target.version;
   state.ops = suite.cases->drawing().ops;
+  if (const std::vector<Case>& calls = suite.cases->drawing().around; !calls.empty()) {
+    std::set<std::string> called;
+    for (const Case& c : calls) {
+      for (const Step& step : c.steps) called.insert(step.op);
+    }
+    std::erase_if(state.ops, [&](const std::string& op) { return !called.contains(op); });
+  }
   return absl::OkStatus();
 }
 

@@ -6,6 +6,7 @@
 #include "properties/harm.h"
 #include "triage/shrink/root.h"
 #include "triage/shrink/shrink.h"
+#include <stdexcept>
 
 namespace tilefuzz {
 namespace {
@@ -119,6 +120,20 @@ double SecondsToTriage(const SuiteState& state, const TargetInfo& target) {
     if (state.settings.explain) cases += budgets.explain;
   }
   return cases * state.tally.seconds / static_cast<double>(std::max<int64_t>(state.tally.cases, 1));
+}
+
+Diagnosis& DiagnosisOf(const Sample* sample, std::vector<Symptom>& symptoms) {
+  for (Symptom& symptom : symptoms) {
+    for (Sample& each : symptom.samples) {
+      if (&each == sample) return each.diagnosis.value();
+    }
+  }
+  throw std::logic_error("a cause points outside its symptoms");
+}
+
+bool CanBeExplained(const SuiteCause& each) {
+  const Sample& best = *each.cause.best;
+  return each.suite->live.settings.explain && best.has_root() && !best.diagnosis->cut_short;
 }
 
 std::vector<SuiteCause> CausesOf(const TriageWork& work) {

@@ -45,6 +45,11 @@ struct SuiteCause {
   Cause cause;
 };
 
+// That of one of their samples, to be changed.
+Diagnosis& DiagnosisOf(const Sample* sample, std::vector<Symptom>& symptoms);
+// Experiments start from a small case, and must be able to trust what they see.
+bool CanBeExplained(const SuiteCause& each);
+
 // Of all the suites.
 std::vector<SuiteCause> CausesOf(const TriageWork& work);
 

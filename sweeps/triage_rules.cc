@@ -1,6 +1,5 @@
 // The half of triage that finds a rule for each cause.
 #include <algorithm>
-#include <stdexcept>
 
 #include "properties/harm.h"
 #include "sweeps/triage.h"
@@ -67,21 +66,6 @@ std::optional<Explanation> FindRule(const Cause& cause, const StartedSuite& suit
   Explanation wider = Explain(root, context, settings);
   rule.approximate = true;
   return context.stop() ? rule : wider;
-}
-
-Diagnosis& DiagnosisOf(const Sample* sample, std::vector<Symptom>& symptoms) {
-  for (Symptom& symptom : symptoms) {
-    for (Sample& each : symptom.samples) {
-      if (&each == sample) return each.diagnosis.value();
-    }
-  }
-  throw std::logic_error("a cause points outside its symptoms");
-}
-
-// Experiments start from a small case, and must be able to trust what they see.
-bool CanBeExplained(const SuiteCause& each) {
-  const Sample& best = *each.cause.best;
-  return each.suite->live.settings.explain && best.has_root() && !best.diagnosis->cut_short;
 }
 
 std::vector<SuiteCause> CausesToExplain(const TriageWork& work) {

@@ -7,6 +7,7 @@
 #include "reports/export/bug_report.h"
 #include "reports/export/pytest_file.h"
 #include "triage/explain/explain.h"
+#include "properties/headline.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -19,7 +20,8 @@ absl::StatusOr<Found> CheckOnTarget(const CaseOnChip& given, const Options& opti
                  .version = checked.target().version,
                  .property = verdict.property,
                  .message = verdict.FullMessage(),
-                 .faults = options.faults};
+                 .faults = options.faults,
+ .in_upload = FailedInUpload(verdict)};
   if (!verdict.failed()) {
     found.message = Cat("The case does not fail: its outcome is ", verdict.outcome, ".");
     std::cerr << found.message << "\n";

@@ -5,6 +5,7 @@
 #include "core/legible.h"
 #include "reports/wording.h"
 #include "sweeps/started_suite.h"
+#include "properties/headline.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -79,8 +80,7 @@ void RunWatcher::PrintNewFailures() {
     const Failure& failure = symptom.samples[0].drawn;
     progress_.Clear();
     std::cerr << Cat(
-        "Case ", symptom.first_case(), " fails: ", FailingOp(failure), " breaks ",
-        *failure.verdict.property,
+        "Case ", symptom.first_case(), " fails: ", Legible(HeadlineOf(failure.c, LoadChip(failure.c.chip).value_or(DefaultChip()), failure.verdict)),
         --failures_to_print_ == 0 ? " (further failures are listed at the end)\n" : "\n");
   }
 }

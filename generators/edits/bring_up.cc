@@ -16,22 +16,6 @@ int LargestDivisor(int64_t number, int most) {
   return most;
 }
 
-// Over as many cores as share its tiles or rows evenly.
-MemoryConfig EvenShards(const TensorSpec& spec, Strategy strategy, const Chip& chip) {
-  const PaddedShape padded = PaddedShapeOf({spec.shape, spec.dtype, spec.layout});
-  const int64_t rows = padded.rows() / (spec.tiled() ? kTileSide : 1);
-  const int64_t columns = padded.width() % kTileSide == 0 ? padded.width() / kTileSide : 1;
-  const bool is_block = strategy == Strategy::kBlock;
-  const int down =
-      strategy == Strategy::kWidth ? 1 : LargestDivisor(rows, is_block ? chip.rows : chip.cores());
-  const int across = strategy == Strategy::kHeight
-                         ? 1
-                         : LargestDivisor(columns, is_block ? chip.columns : chip.cores());
-  return {Buffer::kL1, strategy,
-          is_block ? Grid{{0, 0, across - 1, down - 1}} : FirstCores(down * across, chip.columns),
-          Dims{padded.rows() / down, padded.width() / across}};
-}
-
 Case SetOnInputsLikeFirst(const Case& call, Part part, const FieldValue& value) {
   const TensorSpec& first = FirstInputOf(call).spec;
   Edit edit;
@@ -47,6 +31,21 @@ Case SetOnInputsLikeFirst(const Case& call, Part part, const FieldValue& value) 
 }
 
 }  // namespace
+
+MemoryConfig EvenShards(const TensorSpec& spec, Strategy strategy, const Chip& chip) {
+  const PaddedShape padded = PaddedShapeOf({spec.shape, spec.dtype, spec.layout});
+  const int64_t rows = padded.rows() / (spec.tiled() ? kTileSide : 1);
+  const int64_t columns = padded.width() % kTileSide == 0 ? padded.width() / kTileSide : 1;
+  const bool is_block = strategy == Strategy::kBlock;
+  const int down =
+      strategy == Strategy::kWidth ? 1 : LargestDivisor(rows, is_block ? chip.rows : chip.cores());
+  const int across = strategy == Strategy::kHeight
+                         ? 1
+                         : LargestDivisor(columns, is_block ? chip.columns : chip.cores());
+  return {Buffer::kL1, strategy,
+          is_block ? Grid{{0, 0, across - 1, down - 1}} : FirstCores(down * across, chip.columns),
+          Dims{padded.rows() / down, padded.width() / across}};
+}
 
 std::vector<int64_t> SizesToTry(int64_t size) {
   if (size <= 1) return {2, 3, 4, 8, 32, 33};

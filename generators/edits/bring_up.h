@@ -15,6 +15,9 @@ struct VariedCall {
   Case c;  // It may be invalid.
 };
 
+// In L1, over as many cores as share the tiles or rows evenly. The tensor is not empty.
+MemoryConfig EvenShards(const TensorSpec& spec, Strategy strategy, const Chip& chip);
+
 // In ascending order.
 std::vector<int64_t> SizesToTry(int64_t size);
 

@@ -7,6 +7,8 @@
 #include "reports/export/pytest_calls.h"
 #include "reports/export/pytest_file.h"
 #include "reports/markdown.h"
+#include "properties/harm.h"
+#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -19,14 +21,21 @@ std::string Paragraph(std::string_view label, const std::string& text) {
   return text.empty() ? "" : Cat("\n", label, MarkdownText(text), "\n");
 }
 
-std::string Title(const Case& c, const Found& found) {
-  constexpr size_t kLongestMessage = 120;
-  const std::string op = MarkdownCode(c.steps.back().op);
-  const std::string line = found.message.substr(0, found.message.find('\n'));
-  const size_t end =
-      line.size() <= kLongestMessage ? line.size() : line.rfind(' ', kLongestMessage);
-  return Cat("# ", op, ": ", MarkdownText(line.empty() ? c.name : line.substr(0, end)),
-             end < line.size() ? " ..." : "", "\n");
+std::string Title(const Case& c, const Found& found, const Chip& chip) {
+  if (!found.property) return Cat("# \\[ops\\]: ", MarkdownText(Cat(c.steps.back().op, ": ", c.name)), "\n");
+  const Verdict verdict = {.property = found.property, .step = static_cast<int>(Trace(c).size()) - 1,
+                           .stage = found.in_upload ? "upload" : "", .message = found.message};
+  return Cat("# \\[ops\\]: ", MarkdownText(HeadlineOf(c, chip, verdict)), "\n");
+}
+
+// One of those in tt-metal's form for bug reports.
+std::string_view IssueType(const Found& found) {
+  if (!found.property) return "Other";
+  if (found.property == Property::kTerminates) return found.unstable.empty() ? "Deterministic Hang" : "Non-Deterministic Hang";
+  if (found.property == Property::kFits) return "Out of Memory";
+  const Harm harm = HarmOf(*found.property);
+  if (harm == Harm::kWrongResult) return "Bad Outputs";
+  return harm == Harm::kCrashOrHang || harm == Harm::kValidCallRefused ? "Runtime Crash" : "Other";
 }
 
 // The correct result, according to the reference.
@@ -50,17 +59,16 @@ std::string RightResult(const Case& c, const Chip& chip) {
 }
 
 std::string ExpectedResult(const Case& c, const Found& found, const Chip& chip) {
-  std::string right = MarkdownText(RightResult(c, chip)) + "\n";
-  if (!found.property) return right;
-  return Cat(right, "\nThe property that does not hold is ", MarkdownCode(NameOf(*found.property)),
-             ": ", "\"", MarkdownText(SummaryOf(*found.property)), "\".\n");
+  const bool says_more = found.property == Property::kSpec || found.property == Property::kMemorySafe ||
+                         found.property == Property::kRoundTrip || (found.property && IsCheckedByRerun(*found.property));
+  return MarkdownText(Cat(RightResult(c, chip), says_more ? Cat(" ", SummaryOf(*found.property), ".") : "")) + "\n";
 }
 
 std::string ActualResult(const Found& found) {
   if (found.message.empty()) {
     return "No failure is recorded. `tilefuzz export --markdown --target ...` checks the case.\n";
   }
-  return MarkdownFence(found.message, "text") + Paragraph("The outcome can vary. ", found.unstable);
+  return MarkdownFence(found.message, "text");
 }
 
 std::string Rule(const Found& found) {
@@ -83,30 +91,32 @@ std::string ReplayCommand(const Found& found) {
              found.faults.empty() ? "" : " --inject " + ShellQuote(Join(found.faults, ",")));
 }
 
-std::string Repro(Case c, const Found& found, const std::string& test) {
+std::string Steps(const Found& found, const std::string& test) {
   const bool elsewhere = !found.target.empty() && !found.target.starts_with("ttnn");
-  c.notes.clear();
   return Cat(elsewhere ? "This was not found on TTNN. The same calls on TTNN, as a pytest file:"
-                       : "Run this file with `pytest`. It needs only torch and ttnn.",
-             "\n\n", MarkdownFence(test, "python"),
-             "\nWith tilefuzz, save this as `case.json`:\n\n",
-             MarkdownFence(ToJsonDocument(ToJson(c)), "json"), "\n",
-             MarkdownFence(ReplayCommand(found), "sh"));
+                       : "Save this as `test_repro.py`, inside tt-metal's tests or anywhere, and run `pytest test_repro.py`.",
+             "\n\n", MarkdownFence(test, "python"));
 }
 
-std::string Versions(const Case& c, const Found& found, const Chip& chip) {
-  std::vector<std::vector<std::string>> rows = {{"What", "Which"}};
+std::string InputData(Case c, const Found& found) {
+  c.notes.clear();
+  return Cat("The test makes its own. To replay it with tilefuzz, save this as `case.json`:\n\n",
+             MarkdownFence(ToJsonLine(ToJson(c)), "json"), "\n", MarkdownFence(ReplayCommand(found), "sh"));
+}
+
+std::string SystemDetails(const Found& found, const Chip& chip) {
+  std::vector<std::vector<std::string>> rows = {{"Component / Area", "ops"}};
   const auto add = [&](std::string_view label, std::string_view text) {
     if (!text.empty()) rows.push_back({std::string(label), MarkdownText(text)});
   };
-  add("Target", found.target);
-  add("Version", found.version);
+  const bool has_no_card = found.target == "ttnn-dry" || found.target == "ttnn-sim";
+  add("Issue Type", IssueType(found));
+  add("Frequency", found.unstable.empty() ? "Always" : found.unstable);
+  add("Software Versions", found.target.empty() ? "" : Cat(found.target.starts_with("ttnn") ? "TTNN" : found.target, " ", found.version));
   add("Injected faults", Join(found.faults));
-  add("Chip", chip.name);
+  add("Hardware Details", Cat(chip.name, has_no_card ? "; not run on a card" : ""));
+  add("Is this a regression?", found.earlier_releases.empty() ? "Unknown" : found.earlier_releases);
   add("tilefuzz", kVersion);
-  add("Seed of the run", found.seed);
-  add("Case", c.name);
-  add("Source", c.source);
   return MarkdownTable(rows);
 }
 
@@ -114,11 +124,11 @@ std::string Versions(const Case& c, const Found& found, const Chip& chip) {
 
 absl::StatusOr<std::string> BugReport(const Case& c, const Found& found, const Chip& chip) {
   ASSIGN_OR_RETURN(const std::string test, PytestFile(c, found, chip));
-  return Cat(Title(c, found), "\n", MarkdownFence(ToString(c), "text"),
-             Section("Expected", ExpectedResult(c, found, chip)),
-             Section("Actual", ActualResult(found)), Section("Rule", Rule(found)),
-             Section("Repro", Repro(c, found, test)),
-             Section("Versions", Versions(c, found, chip)));
+  const std::string at_real_size = found.at_real_size.empty() ? "" : "\nIt also fails at the sizes of a real network:\n\n" + MarkdownFence(found.at_real_size, "text");
+  return Cat(Title(c, found, chip),
+             Section("Observed", Cat(MarkdownFence(ToString(c), "text"), "\n", ActualResult(found), Rule(found), at_real_size)),
+             Section("Expected", ExpectedResult(c, found, chip)), Section("Steps", Steps(found, test)),
+             Section("Input data", InputData(c, found)), Section("System Details", SystemDetails(found, chip)));
 }
 
 }  // namespace tilefuzz

@@ -29,6 +29,9 @@ Found ReadFound(const Case& c) {
           .rule = AsText(found["rule"]),
           .evidence = AsText(found["evidence"]),
           .workaround = AsText(found["workaround"]),
+          .in_upload = found["in_upload"] == true,
+          .at_real_size = AsText(found["at_real_size"]),
+          .earlier_releases = AsText(found["earlier_releases"]),
           .unstable = AsText(found["unstable"])};
 }
 

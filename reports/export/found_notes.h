@@ -19,6 +19,9 @@ struct Found {
   std::string rule;
   std::string evidence;
   std::string workaround;
+  bool in_upload = false;
+  std::string at_real_size;  // The calls.
+  std::string earlier_releases;
   std::string unstable;  // Why the outcome can vary, if it can.
 };
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/call_wording.h"
+#include <algorithm>
 
 namespace tilefuzz {
 namespace {
@@ -32,8 +33,9 @@ Json CallRowView(const CallRow& row, const RunReport& run) {
 }  // namespace
 
 Json CallsViewOf(const RunReport& run) {
-  const std::vector<CallRow> rows = CallTableOf(run.state, run.findings);
+  std::vector<CallRow> rows = CallTableOf(run.state, run.findings);
   if (rows.empty()) return false;
+  std::ranges::stable_partition(rows, [](const CallRow& row) { return row.today && row.today->outcome != Outcome::kPass; });
   Json view = {{"summary", DescribeCallTable(rows)}};
   for (const CallRow& row : rows) view["rows"].push_back(CallRowView(row, run));
   return view;

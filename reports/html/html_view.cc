@@ -116,6 +116,10 @@ Json FindingView(const RunReport& run, const Finding& finding) {
           {"status", NameOf(finding.status)},
           {"open", finding.status == FindingStatus::kNew && position < kMaxOpenFindings},
           {"title", text.title},
+          {"harm", NameOf(finding.harm())},
+          {"failures", WithCommas(finding.count)},
+          {"why_unusual", text.why_unusual},
+          {"earlier_releases", text.earlier_releases},
           {"property_summary", SummaryOf(*finding.best.verdict.property)},
           {"occurrence", text.occurrence},
           {"target", text.target},
@@ -250,6 +254,7 @@ std::string_view HeaderColour(const RunState& state) {
 Json HtmlViewOf(const RunReport& run) {
   const RunState& state = run.state;
   const Tally total = state.Total();
+  const std::vector<std::string> cautions = WarningsOf(state);
   const auto aspect = [](const Aspect& of) {
     return Json{{"name", of.name}, {"span", of.labels.size()}, {"labels", of.labels}};
   };
@@ -261,7 +266,9 @@ Json HtmlViewOf(const RunReport& run) {
           {"seconds", absl::StrFormat("%.1f", total.seconds)},
           {"outcomes", OutcomesOf(total)},
           {"on_model", std::ranges::count(state.suites, "model", &SuiteState::target) > 0},
-          {"cautions", WarningsOf(state)},
+          {"cautions", cautions},
+          {"caution_count", cautions.empty() ? "" : Counted(std::ssize(cautions), "limit")},
+          {"is_inconclusive", !InconclusiveReasons(state).empty()},
           {"network", CallsViewOf(run)},
           {"misses", MissesOf(state)},
           {"has_findings", !run.findings.empty()},

@@ -9,6 +9,7 @@
 #include "reports/call_wording.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
+#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -157,12 +158,13 @@ std::string DescribeFinding(const RunState& state, const Finding& finding,
   const std::string place =
       state.suites.size() > 1 ? Cat(" of ", suite.settings.name, ", on ", suite.target) : "";
   std::string text = Legible(Cat(finding.id, ": ", DescribeOccurrence(finding), place, "\n"));
+  text += Indented(Cat(finding.title(), "\n", finding.why_unusual()));
   if (!finding.best.c.source.empty()) text += Indented(Cat("source: ", finding.best.c.source));
   text += DescribeFailure(finding.best.c, finding.best.verdict);
   if (finding.at_real_size)
-    text += Indented(Cat("At the network's size: ", (folder / finding.real_size_path()).string()));
+    text += Indented(Cat("At a network's size: ", (folder / finding.real_size_path()).string()));
   if (finding.rule) text += DescribeRule(*finding.rule);
-  return text + Indented(Cat(DescribeMembers(finding), "\n", CaveatOf(finding), "\n$ ",
+  return text + Indented(Cat(DescribeEarlierReleases(finding), "\n", DescribeMembers(finding), "\n", CaveatOf(finding), "\n$ ",
                              ReplayCommand(state, finding, folder)));
 }
 

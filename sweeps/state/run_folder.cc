@@ -45,6 +45,8 @@ void AddFiles(const RunState& state, const Finding& finding, Files& files) {
       files[finding.branch_path(i)] = ToJsonDocument(ToJson(c));
     }
   }
+  if (finding.at_real_size) best["found"]["at_real_size"] = ToString(finding.at_real_size->c);
+  if (!finding.earlier_releases.empty()) best["found"]["earlier_releases"] = DescribeEarlierReleases(finding);
   for (const Finding::Member& member : finding.members) {
     const std::string path = finding.path_of(member);
     files[path] = ToJsonDocument(CaseToSave(member.best, path, state, finding));

@@ -5,6 +5,7 @@
 
 #include "core/count.h"
 #include "generators/shrink/simpler.h"
+#include <tuple>
 
 namespace tilefuzz {
 namespace {
@@ -116,7 +117,7 @@ std::vector<Finding> FindingsOf(const RunState& state) {
   }
   MakeIdsUnique(all);
   std::ranges::stable_sort(all, {}, [](const Finding& finding) {
-    return std::pair(finding.status, ComplexityOf(finding.best.c));
+    return std::tuple(finding.status, finding.harm(), ComplexityOf(finding.best.c));
   });
   return all;
 }

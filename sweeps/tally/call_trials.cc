@@ -35,7 +35,9 @@ void AddTrial(TrialsByCall& calls, int64_t index, const Case& c, const Verdict& 
   if (note.change == kNoChange) {
     const size_t open = c.source.find(" (", note.of.size());
     if (open < changes) call.source = c.source.substr(open + 2, changes - open - 3);
-    call.text = ToString(c);
+    Case without_data = c;
+    without_data.shapes_only = true;
+    call.text = ToString(without_data);
   }
   call.trials[index] = {
       note.change,     note.change.empty() ? c.source.substr(changes + 2) : note.to,

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
+#include <cstring>
 
 namespace tilefuzz {
 namespace {
@@ -18,6 +19,17 @@ std::filesystem::path CacheFolder() {
   const std::filesystem::path folder =
       cache != nullptr && *cache != 0 ? cache : Cat(home == nullptr ? "" : home, "/.cache");
   return folder / "tilefuzz";
+}
+
+std::vector<std::string> InstalledReleases() {
+  std::vector<std::string> releases;
+  std::error_code ignored;
+  for (const auto& folder : std::filesystem::directory_iterator(CacheFolder(), ignored)) {
+    const std::string name = folder.path().filename();
+    if (name.starts_with(kFolderPrefix) && PythonOfTtnn(name.substr(kFolderPrefix.size()))) releases.push_back(name.substr(kFolderPrefix.size()));
+  }
+  std::ranges::sort(releases, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
+  return releases;
 }
 
 }  // namespace
@@ -41,16 +53,16 @@ std::optional<std::string> PythonOfTtnn(std::string_view release) {
   return python;
 }
 
+std::vector<std::string> EarlierTtnnReleases(std::string_view release) {
+  std::vector<std::string> releases = InstalledReleases();
+  std::erase_if(releases, [later = std::string(release)](const std::string& x) { return strverscmp(x.c_str(), later.c_str()) >= 0; });
+  return releases;
+}
+
 std::optional<std::string> PythonOfAnyTtnn() {
-  std::optional<std::string> python = PythonOfTtnn(TestedTtnnRelease());
-  if (python) return python;
-  std::error_code ignored;
-  for (const auto& folder : std::filesystem::directory_iterator(CacheFolder(), ignored)) {
-    const std::string name = folder.path().filename();
-    if (!name.starts_with(kFolderPrefix)) continue;
-    python = std::max(python, PythonOfTtnn(name.substr(kFolderPrefix.size())));
-  }
-  return python;
+  if (std::optional<std::string> python = PythonOfTtnn(TestedTtnnRelease())) return python;
+  const std::vector<std::string> releases = InstalledReleases();
+  return releases.empty() ? std::nullopt : PythonOfTtnn(releases[0]);
 }
 
 }  // namespace tilefuzz

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/status.h"
+#include <vector>
 
 namespace tilefuzz {
 
@@ -17,6 +18,8 @@ absl::Status CheckTtnnRelease(std::string_view release);
 
 // Absent if that release is not installed.
 std::optional<std::string> PythonOfTtnn(std::string_view release);
+// Those that are installed and older than this one, the newest first.
+std::vector<std::string> EarlierTtnnReleases(std::string_view release);
 // That of the tested release, or else of any other.
 std::optional<std::string> PythonOfAnyTtnn();
 

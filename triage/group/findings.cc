@@ -4,6 +4,7 @@
 
 #include "core/count.h"
 #include "triage/group/causes.h"
+#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -18,6 +19,9 @@ Finding::Member MemberOf(const Symptom& symptom, const Sample& sample) {
   return member;
 }
 
+// A chip file may be gone by the time that a run is read.
+Chip ChipOrDefault(const Case& c) { return LoadChip(c.chip).value_or(DefaultChip()); }
+
 Finding FindingOf(const Cause& cause) {
   const Sample& best = *cause.best;
   const Symptom& first = *cause.members[0].symptom;
@@ -29,6 +33,8 @@ Finding FindingOf(const Cause& cause) {
   if (best.diagnosis) {
     finding.confirmation = best.diagnosis->confirmation;
     finding.cut_short = best.diagnosis->cut_short;
+    finding.at_real_size = best.diagnosis->realistic;
+    finding.earlier_releases = best.diagnosis->earlier_releases;
   }
   for (const auto& [symptom, sample] : cause.members) {
     AddTo(finding.count, symptom->count);
@@ -47,6 +53,21 @@ std::vector<std::string> Finding::ops() const {
     }
   }
   return hit;
+}
+
+Harm Finding::harm() const { return HarmOf(best.c, ChipOrDefault(best.c), best.verdict); }
+
+std::string Finding::title() const {
+  if (status == FindingStatus::kFixed) return Cat(op(), " no longer breaks ", *best.verdict.property);
+  return HeadlineOf(best.c, ChipOrDefault(best.c), best.verdict);
+}
+
+std::string Finding::why_unusual() const { return WhyUnusual(best.c, ChipOrDefault(best.c), best.verdict.step); }
+
+std::string DescribeEarlierReleases(const Finding& finding) {
+  std::vector<std::string> parts;
+  for (const auto& [release, outcome] : finding.earlier_releases) parts.push_back(Cat(DescribeOutcome(outcome), " on ", release));
+  return parts.empty() ? "" : Cat("Of earlier releases, it ", Join(parts, ", and "), ".");
 }
 
 BugMatch MatchFindings(const Finding& a, const Finding& b, bool by_rules) {

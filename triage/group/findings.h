@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "triage/group/symptom.h"
+#include "properties/harm.h"
 
 namespace tilefuzz {
 
@@ -42,8 +43,9 @@ struct Finding {
 
   // If it is fixed: the known issue's case, and a verdict that has only the property that broke.
   Failure best;
-  std::optional<Failure>
-      at_real_size;  // As it was drawn around a network's call, before shrinking.
+  // As it was drawn around a network's call, before shrinking; or else a call of a real network.
+  std::optional<Failure> at_real_size;
+  std::vector<EarlierRelease> earlier_releases;
   Confirmation confirmation = {Reproduces::kNotTried};
   std::optional<Explanation> rule;
   std::optional<Effects> effects;  // On `best`.
@@ -51,6 +53,9 @@ struct Finding {
   std::vector<Member> members;
 
   const std::string& op() const { return FailingOp(best); }
+  Harm harm() const;
+  std::string title() const;
+  std::string why_unusual() const;  // See WhyUnusual.
   // All that it hit, with op() first.
   std::vector<std::string> ops() const;
 
@@ -72,6 +77,9 @@ struct Finding {
     return Cat("members/", SafeFileName(id), ".branch-", branch + 1, ".json");
   }
 };
+
+// "Of earlier releases, it fails on 0.80.0, and passes on 0.79.0." Empty if no earlier release was tried.
+std::string DescribeEarlierReleases(const Finding& finding);
 
 // For findings of different suites or runs. Their rules count as evidence only if `by_rules`.
 BugMatch MatchFindings(const Finding& a, const Finding& b, bool by_rules);

@@ -84,6 +84,8 @@ Json ToJson(const Diagnosis& diagnosis) {
       letters += kEffectLetters[static_cast<size_t>(effect)];
     json["effects"] = letters;
   }
+  if (diagnosis.realistic) json["realistic"] = ToJson(*diagnosis.realistic);
+  for (const auto& [release, outcome] : diagnosis.earlier_releases) json["earlier_releases"][release] = NameOf(outcome);
   if (diagnosis.cut_short) json["cut_short"] = true;
   return json;
 }
@@ -98,6 +100,10 @@ Diagnosis ReadDiagnosis(const Field& field) {
   if (field["root"].present()) diagnosis.root = ReadFailure(field["root"]);
   if (field["rule"].present()) diagnosis.rule = ReadExplanation(field["rule"]);
   if (field.Has("effects")) diagnosis.effects = ReadEffects(field["effects"]);
+  if (field.Has("realistic")) diagnosis.realistic = ReadFailure(field["realistic"]);
+  if (field.Has("earlier_releases")) {
+    for (const auto& [release, outcome] : field["earlier_releases"].Members()) diagnosis.earlier_releases.push_back({release, outcome.Enum<Outcome>()});
+  }
   diagnosis.cut_short = field.Has("cut_short") && field["cut_short"].Bool();
   return diagnosis;
 }

@@ -17,6 +17,12 @@
 
 namespace tilefuzz {
 
+// How a case ends on an earlier release of the target.
+struct EarlierRelease {
+  std::string release;
+  Outcome outcome = Outcome::kPass;
+};
+
 // What triage made of one failure. It is a pure function of that failure, so a run shard gets the
 // same as an unbroken run.
 struct Diagnosis {
@@ -27,6 +33,8 @@ struct Diagnosis {
   std::optional<Failure> root;      // If it was shrunk.
   std::optional<Explanation> rule;  // Of the root, if a finding shows it.
   std::optional<Effects> effects;   // On the root.
+  std::optional<Failure> realistic;  // A real network's call that fails as the root does.
+  std::vector<EarlierRelease> earlier_releases;  // The newest first.
   bool cut_short = false;           // The run's time ended. A resumed run goes on from `shrunk`.
 };
 

@@ -8,6 +8,7 @@
 #include "generators/shrink/simpler.h"
 #include "ops/spec/write_case.h"
 #include "triage/same_bug.h"
+#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -21,6 +22,13 @@ bool CanFailAlike(const Case& c, const Failure& failure, const TargetInfo& targe
   return std::ranges::count(target.ops, c.steps[0].op) > 0;
 }
 
+// Without values, a simulator's cases run on its mock device, which is far quicker.
+bool ShowsOnMockDevice(const Failure& failure, Target& target, CheckOptions options) {
+  if (!target.info().has_mock_device || IsBrokenByKernel(*failure.verdict.property)) return false;
+  options.shapes_only = true;
+  return Signature(Check(failure.c, target, options)) == Signature(failure.verdict);
+}
+
 }  // namespace
 
 Failure Shrink(Failure failure, const TriageContext& context, int budget) {
@@ -29,6 +37,13 @@ Failure Shrink(Failure failure, const TriageContext& context, int budget) {
   const std::string signature = Signature(failure.verdict);
   CheckOptions quick = options;
   quick.try_from_dram = false;
+  if (budget > 0 && ShowsOnMockDevice(failure, target, quick)) {
+    constexpr double kSecondsOnMockDevice = 0.05;
+    TargetInfo mock = target.info();
+    mock.seconds_per_case = kSecondsOnMockDevice;
+    budget = std::max(budget, BudgetsFor(mock, failure.verdict).shrink);
+    quick.shapes_only = true;
+  }
   Case start = failure.c;
   start.expect = {};  // It was about the original shapes.
 
@@ -68,6 +83,7 @@ void NoteFound(Failure& failure, const TargetInfo& target, const std::vector<std
                                   {"version", target.version},
                                   {"property", NameOf(*failure.verdict.property)},
                                   {"message", failure.verdict.FullMessage()}};
+  if (FailedInUpload(failure.verdict)) found["in_upload"] = true;
   if (seed) found["seed"] = *seed;
   found["faults"] = faults;
   failure.c.notes = ToJsonLine(notes);
