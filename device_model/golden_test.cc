@@ -149,7 +149,7 @@ TEST(Golden, ShardConfigs) {
       EXPECT_EQ(memory->orientation, row["result"]["orientation"].Enum<Orientation>());
       for (const Layout layout : {Layout::kTile, Layout::kRowMajor}) {
         CheckAllocation({ReadShape(row["tensor_shape"]), DType::kBfloat16, layout, *memory},
-                        row["allocate"][NameOf(layout)]);
+                        row["allocate"][Cat(layout)]);
       }
     } else if (row["core_grid"]["ranges"].present() && asked.grid.size() == 1) {
       ++counts["rejected for its Python type"];
@@ -234,7 +234,7 @@ void CheckPacking(const Field& row, DType dtype) {
   std::string bytes(TileBytes(dtype), 0);
   PackTile(dtype, tile, reinterpret_cast<std::byte*>(bytes.data()));
   UnpackTile(dtype, reinterpret_cast<const std::byte*>(bytes.data()), tile);
-  const Block recorded = ReadBlock(row[NameOf(dtype)]);
+  const Block recorded = ReadBlock(row[Cat(dtype)]);
   if (!IsBlockFloat(dtype)) {
     EXPECT_EQ(WithOneNan(BitsOf(tile)), WithOneNan(recorded));
     return;
@@ -250,7 +250,7 @@ void CheckRoundTrip(const Field& row, DType dtype) {
   HostTensor host = {{kBlockSize}};
   for (const uint32_t bits : ReadBlock(row["in"]))
     host.values.push_back(std::bit_cast<float>(bits));
-  const Block recorded = WithOneNan(ReadBlock(row[NameOf(dtype)]));
+  const Block recorded = WithOneNan(ReadBlock(row[Cat(dtype)]));
   Quantize(dtype, host);
   EXPECT_EQ(WithOneNan(BitsOf(host.values)), recorded);
   Device device(RecordedChip());

@@ -1,12 +1,12 @@
 // How much a failure matters to a user of the op.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "core/case/case.h"
 #include "properties/verdict.h"
-#include <array>
-#include <string_view>
 
 namespace tilefuzz {
 
@@ -20,7 +20,8 @@ enum class Harm : uint8_t {
 };
 
 constexpr std::array<std::string_view, 5> EnumNames(Harm) {
-  return {"wrong result", "crash or hang", "valid call refused", "request ignored", "invalid or empty input"};
+  return {"wrong result", "crash or hang", "valid call refused", "request ignored",
+          "invalid or empty input"};
 }
 
 // Of the property alone, as if the call were valid.

@@ -13,10 +13,12 @@ constexpr size_t kLongestCause = 110;
 // Without what the rest of the headline says, and without the class of the exception.
 std::string CauseIn(const std::string& message) {
   absl::string_view cause(message.data(), std::min(message.size(), message.find('\n')));
-  for (const char* start : {"a valid call was refused: ", "a valid call met an internal error: ", "an invalid call was accepted: ",
-                            "an invalid tensor was accepted: ", "Refusal: ", "InternalError: ", "OutOfMemory: ", "Hang: "})
+  for (const char* start : {"a valid call was refused: ", "a valid call met an internal error: ",
+                            "an invalid call was accepted: ", "an invalid tensor was accepted: ",
+                            "Refusal: ", "InternalError: ", "OutOfMemory: ", "Hang: "})
     absl::ConsumePrefix(&cause, start);
-  if (absl::ConsumePrefix(&cause, "the worker died of ") || cause.size() <= kLongestCause) return std::string(cause.substr(0, cause.find(" after ")));
+  if (absl::ConsumePrefix(&cause, "the worker died of ") || cause.size() <= kLongestCause)
+    return std::string(cause.substr(0, cause.find(" after ")));
   const size_t end = cause.rfind(' ', kLongestCause);
   return end == absl::string_view::npos ? "" : std::string(cause.substr(0, end)) + " ...";
 }
@@ -60,7 +62,9 @@ std::string WhyUnusual(const Case& c, const Chip& chip, int step) {
   Case start = c;
   start.steps.resize(step + 1);
   if (const absl::Status valid = Validity(start, chip); !valid.ok())
-    return Cat(absl::IsInvalidArgument(valid) ? "The call is invalid: " : "The call need not work: ", MessageOf(valid), ".");
+    return Cat(
+        absl::IsInvalidArgument(valid) ? "The call is invalid: " : "The call need not work: ",
+        MessageOf(valid), ".");
   const auto is_empty = [](const Input& tensor) { return tensor.spec.shape.elements() == 0; };
   return std::ranges::any_of(c.tensors, is_empty) ? "An input has no elements." : "";
 }
@@ -68,10 +72,13 @@ std::string WhyUnusual(const Case& c, const Chip& chip, int step) {
 std::string HeadlineOf(const Case& c, const Chip& chip, const Verdict& failed) {
   const std::string unusual = WhyUnusual(c, chip, failed.step);
   const std::string_view ordinary = FailedInUpload(failed) ? "a valid tensor" : "a valid call";
-  const std::string_view call = unusual.empty() ? ordinary : unusual.starts_with("An input") ? "empty input" : "invalid input";
+  const std::string_view call = unusual.empty()                   ? ordinary
+                                : unusual.starts_with("An input") ? "empty input"
+                                                                  : "invalid input";
   const std::string cause = CauseIn(failed.message);
   const bool adds_nothing = cause.empty() || failed.property == Property::kValues;
-  return Cat(FailedInUpload(failed) ? "Uploading" : c.steps[failed.step].op, " ", WhatHappens(failed, call), adds_nothing ? "" : ": " + cause);
+  return Cat(FailedInUpload(failed) ? "Uploading" : c.steps[failed.step].op, " ",
+             WhatHappens(failed, call), adds_nothing ? "" : ": " + cause);
 }
 
 }  // namespace tilefuzz

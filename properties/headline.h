@@ -11,7 +11,9 @@ namespace tilefuzz {
 // "passes", "fails", "is refused", "runs out of memory" or "could not be checked".
 std::string_view DescribeOutcome(Outcome outcome);
 
-inline bool FailedInUpload(const Verdict& verdict) { return verdict.stage == "upload" || verdict.stage == "placement"; }
+inline bool FailedInUpload(const Verdict& verdict) {
+  return verdict.stage == "upload" || verdict.stage == "placement";
+}
 
 // Why the calls up to that step are invalid, or that they have an empty tensor. Empty if neither.
 std::string WhyUnusual(const Case& c, const Chip& chip, int step);

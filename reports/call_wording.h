@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "sweeps/state/call_table.h"
 #include "properties/headline.h"
+#include "sweeps/state/call_table.h"
 
 namespace tilefuzz {
 

@@ -88,7 +88,8 @@ std::string FindingSection(const RunReport& run, const Finding& finding) {
   }
   if (!text.workaround.empty())
     section += Cat("- **Workaround:** ", MarkdownText(text.workaround), "\n");
-  for (const std::string& remark : {text.why_unusual, text.earlier_releases, DescribeMembers(finding), text.caveat}) {
+  for (const std::string& remark :
+       {text.why_unusual, text.earlier_releases, DescribeMembers(finding), text.caveat}) {
     if (!remark.empty()) section += Cat("- ", MarkdownText(remark), "\n");
   }
   return Cat(section, section.ends_with("\n\n") ? "" : "\n", MarkdownFence(text.replay, "sh"));

@@ -5,9 +5,9 @@
 
 #include "absl/strings/ascii.h"
 #include "ops/plan/device_op.h"
+#include "properties/headline.h"
 #include "reports/wording.h"
 #include "sweeps/state/inconclusive.h"
-#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -93,13 +93,12 @@ std::string TargetOf(const SuiteState& suite) {
 FindingText TextOf(const RunReport& run, const Finding& finding) {
   const auto& [c, verdict] = finding.best;
   const bool is_fixed = finding.status == FindingStatus::kFixed;
-  FindingText text = {
-      .title = Line(finding.title()),
-      .occurrence = OccurrenceOf(run.state, finding),
-      .target = TargetOf(run.state.suites[finding.suite]),
-      .call = Block(DescribeCalls(c)),
-      .replay = ReplayCommand(run.state, finding, run.folder),
-      .link = Block(finding.link)};
+  FindingText text = {.title = Line(finding.title()),
+                      .occurrence = OccurrenceOf(run.state, finding),
+                      .target = TargetOf(run.state.suites[finding.suite]),
+                      .call = Block(DescribeCalls(c)),
+                      .replay = ReplayCommand(run.state, finding, run.folder),
+                      .link = Block(finding.link)};
   if (is_fixed) return text;
   text.message =
       Block(Cat(c.steps.size() > 1 ? Cat("step ", verdict.step, ": ") : "", verdict.FullMessage()));

@@ -28,6 +28,7 @@ FailureGroup& GroupFor(const Verdict& verdict, std::vector<FailureGroup>& all) {
 std::vector<Failure> SavedFailures(const Finding& finding) {
   std::vector<Failure> failures = {finding.best};
   for (const Finding::Member& member : finding.members) failures.push_back(member.best);
+  if (finding.at_real_size) failures.push_back(*finding.at_real_size);
   for (size_t i = 1; finding.rule && i < finding.rule->branches.size(); ++i) {
     Failure& branch =
         failures.emplace_back(Failure{finding.rule->branches[i].shrunk, finding.best.verdict});

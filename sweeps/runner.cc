@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "sweeps/follow_ups.h"
 #include "sweeps/known_replays.h"
 #include "sweeps/known_scopes.h"
 #include "sweeps/search.h"
 #include "sweeps/suite_checks.h"
-#include "sweeps/follow_ups.h"
 
 namespace tilefuzz {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 
 #include "properties/harm.h"
 #include "triage/shrink/root.h"
 #include "triage/shrink/shrink.h"
-#include <stdexcept>
 
 namespace tilefuzz {
 namespace {

@@ -4,10 +4,10 @@
 #include "cli/checked_case.h"
 #include "cli/commands/commands.h"
 #include "cli/outputs.h"
+#include "properties/headline.h"
 #include "reports/export/bug_report.h"
 #include "reports/export/pytest_file.h"
 #include "triage/explain/explain.h"
-#include "properties/headline.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -21,7 +21,7 @@ absl::StatusOr<Found> CheckOnTarget(const CaseOnChip& given, const Options& opti
                  .property = verdict.property,
                  .message = verdict.FullMessage(),
                  .faults = options.faults,
- .in_upload = FailedInUpload(verdict)};
+                 .in_upload = FailedInUpload(verdict)};
   if (!verdict.failed()) {
     found.message = Cat("The case does not fail: its outcome is ", verdict.outcome, ".");
     std::cerr << found.message << "\n";

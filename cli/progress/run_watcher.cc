@@ -3,9 +3,9 @@
 #include <iostream>
 
 #include "core/legible.h"
+#include "properties/headline.h"
 #include "reports/wording.h"
 #include "sweeps/started_suite.h"
-#include "properties/headline.h"
 
 namespace tilefuzz::cli {
 namespace {
@@ -80,7 +80,9 @@ void RunWatcher::PrintNewFailures() {
     const Failure& failure = symptom.samples[0].drawn;
     progress_.Clear();
     std::cerr << Cat(
-        "Case ", symptom.first_case(), " fails: ", Legible(HeadlineOf(failure.c, LoadChip(failure.c.chip).value_or(DefaultChip()), failure.verdict)),
+        "Case ", symptom.first_case(), " fails: ",
+        Legible(HeadlineOf(failure.c, LoadChip(failure.c.chip).value_or(DefaultChip()),
+                           failure.verdict)),
         --failures_to_print_ == 0 ? " (further failures are listed at the end)\n" : "\n");
   }
 }

@@ -4,11 +4,11 @@
 
 #include "core/version.h"
 #include "ops/spec/write_case.h"
+#include "properties/harm.h"
+#include "properties/headline.h"
 #include "reports/export/pytest_calls.h"
 #include "reports/export/pytest_file.h"
 #include "reports/markdown.h"
-#include "properties/harm.h"
-#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -22,16 +22,20 @@ std::string Paragraph(std::string_view label, const std::string& text) {
 }
 
 std::string Title(const Case& c, const Found& found, const Chip& chip) {
-  if (!found.property) return Cat("# \\[ops\\]: ", MarkdownText(Cat(c.steps.back().op, ": ", c.name)), "\n");
-  const Verdict verdict = {.property = found.property, .step = static_cast<int>(Trace(c).size()) - 1,
-                           .stage = found.in_upload ? "upload" : "", .message = found.message};
+  if (!found.property)
+    return Cat("# \\[ops\\]: ", MarkdownText(Cat(c.steps.back().op, ": ", c.name)), "\n");
+  const Verdict verdict = {.property = found.property,
+                           .step = static_cast<int>(Trace(c).size()) - 1,
+                           .stage = found.in_upload ? "upload" : "",
+                           .message = found.message};
   return Cat("# \\[ops\\]: ", MarkdownText(HeadlineOf(c, chip, verdict)), "\n");
 }
 
 // One of those in tt-metal's form for bug reports.
 std::string_view IssueType(const Found& found) {
   if (!found.property) return "Other";
-  if (found.property == Property::kTerminates) return found.unstable.empty() ? "Deterministic Hang" : "Non-Deterministic Hang";
+  if (found.property == Property::kTerminates)
+    return found.unstable.empty() ? "Deterministic Hang" : "Non-Deterministic Hang";
   if (found.property == Property::kFits) return "Out of Memory";
   const Harm harm = HarmOf(*found.property);
   if (harm == Harm::kWrongResult) return "Bad Outputs";
@@ -59,9 +63,13 @@ std::string RightResult(const Case& c, const Chip& chip) {
 }
 
 std::string ExpectedResult(const Case& c, const Found& found, const Chip& chip) {
-  const bool says_more = found.property == Property::kSpec || found.property == Property::kMemorySafe ||
-                         found.property == Property::kRoundTrip || (found.property && IsCheckedByRerun(*found.property));
-  return MarkdownText(Cat(RightResult(c, chip), says_more ? Cat(" ", SummaryOf(*found.property), ".") : "")) + "\n";
+  const bool says_more = found.property == Property::kSpec ||
+                         found.property == Property::kMemorySafe ||
+                         found.property == Property::kRoundTrip ||
+                         (found.property && IsCheckedByRerun(*found.property));
+  return MarkdownText(Cat(RightResult(c, chip),
+                          says_more ? Cat(" ", SummaryOf(*found.property), ".") : "")) +
+         "\n";
 }
 
 std::string ActualResult(const Found& found) {
@@ -94,14 +102,16 @@ std::string ReplayCommand(const Found& found) {
 std::string Steps(const Found& found, const std::string& test) {
   const bool elsewhere = !found.target.empty() && !found.target.starts_with("ttnn");
   return Cat(elsewhere ? "This was not found on TTNN. The same calls on TTNN, as a pytest file:"
-                       : "Save this as `test_repro.py`, inside tt-metal's tests or anywhere, and run `pytest test_repro.py`.",
+                       : "Save this as `test_repro.py`, inside tt-metal's tests or anywhere, and "
+                         "run `pytest test_repro.py`.",
              "\n\n", MarkdownFence(test, "python"));
 }
 
 std::string InputData(Case c, const Found& found) {
   c.notes.clear();
   return Cat("The test makes its own. To replay it with tilefuzz, save this as `case.json`:\n\n",
-             MarkdownFence(ToJsonLine(ToJson(c)), "json"), "\n", MarkdownFence(ReplayCommand(found), "sh"));
+             MarkdownFence(ToJsonLine(ToJson(c)), "json"), "\n",
+             MarkdownFence(ReplayCommand(found), "sh"));
 }
 
 std::string SystemDetails(const Found& found, const Chip& chip) {
@@ -112,7 +122,10 @@ std::string SystemDetails(const Found& found, const Chip& chip) {
   const bool has_no_card = found.target == "ttnn-dry" || found.target == "ttnn-sim";
   add("Issue Type", IssueType(found));
   add("Frequency", found.unstable.empty() ? "Always" : found.unstable);
-  add("Software Versions", found.target.empty() ? "" : Cat(found.target.starts_with("ttnn") ? "TTNN" : found.target, " ", found.version));
+  add("Software Versions",
+      found.target.empty()
+          ? ""
+          : Cat(found.target.starts_with("ttnn") ? "TTNN" : found.target, " ", found.version));
   add("Injected faults", Join(found.faults));
   add("Hardware Details", Cat(chip.name, has_no_card ? "; not run on a card" : ""));
   add("Is this a regression?", found.earlier_releases.empty() ? "Unknown" : found.earlier_releases);
@@ -124,11 +137,16 @@ std::string SystemDetails(const Found& found, const Chip& chip) {
 
 absl::StatusOr<std::string> BugReport(const Case& c, const Found& found, const Chip& chip) {
   ASSIGN_OR_RETURN(const std::string test, PytestFile(c, found, chip));
-  const std::string at_real_size = found.at_real_size.empty() ? "" : "\nIt also fails at the sizes of a real network:\n\n" + MarkdownFence(found.at_real_size, "text");
+  const std::string at_real_size = found.at_real_size.empty()
+                                       ? ""
+                                       : "\nIt also fails at the sizes of a real network:\n\n" +
+                                             MarkdownFence(found.at_real_size, "text");
   return Cat(Title(c, found, chip),
-             Section("Observed", Cat(MarkdownFence(ToString(c), "text"), "\n", ActualResult(found), Rule(found), at_real_size)),
-             Section("Expected", ExpectedResult(c, found, chip)), Section("Steps", Steps(found, test)),
-             Section("Input data", InputData(c, found)), Section("System Details", SystemDetails(found, chip)));
+             Section("Observed", Cat(MarkdownFence(ToString(c), "text"), "\n", ActualResult(found),
+                                     Rule(found), at_real_size)),
+             Section("Expected", ExpectedResult(c, found, chip)),
+             Section("Steps", Steps(found, test)), Section("Input data", InputData(c, found)),
+             Section("System Details", SystemDetails(found, chip)));
 }
 
 }  // namespace tilefuzz

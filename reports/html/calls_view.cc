@@ -1,9 +1,9 @@
 #include "reports/html/calls_view.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "reports/call_wording.h"
-#include <algorithm>
 
 namespace tilefuzz {
 namespace {
@@ -35,7 +35,8 @@ Json CallRowView(const CallRow& row, const RunReport& run) {
 Json CallsViewOf(const RunReport& run) {
   std::vector<CallRow> rows = CallTableOf(run.state, run.findings);
   if (rows.empty()) return false;
-  std::ranges::stable_partition(rows, [](const CallRow& row) { return row.today && row.today->outcome != Outcome::kPass; });
+  std::ranges::stable_partition(
+      rows, [](const CallRow& row) { return row.today && row.today->outcome != Outcome::kPass; });
   Json view = {{"summary", DescribeCallTable(rows)}};
   for (const CallRow& row : rows) view["rows"].push_back(CallRowView(row, run));
   return view;

@@ -72,14 +72,14 @@ Json DiffToJson(const RunDiff& diff, const ComparedRun& earlier, const ComparedR
   for (const std::string_view change : EnumNames(Change())) json[change] = Json::array();
   for (const RunDiff::Entry& entry : diff.findings) {
     const Finding& finding = entry.finding;
-    json[NameOf(entry.change)].push_back({{"id", finding.id},
-                                          {"op", finding.op()},
-                                          {"property", NameOf(*finding.best.verdict.property)},
-                                          {"status", NameOf(finding.status)},
-                                          {"call", ToString(finding.best.c)},
-                                          {"message", finding.best.verdict.message},
-                                          {"path", PathOf(entry, earlier, later)},
-                                          {"replayed", entry.replayed.has_value()}});
+    json[Cat(entry.change)].push_back({{"id", finding.id},
+                                       {"op", finding.op()},
+                                       {"property", NameOf(*finding.best.verdict.property)},
+                                       {"status", NameOf(finding.status)},
+                                       {"call", ToString(finding.best.c)},
+                                       {"message", finding.best.verdict.message},
+                                       {"path", PathOf(entry, earlier, later)},
+                                       {"replayed", entry.replayed.has_value()}});
   }
   json["newly_refused_calls"] = diff.refused_calls;
   json["inconclusive"] = InconclusiveReasons(later.state);

@@ -105,7 +105,7 @@ Json ScoresToJson(const std::vector<FaultScore>& scores, int64_t cap) {
       if (approach == Approach::kTilefuzz) {
         row.update(TrialsToJson(trials));
       } else {
-        row["baselines"][NameOf(approach)] = TrialsToJson(trials);
+        row["baselines"][Cat(approach)] = TrialsToJson(trials);
       }
     }
     json["faults"].push_back(std::move(row));

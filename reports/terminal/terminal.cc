@@ -6,10 +6,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "core/legible.h"
+#include "properties/headline.h"
 #include "reports/call_wording.h"
 #include "reports/value_table.h"
 #include "reports/wording.h"
-#include "properties/headline.h"
 
 namespace tilefuzz {
 namespace {
@@ -164,8 +164,8 @@ std::string DescribeFinding(const RunState& state, const Finding& finding,
   if (finding.at_real_size)
     text += Indented(Cat("At a network's size: ", (folder / finding.real_size_path()).string()));
   if (finding.rule) text += DescribeRule(*finding.rule);
-  return text + Indented(Cat(DescribeEarlierReleases(finding), "\n", DescribeMembers(finding), "\n", CaveatOf(finding), "\n$ ",
-                             ReplayCommand(state, finding, folder)));
+  return text + Indented(Cat(DescribeEarlierReleases(finding), "\n", DescribeMembers(finding), "\n",
+                             CaveatOf(finding), "\n$ ", ReplayCommand(state, finding, folder)));
 }
 
 std::string DescribeRun(const RunState& state, std::span<const Finding> findings) {

@@ -46,7 +46,8 @@ void AddFiles(const RunState& state, const Finding& finding, Files& files) {
     }
   }
   if (finding.at_real_size) best["found"]["at_real_size"] = ToString(finding.at_real_size->c);
-  if (!finding.earlier_releases.empty()) best["found"]["earlier_releases"] = DescribeEarlierReleases(finding);
+  if (!finding.earlier_releases.empty())
+    best["found"]["earlier_releases"] = DescribeEarlierReleases(finding);
   for (const Finding::Member& member : finding.members) {
     const std::string path = finding.path_of(member);
     files[path] = ToJsonDocument(CaseToSave(member.best, path, state, finding));

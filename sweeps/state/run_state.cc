@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "core/count.h"
 #include "generators/shrink/simpler.h"
-#include <tuple>
 
 namespace tilefuzz {
 namespace {

@@ -79,7 +79,8 @@ struct RunState {
   std::vector<size_t> SuitesInSearchOrder() const;
 };
 
-// The findings of all suites: new, then known, then fixed, each group by harm and then simplest first.
+// The findings of all suites: new, then known, then fixed, each group by harm and then simplest
+// first.
 std::vector<Finding> FindingsOf(const RunState& state);
 
 // Whether there is a new finding, or a saved case that was checked and missed its expectation.

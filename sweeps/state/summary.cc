@@ -50,7 +50,8 @@ Json ToJson(const Finding& finding, const SuiteState& suite) {
   if (!finding.saved_case.empty()) json["saved_case"] = finding.saved_case;
   json["title"] = finding.title();
   json["harm"] = NameOf(finding.harm());
-  for (const auto& [release, outcome] : finding.earlier_releases) json["earlier_releases"][release] = NameOf(outcome);
+  for (const auto& [release, outcome] : finding.earlier_releases)
+    json["earlier_releases"][release] = NameOf(outcome);
   if (finding.at_real_size) json["real_size_path"] = finding.real_size_path();
   if (!finding.link.empty()) json["link"] = finding.link;
   if (!finding.confirmation.earlier.empty()) json["sequence_path"] = finding.sequence_path();

@@ -69,7 +69,7 @@ void Tally::Merge(const Tally& other) {
 Json CountsToJson(const Tally& tally) {
   Json json = {{"cases", tally.cases}, {"seconds", std::round(tally.seconds * 1000) / 1000}};
   for (size_t i = 0; i < tally.outcomes.size(); ++i) {
-    json["outcomes"][NameOf(static_cast<Outcome>(i))] = tally.outcomes[i];
+    json["outcomes"][Cat(static_cast<Outcome>(i))] = tally.outcomes[i];
   }
   json["really_checked"] = tally.really_checked;
   json["skipped"] = tally.skipped;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
-#include <cstring>
 
 namespace tilefuzz {
 namespace {
@@ -26,9 +26,12 @@ std::vector<std::string> InstalledReleases() {
   std::error_code ignored;
   for (const auto& folder : std::filesystem::directory_iterator(CacheFolder(), ignored)) {
     const std::string name = folder.path().filename();
-    if (name.starts_with(kFolderPrefix) && PythonOfTtnn(name.substr(kFolderPrefix.size()))) releases.push_back(name.substr(kFolderPrefix.size()));
+    if (name.starts_with(kFolderPrefix) && PythonOfTtnn(name.substr(kFolderPrefix.size())))
+      releases.push_back(name.substr(kFolderPrefix.size()));
   }
-  std::ranges::sort(releases, [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
+  std::ranges::sort(releases, [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) > 0;
+  });
   return releases;
 }
 
@@ -55,7 +58,9 @@ std::optional<std::string> PythonOfTtnn(std::string_view release) {
 
 std::vector<std::string> EarlierTtnnReleases(std::string_view release) {
   std::vector<std::string> releases = InstalledReleases();
-  std::erase_if(releases, [later = std::string(release)](const std::string& x) { return strverscmp(x.c_str(), later.c_str()) >= 0; });
+  std::erase_if(releases, [later = std::string(release)](const std::string& x) {
+    return strverscmp(x.c_str(), later.c_str()) >= 0;
+  });
   return releases;
 }
 

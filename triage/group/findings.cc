@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/count.h"
-#include "triage/group/causes.h"
 #include "properties/headline.h"
+#include "triage/group/causes.h"
 
 namespace tilefuzz {
 namespace {
@@ -58,15 +58,19 @@ std::vector<std::string> Finding::ops() const {
 Harm Finding::harm() const { return HarmOf(best.c, ChipOrDefault(best.c), best.verdict); }
 
 std::string Finding::title() const {
-  if (status == FindingStatus::kFixed) return Cat(op(), " no longer breaks ", *best.verdict.property);
+  if (status == FindingStatus::kFixed)
+    return Cat(op(), " no longer breaks ", *best.verdict.property);
   return HeadlineOf(best.c, ChipOrDefault(best.c), best.verdict);
 }
 
-std::string Finding::why_unusual() const { return WhyUnusual(best.c, ChipOrDefault(best.c), best.verdict.step); }
+std::string Finding::why_unusual() const {
+  return WhyUnusual(best.c, ChipOrDefault(best.c), best.verdict.step);
+}
 
 std::string DescribeEarlierReleases(const Finding& finding) {
   std::vector<std::string> parts;
-  for (const auto& [release, outcome] : finding.earlier_releases) parts.push_back(Cat(DescribeOutcome(outcome), " on ", release));
+  for (const auto& [release, outcome] : finding.earlier_releases)
+    parts.push_back(Cat(DescribeOutcome(outcome), " on ", release));
   return parts.empty() ? "" : Cat("Of earlier releases, it ", Join(parts, ", and "), ".");
 }
 

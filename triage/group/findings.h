@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "triage/group/symptom.h"
 #include "properties/harm.h"
+#include "triage/group/symptom.h"
 
 namespace tilefuzz {
 
@@ -78,7 +78,8 @@ struct Finding {
   }
 };
 
-// "Of earlier releases, it fails on 0.80.0, and passes on 0.79.0." Empty if no earlier release was tried.
+// "Of earlier releases, it fails on 0.80.0, and passes on 0.79.0." Empty if no earlier release was
+// tried.
 std::string DescribeEarlierReleases(const Finding& finding);
 
 // For findings of different suites or runs. Their rules count as evidence only if `by_rules`.

@@ -85,7 +85,8 @@ Json ToJson(const Diagnosis& diagnosis) {
     json["effects"] = letters;
   }
   if (diagnosis.realistic) json["realistic"] = ToJson(*diagnosis.realistic);
-  for (const auto& [release, outcome] : diagnosis.earlier_releases) json["earlier_releases"][release] = NameOf(outcome);
+  for (const auto& [release, outcome] : diagnosis.earlier_releases)
+    json["earlier_releases"][release] = NameOf(outcome);
   if (diagnosis.cut_short) json["cut_short"] = true;
   return json;
 }
@@ -102,7 +103,8 @@ Diagnosis ReadDiagnosis(const Field& field) {
   if (field.Has("effects")) diagnosis.effects = ReadEffects(field["effects"]);
   if (field.Has("realistic")) diagnosis.realistic = ReadFailure(field["realistic"]);
   if (field.Has("earlier_releases")) {
-    for (const auto& [release, outcome] : field["earlier_releases"].Members()) diagnosis.earlier_releases.push_back({release, outcome.Enum<Outcome>()});
+    for (const auto& [release, outcome] : field["earlier_releases"].Members())
+      diagnosis.earlier_releases.push_back({release, outcome.Enum<Outcome>()});
   }
   diagnosis.cut_short = field.Has("cut_short") && field["cut_short"].Bool();
   return diagnosis;

@@ -30,12 +30,12 @@ struct Diagnosis {
   Failure shrunk;
   // The symptom's later samples are not triaged, though a run shard may have done some.
   bool is_last_needed = false;
-  std::optional<Failure> root;      // If it was shrunk.
-  std::optional<Explanation> rule;  // Of the root, if a finding shows it.
-  std::optional<Effects> effects;   // On the root.
+  std::optional<Failure> root;       // If it was shrunk.
+  std::optional<Explanation> rule;   // Of the root, if a finding shows it.
+  std::optional<Effects> effects;    // On the root.
   std::optional<Failure> realistic;  // A real network's call that fails as the root does.
   std::vector<EarlierRelease> earlier_releases;  // The newest first.
-  bool cut_short = false;           // The run's time ended. A resumed run goes on from `shrunk`.
+  bool cut_short = false;  // The run's time ended. A resumed run goes on from `shrunk`.
 };
 
 struct Sample {

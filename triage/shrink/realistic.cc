@@ -14,7 +14,7 @@
 namespace tilefuzz {
 namespace {
 
-constexpr std::string_view kNetworkCalls[] = {
+constexpr const char* kNetworkCalls[] = {
 #include "network_calls.inc"
 };
 // Of a call that needs values. A simulator would take minutes over a larger one.
@@ -23,7 +23,9 @@ constexpr int64_t kMostRealisticEffort = int64_t{1} << 18;
 // In an order that mixes the networks, since a budget reaches only the first few.
 std::vector<Case> NetworkCallsOf(const std::string& op) {
   std::vector<std::string> lines = absl::StrSplit(std::string(kNetworkCalls[0]), '\n');
-  std::erase_if(lines, [key = Cat(R"("op":")", op, '"')](const std::string& line) { return line.find(key) == std::string::npos; });
+  std::erase_if(lines, [key = Cat(R"("op":")", op, '"')](const std::string& line) {
+    return line.find(key) == std::string::npos;
+  });
   std::ranges::sort(lines, {}, [](const std::string& line) { return StableHash(line); });
   std::vector<Case> calls;
   calls.reserve(lines.size());
@@ -47,25 +49,32 @@ Case FormattedLike(const Case& minimal, Case call, const Chip& chip) {
     if (from == nullptr || to == nullptr) continue;
     const size_t t = to - call.tensors.data();
     const auto& [shape, dtype, layout, memory] = from->spec;
-    edit = edit + Edit{SetField{{Part::kDType, t}, dtype}, SetField{{Part::kLayout, t}, layout}, SetField{{Part::kPadding, t}, from->padding},
-                       SetField{{Part::kMemory, t}, PlacedLike(memory, {to->spec.shape, dtype, layout}, chip)}};
+    edit = edit + Edit{SetField{{Part::kDType, t}, dtype}, SetField{{Part::kLayout, t}, layout},
+                       SetField{{Part::kPadding, t}, from->padding},
+                       SetField{{Part::kMemory, t},
+                                PlacedLike(memory, {to->spec.shape, dtype, layout}, chip)}};
   }
   for (const CaseField& field : FieldsOf(minimal, Part::kArgument)) {
-    if (field.argument->kind == ArgKind::kWord && model.args.Has(field.argument->name) && !model.args.HasConfig())
+    if (field.argument->kind == ArgKind::kWord && model.args.Has(field.argument->name) &&
+        !model.args.HasConfig())
       edit.push_back(SetField{field, GetValue(minimal, field)});
   }
   if (model.dtype) edit.push_back(SetField{{Part::kOutputDType, 0}, *model.dtype});
   call = Apply(call, edit);
   const absl::StatusOr<Inferred> inferred = Trace(call)[0].inferred;
   if (!model.memory || !inferred.ok() || inferred->output.shape.elements() == 0) return call;
-  return Apply(call, {SetField{{Part::kOutputMemory, 0}, PlacedLike(*model.memory, inferred->output, chip)}});
+  return Apply(call, {SetField{{Part::kOutputMemory, 0},
+                               PlacedLike(*model.memory, inferred->output, chip)}});
 }
 
 }  // namespace
 
-std::optional<Failure> RealisticFailure(const Failure& minimal, const std::string& rule, const TriageContext& context, int budget) {
+std::optional<Failure> RealisticFailure(const Failure& minimal, const std::string& rule,
+                                        const TriageContext& context, int budget) {
   const Chip& chip = *context.options.chip;
-  if (minimal.c.steps.size() > 1 || HarmOf(minimal.c, chip, minimal.verdict) == Harm::kOnInvalidOrEmptyInput) return std::nullopt;
+  if (minimal.c.steps.size() > 1 ||
+      HarmOf(minimal.c, chip, minimal.verdict) == Harm::kOnInvalidOrEmptyInput)
+    return std::nullopt;
   const Expression* condition = rule.empty() ? nullptr : FindCondition(rule);
   const Property broken = *minimal.verdict.property;
   const bool needs_values = IsBrokenByKernel(broken) || broken == Property::kRoundTrip;
@@ -76,12 +85,14 @@ std::optional<Failure> RealisticFailure(const Failure& minimal, const std::strin
     Case c = FormattedLike(minimal.c, std::move(call), chip);
     c.shapes_only = !needs_values;
     const bool is_affordable = !needs_values && context.target.info().takes_large_shapes;
-    if (!Validity(c, chip).ok() || (!is_affordable && EffortOf(c) > kMostRealisticEffort) || (condition != nullptr && !HoldsAtEnd(*condition, c)))
+    if (!Validity(c, chip).ok() || (!is_affordable && EffortOf(c) > kMostRealisticEffort) ||
+        (condition != nullptr && !HoldsAtEnd(*condition, c)))
       continue;
     if (budget-- <= 0 || context.stop()) break;
     c.source = "the sizes of a call in a real network, from tenstorrent/pytorch2.0_ttnn";
     Verdict verdict = Check(c, context.target, context.options);
-    if (Signature(verdict) == Signature(minimal.verdict)) return Failure{std::move(c), std::move(verdict)};
+    if (Signature(verdict) == Signature(minimal.verdict))
+      return Failure{std::move(c), std::move(verdict)};
   }
   return std::nullopt;
 }

@@ -11,6 +11,7 @@ namespace tilefuzz {
 
 // The calls keep their sizes, and take the minimal case's dtypes, layouts, placements and options.
 // If there is a `rule`, only those that meet it are run. Runs at most `budget`.
-std::optional<Failure> RealisticFailure(const Failure& minimal, const std::string& rule, const TriageContext& context, int budget);
+std::optional<Failure> RealisticFailure(const Failure& minimal, const std::string& rule,
+                                        const TriageContext& context, int budget);
 
 }  // namespace tilefuzz

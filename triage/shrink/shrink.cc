@@ -7,8 +7,8 @@
 #include "core/hash.h"
 #include "generators/shrink/simpler.h"
 #include "ops/spec/write_case.h"
-#include "triage/same_bug.h"
 #include "properties/headline.h"
+#include "triage/same_bug.h"
 
 namespace tilefuzz {
 namespace {

@@ -136,7 +136,7 @@ def test_a_known_finding_does_not_fail_and_only_a_web_link_is_one(tilefuzz, link
     assert link in root.find(".//testcase[@name='old']/skipped").get("message")
     page = Page("r/report.html")
     assert link in page.text
-    assert [e["href"] for e in page.elements if "href" in e] == [link] * followed
+    assert [e["href"] for e in page.elements if "href" in e] == ["#finding-1", *[link] * followed]
     assert (link in outside_code(Path("r/report.md").read_text())) == followed
 
 
@@ -178,7 +178,8 @@ def test_the_picture_marks_the_shard_that_was_lost(tilefuzz):
 def assert_stays_text(folder):
     page = Page(Path(folder, "report.html"))
     assert SHOWN in page.text
-    assert not [e for e in page.elements if e["tag"] in {"script", "a", "img", "link"}]
+    active = [e for e in page.elements if e["tag"] in {"script", "a", "img", "link"}]
+    assert all(e == {"tag": "a", "href": f"#finding-{n}"} for n, e in enumerate(active, 1))
     nodes = list(junit(folder).iter())
     assert any(SHOWN in text for n in nodes for text in [n.text or "", *n.attrib.values()])
     markdown = Path(folder, "report.md").read_bytes().decode()

@@ -9,7 +9,7 @@ import pytest
 
 import fake_ttnn
 from fake_ttnn import SFPI_PATHS, Truncated, entry, ttsim_path
-from runs import tilefuzz
+from runs import ROOT, tilefuzz
 from tilefuzz import Unavailable
 from tilefuzz.ttnn import releases
 from tilefuzz.ttnn.cardless import sfpi, ttsim
@@ -294,3 +294,7 @@ def test_the_command_refuses_bad_flags_as_bad_usage(bare_machine, flags, reason)
     process = tilefuzz("setup-ttnn", *flags)
     assert process.returncode == 2
     assert reason in process.stderr
+
+
+def test_the_wheel_s_extra_installs_the_tested_release():
+    assert f'"ttnn=={releases.TESTED}"' in (ROOT / "pyproject.toml").read_text()

@@ -59,4 +59,5 @@ def main() -> None:
         signal.signal(number, signal.SIG_DFL)
     # The program prints commands with the name by which it was called.
     is_on_path = shutil.which("tilefuzz") == sys.argv[0]
-    os.execve(_IN_WHEEL, ["tilefuzz" if is_on_path else sys.argv[0], *sys.argv[1:]], environment())
+    program = _IN_WHEEL if _IN_WHEEL.exists() else path()
+    os.execve(program, ["tilefuzz" if is_on_path else sys.argv[0], *sys.argv[1:]], environment())

@@ -100,7 +100,7 @@ def test_a_hang_ends_the_test_and_the_others_go_on(tmp_path):
         pass
     """
     write(tmp_path / "test_hang.py", code)
-    process = run_pytest(tmp_path, "--tilefuzz-shrink", *DRY, "--tilefuzz-timeout", 10)
+    process = run_pytest(tmp_path, "--tilefuzz-shrink", *DRY, "--tilefuzz-timeout", 15)
     assert process.returncode == 1
     assert "FAILED test_hang.py::test_hangs - hangs" in process.stdout
     assert "1 passed" in process.stdout

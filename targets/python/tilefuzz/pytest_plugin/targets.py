@@ -7,7 +7,7 @@ import subprocess
 from tilefuzz import program
 from tilefuzz.errors import Unavailable
 from tilefuzz.ttnn import card, releases
-from tilefuzz.ttnn.cardless import simulator
+from tilefuzz.ttnn.cardless import attach, simulator
 from tilefuzz.ttnn.installation import Installation
 
 CARDLESS = ("ttnn-dry", "ttnn-sim")
@@ -38,7 +38,7 @@ def why_card_is_taken() -> str | None:
 def default_for_tests() -> str:
     """Where the tests' own calls run."""
     if card.is_present() or card.has_stand_in():
-        return "ttnn"
+        return attach.attached_target()  # A worker of xdist inherits that of its controller.
     project = _of_project_file()
     return project if project in CARDLESS else _best_without_card()
 

@@ -50,7 +50,10 @@ class _Recorder:
         if getattr(self._thread, "is_inside", False):
             return make()
         with self._lock:
-            reply, origin = self._convert(function, args, kwargs)
+            try:
+                reply, origin = self._convert(function, args, kwargs)
+            except Exception as error:  # The program must run as it does without us.
+                reply, origin = {"left_out": f"it could not be recorded: {error!r}"}, {}
         # The calls inside one that has a case are part of that case.
         self._thread.is_inside = "case" in reply or function == "ttnn.to_torch"
         try:
