@@ -1,5 +1,7 @@
 """How TTNN's exceptions are sorted and shortened. Needs no TTNN."""
 
+import re
+
 import pytest
 
 import tilefuzz
@@ -19,13 +21,15 @@ def test_a_validation_message_is_a_refusal_without_backtrace_or_folders():
         failed_check("ttnn/cpp/matmul_op.cpp", "Takes bfloat16/float32, see /a/b/c.md")
     )
     assert type(error) is Refusal
-    assert str(error) == "Takes bfloat16/float32, see c.md (matmul_op.cpp)"
+    assert str(error).splitlines()[0] == "Takes bfloat16/float32, see c.md (matmul_op.cpp)"
 
 
 def test_a_check_without_a_message_shows_its_condition():
     error = classify(failed_check("ttnn/cpp/layernorm_op.cpp", "Error", "a.layout() == TILE"))
     assert type(error) is Refusal
-    assert str(error) == "a.layout() == TILE does not hold (layernorm_op.cpp)"
+    message, check = str(error).splitlines()
+    assert message == "a.layout() == TILE does not hold (layernorm_op.cpp)"
+    assert re.fullmatch(r"TT_FATAL at ttnn/cpp/layernorm_op.cpp:\d+: a.layout\(\) == TILE", check)
 
 
 @pytest.mark.parametrize(
