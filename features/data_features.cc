@@ -71,6 +71,15 @@ MaybeValue CountInInput(const StepView& step, size_t input, ValueClass counted) 
                                        [=](double value) { return IsOf(counted, value); }));
 }
 
+MaybeValue FiniteData(const StepView& step) {
+  for (size_t i = 0; i < step.traced.call.inputs.size(); ++i) {
+    if (!step.traced.call.Has(i)) continue;
+    const MaybeValue count = CountInInput(step, i, ValueClass::kNonFinite);
+    if (count != ValueOf(0)) return count ? ValueOf(false) : std::nullopt;
+  }
+  return ValueOf(true);
+}
+
 MaybeValue CountInOutput(const StepView& step, ValueClass counted) {
   const auto& [op, call, inferred] = step.traced;
   if (!op->reference) return std::nullopt;  // A feature must not run Python.

@@ -12,6 +12,7 @@ bool OneSigned(const Data& data, double sign);
 
 // How large the recipes of the case let a value be, roughly.
 MaybeValue LargestValue(const StepView& step);
+MaybeValue FiniteData(const StepView& step);
 
 enum class ValueClass : uint8_t { kZero, kNegative, kNonFinite };
 

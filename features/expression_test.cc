@@ -155,6 +155,52 @@ TEST(Features, OfAWindow) {
   ExpectClauses(CaseOf(R"("shape": [1, 4, 5, 8])"), "!has(image_h) && !has(pointwise)");
 }
 
+TEST(Features, OfAConv) {
+  const auto conv = [](std::string_view weight, std::string_view args) {
+    return ParseCase(
+               Cat(R"({"format": 1, "tensors": {"x": {"shape": [2, 4, 5, 8]}, "k": {"shape": )",
+                   weight, R"(}}, "steps": [{"op": "conv2d", "inputs": ["x", "k"], "args": {)",
+                   args, R"(}, "output": "y"}]})"))
+        .value();
+  };
+  ExpectClauses(conv("[6, 8, 3, 2]", ""),
+                "images == 2 && image_h == 4 && image_w == 5 && channels == 8 && out_channels == 6 "
+                "&& kernel_h == 3 && kernel_w == 2 && out_image_h == 2 && out_image_w == 4 && "
+                "out_pixels == 16 && !is_matmul");
+  ExpectClauses(conv("[6, 8, 1, 1]", ""), "is_matmul");
+  ExpectClauses(conv("[6, 4, 1, 1]", R"("groups": 2)"), "pointwise && !is_matmul");
+  ExpectClauses(CaseOf(R"("shape": [1, 4, 5, 8])"), "!has(channels) && !has(out_pixels)");
+}
+
+TEST(Features, OfWhatAStepKeeps) {
+  const auto sharded = [](std::string_view memory, std::string_view request) {
+    return CaseOf(Cat(R"("shape": [32, 32], "memory": {"shard_shape": [32, 32], )", memory, "}"),
+                  Cat(kRelu, request));
+  };
+  constexpr std::string_view kInL1 =
+      R"("buffer": "l1", "strategy": "height", "grid": [[2, 1, 3, 4]])";
+  ExpectClauses(sharded(kInL1, ""),
+                "local_shards && keeps_shards && keeps_dtype && !grid_at_origin && "
+                "last_column == 3 && last_row == 4");
+  ExpectClauses(sharded(kInL1, R"(, "dtype": "float32", "memory": {"buffer": "dram"})"),
+                "local_shards && !keeps_shards && !keeps_dtype");
+  ExpectClauses(sharded(R"("buffer": "dram", "strategy": "height", "grid": [[0, 0, 0, 0]])",
+                        R"(, "dtype": "bfloat16")"),
+                "!local_shards && !keeps_shards && keeps_dtype && grid_at_origin");
+}
+
+TEST(Features, OfAllInputs) {
+  const auto add = [](std::string_view shape, std::string_view value) {
+    return ParseCase(Cat(R"({"format": 1, "tensors": {"x": {"shape": [2, 3, 4]}, "z": {"shape": )",
+                         shape, R"(, "data": {"kind": "constant", "value": )", value,
+                         R"(}}}, "steps": [{"op": "add", "inputs": ["x", "z"], "output": "y"}]})"))
+        .value();
+  };
+  ExpectClauses(add("[2, 1, 4]", "1"), "same_batch && finite_data");
+  ExpectClauses(add("[4]", "1"), "same_batch");
+  ExpectClauses(add("[1, 3, 4]", R"("inf")"), "!same_batch && !finite_data");
+}
+
 TEST(Features, OfAnEarlierStepsOutput) {
   ExpectClauses(CaseOf(R"("shape": [4, 5])", R"("op": "sum", "inputs": ["x"], "args": {"dim": 0},
                           "output": "s"}, {"op": "exp", "inputs": ["s"])"),

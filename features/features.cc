@@ -51,6 +51,17 @@ MaybeValue SameMemory(const StepView& step) {
       step, [](const TensorSpec& spec) { return WithShardShape(spec.memory, spec.shape); }));
 }
 
+MaybeValue SameBatch(const StepView& step) {
+  std::optional<Dims> first;
+  for (const std::optional<TensorSpec>& input : step.traced.call.inputs) {
+    if (!input || input->shape.rank() < 3) continue;
+    const Dims batch = input->shape.dims().Slice(0, input->shape.rank() - 2);
+    if (first.value_or(batch) != batch) return ValueOf(false);
+    first = batch;
+  }
+  return ValueOf(true);
+}
+
 MaybeValue CountInputs(const StepView& step, bool (*counts)(const TensorSpec&)) {
   return ValueOf(std::ranges::count_if(step.traced.call.inputs,
                                        [&](const auto& input) { return input && counts(*input); }));
@@ -202,6 +213,8 @@ std::vector<Feature> StepFeatures() {
       {"same_layout", "Whether all inputs have one layout", condition,
        [](const StepView& s) { return ValueOf(InputsAgree(s, &TensorSpec::layout)); }},
       {"same_memory", "Whether all inputs have one memory config", condition, SameMemory},
+      {"same_batch", "Whether all inputs of rank 3 or more have the same dims before h and w",
+       condition, SameBatch},
       {"broadcast", "Whether some input's shape differs from the first's", condition,
        [](const StepView& s) { return ValueOf(!InputsAgree(s, &TensorSpec::shape)); }},
       {"uses_l1", "Whether an input is in L1, or the step asks for its output there", condition,
@@ -210,6 +223,15 @@ std::vector<Feature> StepFeatures() {
       {"expands", "Whether the output has more elements than some input", condition, Expands},
       {"keeps_memory", "Whether the step asks for no memory, or for its first input's", condition,
        KeepsMemory},
+      {"keeps_shards", "Whether that holds, and the first input has local_shards", condition,
+       [](const StepView& s) {
+         return HasLocalShards(s.traced.call.input(0).memory) ? KeepsMemory(s) : ValueOf(false);
+       }},
+      {"keeps_dtype", "Whether the step asks for no dtype, or for its first input's", condition,
+       [](const StepView& s) {
+         const Call& call = s.traced.call;
+         return ValueOf(!call.dtype || call.dtype == call.input(0).dtype);
+       }},
       {"open_shards", "Whether the step asks for a sharded output, and leaves the shards to the op",
        condition,
        [](const StepView& s) {
@@ -220,6 +242,7 @@ std::vector<Feature> StepFeatures() {
       {"configs", "How many configs the step has", whole, CountConfigs},
       {"largest_value", "About the largest magnitude in the case's data, up to 1e15", whole,
        LargestValue},
+      {"finite_data", "Whether no input has an inf or a NaN", condition, FiniteData},
       {"dim_size", "The product of the first input's sizes along args.dim", whole,
        [](const StepView& s) { return DimSize(s); }},
       {"dim_padded", "Whether args.dim has h or w, and that is no multiple of 32", condition,

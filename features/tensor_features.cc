@@ -122,6 +122,11 @@ MaybeValue Extent(const Grid& grid, int CoreRange::*first, int CoreRange::*last)
                  1);
 }
 
+MaybeValue HasOrigin(const MemoryConfig& memory) {
+  return ValueOf(
+      std::ranges::any_of(memory.grid, [](const CoreRange& r) { return r.x0 == 0 && r.y0 == 0; }));
+}
+
 MaybeValue Tiles(const TensorSpec& spec) {
   return spec.tiled() ? ValueOf(PageGridOf(spec).pages()) : std::nullopt;
 }
@@ -243,6 +248,8 @@ std::vector<Row> PlacementRows() {
        OfMemory([](Config m) { return ValueOf(m.buffer); })},
       {"strategy", "How it is spread over banks", TypeOfEnum<Strategy>(),
        OfMemory([](Config m) { return ValueOf(m.strategy); })},
+      {"local_shards", "Whether it is height-, width- or block-sharded in L1", kCondition,
+       OfMemory([](Config m) { return ValueOf(HasLocalShards(m)); })},
       {"orientation", "The order in which shards are dealt to cores", TypeOfEnum<Orientation>(),
        OfSharding([](Config m) { return ValueOf(m.orientation); })},
       {"cores", "The cores in the shard grid", kWhole,
@@ -251,6 +258,14 @@ std::vector<Row> PlacementRows() {
        OfSharding([](Config m) { return Extent(m.grid, &CoreRange::x0, &CoreRange::x1); })},
       {"grid_h", "The rows of the rectangle around the shard grid", kWhole,
        OfSharding([](Config m) { return Extent(m.grid, &CoreRange::y0, &CoreRange::y1); })},
+      {"grid_at_origin", "Whether the shard grid has core (0, 0)", kCondition,
+       OfSharding(HasOrigin)},
+      {"last_column", "The greatest x of a core in the shard grid", kWhole,
+       OfSharding(
+           [](Config m) { return ValueOf(std::ranges::max(m.grid, {}, &CoreRange::x1).x1); })},
+      {"last_row", "The greatest y of a core in the shard grid", kWhole, OfSharding([](Config m) {
+         return ValueOf(std::ranges::max(m.grid, {}, &CoreRange::y1).y1);
+       })},
       {"shard_h", "A shard's height in elements", kWhole,
        [](const Known& t) { return ShardSide(t, 2); }},
       {"shard_w", "A shard's width in elements", kWhole,
@@ -298,6 +313,10 @@ std::vector<Feature> InputFeatures(size_t input) {
 }
 
 std::vector<Feature> OutputFeatures() { return FeaturesOf(KnownOfOutput); }
+
+bool HasLocalShards(const MemoryConfig& memory) {
+  return memory.buffer == Buffer::kL1 && memory.sharded() && memory.strategy != Strategy::kNd;
+}
 
 std::string InputPrefix(size_t input) { return input == 0 ? "" : Cat("in", input, "."); }
 

@@ -19,4 +19,7 @@ std::string InputPrefix(size_t input);
 // With the shard shape filled in, or as it is if its `shard_from` rule gives none.
 MemoryConfig WithShardShape(const MemoryConfig& memory, const Shape& shape);
 
+// Such shards have one core each, on which an op can work in place.
+bool HasLocalShards(const MemoryConfig& memory);
+
 }  // namespace tilefuzz

@@ -10,6 +10,9 @@ namespace tilefuzz {
 
 std::vector<Feature> WindowFeatures();
 
+// Whether it is a built-in conv or pool.
+bool TakesImages(const OpSpec& op);
+
 // Nothing unless the step is a valid conv or pool.
 std::optional<conv::Slides> SlidesOf(const TracedStep& step);
 

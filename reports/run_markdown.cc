@@ -85,6 +85,8 @@ std::string FindingSection(const RunReport& run, const Finding& finding) {
           MarkdownFence(Cat(text.call, "\n", text.message), "text"), "\n");
   if (!text.rule.empty()) {
     section += Cat("- **Rule:** ", MarkdownCode(text.rule), " ", MarkdownText(text.evidence), "\n");
+  } else if (!text.evidence.empty()) {
+    section += Cat("- **What matters:** ", MarkdownText(text.evidence), "\n");
   }
   if (!text.workaround.empty())
     section += Cat("- **Workaround:** ", MarkdownText(text.workaround), "\n");

@@ -9,36 +9,30 @@
 namespace tilefuzz {
 namespace {
 
-constexpr size_t kMostMissedFailures = 8;
 constexpr int kFewestExperiments = 24;
+constexpr size_t kMostOtherFailures = 40;
 
-// However short the search was. On real TTNN a rule takes minutes.
-int64_t FewestRules(const TargetInfo& target) { return BudgetsFor(target).explain < 1000 ? 2 : 8; }
+// However short the search was. On a slow target a rule takes minutes.
+int64_t FewestRules(const TargetInfo& target) { return target.slow() ? 2 : 8; }
 
-// Failures of the root's op that its rule does not account for: perhaps a second, rarer bug.
-std::vector<Failure> MissedBy(const Explanation& rule, const Cause& cause,
-                              const StartedSuite& suite, const TriageContext& context) {
+// Those of the search that had the root's signature, and so need not be run again. They may show a
+// second, rarer bug.
+std::vector<Failure> FailuresLikeRoot(const Cause& cause, const StartedSuite& suite) {
   const Failure& root = cause.best->root();
-  const Expression condition = ParseCondition(rule.condition).value();
-  std::vector<Failure> missed;
-  size_t runs = 0;
+  std::vector<Failure> failures;
   for (const Cause::Member& member : cause.members) {
     if (Signature(member.sample->drawn.verdict) != Signature(root.verdict)) continue;
     for (const Symptom::Occurrence& occurrence : member.symptom->occurrences) {
+      if (failures.size() == kMostOtherFailures) return failures;
       const int step = occurrence.step;
-      if (runs == kMostMissedFailures || context.stop()) return missed;
       absl::StatusOr<Case> c = suite.cases->At(occurrence.index);
-      const bool is_comparable = c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
-                                 c->steps[step].op == FailingOp(root);
-      if (!is_comparable || HoldsAt(condition, *c, step)) continue;
-      ++runs;
-      Verdict verdict = Check(*c, context.target, context.options);
-      if (Signature(verdict) == Signature(root.verdict)) {
-        missed.push_back({*std::move(c), std::move(verdict)});
+      if (c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
+          c->steps[step].op == FailingOp(root)) {
+        failures.push_back({*std::move(c), root.verdict});
       }
     }
   }
-  return missed;
+  return failures;
 }
 
 // At most as many experiments as the target can run by `end`, at the speed of the search.
@@ -55,17 +49,12 @@ int BudgetUntil(Clock::time_point end, const SearchedSuite& suite, const Verdict
 std::optional<Explanation> FindRule(const Cause& cause, const StartedSuite& suite,
                                     const TriageContext& context, int budget) {
   const Failure& root = cause.best->root();
-  ExplainSettings settings = {suite.cases->drawing(), budget};
+  const std::vector<Failure> others = FailuresLikeRoot(cause, suite);
+  ExplainSettings settings = {suite.cases->drawing(), budget, others};
   settings.drawing.chip = *context.options.chip;
   settings.drawing.chip_reference = root.c.chip;
-  Explanation rule = Explain(root, context, settings);
-  if (context.stop()) return std::nullopt;
-  const std::vector<Failure> missed = MissedBy(rule, cause, suite, context);
-  if (missed.empty()) return rule;
-  settings.also_failing = missed;
-  Explanation wider = Explain(root, context, settings);
-  rule.approximate = true;
-  return context.stop() ? rule : wider;
+  Explanation explanation = Explain(root, context, settings);
+  return context.stop() ? std::nullopt : std::optional(std::move(explanation));
 }
 
 std::vector<SuiteCause> CausesToExplain(const TriageWork& work) {

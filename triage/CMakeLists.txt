@@ -5,4 +5,5 @@ tilefuzz_library(triage/group USES triage/shrink corpus)
 
 tilefuzz_embed(network_calls.inc ${PROJECT_SOURCE_DIR}/corpus/network_calls.jsonl)
 
-tilefuzz_test(triage SOURCES budgets_test.cc USES triage properties/testing)
+tilefuzz_test(triage SOURCES budgets_test.cc explain/explain_test.cc
+              USES triage triage/explain properties/testing)

@@ -9,6 +9,8 @@ constexpr double kSecondsPerHang = 10;     // A worker's timeout is at least abo
 constexpr double kSecondsPerCrash = 0.05;  // To start a fresh worker.
 constexpr int kMostToShrink = 4000;
 constexpr int kMostToExplain = 2000;
+constexpr int kFewestToExplain = 400;
+constexpr int kToExplainHang = 200;
 
 }  // namespace
 
@@ -25,12 +27,10 @@ Budgets BudgetsFor(const TargetInfo& target, const Verdict& verdict) {
                      .earlier_cases = cases_in(4, 4, 24),
                      .shrink = cases_in(30, 12, kMostToShrink),
                      .root = cases_in(7.5, 3, kMostToShrink),
-                     .explain = 24 + cases_in(30, 0, kMostToExplain - 24),
+                     .explain = cost >= kSecondsPerHang
+                                    ? kToExplainHang
+                                    : cases_in(20, kFewestToExplain, kMostToExplain),
                      .retries = cases_in(45, 100, 3000)};
-  // Cases of `fits` are huge, and slow to plan.
-  const int most = (verdict.property == Property::kFits ? 3 : 6) * kMostToExplain;
-  budgets.explain_one =
-      budgets.explain < kMostToExplain ? budgets.explain : cases_in(90, kMostToExplain, most);
   budgets.is_ample = budgets.root == kMostToShrink;
   return budgets;
 }

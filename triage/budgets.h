@@ -13,8 +13,7 @@ struct Budgets {
   int shrink;
   int root;
   int explain;
-  int explain_one;  // For `explain`, where a rule that is not exact after `explain` gets more.
-  int retries;      // To show that a flaky failure is fixed.
+  int retries;  // To show that a flaky failure is fixed.
   // There is time to shrink several failures of one signature.
   bool is_ample;
 };

@@ -17,6 +17,10 @@ TEST(Budgets, FollowFromTheCostOfACaseAndOfTheFailure) {
   EXPECT_EQ(BudgetsFor(worker).shrink, 600);
   EXPECT_EQ(BudgetsFor(worker, hang).shrink, 12);
   EXPECT_EQ(BudgetsFor({.seconds_per_case = 1}).shrink, 30);
+  EXPECT_EQ(BudgetsFor({}).explain, 2000);
+  EXPECT_EQ(BudgetsFor(worker).explain, 400);
+  EXPECT_EQ(BudgetsFor({.seconds_per_case = 3}).explain, 400);
+  EXPECT_EQ(BudgetsFor(worker, hang).explain, 200);
   EXPECT_TRUE(BudgetsFor({.seconds_per_case = 0.001, .isolated = true}).is_ample);
   EXPECT_FALSE(BudgetsFor(worker).is_ample);
 }

@@ -19,8 +19,7 @@ absl::StatusOr<ExitStatus> Explain(const Options& options) {
   if (!failure.verdict.failed()) return checked.PrintNothingTo("explain", options);
 
   ASSIGN_OR_RETURN(const GeneratorSettings drawing, checked.GeneratorSettingsFor(options));
-  const int budget =
-      options.budget.value_or(BudgetsFor(checked.target(), failure.verdict).explain_one);
+  const int budget = options.budget.value_or(BudgetsFor(checked.target(), failure.verdict).explain);
   const auto [shrunk, explanation] =
       ShrinkAndExplain(failure, checked.ContextUntil(stop), drawing, budget);
   if (options.json) {

@@ -80,9 +80,14 @@ std::string ActualResult(const Found& found) {
 }
 
 std::string Rule(const Found& found) {
-  if (found.rule.empty()) return "Not known. `tilefuzz explain` finds it by experiment.\n";
-  return Cat("It fails when\n\n", MarkdownFence(found.rule, "text"), Paragraph("", found.evidence),
-             Paragraph("Workaround: ", found.workaround));
+  std::string text = Cat(MarkdownText(found.evidence), "\n");
+  if (!found.rule.empty()) {
+    text =
+        Cat("It fails when\n\n", MarkdownFence(found.rule, "text"), Paragraph("", found.evidence));
+  } else if (found.evidence.empty()) {
+    text = "Not known. `tilefuzz explain` finds it by experiment.\n";
+  }
+  return text + Paragraph("Workaround: ", found.workaround);
 }
 
 // Names the release, the version's first word, even if it is the default, which may change.

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/json.h"
+#include "triage/explanation.h"
 
 namespace tilefuzz {
 namespace {
@@ -20,6 +21,12 @@ Found ReadFound(const Case& c) {
   if (!found.is_object()) return {};
   std::vector<std::string> faults;
   for (const Json& fault : found["faults"]) faults.push_back(AsText(fault));
+  // Earlier releases saved rules that were long, or did not hold.
+  if (AsText(found["evidence"]).starts_with("The rule is only approximate") ||
+      ConditionsInText(AsText(found["rule"])) > kMostConditions) {
+    found.erase("rule");
+    found.erase("evidence");
+  }
   return {.target = AsText(found["target"]),
           .version = AsText(found["version"]),
           .property = FromName<Property>(AsText(found["property"])),

@@ -41,7 +41,9 @@ std::string DescribeEntry(const RunDiff::Entry& entry, const std::string& path) 
   verdict.detail.clear();
   return Cat(finding.id, finding.status == FindingStatus::kKnown ? " (known)" : "", ": ", path,
              "\n", DescribeFailure(finding.best.c, verdict),
-             Indented(Cat(finding.rule ? Cat("when ", finding.rule->condition, "\n") : "",
+             Indented(Cat(finding.rule && finding.rule->has_rule()
+                              ? Cat("when ", finding.rule->condition, "\n")
+                              : "",
                           DescribeReplay(entry))));
 }
 

@@ -128,15 +128,17 @@ std::string DescribeFailure(const Case& c, const Verdict& verdict) {
 }
 
 std::string DescribeRule(const Explanation& rule) {
-  return Indented(
-      Cat("rule: ", rule.condition, "\n", DescribeEvidence(rule), "\n", DescribeWorkaround(rule)));
+  return Indented(Cat(rule.has_rule() ? Cat("rule: ", rule.condition, "\n") : "",
+                      DescribeEvidence(rule), "\n", DescribeWorkaround(rule)));
 }
 
 std::string DescribeExplanation(const Explanation& explanation, const Failure& shrunk) {
   std::string text =
-      Cat("It fails when\n", Indented(explanation.condition), DescribeEvidence(explanation),
-          "\n\nThe smallest case:\n", DescribeFailure(shrunk.c, shrunk.verdict));
-  for (const Explanation::Branch& branch : std::span(explanation.branches).subspan(1)) {
+      Cat(explanation.has_rule() ? Cat("It fails when\n", Indented(explanation.condition)) : "",
+          DescribeEvidence(explanation), "\n\nThe smallest case:\n",
+          DescribeFailure(shrunk.c, shrunk.verdict));
+  for (size_t i = 1; i < explanation.branches.size(); ++i) {
+    const Explanation::Branch& branch = explanation.branches[i];
     text += Cat("\nThe smallest with ", branch.condition, ":\n",
                 Indented(Legible(ToString(branch.shrunk))));
   }

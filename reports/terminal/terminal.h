@@ -16,7 +16,7 @@ std::string Indented(std::string_view text);
 // The calls as a user would write them, and what went wrong in which step.
 std::string DescribeFailure(const Case& c, const Verdict& verdict);
 
-// The rule, its evidence and the workaround.
+// The rule if there is one, the evidence and the workaround.
 std::string DescribeRule(const Explanation& rule);
 
 // What `explain` prints: the rule, the smallest failing cases and the nearest passing one.

@@ -43,10 +43,11 @@ RuleScore ScoreRule(const std::string& fault, std::optional<Case> c, uint64_t se
 
   const double start = ThreadSeconds();
   score.explanation = ShrinkAndExplain(failure, context, drawing,
-                                       BudgetsFor(target->info(), failure.verdict).explain_one)
+                                       BudgetsFor(target->info(), failure.verdict).explain)
                           .second;
   score.seconds = ThreadSeconds() - start;
 
+  if (!score.explanation->has_rule()) return score;
   const Expression rule = ParseCondition(score.explanation->condition).value();
   GeneratorSettings inside = drawing;
   inside.where = rule;

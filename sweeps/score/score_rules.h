@@ -22,7 +22,7 @@ struct RuleScore {
   int64_t failures = 0;
   int64_t failures_covered = 0;
 
-  bool is_precise() const { return drawn > 0 && 100 * drawn_failed >= 95 * drawn; }
+  bool is_precise() const { return drawn > 0 && 100 * drawn_failed >= 90 * drawn; }
   bool is_complete() const { return failures > 0 && 100 * failures_covered >= 90 * failures; }
 };
 

@@ -36,9 +36,8 @@ Json CaseToSave(Failure failure, const std::string& path, const RunState& state,
 void AddFiles(const RunState& state, const Finding& finding, Files& files) {
   Json best = CaseToSave(finding.best, finding.path(), state, finding);
   if (const std::optional<Explanation>& rule = finding.rule) {
-    best["found"].update({{"rule", rule->condition},
-                          {"evidence", DescribeEvidence(*rule)},
-                          {"workaround", rule->workaround}});
+    if (rule->has_rule()) best["found"]["rule"] = rule->condition;
+    best["found"].update({{"evidence", DescribeEvidence(*rule)}, {"workaround", rule->workaround}});
     for (size_t i = 0; i < rule->branches.size() && rule->branches.size() > 1; ++i) {
       Case c = rule->branches[i].shrunk;
       c.name = fs::path(finding.branch_path(i)).stem();

@@ -40,7 +40,8 @@ void Absorb(Finding& finding, Finding again) {
   }
   if (again.status == FindingStatus::kFixed) return;
   AddTo(finding.count, again.count);
-  if (!finding.rule) finding.rule = std::move(again.rule);
+  if (again.rule && !(finding.rule && finding.rule->has_rule()))
+    finding.rule = std::move(again.rule);
   if (!finding.at_real_size) finding.at_real_size = std::move(again.at_real_size);
   for (Finding::Member& member : again.members) {
     const auto old = std::ranges::find(finding.members, member.id, &Finding::Member::id);

@@ -56,7 +56,7 @@ Json ToJson(const Finding& finding, const SuiteState& suite) {
   if (!finding.link.empty()) json["link"] = finding.link;
   if (!finding.confirmation.earlier.empty()) json["sequence_path"] = finding.sequence_path();
   if (finding.rule) {
-    json["condition"] = finding.rule->condition;
+    if (finding.rule->has_rule()) json["condition"] = finding.rule->condition;
     json["explanation"] = RuleToJson(finding);
   }
   json["members"] = MembersToJson(finding);

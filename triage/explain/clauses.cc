@@ -11,13 +11,15 @@
 namespace tilefuzz {
 namespace {
 
-constexpr std::array kModuli = {2, 3, 4, 8, 16, 32, 64};
+constexpr std::array kModuli = {2, 16, 32};
+constexpr std::array kModuliOfBytes = {16, 32, 64};
 constexpr std::array kModuliOfSides = {2,  3,  4,  5,  6,  7,  8,  9,  10,  11, 12,
                                        13, 16, 20, 24, 32, 48, 64, 96, 128, 256};
 constexpr int kQuantiles = 6;
 constexpr int kMostWordsToName = 3;
 // Relations between terms that are both obscure usually fit only by chance.
 constexpr double kMostCostOfPair = 2.86;
+constexpr double kMostCostOfDivision = 2.56;
 
 // How often each left side occurs in some rows.
 using Histogram = std::map<double, int>;
@@ -85,7 +87,9 @@ class Collector {
       // Terms come cheapest first, so `w` is kept and `out.w` dropped where they are always equal.
       if (!Survey(term, columns)) continue;
       if (terms_[term].kind() == ValueKind::kCondition) {
-        for (const double holds : {0, 1}) Offer({term, Relation::kEqual, holds});
+        Offer({term, Relation::kEqual, 1});
+        // The opposite of a comparison is a term of its own, since `!(a != b)` is hard to read.
+        if (!terms_[term].is_comparison()) Offer({term, Relation::kEqual, 0});
       } else if (terms_[term].kind() == ValueKind::kWord) {
         OfferWords(term);
       } else {
@@ -119,14 +123,13 @@ class Collector {
       if (!is_missing) ++(table_.failed().Has(row) ? failing_ : passing_)[value];
     }
     if (std::ranges::count(column, column[0]) == std::ssize(column)) return false;
-    column.push_back(static_cast<double>(terms_[term].kind()));
+    column.push_back(terms_[term].is_comparison() ? -1 : static_cast<double>(terms_[term].kind()));
     return columns.insert(std::move(column)).second;
   }
 
   void Offer(const Clause& clause) {
     const RowSet& rows = table_.Where(clause);
-    if (rows.CountShared(table_.failed()) == 0 || rows.Count() == static_cast<int>(rows.rows()))
-      return;
+    if (rows.CountShared(table_.failed()) == 0 || !LeavesOutAPass(table_, rows)) return;
     Clause& cheapest = cheapest_.try_emplace(rows, clause).first->second;
     if (CostOf(clause, terms_) < CostOf(cheapest, terms_)) cheapest = clause;
   }
@@ -157,28 +160,35 @@ class Collector {
 
   void OfferNumbers(int term) {
     if (failing_.empty()) return;
+    const Unit unit = terms_[term].unit;
+    // A count of bytes or elements that has one large value only fits by chance.
+    const auto can_name = [&](double value) {
+      if (unit == Unit::kLength || unit == Unit::kDims || terms_[term].is_argument())
+        return std::isfinite(value);
+      return value == 0 || (terms_[term].kind() == ValueKind::kWhole && value > 0 && value <= 4 &&
+                            terms_[term].feature != "largest_value");
+    };
     std::vector<double> values = Commonest(failing_, 3);
     values.push_back(table_.Row(0)[term]);
     for (const double value : values) {
-      if (std::isfinite(value)) Offer({term, Relation::kEqual, value});
+      if (can_name(value)) Offer({term, Relation::kEqual, value});
     }
     for (const double value : Commonest(passing_, 2)) {
-      if (!std::isfinite(value)) continue;
+      if (!can_name(value)) continue;
       // A padding of NaN looks missing here, yet it does differ from every number.
       Offer(terms_[term].kind() == ValueKind::kReal
                 ? Clause{.term = term, .constant = value, .negated = true}
                 : Clause{term, Relation::kNotEqual, value});
     }
     OfferThresholds({term}, failing_, passing_, kQuantiles);
-    const Unit unit = terms_[term].unit;
-    if (unit == Unit::kNone || unit == Unit::kDims) return;
+    if (unit == Unit::kNone || unit == Unit::kDims || unit == Unit::kCores) return;
     for (const Histogram* histogram : {&failing_, &passing_}) {
       if (const std::optional<int> modulus = SignificantModulus(*histogram))
         OfferResidues(term, *modulus);
     }
     if (unit == Unit::kVolume) OfferResidues(term, kTileElements);
-    for (const int modulus :
-         terms_[term].is_side() ? std::span<const int>(kModuliOfSides) : kModuli) {
+    const std::span<const int> others = unit == Unit::kBytes ? kModuliOfBytes : kModuli;
+    for (const int modulus : terms_[term].is_side() ? kModuliOfSides : others) {
       if (modulus <= failing_.rbegin()->first || terms_[term].is_side())
         OfferResidues(term, modulus);
     }
@@ -245,7 +255,9 @@ class Collector {
       Offer({.term = term, .relation = relation, .other = other});
     }
     for (const Relation relation : {Relation::kEqual, Relation::kNotEqual}) {
-      if (a.unit == Unit::kDims || a.unit == Unit::kLanes) break;
+      if (a.unit == Unit::kDims || a.unit == Unit::kLanes ||
+          a.cost + CostOfPairing(a, b) > kMostCostOfDivision)
+        break;
       Offer({.term = term, .relation = relation, .divisor = other});
       Offer({.term = other, .relation = relation, .divisor = term});
     }
@@ -262,25 +274,13 @@ class Collector {
 
 }  // namespace
 
-std::vector<Candidate> CandidateClauses(Table& table) { return Collector(table).Collect(); }
-
-Conjunction CommonClauses(Table& table) {
-  constexpr size_t kMostClauses = 4;
-  constexpr double kMostCost = 2;
-  std::vector<Candidate> candidates = CandidateClauses(table);
-  std::erase_if(candidates, [&](const Candidate& candidate) {
-    return candidate.cost > kMostCost || (table.failed() - candidate.rows).Count() > 0;
-  });
-  Conjunction within;
-  while (!candidates.empty() && within.size() < kMostClauses) {
-    const RowSet inside = table.Where(within) & table.unbiased();
-    const Candidate& tightest = *std::ranges::min_element(
-        candidates, {}, [&](const Candidate& c) { return c.rows.CountShared(inside); });
-    if (ShareOutside(tightest.rows, inside) < 0.2) break;
-    within.push_back(tightest.clause);
-  }
-  return within;
+bool LeavesOutAPass(const Table& table, const RowSet& rows) {
+  const int inside =
+      rows.Count() - rows.CountShared(table.failed()) - rows.CountShared(table.refused());
+  return inside < static_cast<int>(table.rows()) - table.failed().Count() - table.refused().Count();
 }
+
+std::vector<Candidate> CandidateClauses(Table& table) { return Collector(table).Collect(); }
 
 Clause ThresholdBetween(Clause like, double below, double above, const Term& term) {
   const bool keeps_low =
@@ -300,17 +300,6 @@ Clause ThresholdBetween(Clause like, double below, double above, const Term& ter
     like.relation = is_above ? Relation::kGreaterOrEqual : Relation::kGreater;
   }
   return like;
-}
-
-std::vector<Clause> RounderThresholds(const Clause& clause) {
-  constexpr double kSmall = 128;
-  std::vector<Clause> rounder;
-  if (!clause.is_threshold() || clause.constant <= kSmall) return rounder;
-  for (int bits = 0; bits < 4; ++bits) {
-    const double unit = std::ldexp(1, std::ilogb(clause.constant) - bits);
-    rounder.emplace_back(clause).constant = std::round(clause.constant / unit) * unit;
-  }
-  return rounder;
 }
 
 }  // namespace tilefuzz

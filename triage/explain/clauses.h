@@ -13,18 +13,16 @@ struct Candidate {
   RowSet rows;  // Where it holds.
 };
 
+// Whether some case outside these rows passed. A clause that leaves out only refused calls says no
+// more than where the op accepts calls at all.
+bool LeavesOutAPass(const Table& table, const RowSet& rows);
+
 // Of clauses that hold in the same rows, only the cheapest. Thresholds are coarse: the learner
 // moves those that it takes.
 std::vector<Candidate> CandidateClauses(Table& table);
 
-// A few simple clauses that hold for every failure, and for as few other cases as possible.
-Conjunction CommonClauses(Table& table);
-
 // The threshold that separates the left sides up to `below` from those from `above` on, at the
 // number that a person would pick. It keeps the side that `like` keeps.
 Clause ThresholdBetween(Clause like, double below, double above, const Term& term);
-
-// The same threshold at numbers nearby, the roundest first. None if it is small or no threshold.
-std::vector<Clause> RounderThresholds(const Clause& clause);
 
 }  // namespace tilefuzz

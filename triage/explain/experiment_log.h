@@ -1,11 +1,10 @@
-// Runs the experiments of one explanation, and records their outcomes.
+// Runs the experiments of one explanation, and records their outcomes in a table.
 #pragma once
 
-#include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "generators/edits/field.h"
 #include "triage/explain/table.h"
 #include "triage/explain/trials.h"
 
@@ -21,36 +20,30 @@ class ExperimentLog {
 
   void Add(const Failure& known);
   // Gives kUnknown if the case is not worth running.
-  TrialOutcome TryVaried(const Case& c);
+  TrialOutcome TryEdited(const Case& c);
+  Result TryDrawn(const Case& c) { return Try(c, /*is_drawn=*/true); }
+  // Runs at most `cases`, and fewer if they are hard to draw. With no `mix`, they are of the kinds
+  // that `--where` draws.
+  void DrawWhere(const std::string& condition, int64_t cases, std::optional<CaseMix> mix);
 
-  // Each runs at most `cases`, and fewer if they are hard to draw.
-  void DrawUnbiased(int64_t cases, const CaseMix& mix, const Conjunction& within = {});
-  void DrawWhere(const std::string& condition, int64_t cases);
-  // As `--where` draws them. Returns the share that passed.
-  double DrawInside(const Rule& rule, int64_t cases);
+  // Finds where the outcome changes between two values of a number. Returns the passing value next
+  // to that.
+  int64_t Bisect(const Case& c, const NumberField& number, int64_t failing, int64_t passing);
+  // Whether the outcome shows that a case is free of the bug.
+  bool IsCure(TrialOutcome outcome) const;
 
-  // Another failure is a symptom of this bug if it meets the rule far more often than passing cases
-  // do. Returns whether any became rows.
-  bool AdoptSymptoms(const Rule& rule);
-
+  Trials& trials() { return trials_; }
   Table& table() { return table_; }
   const Case& CaseOf(size_t row) const { return cases_[row]; }
   std::string Text(const Rule& rule) const;
 
  private:
-  enum class Origin : uint8_t { kUnbiased, kInside, kAimed };
-
-  void Record(const Case& c, bool failed, Origin origin);
-  TrialOutcome Try(const Case& c, Origin origin);
-  bool CouldShowBug(const Case& c, const Result& result) const;
-  // Returns how many attempts it took.
-  int64_t DrawFrom(const std::optional<Generator>& generator, int64_t cases, Origin origin);
-  void DrawSteered(const Generator& generator, int64_t cases);
+  void Record(const Case& c, RowOutcome outcome, bool is_drawn);
+  Result Try(const Case& c, bool is_drawn);
 
   Trials& trials_;
   Table table_;
-  std::vector<Case> cases_;                                                 // One for each row.
-  std::map<std::string, std::vector<std::pair<Case, Origin>>> other_bugs_;  // By signature.
+  std::vector<Case> cases_;  // One for each row.
   int64_t next_index_ = 0;
 };
 

@@ -1,103 +1,86 @@
 #include "triage/explain/explain.h"
 
 #include <algorithm>
+#include <set>
 
-#include "core/arithmetic.h"
 #include "generators/shrink/simpler.h"
-#include "triage/explain/experiment_log.h"
 #include "triage/explain/experiments.h"
+#include "triage/explain/fresh_cases.h"
 #include "triage/explain/nearest.h"
+#include "triage/explain/single_changes.h"
 #include "triage/shrink/shrink.h"
 
 namespace tilefuzz {
 namespace {
 
-// Neither a run's seed nor that of the experiments.
-constexpr uint64_t kEvidenceSeed = kExperimentSeed - 1;
-// Enough for a rule so rare that each of its cases must be edited to meet it.
-constexpr int64_t kAttemptsPerFreshCase = 600;
-constexpr int kAttemptsAtOneFreshCase = 10'000;
-// With fewer, a rule that is wrong one time in ten might go unnoticed.
-constexpr int64_t kCasesToTrust = 25;
+// With fewer cases outside it, a rule is not called exact.
+constexpr int64_t kFewestOutside = 25;
+constexpr int kRounds = 8;
 constexpr int kCandidatesPerShrink = 20;
 
-// The least and greatest sizes of the first input in some cases.
-class Range {
- public:
-  void Add(const Case& c) {
-    const Shape shape = Trace(c).back().call.shape(0);
-    Widen(0, shape.rank());
-    if (shape.rank() > 1) Widen(1, shape.height());
-    if (shape.rank() > 0) Widen(2, shape.width());
-  }
+// The most cases for each stage. What one leaves goes to the later ones.
+struct Stages {
+  explicit Stages(int64_t budget)
+      : single_changes(
+            std::clamp<int64_t>(budget * 16 / 100, std::min<int64_t>(budget * 2 / 5, 40), 200)),
+        nearest(std::min<int64_t>(2 + budget / 50, 30)),
+        inside(std::clamp<int64_t>(budget / 12, kFewestFreshCases, 200)),
+        all_inside(std::max(budget * 33 / 100, kFewestFreshCases)),
+        outside(std::clamp<int64_t>(budget / 12, kFewestOutside, 200)) {}
 
-  std::string Text() const {
-    constexpr std::array kNames = {"rank ", "h ", "w "};
-    std::vector<std::string> parts;
-    parts.reserve(ends_.size());
-    for (const auto& [size, ends] : ends_) {
-      parts.push_back(Cat(kNames[size], WithCommas(ends.first),
-                          ends.first == ends.second ? "" : Cat(" to ", WithCommas(ends.second))));
+  int64_t single_changes;
+  int64_t nearest;
+  int64_t inside;      // The fewest fresh cases inside one rule,
+  int64_t all_inside;  // and those kept for all the rules that are tried.
+  int64_t outside;
+};
+
+struct ConfirmedRule {
+  Rule rule;
+  Explanation::Evidence evidence;
+  size_t first_fresh_row = 0;
+};
+
+// Learns, and then tests each precise rule on fresh cases. Those that refute one rule help to fit
+// the next.
+std::optional<ConfirmedRule> FindRule(Experiments& experiments, ExperimentLog& log,
+                                      const Stages& stages) {
+  Trials& trials = log.trials();
+  const auto left = [&] { return trials.left() - stages.nearest; };
+  const int64_t round = std::max<int64_t>((left() - stages.all_inside) / kRounds, 1);
+  for (int i = 0; i < kRounds && left() > stages.all_inside && !trials.stopped(); ++i) {
+    experiments.RunRound(round);
+  }
+  std::set<Rule> tested;
+  for (int i = 0; i < kRounds && left() >= kFewestFreshCases && !trials.stopped(); ++i) {
+    const std::optional<Rule> rule = experiments.FitPreciseRule();
+    if (!rule || !tested.insert(*rule).second) {
+      experiments.RunRound(std::min(round, left() - kFewestFreshCases));
+      continue;
     }
-    return Join(parts);
+    const size_t first_row = log.table().rows();
+    trials.Allow(left());
+    if (const auto evidence = TestInside(log, *rule, stages.inside))
+      return ConfirmedRule{*rule, *evidence, first_row};
   }
-
- private:
-  void Widen(int size, int64_t value) {
-    auto& [least, greatest] = ends_.try_emplace(size, value, value).first->second;
-    least = std::min(least, value);
-    greatest = std::max(greatest, value);
-  }
-
-  std::map<int, std::pair<int64_t, int64_t>> ends_;
-};
-
-struct Count {
-  int64_t cases = 0;
-  int64_t failed = 0;
-};
-
-// Runs new cases as `--where` draws them. Those on which another bug shows say nothing.
-Count TryFresh(const std::string& condition, int64_t cases, Trials& trials, Range& range,
-               std::optional<CaseMix> mix) {
-  trials.Allow(cases);
-  Count count;
-  if (trials.done()) return count;
-  const std::optional<Generator> generator =
-      trials.Drawing(condition, kAttemptsAtOneFreshCase, mix);
-  int64_t attempts = 0;
-  for (int64_t index = 0; generator && !trials.done() &&
-                          attempts < kAttemptsPerFreshCase * cases + kAttemptsAtOneFreshCase;
-       ++index) {
-    const absl::StatusOr<Case> c = generator->Generate(kEvidenceSeed, index, &attempts);
-    if (!c.ok() || trials.WasRun(*c)) continue;
-    const TrialOutcome outcome = trials.Run(*c).outcome;
-    if (outcome == TrialOutcome::kOtherBug || outcome == TrialOutcome::kUnknown) continue;
-    if (outcome == TrialOutcome::kRefused && mix && !trials.refusal_counts_as_pass()) continue;
-    ++count.cases;
-    count.failed += outcome == TrialOutcome::kBug ? 1 : 0;
-    range.Add(*c);
-  }
-  return count;
+  return std::nullopt;
 }
 
-// False if it names only the op.
-bool HasOutside(const std::string& condition) {
-  return ParseCondition(condition).value().Clauses().size() > 1;
-}
-
-bool Confirms(const Explanation::Evidence& evidence, const std::string& condition) {
-  return evidence.inside_failed >= std::max(evidence.inside, kCasesToTrust) &&
-         evidence.outside_passed >=
-             std::max(evidence.outside, HasOutside(condition) ? kCasesToTrust : 0);
-}
-
-Explanation::Evidence GatherEvidence(const std::string& condition, Trials& trials, int64_t cases) {
-  Range range;
-  const Count inside = TryFresh(condition, (cases + 1) / 2, trials, range, std::nullopt);
-  const Count outside = TryFresh(Cat("!(", condition, ")"), HasOutside(condition) ? cases / 2 : 0,
-                                 trials, range, trials.mix());
-  return {inside.cases, inside.failed, outside.cases, outside.cases - outside.failed, range.Text()};
+// Each with the simplest failing case that is in it, and if possible in no other.
+std::vector<Explanation::Branch> BranchesOf(const Rule& rule, ExperimentLog& log) {
+  Table& table = log.table();
+  std::vector<Explanation::Branch> branches;
+  for (const Conjunction& branch : rule) {
+    Rule others = rule;
+    std::erase(others, branch);
+    const RowSet failed = table.Where(branch) & table.failed();
+    const RowSet alone = failed - table.Where(others);
+    const size_t simplest =
+        std::ranges::min((alone.Count() > 0 ? alone : failed).List(), {},
+                         [&](size_t row) { return ComplexityOf(log.CaseOf(row)); });
+    branches.push_back({log.Text({branch}), log.CaseOf(simplest)});
+  }
+  return branches;
 }
 
 // Like Shrink, but the case stays in its branch and out of the others.
@@ -132,36 +115,58 @@ void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, 
   }
 }
 
+void AddRule(ConfirmedRule confirmed, const Case& shrunk, const Stages& stages, ExperimentLog& log,
+             Explanation& explanation) {
+  Trials& trials = log.trials();
+  Table& table = log.table();
+  auto& [rule, evidence, first_fresh_row] = confirmed;
+  trials.Allow(stages.outside);
+  TestOutside(log, rule, evidence);
+  evidence.range = DescribeRange(table, first_fresh_row);
+  evidence.missed = (table.failed() - table.Where(rule)).Count();
+  explanation.condition = log.Text(rule);
+  explanation.evidence = evidence;
+  explanation.approximate = table.Where(rule) != table.failed() ||
+                            evidence.inside_failed < evidence.inside ||
+                            (ConditionsIn(rule) > 0 && evidence.outside < kFewestOutside);
+  explanation.branches = BranchesOf(rule, log);
+  explanation.branches[0].shrunk = shrunk;
+  ShrinkBranches(explanation.branches, trials, std::min<int64_t>(trials.left(), 150));
+}
+
 }  // namespace
 
 Explanation Explain(const Failure& shrunk, const TriageContext& context,
                     const ExplainSettings& settings) {
   Trials trials(shrunk, context, settings.drawing, settings.budget);
   const Case failure = UpToStep(shrunk.c, shrunk.verdict.step);
-  const int64_t for_evidence = std::min(settings.budget / 4, 200);
-  const int64_t for_nearest = std::min(CeilDiv(settings.budget, 8), int64_t{30});
-  const int64_t for_branches = std::min(settings.budget / 20, 150);
+  Explanation explanation = {.on_mock_device = trials.MoveToMockDevice(failure)};
+  ExperimentLog log(failure, trials);
+  for (const Failure& known : settings.also_failing) log.Add(known);
 
-  LearntRule rule = LearnRule(failure, settings.also_failing, trials,
-                              settings.budget - for_evidence - for_nearest - for_branches);
-  Explanation explanation = {.condition = rule.condition, .branches = std::move(rule.branches)};
-  explanation.branches[0].shrunk = shrunk.c;
-  ShrinkBranches(explanation.branches, trials, for_branches);
+  const Stages stages(settings.budget);
+  SingleChanges changes = TrySingleChanges(log, stages.single_changes);
+  explanation.cures = std::move(changes.cures);
+  explanation.irrelevant = std::move(changes.irrelevant);
+  Experiments experiments(log);
+  const std::optional<ConfirmedRule> confirmed = FindRule(experiments, log, stages);
 
-  trials.Allow(for_nearest);
+  // A workaround has to pass with its values.
+  trials.set_on_mock_device(false);
+  trials.Allow(confirmed ? stages.nearest : 3 * stages.nearest);
   const Failure& original = settings.original != nullptr ? *settings.original : shrunk;
   const Case start = UpToStep(original.c, original.verdict.step);
-  if (const std::optional<Edit> edit =
-          NearestPass(start, ParseCondition(rule.condition).value(), trials)) {
+  const Expression guide =
+      ParseCondition(log.Text(confirmed ? confirmed->rule : experiments.guess())).value();
+  if (const std::optional<Edit> edit = NearestPass(start, guide, trials)) {
     explanation.nearest_pass = Apply(start, *edit);
     explanation.nearest_pass->name = Cat(original.c.name, "-nearest-pass");
-    explanation.workaround = Describe(start, *edit);
+    explanation.workaround = DescribeInTerms(start, *edit, log.table().terms());
   }
+  trials.set_on_mock_device(explanation.on_mock_device);
 
-  explanation.evidence =
-      GatherEvidence(rule.condition, trials, std::min(trials.left(), 2 * for_evidence));
+  if (confirmed) AddRule(*confirmed, shrunk.c, stages, log, explanation);
   explanation.experiments = trials.spent();
-  explanation.approximate = !rule.fits || !Confirms(explanation.evidence, rule.condition);
   return explanation;
 }
 

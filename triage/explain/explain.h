@@ -1,4 +1,4 @@
-// Finds the rule behind a failure by experiment. docs/triage.md tells how.
+// Finds by experiment what a failure depends on, and its rule. docs/triage.md tells how.
 #pragma once
 
 #include <span>
@@ -15,7 +15,7 @@ struct ExplainSettings {
   // ignored.
   GeneratorSettings drawing;
   int budget = 0;
-  // More cases that are known to fail in the same way. One that the rule misses starts a branch.
+  // More cases that are known to fail in the same way. The rule is fitted to them too.
   std::span<const Failure> also_failing;
   // The case before it was shrunk, if the nearest pass is to be near that.
   const Failure* original = nullptr;

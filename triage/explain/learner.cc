@@ -2,139 +2,264 @@
 
 #include <algorithm>
 #include <limits>
-#include <optional>
 #include <set>
 
 #include "triage/explain/clauses.h"
+#include "triage/explanation.h"
 
 namespace tilefuzz {
 namespace {
 
-constexpr size_t kMostBranches = 6;
-constexpr size_t kMostClauses = 8;
-constexpr size_t kBeamWidth = 4;
-constexpr double kMostWeightOfUnbiased = 6;
-// What a simple clause must gain however few rows there are.
-constexpr double kLeastPrice = 0.5;
-// Past about half a second of search, no fresh start is tried. It is counted in rows so that the
-// rule does not depend on the machine.
-constexpr int64_t kMostRowsCounted = 12'000'000'000;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr int kSweeps = 2;
+constexpr size_t kRulesToExtend = 3;
+constexpr size_t kClausesPerPlace = 3;
+// Edited cases lie close together, and so say less about the op's other calls than drawn ones do.
+constexpr double kWeightOfEdited = 0.5;
+// What a plain clause must gain: some rows, and a share of the failing ones.
+constexpr double kLeastPrice = 0.45;
+constexpr double kPricePerFailure = 0.005;
+constexpr double kNoScore = -std::numeric_limits<double>::infinity();
 
-// The weights of some rows.
-struct Tally {
+// The weights of the rows that a rule holds for.
+struct Coverage {
   double failed = 0;
   double passed = 0;
-
-  double gain() const { return failed - passed; }
 };
 
-// Rows among which a clause is to choose, ready to be counted.
-struct Context {
-  RowSet failed;
-  RowSet failed_unbiased;
-  RowSet passed;
-  RowSet passed_unbiased;
+// A rule, with the branches to which one more clause is to be added.
+struct Place {
+  Rule rule;
+  size_t first = 0;
+  size_t end = 0;
 };
 
-Conjunction Without(Conjunction branch, const std::optional<Clause>& clause) {
-  if (clause) std::erase(branch, *clause);
-  return branch;
-}
-
-Rule WithoutBranch(Rule rule, size_t branch) {
-  rule.erase(rule.begin() + static_cast<int>(branch));
-  return rule;
-}
-
-class Learner {
+// Keeps the items with the highest scores.
+template <typename T>
+class Best {
  public:
-  Learner(Table& table, std::span<const Candidate> candidates, const Weights& weights)
-      : table_(table), candidates_(candidates), weight_of_pass_(weights.pass) {
-    // Most rows were aimed at the rule so far. The others show what it misses, and so count more.
-    const double failed = table.failed().Count();
-    const double unbiased = table.failed().CountShared(table.unbiased());
-    extra_for_unbiased_ = std::min(kMostWeightOfUnbiased, failed / (2 * unbiased + 1));
-    price_ = kLeastPrice + weights.clause * failed;
-  }
+  explicit Best(size_t count) : count_(count) {}
 
-  // A rule that starts loose may never split into pure branches, and one that starts strict may
-  // never join them. So both are tried.
-  Rule Fit(const Rule& previous) {
-    Rule best = Extend(Polish(previous.empty() ? Rule{{}} : previous), 1);
-    for (const double strictness : {1, 4}) {
-      if (is_tired()) break;
-      KeepBetter(best,
-                 Extend(Polish({Grow({}, RowSet(table_.rows(), true), kBeamWidth, strictness)}),
-                        strictness));
-    }
-    for (size_t b = 0; b < best.size() && best.size() > 1 && !is_tired(); ++b) {
-      KeepBetter(best, Polish(WithNewBranch(WithoutBranch(best, b), 1)));
-    }
-    std::ranges::stable_partition(
-        best, [&](const Conjunction& branch) { return table_.Where(branch).Has(0); });
-    return best;
+  bool WouldTake(double score) const {
+    return score > kNoScore && (items_.size() < count_ || score > items_.rbegin()->first);
   }
-
-  Rule Rounded(Rule rule) {
-    std::set<Clause> clauses;
-    for (const Conjunction& branch : rule) clauses.insert(branch.begin(), branch.end());
-    for (const Clause& clause : clauses) {
-      for (const Clause& rounder : RounderThresholds(clause)) {
-        Rule moved = rule;
-        for (Conjunction& branch : moved) std::ranges::replace(branch, clause, rounder);
-        if (Merit(moved) < Merit(rule) - price_ / 2) continue;
-        rule = std::move(moved);
-        break;
-      }
-    }
-    return rule;
+  void Offer(double score, const T& item) {
+    if (!WouldTake(score)) return;
+    items_.emplace(score, item);
+    if (items_.size() > count_) items_.erase(std::prev(items_.end()));
+  }
+  void AppendTo(std::vector<T>& list) const {
+    for (const auto& [score, item] : items_) list.push_back(item);
   }
 
  private:
-  bool is_tired() const { return rows_counted_ > kMostRowsCounted; }
+  size_t count_;
+  std::multimap<double, T, std::greater<>> items_;
+};
 
-  Context ContextOf(const RowSet& rows) const {
-    const RowSet failed = rows & table_.failed();
-    return {failed, failed & table_.unbiased(), rows - failed, (rows - failed) & table_.unbiased()};
+// In one order, and without a branch that only narrows another.
+Rule Normalised(Rule rule) {
+  for (Conjunction& branch : rule) {
+    std::ranges::sort(branch);
+    branch.erase(std::unique(branch.begin(), branch.end()), branch.end());
+  }
+  std::ranges::sort(rule, {}, [](const Conjunction& x) { return std::pair(x.size(), x); });
+  Rule kept;
+  for (const Conjunction& branch : rule) {
+    const auto is_wider = [&](const Conjunction& x) { return std::ranges::includes(branch, x); };
+    if (std::ranges::none_of(kept, is_wider)) kept.push_back(branch);
+  }
+  return kept;
+}
+
+// On all branches, on one, or on a new branch that shares some clauses of another.
+std::vector<Place> PlacesIn(const Rule& rule) {
+  std::vector<Place> places = {{rule, 0, rule.size()}};
+  std::set<Conjunction> starts;
+  for (size_t b = 0; b < rule.size(); ++b) {
+    if (rule.size() > 1) places.push_back({rule, b, b + 1});
+    for (unsigned subset = 0; subset + 1 < 1U << rule[b].size(); ++subset) {
+      Conjunction start;
+      for (size_t i = 0; i < rule[b].size(); ++i) {
+        if ((subset >> i & 1U) != 0) start.push_back(rule[b][i]);
+      }
+      starts.insert(start);
+    }
+  }
+  for (const Conjunction& start : starts) {
+    Rule wider = rule;
+    wider.push_back(start);
+    if (ConditionsIn(wider) < kMostConditions) places.push_back({wider, rule.size(), wider.size()});
+  }
+  return places;
+}
+
+// Without one clause, or without one branch.
+std::vector<Rule> ShorterRules(const Rule& rule) {
+  std::vector<Rule> shorter;
+  for (const Conjunction& branch : rule) {
+    if (rule.size() > 1) std::erase(shorter.emplace_back(rule), branch);
+    for (const Clause& clause : branch) {
+      for (Conjunction& each : shorter.emplace_back(rule)) std::erase(each, clause);
+    }
+  }
+  return shorter;
+}
+
+// A beam search over rules of each length.
+class Learner {
+ public:
+  Learner(Table& table, double weight_of_pass)
+      : table_(table),
+        candidates_(CandidateClauses(table)),
+        weight_of_pass_(weight_of_pass),
+        all_(CoverageOf(RowSet(table.rows(), true))),
+        price_(kLeastPrice + kPricePerFailure * all_.failed) {}
+
+  Rule Fit(const Rule& previous) {
+    Add({{}});
+    Add(previous);
+    Extend({{}});
+    for (const Rule& shorter : ShorterRules(previous)) Extend(Add(shorter));
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+      for (int length = 1; length < kMostConditions; ++length) {
+        for (const Rule& rule : RulesToExtend(length)) Extend(rule);
+      }
+      // Replaces one clause at a time, for as long as that helps.
+      for (Rule rule; rule != best_;) {
+        rule = best_;
+        Extend(rule);
+        for (const Rule& shorter : ShorterRules(rule)) Extend(Add(shorter));
+      }
+    }
+    std::ranges::stable_partition(best_, [&](const auto& x) { return table_.Where(x).Has(0); });
+    return best_;
   }
 
-  double CompareEffects(const RowSet& rows, const RowSet& all, const RowSet& unbiased) const {
-    const int count = rows.CountShared(all);
-    return count == 0 ? 0 : count + extra_for_unbiased_ * rows.CountShared(unbiased);
+ private:
+  struct Tried {
+    double merit = kNoScore;
+    double promise = kNoScore;
+    int length = 0;
+    bool is_extended = false;
+  };
+
+  double Weigh(const RowSet& rows) const {
+    return kWeightOfEdited * rows.Count() +
+           (1 - kWeightOfEdited) * rows.CountShared(table_.drawn());
+  }
+  Coverage CoverageOf(const RowSet& rows) const {
+    return {Weigh(rows & table_.failed()), Weigh(rows - table_.failed())};
+  }
+  double Gain(const Coverage& part) const { return part.failed - weight_of_pass_ * part.passed; }
+
+  // How much the part tells of where the failures in the whole lie. The first clauses of a good
+  // rule tell much, though they may gain nothing by themselves.
+  static double Information(const Coverage& part, const Coverage& whole) {
+    const auto share = [](const Coverage& x) {
+      return (x.failed + 0.1) / (x.failed + x.passed + 0.2);
+    };
+    return part.failed * std::log(share(part) / share(whole));
   }
 
-  Tally Count(const Context& context, const RowSet& rows) const {
-    return {CompareEffects(rows, context.failed, context.failed_unbiased),
-            weight_of_pass_ * CompareEffects(rows, context.passed, context.passed_unbiased)};
-  }
-
-  double Merit(const Rule& rule) {
+  const Rule& Add(const Rule& given) {
+    const auto [entry, is_new] = tried_.try_emplace(Normalised(given));
+    auto& [rule, tried] = *entry;
+    if (!is_new) return rule;
+    tried.length = ConditionsIn(rule);
     const RowSet inside = table_.Where(rule);
-    if (!inside.Has(0)) return -kInfinity;
-    return Count(ContextOf(inside), inside).gain() - price_ * CostOf(rule, table_.terms());
+    if (!inside.Has(0) || tried.length > kMostConditions) return rule;
+    for (const Conjunction& branch : rule) {
+      for (const Clause& clause : branch) {
+        if (!LeavesOutAPass(table_, table_.Where(clause))) return rule;
+      }
+    }
+    const Coverage coverage = CoverageOf(inside);
+    const double price = price_ * CostOf(rule, table_.terms());
+    tried.merit = Gain(coverage) - price;
+    tried.promise = Information(coverage, all_) - price;
+    if (best_.empty() || tried.merit > tried_.at(best_).merit + 1e-9) best_ = rule;
+    return rule;
   }
 
-  bool KeepBetter(Rule& best, Rule other) {
-    if (Merit(other) <= Merit(best) + 1e-9) return false;
-    best = std::move(other);
-    return true;
+  std::vector<Rule> RulesToExtend(int length) const {
+    Best<Rule> by_merit(kRulesToExtend);
+    Best<Rule> by_promise(kRulesToExtend);
+    for (const auto& [rule, tried] : tried_) {
+      if (tried.length != length || tried.is_extended) continue;
+      by_merit.Offer(tried.merit, rule);
+      by_promise.Offer(tried.promise, rule);
+    }
+    std::vector<Rule> rules;
+    by_merit.AppendTo(rules);
+    by_promise.AppendTo(rules);
+    return rules;
   }
 
-  // Moves a threshold to where it best separates the rows of the context.
-  Clause Tuned(const Clause& clause, const RowSet& context) const {
+  void Extend(const Rule& rule) {
+    Tried& tried = tried_.at(rule);
+    if (std::exchange(tried.is_extended, true) || tried.length >= kMostConditions) return;
+    for (const Place& place : PlacesIn(rule)) {
+      RowSet open(table_.rows(), false);
+      RowSet settled = open;
+      for (size_t b = 0; b < place.rule.size(); ++b) {
+        (b >= place.first && b < place.end ? open : settled) |= table_.Where(place.rule[b]);
+      }
+      for (const Clause& clause : BestClauses(open - settled)) {
+        Rule longer = place.rule;
+        for (size_t b = place.first; b < place.end; ++b) longer[b].push_back(clause);
+        Add(longer);
+      }
+    }
+  }
+
+  // Those that best tell these rows apart, and keep row 0 if that is among them.
+  std::vector<Clause> BestClauses(const RowSet& rows) const {
+    const RowSet failed = rows & table_.failed();
+    const RowSet passed = rows - failed;
+    const RowSet failed_drawn = failed & table_.drawn();
+    const RowSet passed_drawn = passed & table_.drawn();
+    const auto weigh = [&](const Candidate& candidate, const RowSet& all, const RowSet& drawn) {
+      return kWeightOfEdited * candidate.rows.CountShared(all) +
+             (1 - kWeightOfEdited) * candidate.rows.CountShared(drawn);
+    };
+    const Coverage whole = CoverageOf(rows);
+    if (whole.failed == 0 || whole.passed == 0) return {};
+    const double most_information = Information({whole.failed, 0}, whole) / whole.failed;
+    Best<Clause> by_gain(kClausesPerPlace);
+    Best<Clause> by_information(kClausesPerPlace);
+    for (const Candidate& candidate : candidates_) {
+      if (rows.Has(0) && !candidate.rows.Has(0)) continue;
+      const double price = price_ * candidate.cost;
+      Coverage part = {weigh(candidate, failed, failed_drawn)};
+      // Most would lose even if they admitted no passing row.
+      if (part.failed == 0 || (!by_gain.WouldTake(part.failed - price) &&
+                               !by_information.WouldTake(part.failed * most_information - price)))
+        continue;
+      part.passed = weigh(candidate, passed, passed_drawn);
+      if (part.passed == whole.passed) continue;
+      by_gain.Offer(Gain(part) - price, candidate.clause);
+      by_information.Offer(Information(part, whole) - price, candidate.clause);
+    }
+    std::vector<Clause> clauses;
+    by_gain.AppendTo(clauses);
+    for (Clause& clause : clauses) clause = Tuned(clause, rows);
+    by_information.AppendTo(clauses);
+    return clauses;
+  }
+
+  // Moves a threshold to where it best separates the rows.
+  Clause Tuned(const Clause& clause, const RowSet& rows) const {
     if (!clause.is_threshold()) return clause;
     std::map<double, double> gains;
-    for (const size_t row : context.List()) {
+    for (const size_t row : rows.List()) {
       const double value = LeftSide(clause, table_.Row(row));
-      const double weight =
-          row == 0 ? 1e9 : 1 + (table_.unbiased().Has(row) ? extra_for_unbiased_ : 0);
+      const double weight = row == 0 ? 1e9 : table_.drawn().Has(row) ? 1 : kWeightOfEdited;
       if (std::isfinite(value))
         gains[value] += table_.failed().Has(row) ? weight : -weight * weight_of_pass_;
     }
     const bool keeps_low = (clause.relation <= Relation::kLessOrEqual) != clause.negated;
     Clause tuned = clause;
-    double best = -kInfinity;
+    double best = kNoScore;
     double low_gain = 0;
     for (auto below = gains.begin(); below != gains.end() && std::next(below) != gains.end();
          ++below) {
@@ -147,188 +272,19 @@ class Learner {
     return tuned;
   }
 
-  // The few candidates that score best on the context, which keep row 0 if that is in it.
-  template <typename Score>
-  std::vector<Clause> BestClauses(const RowSet& rows, size_t count, Score score) {
-    rows_counted_ += static_cast<int64_t>(candidates_.size() * table_.rows());
-    const Context context = ContextOf(rows);
-    std::multimap<double, const Candidate*, std::greater<>> best;
-    const auto loses = [&](double value) {
-      return best.size() == count && value <= best.rbegin()->first;
-    };
-    for (const Candidate& candidate : candidates_) {
-      if (rows.Has(0) && !candidate.rows.Has(0)) continue;
-      // Most would lose even if they admitted no passing row.
-      const double failed = CompareEffects(candidate.rows, context.failed, context.failed_unbiased);
-      if (failed == 0 || loses(score({failed, 0}, candidate))) continue;
-      const double passed = CompareEffects(candidate.rows, context.passed, context.passed_unbiased);
-      const double value = score({failed, weight_of_pass_ * passed}, candidate);
-      if (loses(value)) continue;
-      best.emplace(value, &candidate);
-      if (best.size() > count) best.erase(std::prev(best.end()));
-    }
-    std::vector<Clause> clauses;
-    for (const auto& [value, candidate] : best) clauses.push_back(Tuned(candidate->clause, rows));
-    return clauses;
-  }
-
-  // Polishing asks about the same rows again and again.
-  const std::vector<Clause>& MostGainful(const RowSet& rows) {
-    const auto [entry, is_new] = most_gainful_.try_emplace(rows);
-    const auto score = [&](const Tally& t, const Candidate& c) {
-      return t.gain() - price_ * c.cost;
-    };
-    if (is_new) entry->second = BestClauses(rows, 3, score);
-    return entry->second;
-  }
-
-  // A beam search for the branch that gains most among `open`. It follows the information that a
-  // clause gives, since the first clauses of a good branch may gain nothing by themselves.
-  Conjunction Grow(const Conjunction& start, const RowSet& open, size_t width, double strictness) {
-    const Context context = ContextOf(open);
-    const Tally all = Count(context, table_.Where(start));
-    const auto purity = [&](const Tally& t) {
-      return std::log((t.failed + 0.1) / (t.failed + strictness * t.passed + 0.2));
-    };
-    const auto promise = [&](const Tally& t) { return t.failed * (purity(t) - purity(all)); };
-    Conjunction best = start;
-    double best_merit = -kInfinity;
-    for (std::vector<Conjunction> beam = {start}; !beam.empty();) {
-      std::map<double, Conjunction, std::greater<>> longer;
-      for (const Conjunction& branch : beam) {
-        const RowSet rows = table_.Where(branch) & open;
-        const Tally tally = Count(context, rows);
-        const double merit =
-            tally.failed - strictness * tally.passed - price_ * CostOf({branch}, table_.terms());
-        if (merit > best_merit) std::tie(best, best_merit) = std::pair(branch, merit);
-        if (tally.passed == 0 || tally.failed <= best_merit || branch.size() >= kMostClauses)
-          continue;
-        const auto score = [&](const Tally& t, const Candidate& candidate) {
-          return t.passed < tally.passed && t.failed > 0 ? promise(t) - price_ * candidate.cost
-                                                         : -kInfinity;
-        };
-        for (const Clause& clause : BestClauses(rows, width, score)) {
-          Conjunction next = branch;
-          next.push_back(clause);
-          const Tally t = Count(context, table_.Where(next));
-          if (t.passed < tally.passed)
-            longer.emplace(promise(t) - price_ * CostOf({next}, table_.terms()), next);
-        }
-      }
-      beam.clear();
-      for (auto& [value, branch] : longer) {
-        if (beam.size() < width) beam.push_back(std::move(branch));
-      }
-    }
-    return best;
-  }
-
-  // Drops `old` from the chosen branches, or replaces it, or with no `old` adds a clause to them.
-  bool Revise(Rule& rule, const std::vector<size_t>& chosen, const std::optional<Clause>& old) {
-    Rule dropped = rule;
-    RowSet context(table_.rows(), false);
-    for (const size_t b : chosen) context |= table_.Where(dropped[b] = Without(rule[b], old));
-    for (size_t b = 0; b < rule.size(); ++b) {
-      if (std::ranges::count(chosen, b) == 0) context -= table_.Where(rule[b]);
-    }
-    const auto with = [&](const Clause& clause) {
-      Rule revised = dropped;
-      for (const size_t b : chosen) {
-        revised[b] = Without(revised[b], clause);
-        if (revised[b].size() < kMostClauses) revised[b].push_back(clause);
-      }
-      return revised;
-    };
-    // New rows may only have narrowed the gap in which a threshold lies, which changes no merit.
-    if (Rule tuned = old ? with(Tuned(*old, context)) : rule; Merit(tuned) >= Merit(rule)) {
-      rule = std::move(tuned);
-    }
-    bool improved = KeepBetter(rule, dropped);
-    if ((context - table_.failed()).Count() == 0) return improved;
-    std::vector<Clause> clauses = MostGainful(context);
-    for (const Conjunction& branch : dropped)
-      clauses.insert(clauses.end(), branch.begin(), branch.end());
-    for (const Clause& clause : clauses) improved |= KeepBetter(rule, with(clause));
-    return improved;
-  }
-
-  bool ReviseBranch(Rule& rule, size_t b) {
-    bool improved = false;
-    for (const Clause& clause : Conjunction(rule[b])) {
-      std::vector<size_t> sharing;
-      for (size_t other = 0; other < rule.size(); ++other) {
-        if (std::ranges::count(rule[other], clause) > 0) sharing.push_back(other);
-      }
-      if (sharing.size() > 1 && sharing[0] == b) improved |= Revise(rule, sharing, clause);
-      if (std::ranges::count(rule[b], clause) > 0) improved |= Revise(rule, {b}, clause);
-    }
-    return Revise(rule, {b}, std::nullopt) || improved;
-  }
-
-  // Changes one clause or branch at a time for as long as that helps.
-  Rule Polish(Rule rule) {
-    for (bool improved = true; improved;) {
-      improved = false;
-      std::vector<size_t> all;
-      for (size_t b = 0; b < rule.size(); ++b) {
-        if (KeepBetter(rule, WithoutBranch(rule, b))) return Polish(std::move(rule));
-        improved |= ReviseBranch(rule, b);
-        all.push_back(b);
-      }
-      if (all.size() > 1) improved |= Revise(rule, all, std::nullopt);
-    }
-    return rule;
-  }
-
-  // A branch for failures that are left out: a new one, or a sibling of those there are.
-  Rule WithNewBranch(const Rule& rule, double strictness) {
-    const RowSet open = RowSet(table_.rows(), true) - table_.Where(rule);
-    if (open.CountShared(table_.failed()) == 0) return rule;
-    std::vector<Rule> longer;
-    const auto grow = [&](const Conjunction& start, size_t width) {
-      longer.emplace_back(rule).push_back(Grow(start, open, width, strictness));
-    };
-    const Conjunction shared = SharedClauses(rule);
-    grow({}, kBeamWidth / 2);
-    if (!shared.empty()) grow(shared, kBeamWidth / 2);
-    for (const Clause& clause : rule.back()) {
-      if (rule.size() == 1 || std::ranges::count(shared, clause) == 0)
-        grow(Without(rule.back(), clause), 1);
-    }
-    return std::ranges::max(longer, {}, [&](const Rule& each) { return Merit(each); });
-  }
-
-  Rule Extend(Rule rule, double strictness) {
-    for (size_t tries = 0; tries < kMostBranches && rule.size() < kMostBranches; ++tries) {
-      if (!KeepBetter(rule, Polish(WithNewBranch(rule, strictness)))) break;
-    }
-    return rule;
-  }
-
   Table& table_;
-  std::span<const Candidate> candidates_;
-  std::map<RowSet, std::vector<Clause>> most_gainful_;
-  int64_t rows_counted_ = 0;
+  std::vector<Candidate> candidates_;
   double weight_of_pass_;
-  double extra_for_unbiased_ = 0;
-  double price_ = 0;  // Of a clause of cost 1.
+  Coverage all_;
+  double price_;  // Of a clause of cost 1.
+  std::map<Rule, Tried> tried_;
+  Rule best_;
 };
 
 }  // namespace
 
-Rule FitRule(Table& table, const Rule& previous, const Weights& weights) {
-  return Learner(table, CandidateClauses(table), weights).Fit(previous);
-}
-
-std::vector<Rule> FitRoundRules(Table& table, Rule previous, std::span<const Weights> weights) {
-  const std::vector<Candidate> candidates = CandidateClauses(table);
-  std::vector<Rule> rules;
-  for (const Weights& each : weights) {
-    Learner learner(table, candidates, each);
-    previous = learner.Fit(previous);
-    rules.push_back(learner.Rounded(previous));
-  }
-  return rules;
+Rule FitRule(Table& table, const Rule& previous, double weight_of_pass) {
+  return Learner(table, weight_of_pass).Fit(previous);
 }
 
 }  // namespace tilefuzz

@@ -8,8 +8,12 @@ namespace {
 
 using Swap = std::pair<std::string_view, std::string_view>;
 
-constexpr auto kSides = std::to_array<Swap>(
-    {{"h", "w"}, {"shard_h", "shard_w"}, {"grid_h", "grid_w"}, {"shards_down", "shards_across"}});
+constexpr auto kSides = std::to_array<Swap>({{"h", "w"},
+                                             {"shard_h", "shard_w"},
+                                             {"grid_h", "grid_w"},
+                                             {"shards_down", "shards_across"},
+                                             {"image_h", "image_w"},
+                                             {"kernel_h", "kernel_w"}});
 constexpr auto kOperands = std::to_array<Swap>({{"", "in1."}});
 constexpr auto kEnds = std::to_array<Swap>({{"", "out."}});
 

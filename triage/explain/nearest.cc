@@ -11,7 +11,7 @@ namespace tilefuzz {
 namespace {
 
 constexpr int64_t kLongestScan = 2 * kTileSide;
-// So that an approximate rule cannot spend the budget on one number.
+// So that a wrong rule cannot spend the budget on one number.
 constexpr size_t kValuesPerNumber = 3;
 
 class NearestSearch {

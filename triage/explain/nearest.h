@@ -9,7 +9,8 @@
 namespace tilefuzz {
 
 // The same mathematics if that can be had; else the least change of a size, or another argument.
-// The rule says which cases are worth running. `failure` ends with the step that fails.
+// The rule, which may be a guess, says which cases are worth running. `failure` ends with the step
+// that fails.
 std::optional<Edit> NearestPass(const Case& failure, const Expression& rule, Trials& trials);
 
 }  // namespace tilefuzz

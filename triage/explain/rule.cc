@@ -9,7 +9,6 @@ namespace tilefuzz {
 namespace {
 
 constexpr double kCostOfBranch = 1.0;
-constexpr double kShareOfRepeatedClause = 0.35;
 
 double Residue(double number, double modulus) {
   if (std::isnan(number) || !(modulus >= 1)) return std::numeric_limits<double>::quiet_NaN();
@@ -46,7 +45,7 @@ int WordsToName(const Clause& clause, const Term& term) {
 double CostOfNumbers(const Clause& clause, std::span<const Term> terms) {
   const Term& term = terms[clause.term];
   if (clause.other != kNoTerm) return CostOfPairing(term, terms[clause.other]) - 0.55;
-  if (clause.divisor != kNoTerm) return CostOfPairing(term, terms[clause.divisor]) - 0.2;
+  if (clause.divisor != kNoTerm) return CostOfPairing(term, terms[clause.divisor]) - 0.1;
   if (clause.modulus == 0) {
     if (term.kind() == ValueKind::kWhole && clause.constant < 0) return 0.2;
     if (clause.is_threshold()) return 0.05;
@@ -120,25 +119,16 @@ std::vector<std::string> TextsOf(Conjunction clauses, std::span<const Term> term
   return texts;
 }
 
-// What all branches share, and then the either-or of the rest. Within that, branches with a clause
-// in common are joined in the same way.
+// What all branches share, and then the either-or of the rest.
 std::vector<std::string> FactoredTexts(Rule rule, std::span<const Term> terms) {
   const Conjunction shared = SharedClauses(rule);
   std::vector<std::string> texts = TextsOf(shared, terms);
+  std::vector<std::string> sides;
   for (Conjunction& branch : rule) {
     std::erase_if(branch, [&](const Clause& clause) { return Has(shared, clause); });
     if (branch.empty()) return texts;
-  }
-  std::vector<std::string> sides;
-  while (!rule.empty()) {
-    const Clause common = std::ranges::max(rule.front(), {}, [&](const Clause& clause) {
-      return std::ranges::count_if(rule, [&](const Conjunction& b) { return Has(b, clause); });
-    });
-    const auto others =
-        std::ranges::stable_partition(rule, [&](const Conjunction& b) { return Has(b, common); });
-    const std::vector<std::string> side = FactoredTexts({rule.begin(), others.begin()}, terms);
-    sides.push_back(side.size() == 1 ? side[0] : Cat("(", Join(side, " && "), ")"));
-    rule.erase(rule.begin(), others.begin());
+    const std::string side = Join(TextsOf(branch, terms), " && ");
+    sides.push_back(branch.size() == 1 ? side : Cat("(", side, ")"));
   }
   texts.push_back(Cat("(", Join(sides, " || "), ")"));
   return texts;
@@ -163,24 +153,25 @@ Conjunction SharedClauses(const Rule& rule) {
   return shared;
 }
 
+int ConditionsIn(const Rule& rule) {
+  const size_t shared = SharedClauses(rule).size();
+  size_t conditions = shared;
+  for (const Conjunction& branch : rule) conditions += branch.size() - shared;
+  return static_cast<int>(conditions);
+}
+
 // Squared, since obscure clauses are far more numerous than plain ones.
 double CostOf(const Clause& clause, std::span<const Term> terms) {
   const double cost =
-      terms[clause.term].cost + (clause.negated ? 0.15 : 0) + CostOfTest(clause, terms);
+      terms[clause.term].cost + (clause.negated ? 0.25 : 0) + CostOfTest(clause, terms);
   return cost * cost;
 }
 
 double CostOf(const Rule& rule, std::span<const Term> terms) {
   double cost = kCostOfBranch * static_cast<double>(rule.size());
-  Conjunction seen;
   for (const Conjunction& branch : rule) {
     for (const Clause& clause : branch) {
-      if (!Has(seen, clause)) {
-        seen.push_back(clause);
-        cost += CostOf(clause, terms);
-      } else if (!IsInEveryBranch(rule, clause)) {
-        cost += kShareOfRepeatedClause * CostOf(clause, terms);
-      }
+      if (&branch == rule.data() || !IsInEveryBranch(rule, clause)) cost += CostOf(clause, terms);
     }
   }
   return cost;

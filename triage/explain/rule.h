@@ -51,6 +51,9 @@ bool Holds(const Clause& clause, std::span<const double> values);
 // Those that every branch has.
 Conjunction SharedClauses(const Rule& rule);
 
+// As the rule is written: a clause that all branches share counts once.
+int ConditionsIn(const Rule& rule);
+
 // How hard it is to read, and how likely to fit by chance. A clause that all branches share is
 // written, and paid for, once.
 double CostOf(const Clause& clause, std::span<const Term> terms);

@@ -52,16 +52,11 @@ double ShareOutside(const RowSet& set, const RowSet& of) {
   return (of - set).Count() / std::max<double>(of.Count(), 1);
 }
 
-void Table::Add(const StepView& step, bool failed, bool unbiased) {
+void Table::Add(const StepView& step, RowOutcome outcome, bool is_drawn) {
   for (const Term& term : terms_) values_.push_back(ReadTerm(term, step));
-  failed_.Append(failed);
-  unbiased_.Append(unbiased);
-}
-
-RowSet Table::RowsFrom(size_t first) const {
-  RowSet later(first, false);
-  while (later.rows() < rows()) later.Append(true);
-  return later;
+  failed_.Append(outcome == RowOutcome::kFailed);
+  refused_.Append(outcome == RowOutcome::kRefused);
+  drawn_.Append(is_drawn);
 }
 
 const RowSet& Table::Where(const Clause& clause) {

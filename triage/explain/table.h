@@ -39,13 +39,15 @@ class RowSet {
 // Of the rows in `of`, the share that is not in `set`. 0 if there are none.
 double ShareOutside(const RowSet& set, const RowSet& of);
 
+enum class RowOutcome : uint8_t { kFailed, kPassed, kRefused };
+
 // Row 0 is the case that is being explained.
 class Table {
  public:
   explicit Table(std::vector<Term> terms) : terms_(std::move(terms)) {}
 
-  // `unbiased`: it was drawn as any run would, with no rule or earlier failure in mind.
-  void Add(const StepView& step, bool failed, bool unbiased);
+  // `is_drawn`: it came from the generator, and is no edit of another row.
+  void Add(const StepView& step, RowOutcome outcome, bool is_drawn);
 
   std::span<const Term> terms() const { return terms_; }
   size_t rows() const { return failed_.rows(); }
@@ -53,8 +55,8 @@ class Table {
     return std::span(values_).subspan(row * terms_.size(), terms_.size());
   }
   const RowSet& failed() const { return failed_; }
-  const RowSet& unbiased() const { return unbiased_; }
-  RowSet RowsFrom(size_t first) const;
+  const RowSet& refused() const { return refused_; }
+  const RowSet& drawn() const { return drawn_; }
 
   // Is remembered, so that asking again costs only the rows added since.
   const RowSet& Where(const Clause& clause);
@@ -65,7 +67,8 @@ class Table {
   std::vector<Term> terms_;
   std::vector<double> values_;
   RowSet failed_;
-  RowSet unbiased_;
+  RowSet refused_;
+  RowSet drawn_;
   std::map<Clause, RowSet> where_;
 };
 

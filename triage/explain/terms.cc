@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "features/arg_features.h"
 #include "features/tensor_features.h"
+#include "features/window_features.h"
 
 namespace tilefuzz {
 namespace {
@@ -42,6 +43,7 @@ constexpr auto kOfEveryTensor = std::to_array<Entry>({
     {"$page_bytes", 1.3, Unit::kBytes},
     {"$buffer", 1},
     {"$strategy", 1},
+    {"$local_shards", 1.15},
     {"$orientation", 1.05},
     {"$cores", 1.15, Unit::kCores},
     {"$shards", 1.2, Unit::kCores},
@@ -57,16 +59,29 @@ constexpr auto kOfEveryTensor = std::to_array<Entry>({
     {"$shards_across", 1.3, Unit::kCores},
     {"$grid_h", 1.35, Unit::kCores},
     {"$grid_w", 1.35, Unit::kCores},
+    {"$grid_at_origin", 1.25},
+    {"$last_column", 1.35},
+    {"$last_row", 1.35},
 });
 
-constexpr auto kOfInputs = std::to_array<Entry>({
+constexpr auto kOfInputData = std::to_array<Entry>({
     {"$data", 1.15},
     {"$dirty_padding", 1.1},
     {"$padding", 1.3},
-    {"$zeros", 1.3},
-    {"$non_finite", 1.15},
+    {"$zeros == 0", 1.35},
+    {"$zeros > 0", 1.35},
+    {"$non_finite == 0", 1.15},
+    {"$non_finite > 0", 1.15},
     {"$all_negative", 1.15},
     {"$all_positive", 1.15},
+});
+
+constexpr auto kOfAllData = std::to_array<Entry>({
+    {"out.negatives == 0", 1.45},
+    {"out.negatives > 0", 1.45},
+    {"largest_value", 1.3},
+    {"finite_data", 1.05},
+    {"stale_memory", 1.1},
 });
 
 constexpr auto kOfTheStep = std::to_array<Entry>({
@@ -86,38 +101,57 @@ constexpr auto kOfTheStep = std::to_array<Entry>({
     {"tiled_inputs", 1.25},
     {"sharded_inputs", 1.25},
     {"uses_l1", 1.15},
-    {"shape[1] * shape[2]", 1.45, Unit::kVolume},
     {"out.w * element_bytes", 1.45, Unit::kBytes},
     {"out.elements * element_bytes", 1.5},
     {"tiled_bytes + out.tiled_bytes", 1.55},
     {"l1_bytes", 1.3},
     {"expands", 1.15},
     {"keeps_memory", 1.15},
+    {"keeps_shards", 1.2},
     {"open_shards", 1.1},
-    {"out.negatives", 1.35},
-    {"largest_value", 1.3},
     {"tiles", 1.3, Unit::kCores},
     {"has(out.dtype)", 1.1},
     {"has(out.buffer)", 1.15},
+    {"keeps_dtype", 1.15},
+    {"out.dtype == dtype", 1.3},
+    {"out.buffer == buffer", 1.4},
+    {"out.strategy == strategy", 1.4},
     {"out.dtype != dtype", 1.3},
     {"out.buffer != buffer", 1.4},
     {"out.strategy != strategy", 1.4},
-    {"inputs", 1.1},
+    {"inputs", 1},
     {"broadcast", 1.05},
+    {"same_batch", 1.2},
     {"same_dtype", 1.1},
     {"same_layout", 1.1},
     {"same_memory", 1.1},
     {"dim_size", 1.2, Unit::kVolume},
     {"dim_padded", 1.25},
     {"dim_bytes", 1.3},
-    {"image_h", 1.2, Unit::kLength},
-    {"image_w", 1.2, Unit::kLength},
-    {"pointwise", 1.05},
-    {"partial_window", 1.1},
+    {"sum_length", 1.3, Unit::kVolume},
+    {"configs", 1.05},
     {"valid", 1},
     {"shapes_only", 1.1},
-    {"stale_memory", 1.1},
     {"steps", 1},
+});
+
+// A conv or a pool has these in place of the terms that name a dim by its position.
+constexpr auto kOfImages = std::to_array<Entry>({
+    {"channels", 1, Unit::kLength},
+    {"out_channels", 1.05, Unit::kLength},
+    {"images", 1.1, Unit::kLength},
+    {"image_h", 1.1, Unit::kLength},
+    {"image_w", 1.1, Unit::kLength},
+    {"kernel_h", 1.05, Unit::kLength},
+    {"kernel_w", 1.05, Unit::kLength},
+    {"out_image_h", 1.25, Unit::kLength},
+    {"out_image_w", 1.25, Unit::kLength},
+    {"kernel_h * kernel_w", 1.15, Unit::kVolume},
+    {"out_pixels", 1.2, Unit::kVolume},
+    {"image_h * image_w", 1.3, Unit::kVolume},
+    {"pointwise", 1.05},
+    {"is_matmul", 1.15},
+    {"partial_window", 1.1},
 });
 
 // `padded_w < 32` would be an obscure way to say `layout == row_major && w < 32`.
@@ -145,6 +179,11 @@ class TermList {
     }
   }
 
+  void AddOwn(const Entry& entry) {
+    Add(entry.text, entry.cost, entry.unit);
+    terms_.back().is_ops_own = entry.unit == Unit::kLength;
+  }
+
   void AddForRelations(const Entry& entry) {
     Add(entry.text, entry.cost, entry.unit);
     terms_.back().only_in_relations = true;
@@ -163,8 +202,8 @@ class TermList {
       case ArgKind::kAxis:
       case ArgKind::kNewAxis:
         Add(name, 1, Unit::kDims);
-        Add(Cat(name, " == rank - 1"), 1.15);
-        return Add(Cat(name, " == rank - 2"), 1.2);
+        AddComparison(name, "rank - 1", 1.15);
+        return AddComparison(name, "rank - 2", 1.2);
       case ArgKind::kAxes:
         return AddAxes(name);
       default:
@@ -175,15 +214,20 @@ class TermList {
   std::vector<Term> Take() { return std::move(terms_); }
 
  private:
+  void AddComparison(const std::string& left, std::string_view right, double cost) {
+    Add(Cat(left, " == ", right), cost);
+    Add(Cat(left, " != ", right), cost + 0.02);
+  }
+
   void AddAxes(const std::string& name) {
     Add(Cat("len(", name, ")"), 1.15, Unit::kDims);
     for (const char* axis : {"rank - 1", "rank - 2", "0", "1", "2", "rank - 3"}) {
       Add(Cat(axis, " in ", name), 1.15);
     }
     for (const int i : {0, 1, -1, -2}) Add(Cat(name, "[", i, "]"), 1.35, Unit::kDims);
-    Add(Cat(name, "[-1] == rank - 1"), 1.4);
-    Add(Cat(name, "[-1] == rank - 2"), 1.4);
-    Add(Cat(name, "[-2] == rank - 1"), 1.4);
+    AddComparison(Cat(name, "[-1]"), "rank - 1", 1.4);
+    AddComparison(Cat(name, "[-1]"), "rank - 2", 1.4);
+    AddComparison(Cat(name, "[-2]"), "rank - 1", 1.4);
   }
 
   void AddList(const std::string& name, int length) {
@@ -193,12 +237,24 @@ class TermList {
     for (const int i : entries) Add(Cat(name, "[", i, "]"), 1.15, Unit::kLength);
     if (length != 2) return;
     Add(Cat(name, "[0] * ", name, "[1]"), 1.5, Unit::kVolume);
-    for (const char* test : {" == [0, 0]", " != [0, 0]", " == [1, 1]", " != [1, 1]"})
-      Add(name + test, 1.25);
+    for (const char* pair : {"[0, 0]", "[1, 1]"}) AddComparison(name, pair, 1.25);
   }
 
   std::vector<Term> terms_;
 };
+
+// Whether it speaks of `h`, `w`, `batch` or `shape[i]`, of any tensor.
+bool NamesDimByPosition(const Term& term) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"h", "w", "batch", "shape", "padded_h", "padded_w"});
+  return std::ranges::any_of(term.expression.Variables(), [&](const Variable* variable) {
+    std::string_view name = variable->name;
+    for (const std::string_view prefix : {"in1.", "in2.", "out."}) {
+      if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+    }
+    return std::ranges::count(kNames, name) > 0;
+  });
+}
 
 }  // namespace
 
@@ -207,21 +263,28 @@ double CostOfPairing(const Term& term, const Term& other) {
   return other.cost + (term.feature == other.feature ? 0 : 0.15);
 }
 
-std::vector<Term> TermsFor(const OpSpec& op) {
+std::vector<Term> TermsFor(const OpSpec& op, bool has_data) {
   TermList terms;
   const size_t inputs = op.variadic ? kMostInputs : std::min(op.inputs.size(), kMostInputs);
   for (size_t i = 0; i < inputs; ++i) {
     const std::string prefix = InputPrefix(i);
     terms.AddAll(kOfEveryTensor, prefix, i == 0 ? 0 : 0.08);
-    terms.AddAll(kOfInputs, prefix, i == 0 ? 0 : 0.08);
+    if (has_data) terms.AddAll(kOfInputData, prefix, i == 0 ? 0 : 0.08);
   }
   terms.AddAll(kOfEveryTensor, "out.", 0.1);
   terms.AddAll(kOfTheStep, "", 0);
+  if (has_data) terms.AddAll(kOfAllData, "", 0);
   for (const Entry& entry : kOnlyInRelations) terms.AddForRelations(entry);
   for (const ArgSpec& arg : op.args) terms.AddArgument(op, arg);
-  for (const std::string& size : SizeFeaturesOf(op)) terms.Add(size, 0.98, Unit::kLength);
+  const std::vector<std::string> sizes = SizeFeaturesOf(op);
+  for (const std::string& size : sizes) terms.AddOwn({size, 0.98, Unit::kLength});
+  for (const Entry& entry : TakesImages(op) ? kOfImages : std::span<const Entry>())
+    terms.AddOwn(entry);
   if (!op.into.empty()) terms.Add("preallocated", 1.05);
   std::vector<Term> sorted = terms.Take();
+  // In an op on images, a reader would take `h` and `w` for the sides of the image.
+  if (TakesImages(op) || std::ranges::count(sizes, "size.w") > 0)
+    std::erase_if(sorted, NamesDimByPosition);
   std::ranges::stable_sort(sorted, {}, &Term::cost);
   return sorted;
 }

@@ -21,9 +21,12 @@ struct Term {
   std::string tensor;   // "in1." of `in1.w`,
   std::string feature;  // and its "w".
   bool only_in_relations = false;
+  bool is_ops_own = false;  // It names a size of this op, as `channels` and `size.k` do.
 
   // Any residue of these may matter.
-  bool is_side() const { return feature == "h" || feature == "w"; }
+  bool is_side() const { return feature == "h" || feature == "w" || is_ops_own; }
+  bool is_comparison() const { return feature.find_first_of("=<>") != std::string::npos; }
+  bool is_argument() const { return feature.starts_with("args."); }
   ValueKind kind() const { return expression.type().kind; }
 };
 
@@ -31,7 +34,8 @@ struct Term {
 // in1.w`.
 double CostOfPairing(const Term& term, const Term& other);
 
-std::vector<Term> TermsFor(const OpSpec& op);
+// A bug that shows in a case with no data gets no terms about data.
+std::vector<Term> TermsFor(const OpSpec& op, bool has_data);
 
 // A condition gives 0 or 1, a word its place among the type's words, and what is missing NaN.
 double ReadTerm(const Term& term, const StepView& step);

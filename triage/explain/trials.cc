@@ -29,8 +29,9 @@ uint64_t KeyOf(Case c) {
 
 CaseMix MixLike(const Case& failure, const GeneratorSettings& drawing) {
   return {.chains = failure.steps.size() > 1,
+          .empty_tensors = HasEmptyTensor(failure),
           .invalid_percent = Validity(failure, drawing.chip).ok() ? 0 : 70,
-          .huge_percent = failure.shapes_only ? 80 : 0,
+          .huge_percent = failure.shapes_only && !drawing.shapes_only ? 80 : 0,
           .in_domain_percent = InDomain(drawing.domain, failure) ? 100 : 30};
 }
 
@@ -62,23 +63,23 @@ Trials::Trials(const Failure& failure, const TriageContext& context,
 
 bool Trials::IsSameBug(const Verdict& verdict) const {
   const Verdict& first = failure_.verdict;
-  if (std::ranges::count(adopted_, Signature(verdict)) > 0) return true;
   if (messages_.contains(PropertyAndMessage(verdict))) return true;
   if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
   // A wrong address or count can break any of these, depending on the shape.
   if (IsBrokenByKernel(*first.property)) return IsBrokenByKernel(*verdict.property);
-  // Refusals and crashes must match by message. Our own messages only describe a symptom.
-  return verdict.property == first.property && first.property != Property::kAcceptsValid &&
-         first.property != Property::kNoCrash;
+  // These messages only describe a symptom. Others name a cause, or a request that was ignored.
+  return verdict.property == first.property &&
+         (first.property == Property::kShape || first.property == Property::kRoundTrip ||
+          first.property == Property::kFits);
 }
 
 Result Trials::Judge(const Case& c, const Verdict& verdict) const {
-  Result result = {.step = verdict.step, .signature = Signature(verdict)};
+  Result result = {.step = verdict.step};
   if (verdict.outcome == Outcome::kError || c.steps[verdict.step].op != op_.name) return result;
   if (verdict.failed()) {
-    if (context_.is_known(c, verdict) && !context_.is_known(failure_.c, failure_.verdict))
-      return result;
-    result.outcome = IsSameBug(verdict) ? TrialOutcome::kBug : TrialOutcome::kOtherBug;
+    const bool is_known =
+        context_.is_known(c, verdict) && !context_.is_known(failure_.c, failure_.verdict);
+    result.outcome = !is_known && IsSameBug(verdict) ? TrialOutcome::kBug : TrialOutcome::kOtherBug;
   } else {
     result.outcome =
         verdict.outcome == Outcome::kPass ? TrialOutcome::kNoBug : TrialOutcome::kRefused;
@@ -86,7 +87,23 @@ Result Trials::Judge(const Case& c, const Verdict& verdict) const {
   return result;
 }
 
-Result Trials::Run(const Case& c) {
+Case Trials::AsRun(Case c) const {
+  if (!on_mock_device_) return c;
+  c.shapes_only = true;
+  c.stale_memory.reset();
+  return c;
+}
+
+bool Trials::MoveToMockDevice(const Case& failure) {
+  if (!context_.target.info().has_mock_device || failure.shapes_only) return false;
+  on_mock_device_ = true;
+  Allow(1);
+  on_mock_device_ = Run(failure).outcome == TrialOutcome::kBug;
+  return on_mock_device_;
+}
+
+Result Trials::Run(const Case& given) {
+  const Case c = AsRun(given);
   const uint64_t key = KeyOf(c);
   if (const auto earlier = results_.find(key); earlier != results_.end()) return earlier->second;
   if (done()) return {};
@@ -98,7 +115,9 @@ Result Trials::Run(const Case& c) {
   return results_[key] = result;
 }
 
-bool Trials::WasRun(const Case& c) const { return results_.contains(KeyOf(c)); }
+bool Trials::WasRun(const Case& c) const { return results_.contains(KeyOf(AsRun(c))); }
+
+bool Trials::IsSameCase(const Case& a, const Case& b) { return KeyOf(a) == KeyOf(b); }
 
 bool Trials::IsWorthRunning(const Case& c) const {
   if (!CheckLimits(c, drawing_.shapes_only).ok() || Trace(c).size() != c.steps.size()) return false;

@@ -16,14 +16,13 @@ enum class TrialOutcome : uint8_t {
   kBug,
   kNoBug,     // The case passed.
   kRefused,   // The call was rightly refused, or did not fit.
-  kOtherBug,  // Which may hide this one, and so says nothing about it.
+  kOtherBug,  // Another failure or a known issue, which may hide this bug.
   kUnknown,   // The case could not be checked, or ended before a step of the op.
 };
 
 struct Result {
   TrialOutcome outcome = TrialOutcome::kUnknown;
   int step = 0;
-  std::string signature;
 };
 
 class Trials {
@@ -32,21 +31,26 @@ class Trials {
          int budget);
 
   // A case that was run before is not run again. Past the limit, gives kUnknown.
-  Result Run(const Case& c);
+  Result Run(const Case& given);
   bool WasRun(const Case& c) const;
   Result Judge(const Case& c, const Verdict& verdict) const;
-  // From now on, failures with this signature count as the same bug.
-  void Adopt(std::string signature) { adopted_.push_back(std::move(signature)); }
+  static bool IsSameCase(const Case& a, const Case& b);
+
+  // Makes later cases shapes-only, if the target runs those on a mock device and the bug shows
+  // there too. Returns whether it does.
+  bool MoveToMockDevice(const Case& failure);
+  void set_on_mock_device(bool on) { on_mock_device_ = on; }
 
   // Whether a varied case is one to run: as valid as the failure, and not much slower than a run's
   // cases.
   bool IsWorthRunning(const Case& c) const;
   // The kinds of case that could show the bug. Others would add clauses that are true of any bug.
   const CaseMix& mix() const { return mix_; }
-  // Whether the failure is of a kind that a correct target may refuse: invalid, huge or
-  // unsupported.
-  bool refusal_counts_as_pass() const {
-    return mix_.invalid_percent > 0 || mix_.huge_percent > 0 || mix_.in_domain_percent < 100;
+  // Whether a correct target may refuse the failure's own case: one that is invalid, unsupported
+  // or too large. Otherwise a refusal only says which calls the op accepts.
+  bool refusal_is_cure() const {
+    return mix_.invalid_percent > 0 || mix_.in_domain_percent < 100 ||
+           failure_.verdict.property == Property::kFits;
   }
   // Cases of the op, for which the condition holds. Absent if none could be drawn.
   std::optional<Generator> Drawing(const std::string& condition, int attempts,
@@ -59,12 +63,17 @@ class Trials {
   int64_t spent() const { return spent_; }
   int64_t left() const { return budget_ - spent_; }
 
+  // False if the bug shows in a case that moves no data.
+  bool has_data() const {
+    return !on_mock_device_ && !failure_.c.shapes_only && !drawing_.shapes_only;
+  }
   const OpSpec& op() const { return op_; }
   const Chip& chip() const { return drawing_.chip; }
   int64_t max_elements() const { return drawing_.max_elements; }
 
  private:
   bool IsSameBug(const Verdict& verdict) const;
+  Case AsRun(Case c) const;
 
   const Failure& failure_;
   const TriageContext& context_;
@@ -73,12 +82,12 @@ class Trials {
   CheckOptions options_;
   CaseMix mix_;
   std::set<std::string> messages_;  // Of the failures that counted as this bug.
-  std::vector<std::string> adopted_;
   std::unordered_map<uint64_t, Result> results_;
   int64_t budget_;
   int64_t limit_ = 0;
   int64_t spent_ = 0;
   bool target_lost_ = false;
+  bool on_mock_device_ = false;
 };
 
 // The case without the steps after this one, and without what it expected.

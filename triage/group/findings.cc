@@ -9,11 +9,12 @@
 namespace tilefuzz {
 namespace {
 
-Finding::Member MemberOf(const Symptom& symptom, const Sample& sample) {
+Finding::Member MemberOf(const Symptom& symptom, const Sample& sample, bool has_scope) {
   Finding::Member member = {symptom.id,    symptom.count, symptom.first_case(),
                             sample.best(), symptom.ops,   symptom.scope};
+  if (!has_scope) member.scope.conditions.clear();
   for (const Symptom::Occurrence& occurrence : symptom.occurrences) {
-    if (!occurrence.in_scope && !occurrence.case_id.empty())
+    if (!(has_scope && occurrence.in_scope) && !occurrence.case_id.empty())
       member.unscoped_ids.insert(occurrence.case_id);
   }
   return member;
@@ -36,9 +37,11 @@ Finding FindingOf(const Cause& cause) {
     finding.at_real_size = best.diagnosis->realistic;
     finding.earlier_releases = best.diagnosis->earlier_releases;
   }
+  // A saved scope may come from a rule that was dropped when the run was read.
+  const bool has_scope = !finding.rule || finding.rule->has_rule();
   for (const auto& [symptom, sample] : cause.members) {
     AddTo(finding.count, symptom->count);
-    finding.members.push_back(MemberOf(*symptom, *sample));
+    finding.members.push_back(MemberOf(*symptom, *sample, has_scope));
   }
   return finding;
 }
