@@ -90,9 +90,18 @@ class Search:
     #: How many of the cases meet the trigger, and how many of those were run.
     triggering: int
     tried: int
-    #: The first case that found the bug, and how it failed.
-    index: int | None = None
+    #: No case before this one finds the bug.
+    index: int
+    #: How that case fails, if it finds the bug.
     message: str = ""
+
+    @property
+    def found(self) -> bool:
+        return bool(self.message)
+
+    @property
+    def cut_short(self) -> bool:
+        return not self.found and self.tried < self.triggering
 
 
 def write_cases(path: Path, cases: Iterable[Case]) -> Path:
@@ -171,14 +180,15 @@ def search(
     *,
     batch: int = 64,
     seconds: float = 600,
+    tried: int = 0,
 ) -> Search:
     """Looks for the first case that fails like the report at its trigger, and that the fix cures.
 
     A case that never meets the trigger cannot count, so it is not run. The others are run in
-    growing batches, and no batch is begun after `seconds`.
+    growing batches, and no batch is begun after `seconds`. The first `tried` of them are skipped.
     """
     steps = _triggering(bug, cases)
-    waiting, tried = sorted(steps), 0
+    waiting = sorted(steps)
     deadline = time.monotonic() + seconds
     while tried < len(waiting) and time.monotonic() < deadline:
         indices = waiting[tried : tried + max(batch, tried // 2)]
@@ -195,4 +205,4 @@ def search(
             index, verdict = alike[first]
             return Search(len(waiting), waiting.index(index) + 1, index, verdict["message"])
         tried += len(indices)
-    return Search(len(waiting), tried)
+    return Search(len(waiting), tried, [*waiting, len(cases)][tried])

@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 #: How many cases are searched.
 MOST_CASES = {"ttnn-dry": 20_000, "ttnn-sim": 1_000}
 #: About as many cases as cost what starting the target does.
-BATCH = {"ttnn-dry": 64, "ttnn-sim": 3}
+BATCH = {"ttnn-dry": 64, "ttnn-sim": 5}
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def reports() -> list[Report]:
     return [Report(**entry) for entry in json.loads((HERE / "bugs.json").read_text())]
 
 
-def kept(path: Path, compute: Callable[[], Any]) -> Any:
+def kept(path: Path, compute: Callable[[], Any], *, again: bool = False) -> Any:
     """Computes a result once, so that an interrupted benchmark goes on where it was."""
-    if not path.exists():
+    if again or not path.exists():
         result = compute()
         unfinished = path.with_suffix(".part")
         unfinished.write_text(json.dumps(result, default=dataclasses.asdict))
@@ -113,8 +113,6 @@ def timed(
 
 
 def time_fuzzer(report: Report, release: Release, seed: int, found: Search, limit: float) -> Timing:
-    assert found.index is not None
-
     def has_found(summary: str) -> bool:
         messages = [finding["message"] for finding in json.loads(summary)["findings"]]
         return symptom(found.message) in map(symptom, messages)
@@ -127,8 +125,6 @@ def time_fuzzer(report: Report, release: Release, seed: int, found: Search, limi
 def time_sweep(
     report: Report, release: Release, cases: list[Case], found: Search, limit: float
 ) -> Timing:
-    assert found.index is not None
-
     def has_found(verdicts: str) -> bool:
         return symptom(json.loads(verdicts.splitlines()[-1])["message"]) == symptom(found.message)
 
@@ -162,18 +158,20 @@ def measure(report: Report, approach: str, options: argparse.Namespace) -> tuple
         points = kept(path, lambda: typical_sweep.cases(bug.failing, report.op, options.seed))
         return list(points[: MOST_CASES[report.target]])
 
-    def look() -> Search:
+    def look(tried: int = 0) -> Search:
         judge = typical_sweep.JUDGE if is_sweep else Judge()
         batch, seconds = BATCH[report.target], options.search_seconds
-        result = search(bug, set(symptoms), cases(), judge, batch=batch, seconds=seconds)
-        if result.index is not None:
+        result = search(bug, set(symptoms), cases(), judge, batch=batch, seconds=seconds, tried=tried)
+        if result.found:
             write_cases(out / f"{report.report}-{approach}-case.json", [cases()[result.index]])
         return result
 
-    found = Search(**kept(out / f"{report.report}-{approach}-search.json", look))
-    if found.index is None:
-        cut_short = ", cut short" if found.tried < found.triggering else ""
-        return False, f"No: {found.tried} of {found.triggering} tried{cut_short}"
+    path = out / f"{report.report}-{approach}-search.json"
+    found = Search(**kept(path, look))
+    if found.cut_short and options.go_on:
+        found = Search(**kept(path, functools.partial(look, found.tried), again=True))
+    if not found.found:
+        return False, f"Not in {found.index:,}{', cut short' if found.cut_short else ''}"
     if options.no_timing:
         return True, f"{found.index + 1:,}"
 
@@ -198,6 +196,7 @@ def main() -> None:
     add("--seed", type=int, default=7001)
     add("--seconds", type=float, default=600, help="the limit of a timed run")
     add("--search-seconds", type=float, default=600, help="that of looking for the first case")
+    add("--go-on", action="store_true", help="with the searches that were cut short")
     add("--approach", choices=["tilefuzz", "sweep"], help="default: both")
     add("--no-timing", action="store_true", help="count the cases only")
     options = parser.parse_args()
