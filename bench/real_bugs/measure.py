@@ -161,7 +161,9 @@ def measure(report: Report, approach: str, options: argparse.Namespace) -> tuple
     def look(tried: int = 0) -> Search:
         judge = typical_sweep.JUDGE if is_sweep else Judge()
         batch, seconds = BATCH[report.target], options.search_seconds
-        result = search(bug, set(symptoms), cases(), judge, batch=batch, seconds=seconds, tried=tried)
+        result = search(
+            bug, set(symptoms), cases(), judge, batch=batch, seconds=seconds, tried=tried
+        )
         if result.found:
             write_cases(out / f"{report.report}-{approach}-case.json", [cases()[result.index]])
         return result

@@ -19,7 +19,7 @@ DTYPES = ["bfloat16", "bfloat8_b", "float32", "uint32"]
 LAYOUTS = ["tile", "row_major"]
 PLACEMENTS = ["dram", "l1", "height", "width", "block"]
 #: The cross product is gone through this often, each time with other arguments.
-ROUNDS = 8
+ROUNDS = 4
 GRID_SIDE = 8
 TILE_SIDE = 32
 
@@ -52,7 +52,7 @@ def _calls_by_shape(release: Release, op: str, seed: int) -> list[list[Case]]:
     calls: list[Case] = []
     shapes = SHAPES
     while shapes:
-        plain = "!integer && configs == 0 && !preallocated"
+        plain = "steps == 1 && !integer && configs == 0 && !preallocated"
         suites = [
             {"name": str(shape), "cases": ROUNDS, "where": f"shape == {shape} && {plain}"}
             for shape in shapes
