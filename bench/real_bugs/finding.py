@@ -118,6 +118,8 @@ def symptom(message: str) -> str:
 
 def symptoms_of(bug: Bug) -> set[str]:
     """Raises unless the report's cases go wrong on the one release, and right on the other."""
+    if len(bug.failing.meeting(bug.trigger, bug.cases)) != len(bug.cases):
+        raise ValueError(f"a case of the report does not meet the trigger {bug.trigger}")
     before, after = bug.failing.replay(bug.cases), bug.fixed.replay(bug.cases)
     for old, new in zip(before, after, strict=True):
         if old["as_expected"] or old["outcome"] == "error":

@@ -1,6 +1,6 @@
 """How soon the fuzzer finds bugs that were reported in TTNN and then fixed, beside a sweep.
 
-Each is given only the op and the release. Every release in bugs.json must be set up with
+The fuzzer is given only the op and the release. Every release in bugs.json must be set up with
 `tilefuzz setup-ttnn --release`. docs/measurements.md has the method.
 """
 
@@ -154,8 +154,9 @@ def measure(report: Report, approach: str, options: argparse.Namespace) -> tuple
     def cases() -> list[Case]:
         if not is_sweep:
             return fuzzer_cases(report, bug.failing, options.seed)
-        path = out / f"{report.op}-{report.target}-{report.failing}-sweep.json"
-        points = kept(path, lambda: typical_sweep.cases(bug.failing, report.op, options.seed))
+        form = bug.cases[0]["steps"][-1]["op"]
+        path = out / f"{form}-sweep.json"
+        points = kept(path, lambda: typical_sweep.cases(options.binary, form, options.seed))
         return list(points[: MOST_CASES[report.target]])
 
     def look(tried: int = 0) -> Search:

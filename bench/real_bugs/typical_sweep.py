@@ -47,16 +47,19 @@ def memory(shape: list[int], layout: str, placement: str) -> dict[str, Any]:
     }
 
 
+def _plain_call(op: str, shape: list[int]) -> str:
+    # The generator aims at each dim, but meets `shape == [...]` only by chance.
+    dims = [f"shape[{i}] == {size}" for i, size in enumerate(shape)]
+    plain = [f"op == {op}", "steps == 1", "!integer", "configs == 0", "!preallocated"]
+    return " && ".join([f"rank == {len(shape)}", *dims, *plain])
+
+
 def _calls_by_shape(release: Release, op: str, seed: int) -> list[list[Case]]:
     """Borrows the fuzzer's arguments and further inputs, for each shape that the op takes."""
     calls: list[Case] = []
     shapes = SHAPES
     while shapes:
-        plain = "steps == 1 && !integer && configs == 0 && !preallocated"
-        suites = [
-            {"name": str(shape), "cases": ROUNDS, "where": f"shape == {shape} && {plain}"}
-            for shape in shapes
-        ]
+        suites = [{"name": str(s), "cases": ROUNDS, "where": _plain_call(op, s)} for s in shapes]
         with tempfile.TemporaryDirectory() as folder:
             sweep = Path(folder, "sweep.json")
             sweep.write_text(json.dumps({"format": 2, "seed": seed, "suites": suites}))
@@ -88,8 +91,13 @@ def _held_as(call: Case, dtype: str, layout: str, placement: str) -> Case:
     return {"format": 2, "tensors": tensors, "steps": [step]}
 
 
-def cases(release: Release, op: str, seed: int) -> list[Case]:
-    """The valid points of the cross product, shuffled."""
+def cases(binary: Path, op: str, seed: int) -> list[Case]:
+    """The valid points of the cross product, shuffled. `op` may be one form of an op."""
+    # The device model starts at once, but only torch has every op.
+    release = Release(binary, ())
+    _, lacks_op = release.generate("--op", op, "--cases", "1")
+    if lacks_op:
+        release = Release(binary, ("--target", "torch"))
     shuffler = random.Random(seed)
     points: list[Case] = []
     for calls in zip(*_calls_by_shape(release, op, seed), strict=True):

@@ -4,13 +4,11 @@ The device model stands in for the releases: the fixed one lacks a fault that th
 """
 
 import dataclasses
-import json
 import sys
 
 import pytest
 
 from runs import BINARY, ROOT
-from ttnn_runs import needs_ttnn
 
 sys.path.append(str(ROOT / "bench/real_bugs"))
 import measure
@@ -60,8 +58,9 @@ def test_the_first_case_that_shows_the_bug_finds_it():
 
 
 def test_a_failure_that_the_fix_does_not_cure_is_another_bug():
-    bug = divisor_bug(not_fixed=[PADDING])
-    assert first(bug, [means([32, 9], padding=1000), means([32, 9])]) == 1
+    cases = [means([32, 7], [32, 9], op="sum"), means([32, 9])]
+    assert first(divisor_bug(not_fixed=[KEY]), cases) == 1
+    assert first(divisor_bug(fixed_too=[KEY]), cases) == 0
 
 
 def test_a_failure_of_another_kind_is_another_bug():
@@ -131,23 +130,20 @@ def test_a_symptom_keeps_the_cause_and_drops_the_sizes():
 
 def test_the_sweep_crosses_shapes_with_formats_and_placements(monkeypatch):
     monkeypatch.setattr(typical_sweep, "SHAPES", [[64, 64], [256]])
-    inputs = [case["tensors"]["a"] for case in typical_sweep.cases(model(), "relu", seed=1)]
+    inputs = [case["tensors"]["a"] for case in typical_sweep.cases(BINARY, "relu", seed=1)]
     plain = {"dtype": "float32", "layout": "row_major", "memory": {"buffer": "dram"}}
     assert {"shape": [64, 64], **plain} in inputs
     assert {each["memory"].get("strategy") for each in inputs} == {None, "height", "width", "block"}
     assert not any((each["dtype"], each["layout"]) == ("bfloat8_b", "row_major") for each in inputs)
 
 
-@needs_ttnn
-def test_each_reports_cases_meet_its_trigger(tmp_path):
-    suites, names = [], []
-    for report in measure.reports():
-        paths = sorted(measure.HERE.glob(f"cases/*-{report.report}*.json"))
-        assert len(report.bug(BINARY).cases) == len(paths) > 0
-        corpus = [str(path) for path in paths]
-        suites.append({"name": str(report.report), "corpus": corpus, "where": report.trigger})
-        names += [path.stem for path in paths]
-    sweep = tmp_path / "sweep.json"
-    sweep.write_text(json.dumps({"format": 2, "suites": suites}))
-    cases, complaint = Release(BINARY, ("--target", "ttnn-dry")).generate(str(sweep))
-    assert ([case["name"] for case in cases], complaint) == (names, "")
+def test_a_report_must_meet_its_own_trigger():
+    with pytest.raises(ValueError, match="does not meet the trigger"):
+        symptoms_of(divisor_bug(trigger="w < 32"))
+
+
+def test_every_saved_case_belongs_to_one_report():
+    cases = [report.bug(BINARY).cases for report in measure.reports()]
+    assert all(cases)
+    names = sorted(case["name"] for each in cases for case in each)
+    assert names == sorted(path.stem for path in measure.HERE.glob("cases/*.json"))
