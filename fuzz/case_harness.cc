@@ -69,7 +69,8 @@ void UseCase(const Case& c) {
     const std::optional<Case> simpler = SimplerCases(c, chip, choice / 3).Next();
     if (simpler) RequireSavesTheSame(*simpler);
   } else if (c.shapes_only || IsQuickWithValues(c)) {
-    (choice % 3 == 1 ? BugReport : PytestFile)(c, ReadFound(c), chip).IgnoreError();
+    const Found found = ReadFound(c);
+    (choice % 3 == 1 ? BugReport(c, found, chip) : PytestFile(c, found, chip)).IgnoreError();
   }
 }
 

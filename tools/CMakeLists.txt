@@ -12,6 +12,8 @@ endfunction()
 
 tilefuzz_generated_file(ops_page docs/ops.md Docs.OpsPageIsCurrent
                         tilefuzz_ops_spec tilefuzz_ops_plan)
+tilefuzz_generated_file(findings_page docs/findings.md Docs.FindingsPageIsCurrent
+                        tilefuzz_reports_export)
 tilefuzz_generated_file(case_schema corpus/case.schema.json Docs.CaseSchemaIsCurrent
                         tilefuzz_ops_spec)
 

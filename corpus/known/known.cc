@@ -78,13 +78,14 @@ void ReadOnlyAndPassed(const Field& entry, KnownIssue& issue) {
 }
 
 KnownIssue ReadEntry(const Field& entry, const CaseLoader& load_case) {
-  entry.AllowKeys({"id", "summary", "link", "condition", "property", "outcome", "message", "target",
-                   "version", "only", "passed", "case", "rate", "after"});
+  entry.AllowKeys({"id", "summary", "cause", "link", "condition", "property", "outcome", "message",
+                   "target", "version", "only", "passed", "case", "rate", "after"});
   const Field condition = entry["condition"];
   KnownIssue issue = {.id = entry["id"].String(),
                       .condition = condition.Checked(ParseCondition(condition.String())),
                       .message = entry["message"].StringOr(""),
                       .summary = entry["summary"].StringOr(""),
+                      .cause = entry["cause"].StringOr(""),
                       .link = entry["link"].StringOr(""),
                       .version = entry["version"].StringOr("")};
   if (issue.id.empty()) entry["id"].Fail("is empty");

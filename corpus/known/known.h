@@ -37,6 +37,7 @@ struct KnownIssue {
   std::vector<Property> properties;
   std::string message;  // A substring of the failure's message, compared by StableWords.
   std::string summary;
+  std::string cause;
   std::string link;
   std::vector<std::string> targets;  // If empty, any.
   std::string version;               // A prefix of the target's version.

@@ -8,14 +8,11 @@
 #include "generators/edits/build_edits.h"
 #include "generators/edits/case_checks.h"
 #include "ops/spec/write_case.h"
+#include "properties/headline.h"
 #include "properties/stable_words.h"
 
 namespace tilefuzz {
 namespace {
-
-bool IsBeforeTheOp(const Verdict& verdict) {
-  return verdict.stage == "upload" || verdict.stage == "placement";
-}
 
 // Unlike a signature, this leaves out the stage.
 std::string PropertyAndMessage(const Verdict& verdict) {
@@ -64,7 +61,7 @@ Trials::Trials(const Failure& failure, const TriageContext& context,
 bool Trials::IsSameBug(const Verdict& verdict) const {
   const Verdict& first = failure_.verdict;
   if (messages_.contains(PropertyAndMessage(verdict))) return true;
-  if (IsBeforeTheOp(verdict) != IsBeforeTheOp(first)) return false;
+  if (FailedInUpload(verdict) != FailedInUpload(first)) return false;
   // A wrong address or count can break any of these, depending on the shape.
   if (IsBrokenByKernel(*first.property)) return IsBrokenByKernel(*verdict.property);
   // These messages only describe a symptom. Others name a cause, or a request that was ignored.

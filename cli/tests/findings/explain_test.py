@@ -12,9 +12,7 @@ FAULTS = Path(__file__).parents[3] / "corpus/cases/faults"
 
 WORDS = ("condition", "range", "cures", "irrelevant", "workaround")
 # One call in four, by nothing that a rule can name.
-BY_HASH = (
-    "x.values.size > 2 and __import__('zlib').crc32(repr(x.shape).encode()) % 4 == 0"
-)
+BY_HASH = "x.values.size > 2 and __import__('zlib').crc32(repr(x.shape).encode()) % 4 == 0"
 
 
 def on_target(op, condition, mistake=WRONG):
@@ -46,12 +44,7 @@ def explain(tilefuzz, *words):
 
 def share_that_fails(tilefuzz, rule, *target):
     flags = ["--where", rule, "--cases", 200, "--seed", 5, "--no-shrink", "--json"]
-    return (
-        json.loads(tilefuzz("run", *flags, *target, status=1).stdout)["outcomes"][
-            "fail"
-        ]
-        / 200
-    )
+    return json.loads(tilefuzz("run", *flags, *target, status=1).stdout)["outcomes"]["fail"] / 200
 
 
 def clauses(rule):
@@ -64,15 +57,11 @@ def test_finds_the_condition_of_a_bug(tilefuzz, bug):
     target = on_target(op, condition, mistake)
     rule = f"op == {op} && {rule}"
     (case,) = lines(tilefuzz("generate", *target, "--where", rule, "--cases", 1))
-    found = explain(
-        tilefuzz, save(case), *target, "--max-elements", 16384, "--budget", 1200
-    )
+    found = explain(tilefuzz, save(case), *target, "--max-elements", 16384, "--budget", 1200)
     assert clauses(found["condition"]) == clauses(rule)
     assert found["inside"]["failed"] >= 0.95 * found["inside"]["cases"] > 50
     assert found["outside"]["passed"] >= 0.95 * found["outside"]["cases"] > 50
-    (verdict,) = lines(
-        tilefuzz("replay", save(found["nearest_pass"]), *target, "--json")
-    )
+    (verdict,) = lines(tilefuzz("replay", save(found["nearest_pass"]), *target, "--json"))
     assert verdict["outcome"] == "pass"
 
 
@@ -94,9 +83,7 @@ def test_a_bug_that_data_can_hide_gets_a_rule_that_is_not_exact(tilefuzz):
     ],
 )
 def test_a_slow_targets_budget_gives_a_short_rule_that_holds(tilefuzz, fault):
-    found = explain(
-        tilefuzz, FAULTS / f"{fault}.json", "--inject", fault, "--budget", 400
-    )
+    found = explain(tilefuzz, FAULTS / f"{fault}.json", "--inject", fault, "--budget", 400)
     assert found["experiments"] <= 400
     assert 1 <= len(re.findall(r"&&|\|\|", found["condition"])) <= 4
     assert share_that_fails(tilefuzz, found["condition"], "--inject", fault) >= 0.9
@@ -104,18 +91,14 @@ def test_a_slow_targets_budget_gives_a_short_rule_that_holds(tilefuzz, fault):
 
 def test_a_conv_is_explained_in_its_own_words(tilefuzz):
     fault = "conv-channels-from-padding"
-    found = explain(
-        tilefuzz, FAULTS / f"{fault}.json", "--inject", fault, "--budget", 400
-    )
+    found = explain(tilefuzz, FAULTS / f"{fault}.json", "--inject", fault, "--budget", 400)
     assert re.fullmatch(r"op == conv\dd && out_channels % 32 != 0", found["condition"])
     assert "out_channels 32 in place of 1" in found["cures"]
     assert "channels" in found["irrelevant"]
     assert not re.search(r"\b[hw]\b", json.dumps([found[key] for key in WORDS]))
 
 
-@pytest.mark.parametrize(
-    ("passes", "has_rule"), [("x.w % 101 == 100", True), (BY_HASH, False)]
-)
+@pytest.mark.parametrize(("passes", "has_rule"), [("x.w % 101 == 100", True), (BY_HASH, False)])
 def test_a_rule_is_shown_only_if_nine_in_ten_fail(tilefuzz, passes, has_rule):
     target = on_target("relu", f"x.layout == 'tile' and not ({passes})")
     found = explain(tilefuzz, save(relu_case([2])), *target, "--budget", 400)
@@ -125,9 +108,7 @@ def test_a_rule_is_shown_only_if_nine_in_ten_fail(tilefuzz, passes, has_rule):
 
 
 def test_a_rule_of_five_conditions_is_not_shown(tilefuzz):
-    formats = (
-        "x.layout == 'tile' and x.dtype == 'bfloat16' and x.strategy == 'interleaved'"
-    )
+    formats = "x.layout == 'tile' and x.dtype == 'bfloat16' and x.strategy == 'interleaved'"
     target = on_target("relu", f"{formats} and x.w % 2 == 1 and x.h % 2 == 0")
     found = explain(tilefuzz, save(relu_case([2, 3])), *target, "--budget", 400)
     assert (found["condition"], found["branches"]) == ("", [])
@@ -137,10 +118,10 @@ def test_a_rule_of_five_conditions_is_not_shown(tilefuzz):
 def test_no_condition_only_says_which_calls_are_accepted(tilefuzz):
     path = write_target(".", "relu", "x.w > 40")
     text = path.read_text().replace('"!integer"', '"!integer && dtype != float32"')
-    refusal = "        if inputs[0].dtype == 'float32':\n            raise ValueError('no float32')\n"
-    path.write_text(
-        text.replace("        x, y, args =", refusal + "        x, y, args =")
+    refusal = (
+        "        if inputs[0].dtype == 'float32':\n            raise ValueError('no float32')\n"
     )
+    path.write_text(text.replace("        x, y, args =", refusal + "        x, y, args ="))
     target = ["--target", path, "--python", sys.executable]
     found = explain(tilefuzz, save(relu_case([3, 90])), *target, "--budget", 400)
     assert found["condition"] == "op == relu && w > 40"
@@ -155,9 +136,7 @@ def test_a_rare_branch_is_found_as_the_mirror_of_another(tilefuzz):
 def test_each_branch_has_its_smallest_case(tilefuzz):
     target = on_target("relu", "x.w > 40 or x.rank > 4")
     found = explain(tilefuzz, save(relu_case([3, 90])), *target)
-    shapes = [
-        next(iter(b["case"]["tensors"].values()))["shape"] for b in found["branches"]
-    ]
+    shapes = [next(iter(b["case"]["tensors"].values()))["shape"] for b in found["branches"]]
     assert [b["condition"] for b in found["branches"]] == [
         "op == relu && w > 40",
         "op == relu && rank > 4",
@@ -189,9 +168,7 @@ def test_another_bug_in_the_op_stays_out_of_the_rule(tilefuzz):
         ("x.w % 32", "w 96 in place of 90", [5, 70, 96]),
     ],
 )
-def test_the_nearest_pass_is_near_the_users_case(
-    tilefuzz, condition, workaround, shape
-):
+def test_the_nearest_pass_is_near_the_users_case(tilefuzz, condition, workaround, shape):
     case = save(relu_case([5, 70, 90]))
     found = explain(tilefuzz, case, *on_target("relu", condition), "--budget", 400)
     assert found["workaround"] == workaround
@@ -219,9 +196,7 @@ def test_the_same_case_gives_the_same_rule(tilefuzz):
         "--inject",
         "mean-divides-by-padded",
     ]
-    assert explain(tilefuzz, *words, "--budget", 300) == explain(
-        tilefuzz, *words, "--budget", 300
-    )
+    assert explain(tilefuzz, *words, "--budget", 300) == explain(tilefuzz, *words, "--budget", 300)
 
 
 def test_a_chain_is_explained_at_the_step_that_fails(tilefuzz):
@@ -230,9 +205,7 @@ def test_a_chain_is_explained_at_the_step_that_fails(tilefuzz):
         {"op": "argmax", "inputs": ["y"], "args": {"dim": 0}, "output": "z"},
         {"op": "typecast", "inputs": ["z"], "dtype": "float32", "output": "f"},
     ]
-    found = explain(
-        tilefuzz, save(case), "--inject", "argmax-keeps-rank-4", "--budget", 500
-    )
+    found = explain(tilefuzz, save(case), "--inject", "argmax-keeps-rank-4", "--budget", 500)
     assert found["condition"] == "op == argmax && out.rank < 4"
 
 
@@ -242,9 +215,7 @@ def test_a_case_that_passes_has_no_rule(tilefuzz):
 
 def test_score_tests_rules_in_other_runs(tilefuzz):
     faults = "surplus-shards-dropped,reduce-key-on-padded-shape"
-    done = tilefuzz(
-        "score", "--explain", FAULTS, "--inject", faults, "--cases", 2000, "--json"
-    )
+    done = tilefuzz("score", "--explain", FAULTS, "--inject", faults, "--cases", 2000, "--json")
     invalid, two_steps = json.loads(done.stdout)["faults"]
     assert "surplus_shards" in invalid["condition"]
     assert invalid["inside"]["failed"] >= 190
@@ -261,31 +232,19 @@ def test_score_tests_rules_in_other_runs(tilefuzz):
         ("op == relu && steps < 3", {"pass"}, {1, 2}),
     ],
 )
-def test_where_draws_plain_calls_unless_it_asks_for_others(
-    tilefuzz, where, outcomes, steps
-):
-    drawn = tilefuzz(
-        "generate", "--where", where, "--cases", 40, "--max-elements", 2000
-    )
+def test_where_draws_plain_calls_unless_it_asks_for_others(tilefuzz, where, outcomes, steps):
+    drawn = tilefuzz("generate", "--where", where, "--cases", 40, "--max-elements", 2000)
     Path("cases.jsonl").write_text(drawn.stdout)
     assert {len(case["steps"]) for case in lines(drawn)} == steps
-    assert {
-        v["outcome"] for v in lines(tilefuzz("replay", "cases.jsonl", "--json"))
-    } == outcomes
+    assert {v["outcome"] for v in lines(tilefuzz("replay", "cases.jsonl", "--json"))} == outcomes
 
 
 def test_where_reaches_a_size_that_is_seldom_drawn(tilefuzz):
-    drawn = tilefuzz(
-        "generate", "--where", "op == relu && shape[-3] == 123", "--cases", 5
-    )
-    assert [next(iter(c["tensors"].values()))["shape"][-3] for c in lines(drawn)] == [
-        123
-    ] * 5
+    drawn = tilefuzz("generate", "--where", "op == relu && shape[-3] == 123", "--cases", 5)
+    assert [next(iter(c["tensors"].values()))["shape"][-3] for c in lines(drawn)] == [123] * 5
 
 
 def test_where_draws_a_rare_branch_too(tilefuzz):
-    drawn = tilefuzz(
-        "generate", "--where", "op == relu && (w == 777 || rank > 1)", "--cases", 100
-    )
+    drawn = tilefuzz("generate", "--where", "op == relu && (w == 777 || rank > 1)", "--cases", 100)
     shapes = [next(iter(case["tensors"].values()))["shape"] for case in lines(drawn)]
     assert any(shape[-1] == 777 for shape in shapes)

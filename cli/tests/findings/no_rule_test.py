@@ -8,9 +8,7 @@ from small_targets import WRONG, target
 
 REPORTS = ("report.html", "report.md", "junit.xml", "summary.json")
 RULE = "op == relu && rank == 3"
-BY_HASH = (
-    f"if x.ndim == 3 and __import__('zlib').crc32(repr(x.shape).encode()) % 2: {WRONG}"
-)
+BY_HASH = f"if x.ndim == 3 and __import__('zlib').crc32(repr(x.shape).encode()) % 2: {WRONG}"
 
 
 def run(tilefuzz, fault):
@@ -39,9 +37,7 @@ def test_with_no_rule_the_reports_say_what_cures_the_case(tilefuzz):
     run(tilefuzz, BY_HASH)
     for name, text in all_that_is_shown(tilefuzz).items():
         assert "op == relu && rank" not in text.split('"never_reached"')[0], name
-        assert name in ("known", "summary.json") or "cures the smallest case" in text, (
-            name
-        )
+        assert name in ("known", "summary.json") or "cures the smallest case" in text, name
 
 
 @pytest.mark.parametrize("approximate", [False, True])
@@ -54,9 +50,7 @@ def test_an_earlier_releases_rule_is_shown_only_if_it_was_exact(tilefuzz, approx
 
     run(tilefuzz, f"if x.ndim == 3: {WRONG}")
     state = Path("first/state.json")
-    state.write_text(
-        json.dumps(json.loads(state.read_text(), object_hook=as_earlier_release))
-    )
+    state.write_text(json.dumps(json.loads(state.read_text(), object_hook=as_earlier_release)))
     for name, text in all_that_is_shown(tilefuzz).items():
         assert (RULE in text) != approximate, name
 
