@@ -87,14 +87,14 @@ std::string RuleWhereNarrowRowsEnd(RowOutcome narrow_rows) {
           ReluOf(Cat(R"("shape": [)", w, R"(], "layout": ")", tiled ? "tile" : "row_major", "\""));
       const RowOutcome wide = tiled ? RowOutcome::kFailed : RowOutcome::kRefused;
       const RowOutcome narrow = tiled ? RowOutcome::kPassed : narrow_rows;
-      table.Add({c, 0, Trace(c)[0]}, w > 32 ? wide : narrow, /*is_drawn=*/true);
+      table.Add({c, 0, Trace(c)[0]}, w > 48 ? wide : narrow, /*is_drawn=*/true);
     }
   }
   return TextOf(FitRule(table, {{}}, 2), "relu", table.terms());
 }
 
 TEST(FitRule, TakesNoClauseThatOnlySaysWhichCallsAreAccepted) {
-  EXPECT_EQ(RuleWhereNarrowRowsEnd(RowOutcome::kPassed), "op == relu && layout == tile && w > 32");
+  EXPECT_EQ(RuleWhereNarrowRowsEnd(RowOutcome::kPassed), "op == relu && layout == tile && w > 48");
   EXPECT_EQ(RuleWhereNarrowRowsEnd(RowOutcome::kRefused).find("layout"), std::string::npos);
 }
 

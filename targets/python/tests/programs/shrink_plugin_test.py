@@ -45,7 +45,8 @@ def test_passes(device):
 WRONG_VALUE = """
 def test_value(device):
     x = torch.rand(3, 40, 70)
-    y = ttnn.pad(upload(device, x, ttnn.float32, ttnn.ROW_MAJOR_LAYOUT), [(0, 0), (0, 3), (0, 10)], 6)
+    rows = upload(device, x, ttnn.float32, ttnn.ROW_MAJOR_LAYOUT)
+    y = ttnn.pad(rows, [(0, 0), (0, 3), (0, 10)], 6)
     assert torch.equal(ttnn.to_torch(y), torch.nn.functional.pad(x, (0, 10, 0, 3), value=6))
 """
 

@@ -17,8 +17,8 @@ model = nn.Sequential(nn.Linear(32, 64), nn.ReLU(), nn.BatchNorm1d(5), nn.ReLU()
 x = torch.rand(2, 5, 32)
 tilefuzz.trace(model, x, vary={"batch": (0, [1, 7])})
 assert model[2].num_batches_tracked == 0
-run = tilefuzz.run(around="calls.jsonl", target="ttnn-dry", op=["relu", "linear"], cases=30, out="run",
-                   no_shrink=True)
+run = tilefuzz.run(around="calls.jsonl", target="ttnn-dry", op=["relu", "linear"], cases=30,
+                   out="run", no_shrink=True)
 print("passed:", run.passed, "calls:", len(run.summary["calls"]))
 
 open("mine.jsonl", "w").write("mine")
