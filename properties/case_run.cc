@@ -80,8 +80,9 @@ CallValidity CaseRun::ValidityOf(int index, const TracedStep& traced) const {
                                          : CallValidity::Kind::kOutsideDomain};
 }
 
-CallValidity CaseRun::ValidityOfBadPlacement(const absl::Status& status) {
-  if (info_.validates_placement) return {CallValidity::Kind::kInvalid, MessageOf(status)};
+CallValidity CaseRun::ValidityOfBadPlacement(const absl::Status& status, bool may_be_accepted) {
+  if (info_.validates_placement && !may_be_accepted)
+    return {CallValidity::Kind::kInvalid, MessageOf(status)};
   result_.verdict().beyond_target = true;
   return {CallValidity::Kind::kUnspecified};
 }
@@ -125,7 +126,7 @@ CallValidity CaseRun::WithPlacement(CallValidity validity, const TracedStep& tra
   if (const absl::Status output = CheckOutputPlacements(*traced.inferred, *options_.chip);
       !output.ok()) {
     if (info_.validates_placement) result_.SetStage("placement");
-    return ValidityOfBadPlacement(output);
+    return ValidityOfBadPlacement(output, NeedsPaddedRows(traced.inferred->output, *options_.chip));
   }
   if (result_.verdict().beyond_target || !HasIndicesInside(traced, step))
     return {CallValidity::Kind::kUnspecified};
@@ -249,7 +250,8 @@ bool CaseRun::Upload(Input input, int step, CallValidity validity) {
   if (!memory.ok()) return result_.End(Outcome::kRefused, MessageOf(memory.status()));
   input.spec.memory = *memory;
   const absl::Status placement = CheckPlacement(input.spec, *options_.chip);
-  if (!placement.ok()) validity = ValidityOfBadPlacement(placement);
+  if (!placement.ok())
+    validity = ValidityOfBadPlacement(placement, NeedsPaddedRows(input.spec, *options_.chip));
   result_.Require(WhereUploadMustFit(input.spec, SpecsOf(transcript_), *options_.chip));
 
   HostTensor values = {input.spec.shape};
@@ -259,7 +261,7 @@ bool CaseRun::Upload(Input input, int step, CallValidity validity) {
   if (!handle.ok()) return result_.HandleProblem(handle.problem(), validity);
   const HeldTensor& held = transcript_.emplace_back(
       HeldTensor{input.name, input, step, *handle, input.spec, std::move(values)});
-  const bool is_invalid = !placement.ok() && info_.validates_placement;
+  const bool is_invalid = !placement.ok() && validity.kind == CallValidity::Kind::kInvalid;
   return is_invalid ? FailOnInvalidUpload(held, validity.reason) : CheckRoundTrip(held);
 }
 

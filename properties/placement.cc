@@ -23,14 +23,28 @@ bool IsValidPadding(const Shape& shape, const Description::Placement& placement)
                     (padded.height() % kTileSide == 0 && padded.width() % kTileSide == 0));
 }
 
+// Height and width shards go to the cores in the order of ND shards. So ND shards of one shape may
+// be described as either, if that cuts the tensor in the same places.
+bool AreRelabelledNdShards(const MemoryConfig& asked, const TensorSpec& got) {
+  const Strategy label = got.memory.strategy;
+  if (asked.strategy != Strategy::kNd || (label != Strategy::kHeight && label != Strategy::kWidth))
+    return false;
+  const TensorSpec nd = {got.shape, got.dtype, got.layout, asked};
+  if (!CheckShardShape(nd).ok()) return false;
+  const int64_t plane = got.shape.dims().Lifted(2)[-2];
+  return plane == got.shape.rows() || plane % got.memory.shard_shape[0] == 0;
+}
+
 // A target may write the same cores as other rectangles.
-bool SameMemory(const MemoryConfig& a, const MemoryConfig& b) {
-  if (a.buffer != b.buffer || a.strategy != b.strategy) return false;
-  if (!a.sharded() || a.open_shards()) return true;
-  return a.shard_shape.Lifted(kMaxRank) == b.shard_shape.Lifted(kMaxRank) &&
-         a.orientation == b.orientation && CoreCount(a.grid) == CoreCount(b.grid) &&
-         std::ranges::is_permutation(CoresInOrder(a.grid, a.orientation),
-                                     CoresInOrder(b.grid, b.orientation));
+bool HasMemory(const TensorSpec& tensor, const MemoryConfig& asked) {
+  const MemoryConfig& got = tensor.memory;
+  if (asked.buffer != got.buffer) return false;
+  if (asked.strategy != got.strategy && !AreRelabelledNdShards(asked, tensor)) return false;
+  if (!asked.sharded() || asked.open_shards()) return true;
+  return asked.shard_shape.Lifted(kMaxRank) == got.shard_shape.Lifted(kMaxRank) &&
+         asked.orientation == got.orientation && CoreCount(asked.grid) == CoreCount(got.grid) &&
+         std::ranges::is_permutation(CoresInOrder(asked.grid, asked.orientation),
+                                     CoresInOrder(got.grid, got.orientation));
 }
 
 template <typename T>
@@ -144,7 +158,7 @@ std::optional<SpecError> CheckOutputSpec(const TracedStep& step, const Shape& sh
   if (HasFixedLayout(*step.op, call.args) && placement.layout != wanted.layout) {
     return NotAsAsked("layout", wanted.layout, placement.layout);
   }
-  if (call.memory && !SameMemory(*call.memory, placement.memory)) {
+  if (call.memory && !HasMemory(stored, *call.memory)) {
     return NotAsAsked("memory", *call.memory, placement.memory);
   }
   const MemoryConfig& memory = placement.memory;

@@ -88,7 +88,9 @@ class Tampered : public Target {
   }
   Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
     padding = tensor.padding;
-    return model_->Upload(tensor, values);
+    Input held = tensor;
+    if (ignores_shards) held.spec.memory = {};
+    return model_->Upload(held, values);
   }
   Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
     called = true;
@@ -110,6 +112,7 @@ class Tampered : public Target {
   std::optional<Problem> problem;
   std::function<void(Description&)> describe = [](Description&) {};
   std::function<bool(int handle)> spoils = [](int) { return false; };
+  bool ignores_shards = false;
   bool called = false;
   bool cached = false;
   double padding = 0;
@@ -221,6 +224,39 @@ TEST_F(Properties, SpecSeesARequestThatWasIgnored) {
   case_.steps[0].memory = {.buffer = Buffer::kL1};
   target_.describe = [](Description& output) { output.placement->memory = {}; };
   EXPECT_EQ(Broken(), Property::kSpec);
+}
+
+TEST_F(Properties, NdShardsMayComeBackAsTheHeightShardsThatTheyEqual) {
+  const auto broken_by_planes_of = [&](int rows) {
+    case_ = CaseOf(Cat(R"("x": {"shape": [2, )", rows, ", 32]}"),
+                   R"({"op": "to_memory_config", "inputs": ["x"], "output": "y",
+                       "memory": {"buffer": "l1", "strategy": "nd", "grid": [[0, 0, 7, 0]],
+                                  "shard_shape": [1, 64, 32]}})");
+    return Broken();
+  };
+  target_.describe = [](Description& output) {
+    output.placement->memory.strategy = Strategy::kHeight;
+    output.placement->memory.shard_shape = {64, 32};
+  };
+  EXPECT_EQ(broken_by_planes_of(128), std::nullopt);
+  EXPECT_EQ(broken_by_planes_of(96), Property::kSpec);  // A height shard would span two planes.
+}
+
+TEST_F(Properties, RowsMayBePaddedToAWiderHeightShard) {
+  const auto in_shards = [](std::string_view layout, std::string_view shard) {
+    return CaseOf(Cat(R"("x": {"shape": [2, 3], "layout": ")", layout,
+                      R"(", "memory": {"buffer": "l1", "strategy": "height",
+                                       "grid": [[0, 0, 0, 0]], "shard_shape": )",
+                      shard, "}}"),
+                  R"({"op": "relu", "inputs": ["x"], "output": "y"})");
+  };
+  EXPECT_EQ(Check(in_shards("row_major", "[2, 4]"), target_).outcome, Outcome::kRefused);
+  target_.ignores_shards = true;
+  EXPECT_EQ(Check(in_shards("row_major", "[2, 4]"), target_).outcome, Outcome::kPass);
+  for (const Case& c : {in_shards("row_major", "[2, 2]"), in_shards("row_major", "[1, 4]"),
+                        in_shards("tile", "[32, 64]")}) {
+    EXPECT_EQ(Check(c, target_).property, Property::kRefusesInvalid);
+  }
 }
 
 TEST_F(Properties, BlameGoesToWhereTheValuesWentWrong) {

@@ -91,4 +91,12 @@ absl::Status CheckPlacement(const TensorSpec& spec, const Chip& chip) {
   return CheckCores(spec, chip);
 }
 
+bool NeedsPaddedRows(const TensorSpec& spec, const Chip& chip) {
+  const Dims& shard = spec.memory.shard_shape;
+  if (spec.tiled() || spec.memory.strategy != Strategy::kHeight || shard.size() != 2) return false;
+  TensorSpec narrowed = spec;
+  narrowed.memory.shard_shape[1] = PaddedShapeOf(spec).width();
+  return shard[1] > narrowed.memory.shard_shape[1] && CheckPlacement(narrowed, chip).ok();
+}
+
 }  // namespace tilefuzz

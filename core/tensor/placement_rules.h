@@ -24,4 +24,8 @@ absl::Status CheckCores(const TensorSpec& spec, const Chip& chip);
 // All of the above, in order. Whether the tensor fits in memory is the allocator's business.
 absl::Status CheckPlacement(const TensorSpec& spec, const Chip& chip);
 
+// Whether it is invalid only because its height shards are wider than its row-major rows. Current
+// TTNN pads the rows to the shard, where earlier releases refuse.
+bool NeedsPaddedRows(const TensorSpec& spec, const Chip& chip);
+
 }  // namespace tilefuzz

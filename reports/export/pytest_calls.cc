@@ -45,11 +45,13 @@ Lines CheckRequestedConfig(const TracedStep& step, const std::string& output,
     lines += {AssertEqual(output + ".memory_config()", config)};
   } else {
     // TTNN's == overlooks the ND shard spec of a memory config, and cannot compare two grids. It
-    // also rejects a config that TTNN has relabelled as the equivalent 2-D strategy.
+    // also rejects a config that TTNN has relabelled as the equivalent 2-D strategy, which drops
+    // the shard shape's leading 1s.
     const std::string got = output + ".memory_config().nd_shard_spec";
     const std::string asked = config + ".nd_shard_spec";
     lines += {AssertEqual(output + ".memory_config().buffer_type", config + ".buffer_type"),
-              AssertEqual(got + ".shard_shape", asked + ".shard_shape"),
+              AssertEqual(Cat(got, ".shard_shape.to_rank(", call.memory->shard_shape.size(), ")"),
+                          asked + ".shard_shape"),
               AssertEqual(got + ".orientation", asked + ".orientation"),
               AssertEqual(Invoke("str", {got + ".grid"}), Invoke("str", {asked + ".grid"}))};
   }

@@ -108,11 +108,11 @@ def test_a_rule_is_shown_only_if_nine_in_ten_fail(tilefuzz, passes, has_rule):
 
 
 def test_a_rule_of_five_conditions_is_not_shown(tilefuzz):
-    formats = "x.layout == 'tile' and x.dtype == 'bfloat16' and x.strategy == 'interleaved'"
+    formats = "x.layout == 'tile' and x.strategy == 'interleaved' and len(x.shape) == 2"
     target = on_target("relu", f"{formats} and x.w % 2 == 1 and x.h % 2 == 0")
     found = explain(tilefuzz, save(relu_case([2, 3])), *target, "--budget", 400)
     assert (found["condition"], found["branches"]) == ("", [])
-    assert {"layout", "dtype", "w", "h"} <= {cure.split()[0] for cure in found["cures"]}
+    assert {"layout", "w", "h"} <= {cure.split()[0] for cure in found["cures"]}
 
 
 def test_no_condition_only_says_which_calls_are_accepted(tilefuzz):

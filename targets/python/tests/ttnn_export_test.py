@@ -162,7 +162,6 @@ ON_DRY = {
     "embedding-loses-dims": "assert [1, 1, 1] == [1, 1, 1, 1]",
     "global-avg-pool-ignores-dtype": "DataType.FLOAT32",
     "matmul-replaces-shard-shape": "y.memory_config()",
-    "softmax-replaces-nd-shards": "nd_shard_spec",
     "nd-shards-internal-error": "bad optional access",
     "long-row-overflows-l1": "does not fit in L1",
     "block-shards-on-missing-cores-accepted": "DID NOT RAISE",

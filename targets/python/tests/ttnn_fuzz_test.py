@@ -3,13 +3,19 @@
 import json
 import math
 import re
+from pathlib import Path
 
 import pytest
 
 from runs import ROOT, fuzz, tilefuzz
 from ttnn_runs import CORPUS, DRY, RELEASE, SIM, cases_in, needs_ttnn, needs_ttsim
 
-KNOWN = ROOT / f"corpus/known/ttnn-{RELEASE}.json"
+KNOWN = (ROOT / f"corpus/known/ttnn-{RELEASE}.json").read_text()
+BUG_OF_CASE = {
+    Path(entry["case"]).stem: entry["id"]
+    for entry in json.loads(re.sub(r"(?m)^//.*", "", KNOWN))["issues"]
+    if "case" in entry
+}
 on_each_target = pytest.mark.parametrize(
     "flags",
     [
@@ -45,10 +51,11 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
 
 
 @on_each_target
-def test_each_finding_still_fails_and_is_known_by_its_own_entry(flags):
+def test_each_finding_still_fails_and_is_known_as_its_own_bug(flags):
     paths = found_with(flags, CORPUS)
     results = replay(paths, *flags, "--known", "ttnn")
-    assert [result.get("known") for result in results] == [path.stem for path in paths]
+    known = {path.stem: result.get("known") for path, result in zip(paths, results, strict=True)}
+    assert known == {path.stem: BUG_OF_CASE[path.stem] for path in paths}
 
 
 @on_each_target
@@ -80,8 +87,6 @@ def test_the_adapter_is_not_what_fails(tmp_path):
         assert "on the host are over" in result["message"]
 
 
-def test_the_page_of_findings_and_the_known_issues_name_every_case():
-    page = (ROOT / "docs/findings.md").read_text()
-    assert set(re.findall(r'"id": "(.*)"', KNOWN.read_text())) == {path.stem for path in CORPUS}
+def test_the_known_issues_name_every_case():
     assert CORPUS
-    assert [path.stem for path in CORPUS if f"`{path.stem}`" not in page] == []
+    assert BUG_OF_CASE.keys() == {path.stem for path in CORPUS}

@@ -66,7 +66,12 @@ def _binary(doc: _OpDoc) -> str:
     formats = doc.formats_or(Format(_BFLOATS, _TILE))
 
     def anywhere(tensor: str) -> str:
-        return any_of(interleaved(tensor), sharded({"l1": _2D, "dram": _2D}, tensor))
+        # TTNN has no row-major tensor below rank 2 in shards of several rows, and says so.
+        layout = "" if tensor == "out." else tensor
+        exists = f"!({tensor}rank < 2 && {layout}layout == row_major && {tensor}shard_h > 1)"
+        return any_of(
+            interleaved(tensor), all_of(sharded({"l1": _2D, "dram": _2D}, tensor), exists)
+        )
 
     placement = doc.if_says(
         "interleaved or sharded.*in DRAM or L1. A and B are independent",
