@@ -122,7 +122,8 @@ bool CaseRun::CanTake(const Step& step) {
 CallValidity CaseRun::WithPlacement(CallValidity validity, const TracedStep& traced,
                                     const Step& step) {
   const absl::Status inputs = CheckHostInputs(*traced.op, traced.call);
-  if (!inputs.ok()) return ValidityOfBadPlacement(inputs);
+  // A description does not say which inputs may be on the host.
+  if (!inputs.ok()) return ValidityOfBadPlacement(inputs, !traced.op->built_in);
   if (const absl::Status output = CheckOutputPlacements(*traced.inferred, *options_.chip);
       !output.ok()) {
     if (info_.validates_placement) result_.SetStage("placement");

@@ -29,7 +29,7 @@ class CaseRun {
   // Once the inputs are uploaded and the request is resolved.
   CallValidity WithPlacement(CallValidity validity, const TracedStep& traced, const Step& step);
   // An invalid placement makes a request invalid only on a target that looks at placement.
-  CallValidity ValidityOfBadPlacement(const absl::Status& status, bool may_be_accepted = false);
+  CallValidity ValidityOfBadPlacement(const absl::Status& status, bool may_be_accepted);
 
   // Whether the step's indices, if it has any, are known to lie inside what they index.
   bool HasIndicesInside(const TracedStep& traced, const Step& step) const;

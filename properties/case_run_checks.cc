@@ -23,9 +23,8 @@ void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
 }
 
 // Puts the wrong elements into the verdict, and describes them.
-template <typename Wanted>
-std::string Locate(std::span<const int64_t> wrong, const Wanted& expected, const HostTensor& actual,
-                   const HeldTensor& held, Verdict& verdict) {
+std::string Locate(std::span<const int64_t> wrong, const HostTensor& expected,
+                   const HostTensor& actual, const HeldTensor& held, Verdict& verdict) {
   verdict.wrong = MapWrongElements(held.name, held.spec, wrong);
   return DescribeMismatch(wrong, expected, actual, held.spec);
 }
@@ -218,10 +217,12 @@ bool CaseRun::CompareOutput(const StepValues& values, HeldTensor& output) {
   if (comparison.unjudged() < elements) result_.Checks(Property::kValues);
   result_.verdict().CountCompared(elements, comparison.unjudged());
   output.undetermined = std::move(comparison.undetermined);
-  return comparison.wrong.empty() ||
-         result_.Fail(Property::kValues,
-                      Cat(comparison.wrong.size(), " of ", elements, " elements are wrong"),
-                      Locate(comparison.wrong, expected, output.values, output, result_.verdict()));
+  const std::vector<int64_t>& wrong = comparison.wrong;
+  if (wrong.empty()) return true;
+  result_.verdict().wrong = MapWrongElements(output.name, output.spec, wrong);
+  return result_.Fail(
+      Property::kValues, Cat(wrong.size(), " of ", elements, " elements are wrong"),
+      DescribeMismatch(wrong, expected, output.values, output.spec, values.tolerance.slack));
 }
 
 bool CaseRun::CheckDestination(const HeldTensor& destination, const HeldTensor& output) {

@@ -6,6 +6,7 @@
 
 #include "properties/check.h"
 #include "properties/compare/compare.h"
+#include "properties/compare/mismatch.h"
 #include "properties/stable_words.h"
 #include "properties/testing/testing.h"
 #include "targets/model/model_target.h"
@@ -57,6 +58,16 @@ TEST(Compare, DoesNotCountAnIntervalThatHoldsHalfTheValueAsJudged) {
   EXPECT_THAT(comparison.wrong, ElementsAre(3));
   EXPECT_EQ(comparison.unjudged(), 2);
   EXPECT_EQ(CompareExactly({1, 2, 0}, {1, 2, 0}, {.slack = {.relative = 0.1}}).unjudged(), 0);
+}
+
+TEST(DescribeMismatch, GivesTheErrorThatTheOpIsAllowed) {
+  Expected expected(0);
+  expected.CopyOf(HostValues{4});
+  const std::vector<int64_t> wrong = {0};
+  const HostTensor actual = {{1}, {6}};
+  EXPECT_THAT(DescribeMismatch(wrong, expected, actual, {{1}}), HasSubstr("expected 4, got 6"));
+  EXPECT_THAT(DescribeMismatch(wrong, expected, actual, {{1}}, {.relative = 0.25, .absolute = 0.5}),
+              HasSubstr("expected 4 +- 1.5, got 6"));
 }
 
 TEST(Signature, KeepsWordsAndDropsNumbers) {

@@ -17,11 +17,14 @@ std::string Number(double value) {
                                                               : absl::StrFormat("%.7g", value);
 }
 
-std::string Wanted(const Expected& expected, int64_t i) {
-  const double low = expected.low(i);
-  const double high = expected.high(i);
-  if (low == high || std::isnan(low)) return Number(low);
-  return Cat(Number((low + high) / 2), absl::StrFormat(" +- %.2g", (high - low) / 2));
+std::string Wanted(const Expected& expected, int64_t i, const Precision::Approximation& slack) {
+  const Interval exact = {expected.low(i), expected.high(i)};
+  if (std::isnan(exact.low) || (exact.low == exact.high && std::isinf(exact.low)))
+    return Number(exact.low);
+  const double radius =
+      (exact.high - exact.low) / 2 + slack.relative * exact.magnitude() + slack.absolute;
+  const std::string middle = Number((exact.low + exact.high) / 2);
+  return radius <= kSmallestNormal ? middle : Cat(middle, absl::StrFormat(" +- %.2g", radius));
 }
 
 // Lists the cores of one rectangle only: an invalid grid may name billions.
@@ -68,11 +71,12 @@ std::string DescribeBox(std::span<const int64_t> positions, const Shape& shape) 
 }  // namespace
 
 std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& expected,
-                             const HostTensor& actual, const TensorSpec& spec) {
+                             const HostTensor& actual, const TensorSpec& spec,
+                             const Precision::Approximation& slack) {
   const int64_t first = wrong.front();
   std::string text =
       Cat("at ", actual.shape.dims().Unravel(first), DescribePosition(first, spec), ": expected ",
-          Wanted(expected, first), ", got ", Number(actual.values[first]));
+          Wanted(expected, first, slack), ", got ", Number(actual.values[first]));
   if (wrong.size() > 1) text += Cat("\nall of them lie in ", DescribeBox(wrong, actual.shape));
   if (const double pcc = Pcc(expected, actual); std::isfinite(pcc)) {
     text += absl::StrFormat("\nthe PCC is %.6f", pcc);

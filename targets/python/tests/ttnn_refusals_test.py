@@ -59,6 +59,7 @@ def test_what_is_no_validation_is_an_internal_error(error):
         ("tt_metal/impl/metal2_host_api/dfb.cpp", "DFB 'in0' borrows what is not L1-resident"),
         ("ttnn/cpp/fill_pad_program_factory.cpp", "N_slices > 1 not yet supported (got 2)"),
         ("ttnn/cpp/conv2d_op_program_factory_common.cpp", "Unsupported output data type"),
+        ("ttnn/cpp/groupnorm_sharded_program_factory.cpp", "H must be divisible by per_core_M"),
         ("ttnn/cpp/sharded_to_interleaved_device_operation.cpp", "Input tensor must be in L1"),
     ],
 )

@@ -30,7 +30,7 @@ z = ttnn.subtract(input_tensor_b=y, input_tensor_a=small)
 ttnn.layer_norm(z, bias=ttnn.neg(small), weight=small)
 z[:32]
 ttnn.relu(x)
-ttnn.concat([upload(device, torch.zeros(0, 32), layout=ttnn.ROW_MAJOR_LAYOUT)] * 2, dim=0)
+ttnn.concat([upload(device, torch.zeros(32, 0), layout=ttnn.ROW_MAJOR_LAYOUT)] * 2, dim=0)
 print("after the crash")
 """
     return record(tmp_path_factory.mktemp("recorded"), code)

@@ -12,7 +12,7 @@ pytestmark = needs_ttnn
 DRY = ["--tilefuzz-target", "ttnn-dry"]
 TESTS = """
 def test_empty_concat(device):
-    ttnn.concat([upload(device, torch.zeros(4, 0, 96), layout=ttnn.ROW_MAJOR_LAYOUT)] * 3, dim=0)
+    ttnn.concat([upload(device, torch.zeros(4, 96, 0), layout=ttnn.ROW_MAJOR_LAYOUT)] * 3, dim=0)
 
 def test_patch_embedding(device):
     x = ttnn.from_torch(torch.randn(1, 224, 224, 3), ttnn.bfloat16, device=device)

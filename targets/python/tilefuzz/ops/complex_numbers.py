@@ -23,8 +23,12 @@ def _call(op: str) -> Function:
     def call(*tensors: Tensor, **options: Any) -> Tensor:
         *grad, real, imaginary = tensors
         grad = [ttnn.complex_tensor(*grad)] if len(grad) == 2 else grad
+        asks_for_memory = "memory_config" in options
         options.setdefault("memory_config", ttnn.DRAM_MEMORY_CONFIG)
         y = getattr(ttnn, op)(*grad, ttnn.complex_tensor(real, imaginary), **options)
+        if op == "conj" and asks_for_memory:
+            # As documented, the config places only the imaginary part.
+            return ttnn.to_memory_config(y.real, y.imag.memory_config()), y.imag
         y = y[0] if isinstance(y, list) else y
         return y if isinstance(y, ttnn.Tensor) else (y.real, y.imag)
 

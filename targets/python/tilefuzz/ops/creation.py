@@ -29,7 +29,7 @@ _FROM_SHAPE: dict[str, tuple[Function, dict[str, Any]]] = {
     "zeros": (torch.zeros_like, {}),
     "ones": (torch.ones_like, {}),
     "full": (torch.full_like, _FILL),
-    "moreh_full": (torch.full_like, _FILL),
+    "moreh_full": (torch.full_like, {**_FILL, "where": "rank >= 2"}),
     "empty": (torch.zeros_like, _RANDOM),
     "rand": (torch.zeros_like, _RANDOM),
     "randn": (torch.zeros_like, _RANDOM),
@@ -40,7 +40,7 @@ for name, (function, options) in _FROM_SHAPE.items():
 CREATION.add("zeros_like", SAME, torch.zeros_like, into="optional_tensor", dtype=True)
 CREATION.add("ones_like", SAME, torch.ones_like, into="optional_tensor", dtype=True)
 CREATION.add("full_like", SAME, torch.full_like, into="optional_tensor", dtype=True, **_FILL)
-CREATION.add("moreh_full_like", SAME, torch.full_like, **_FILL)
+CREATION.add("moreh_full_like", SAME, torch.full_like, where="rank >= 2", **_FILL)
 CREATION.add("empty_like", SAME, torch.zeros_like, **_RANDOM)
 CREATION.add("bernoulli", SAME, torch.zeros_like, data=(0, 1), **_RANDOM)
 CREATION.add("uniform", "x: [*s] -> x: [*s]", torch.zeros_like, **_RANDOM)

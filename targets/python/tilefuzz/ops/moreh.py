@@ -191,6 +191,22 @@ MOREH.add(
 )
 
 
+def _call_layer_norm_statistics(x: Tensor, **options: Any) -> Tensor:
+    mean, rstd = (ttnn.zeros(list(x.shape)[:-1], x.dtype, x.layout, x.device()) for _ in range(2))
+    return ttnn.moreh_layer_norm(x, 1, 1e-5, mean=mean, rstd=rstd, **options)[1:]
+
+
+MOREH.add(
+    "moreh_layer_norm statistics",
+    "x: [n, h, w] -> mean: [n, h], rstd: [n, h]",
+    lambda x: (x.mean(-1), (x.var(-1, correction=0) + 1e-5).rsqrt()),
+    call=_call_layer_norm_statistics,
+    w=tf.Size(8),
+    data=SMALL,
+    memory_config=False,
+)
+
+
 def _call_layer_norm_backward(grad: Tensor, x: Tensor, **options: Any) -> Tensor:
     mean = ttnn.mean(x, -1)
     rstd = ttnn.rsqrt(ttnn.var(x, -1, correction=False) + 1e-5)

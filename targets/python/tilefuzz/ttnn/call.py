@@ -16,6 +16,8 @@ from tilefuzz.ttnn.refusals import Refusal, classified, limit_host_work
 # unless the conv is depthwise, of one dim and without a bias.
 _MOST_PIXELS = 1 << 23
 _MOST_WEIGHTS = 1 << 26
+# The variance of one element is a constant, which TTNN fills in on the host.
+_MOST_CONSTANTS = 1 << 26
 
 
 def make_call(step: Json, inputs: list[Any], device: Any) -> Any:
@@ -61,18 +63,22 @@ def _limit_work_on_host(op: str, args: Json, x: Any, *others: Any) -> None:
         tensors.limit_retiling(x, args["shape"])
     if op in ("squeeze", "unsqueeze") and args["dim"] in (-2, -1, rank - 2, rank - 1):
         tensors.limit_retiling(x, [])
+    dims = args.get("dim") if op in ("var", "std") else None
+    if dims and all(-rank <= dim < rank and x.shape[dim] == 1 for dim in dims):
+        size = tensors.padded_size({"shape": list(x.shape), "layout": "tile"})
+        limit_host_work("elements to fill", size, _MOST_CONSTANTS)
     if op not in (*op_names.CONVS, *op_names.POOLS):
         return
     *images, channels = x.shape
-    batch, *size = args.get("input_size", images)
+    batch, *sides = args.get("input_size", images)
     margins = args["padding"] if isinstance(args["padding"], list) else [args["padding"]]
-    padded = (length + 2 * margin for length, margin in zip(size, margins, strict=False))
+    padded = (length + 2 * margin for length, margin in zip(sides, margins, strict=False))
     limit_host_work("pixels", batch * math.prod(padded), _MOST_PIXELS)
     if op in op_names.POOLS:
         return
     out_channels, _, *kernel = others[0].shape
-    tensors.limit_retiling(x, [batch * math.prod(size), channels])
+    tensors.limit_retiling(x, [batch * math.prod(sides), channels])
     is_depthwise = args["groups"] == channels == out_channels
-    is_1d = op == "conv1d" or size[0] == kernel[0] == 1
+    is_1d = op == "conv1d" or sides[0] == kernel[0] == 1
     spread_over = 1 if is_depthwise and is_1d and len(others) == 1 else channels
     limit_host_work("weights", out_channels * spread_over * math.prod(kernel), _MOST_WEIGHTS)

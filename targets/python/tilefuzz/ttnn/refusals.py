@@ -62,6 +62,8 @@ _RULE_FOR_CALLER = re.compile(r"support|must|requir|expect|only|should", re.IGNO
 _SHARDS_NOT_IN_L1 = re.compile(
     r"Only L1 buffers can have an associated circular buffer|is not L1-resident"
 )
+# Here per_core_M and per_core_N are the sides of the caller's shard.
+_CALLERS_SHARD = re.compile(r"per_core_[MN].*groupnorm_sharded_program_factory")
 # What the C++ standard library throws at the code that misuses it.
 _STANDARD_LIBRARY = re.compile(
     r"::at\b|_M_|bad[ _](optional|variant|alloc|any|function|array)|std::|max_size\(\)"
@@ -110,7 +112,7 @@ def _classify_message(
         internal = not _SHARDS_NOT_IN_L1.search(message) and (
             check["macro"] == "TT_ASSERT"
             or _INTERNAL_SOURCES.search(check["file"])
-            or (is_about_own_plan and not has_config)
+            or (is_about_own_plan and not has_config and not _CALLERS_SHARD.search(message))
         )
     else:
         internal = (

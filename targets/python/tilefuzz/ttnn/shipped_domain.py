@@ -38,7 +38,10 @@ def supported_calls(limits: Limits, docstring: str | None, *, takes: Mapping[str
     if limits.like in ("relu", "add"):
         own_dtype = "true" if takes["dtype"] else "!has(out.dtype)"
         return all_of(*clauses, domain.elementwise(docstring, limits.like), own_dtype)
-    documented = _documented_formats(Docstring(docstring))
+    doc = Docstring(docstring)
+    if doc.says("Broadcast of A and B operands is supported up to dimension 5"):
+        clauses.append("!broadcast || out.rank <= 5")
+    documented = _documented_formats(doc)
     first_documented = None
     for index, name in enumerate(limits.inputs):
         tensor = f"in{index}." if index else ""
