@@ -12,7 +12,8 @@ namespace tilefuzz {
 namespace {
 
 constexpr std::string_view kIntroduction = R"(
-Each has a small case in `corpus/cases/ttnn/`, whose [exported test](triage.md#exporting) fails with plain ttnn and torch.
+Each has a small case, whose [exported test](triage.md#exporting) fails with plain ttnn and torch. The cases are in
+`corpus/cases/ttnn/`, or in `corpus/beyond_model/ttnn/` if the device model lacks their op.
 They were seen on TTNN's mock device (`ttnn-dry`), or on ttsim (`ttnn-sim`) with a third party's copy of SFPI 7.87.0.
 [ttnn.md](ttnn.md) says how those differ from a card. None has been checked on silicon, and none has been filed.
 

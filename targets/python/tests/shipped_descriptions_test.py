@@ -13,7 +13,7 @@ from ttnn_runs import DRY, PYTHON, SIM, needs_ttnn, needs_ttsim
 
 pytestmark = needs_ttnn
 
-BEYOND_MODEL = ROOT / "corpus/reports_beyond_model"
+BEYOND_MODEL = ROOT / "corpus/beyond_model/reports"
 
 
 def in_ttnn_python(*words):

@@ -24,7 +24,7 @@ needs_ttnn = pytest.mark.skipif(
 
 
 def cases_in(folder):
-    paths = sorted(ROOT.glob(f"corpus/cases/{folder}/*.json"))
+    paths = sorted(ROOT.glob(f"corpus/*/{folder}/*.json"))
     return {path: json.loads(path.read_text()) for path in paths}
 
 
