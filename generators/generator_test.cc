@@ -53,6 +53,22 @@ TEST(Generator, CasesSurviveSavingAndKeepToTheirLimits) {
   EXPECT_NEAR(invalid, 200, 60);
 }
 
+TEST(Generator, PutsShardsBeyondBothSidesOfTheChip) {
+  const Generator generator =
+      Generator::Make({.ops = {"relu"}, .mix = CaseMix{.invalid_percent = 100}}).value();
+  bool beyond_columns = false;
+  bool beyond_rows = false;
+  for (int64_t index = 0; index < 500; ++index) {
+    const MemoryConfig memory = generator.Generate(1, index).value().tensors[0].spec.memory;
+    if (!memory.sharded() || memory.on_host()) continue;
+    const CoreRange all = DefaultChip().BankGrid(memory.buffer);
+    beyond_columns |= memory.grid.back().x1 > all.x1;
+    beyond_rows |= memory.grid.back().y1 > all.y1;
+  }
+  EXPECT_TRUE(beyond_columns);
+  EXPECT_TRUE(beyond_rows);
+}
+
 TEST(Generator, WhereHoldsOfEveryLastStep) {
   for (const char* text :
        {"op in [sum, mean] && layout == tile && w % 32 == 17 && strategy == block",

@@ -32,7 +32,8 @@ std::string Locate(std::span<const int64_t> wrong, const HostTensor& expected,
 // Says which of several outputs a failure is about. Returns false, as the case ends.
 bool NameFailingOutput(const TracedStep& traced, size_t output, Verdict& verdict) {
   if (verdict.failed() && traced.op->outputs.size() > 1)
-    verdict.message = Cat("in ", traced.op->outputs[output].name, ": ", verdict.message);
+    verdict.message =
+        Cat("in output ", output, " (", traced.op->outputs[output].name, "): ", verdict.message);
   return false;
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "generators/edits/case_checks.h"
+#include "ops/spec/op_patterns.h"
 
 namespace tilefuzz {
 namespace {
@@ -17,10 +19,25 @@ std::string CauseIn(const std::string& message) {
                             "an invalid call was accepted: ", "an invalid tensor was accepted: ",
                             "Refusal: ", "InternalError: ", "OutOfMemory: ", "Hang: "})
     absl::ConsumePrefix(&cause, start);
-  if (absl::ConsumePrefix(&cause, "the worker died of ") || cause.size() <= kLongestCause)
-    return std::string(cause.substr(0, cause.find(" after ")));
+  constexpr absl::string_view kAfter = " after ";
+  const size_t after = cause.find(kAfter);
+  if (absl::ConsumePrefix(&cause, "the worker died of "))
+    return std::string(cause.substr(0, cause.find(kAfter)));
+  if (absl::StartsWith(cause, "the worker exited") && after != absl::string_view::npos)
+    cause.remove_prefix(after + kAfter.size());
+  if (cause.size() <= kLongestCause) return std::string(cause);
   const size_t end = cause.rfind(' ', kLongestCause);
   return end == absl::string_view::npos ? "" : std::string(cause.substr(0, end)) + " ...";
+}
+
+// "memory config", "dtype" or "layout". Empty for any other failure.
+std::string_view IgnoredRequest(const Verdict& failed) {
+  for (const std::string_view request : {"memory", "dtype", "layout"}) {
+    if (failed.property == Property::kSpec &&
+        absl::StrContains(failed.message, Cat(request, " is not the one asked for")))
+      return request == "memory" ? "memory config" : request;
+  }
+  return "";
 }
 
 std::string WhatHappens(const Verdict& failed, std::string_view call) {
@@ -40,7 +57,7 @@ std::string WhatHappens(const Verdict& failed, std::string_view call) {
     case Property::kShape:
       return "returns a wrong shape";
     case Property::kSpec:
-      return "returns another spec than it should";
+      return "returns a tensor with a wrong spec";
     case Property::kMemorySafe:
       return "touches memory that it should not";
     case Property::kValues:
@@ -70,6 +87,10 @@ std::string WhyUnusual(const Case& c, const Chip& chip, int step) {
 }
 
 std::string HeadlineOf(const Case& c, const Chip& chip, const Verdict& failed) {
+  const std::string_view who =
+      FailedInUpload(failed) ? "Uploading" : PlainFormOf(*FindOp(c.steps[failed.step].op));
+  if (const std::string_view request = IgnoredRequest(failed); !request.empty())
+    return Cat(who, " ignores the ", request, " that it is asked for");
   const std::string unusual = WhyUnusual(c, chip, failed.step);
   const std::string_view ordinary = FailedInUpload(failed) ? "a valid tensor" : "a valid call";
   const std::string_view call = unusual.empty()                   ? ordinary
@@ -77,8 +98,7 @@ std::string HeadlineOf(const Case& c, const Chip& chip, const Verdict& failed) {
                                                                   : "invalid input";
   const std::string cause = CauseIn(failed.message);
   const bool adds_nothing = cause.empty() || failed.property == Property::kValues;
-  return Cat(FailedInUpload(failed) ? "Uploading" : c.steps[failed.step].op, " ",
-             WhatHappens(failed, call), adds_nothing ? "" : ": " + cause);
+  return Cat(who, " ", WhatHappens(failed, call), adds_nothing ? "" : ": " + cause);
 }
 
 }  // namespace tilefuzz

@@ -9,6 +9,8 @@
 namespace tilefuzz {
 namespace {
 
+constexpr size_t kMostValuesShown = 16;
+
 std::string DescribeData(const Data& data) {
   if (data.kind == DataKind::kConstant) return Cat("all ", data.value);
   if (data.kind == DataKind::kSpiked) {
@@ -18,6 +20,8 @@ std::string DescribeData(const Data& data) {
                                                   : UniformData(data.low, data.high)),
                " but for spikes ", spikes);
   }
+  if (data.kind == DataKind::kValues && data.values.size() <= kMostValuesShown)
+    return Cat("values ", Join(data.values));
   if (data.kind != DataKind::kUniform) return Cat(data.kind, " data");
   return Cat(data.whole ? "whole numbers" : "uniform", " in [", data.low, ", ", data.high, ")");
 }

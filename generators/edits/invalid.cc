@@ -52,7 +52,11 @@ MemoryConfig BrokenShards(Draw& draw, TensorSpec spec, const Chip& chip) {
       memory.shard_from = draw.Among({ShardFrom::kDivide, ShardFrom::kHeightAndWidth});
       break;
     case 5:
-      range.x1 = chip.BankGrid(memory.buffer).x1 + 1;
+      if (draw.Percent(50)) {
+        range.x1 = chip.BankGrid(memory.buffer).x1 + 1;
+      } else {
+        range.y1 = chip.BankGrid(memory.buffer).y1 + 1;
+      }
       break;
     case 6:
       memory.grid.push_back({range.x0, range.y0, range.x0, range.y0});

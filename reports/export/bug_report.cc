@@ -23,12 +23,12 @@ std::string Paragraph(std::string_view label, const std::string& text) {
 
 std::string Title(const Case& c, const Found& found, const Chip& chip) {
   if (!found.property)
-    return Cat("# \\[ops\\]: ", MarkdownText(Cat(c.steps.back().op, ": ", c.name)), "\n");
+    return Cat("# [ops]: ", MarkdownText(Cat(c.steps.back().op, ": ", c.name)), "\n");
   const Verdict verdict = {.property = found.property,
                            .step = static_cast<int>(Trace(c).size()) - 1,
                            .stage = found.in_upload ? "upload" : "",
                            .message = found.message};
-  return Cat("# \\[ops\\]: ", MarkdownText(HeadlineOf(c, chip, verdict)), "\n");
+  return Cat("# [ops]: ", MarkdownText(HeadlineOf(c, chip, verdict)), "\n");
 }
 
 // One of those in tt-metal's form for bug reports.
@@ -58,7 +58,9 @@ std::string RightResult(const Case& c, const Chip& chip) {
   }
   const absl::StatusOr<Inferred>& last = steps.back().inferred;
   if (!last.ok()) return Cat("A result or a refusal: ", MessageOf(last.status()), ".");
-  return Cat("An output of shape ", last->output.shape,
+  std::vector<Shape> shapes(last->count());
+  for (size_t i = 0; i < shapes.size(); ++i) shapes[i] = last->at(i).output.shape;
+  return Cat(shapes.size() == 1 ? "An output of shape " : "Outputs of shapes ", Join(shapes),
              c.shapes_only ? "." : ", with the values that torch gives.");
 }
 
@@ -80,14 +82,8 @@ std::string ActualResult(const Found& found) {
 }
 
 std::string Rule(const Found& found) {
-  std::string text = Cat(MarkdownText(found.evidence), "\n");
-  if (!found.rule.empty()) {
-    text =
-        Cat("It fails when\n\n", MarkdownFence(found.rule, "text"), Paragraph("", found.evidence));
-  } else if (found.evidence.empty()) {
-    text = "Not known. `tilefuzz explain` finds it by experiment.\n";
-  }
-  return text + Paragraph("Workaround: ", found.workaround);
+  return Cat(found.rule.empty() ? "" : "\nIt fails when\n\n" + MarkdownFence(found.rule, "text"),
+             Paragraph("", found.evidence), Paragraph("Workaround: ", found.workaround));
 }
 
 // Names the release, the version's first word, even if it is the default, which may change.

@@ -180,3 +180,7 @@ def assert_valid_spec(tensor):
         *rows, columns = padded or [1]
         shards = -(-torch.Size(rows).numel() // height) * -(-columns // width)
         assert shards <= config.shard_spec.num_cores(), "there are more shards than cores"
+    if config.is_sharded() and config.buffer_type == ttnn.BufferType.L1:
+        last = (config.shard_spec or config.nd_shard_spec).grid.bounding_box().end
+        grid = tensor.device().compute_with_storage_grid_size()
+        assert last.x < grid.x and last.y < grid.y, "the shards are on cores that the chip lacks"

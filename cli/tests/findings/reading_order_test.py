@@ -63,8 +63,25 @@ def test_the_worst_comes_first_and_each_says_what_happens(tilefuzz):
     assert page.index('href="#finding-5"') < page.index('id="finding-1"')
 
     issue = tilefuzz("export", Path("r", found[2]["path"]), "--markdown").stdout
-    assert issue.startswith("# \\[ops\\]: Uploading rejects a valid tensor")
+    assert issue.startswith("# [ops]: Uploading rejects a valid tensor")
     assert len(re.sub(r"```python.*?```", "", issue, flags=re.DOTALL).splitlines()) <= 55
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("split-falls-back-to-dram", "split ignores the memory config that it is asked for"),
+        ("no-op-ignores-dtype", "to_memory_config ignores the dtype that it is asked for"),
+        ("moreh-layer-norm-statistics-mostly-zero", "moreh_layer_norm computes wrong values"),
+        (
+            "avg-pool-to-narrow-shards-hangs",
+            "avg_pool2d hangs on a valid call: the device hangs: every core waits",
+        ),
+    ],
+)
+def test_an_issue_is_titled_in_the_words_of_ttnn(tilefuzz, name, title):
+    [path] = Path(__file__).parents[3].glob(f"corpus/*/ttnn/{name}.json")
+    assert tilefuzz("export", path, "--markdown").stdout.startswith(f"# [ops]: {title}\n")
 
 
 @pytest.mark.parametrize(

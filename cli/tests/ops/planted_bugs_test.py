@@ -46,7 +46,7 @@ def test_a_bug_is_found_and_shrunk(fuzz, tilefuzz, kernels, monkeypatch, op):
 def test_a_failure_names_the_output(fuzz, kernels, monkeypatch):
     monkeypatch.setenv("PLANTED_BUG", "topk")
     _, [case] = fuzz(*kernels, "--op", "topk", "--no-explain", cases=40, status=1)
-    assert case["found"]["message"].startswith("in indices: ")
+    assert case["found"]["message"].startswith("in output 1 (indices): ")
     assert len(case["steps"][0]["outputs"]) == 2
 
 

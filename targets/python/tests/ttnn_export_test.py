@@ -162,6 +162,7 @@ ON_DRY = {
     "embedding-loses-dims": "assert [1, 1, 1] == [1, 1, 1, 1]",
     "global-avg-pool-ignores-dtype": "DataType.FLOAT32",
     "matmul-replaces-shard-shape": "y.memory_config()",
+    "unary-open-shards-take-dram-grid": "cores that the chip lacks",
     "nd-shards-internal-error": "bad optional access",
     "long-row-overflows-l1": "does not fit in L1",
     "block-shards-on-missing-cores-accepted": "DID NOT RAISE",
@@ -182,7 +183,8 @@ ON_TTSIM = {
     ],
 )
 def test_findings_fail_for_their_reason(tmp_path, reasons, flags):
-    paths = export(tmp_path, [CORPUS[ROOT / f"corpus/cases/ttnn/{name}.json"] for name in reasons])
+    cases = {path.stem: case for path, case in CORPUS.items()}
+    paths = export(tmp_path, [cases[name] for name in reasons])
     process = run_tests(*flags, *(path.with_suffix(".py") for path in paths))
     outputs = re.findall(r".*?==> [^\n]*", process.stdout, re.DOTALL)
     for reason, output in zip(reasons.values(), outputs, strict=True):
