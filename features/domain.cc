@@ -1,6 +1,7 @@
 #include "features/domain.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "features/configs.h"
 #include "features/tensor_features.h"
@@ -34,6 +35,17 @@ const Expression* LimitsOfBinding(const OpSpec& op) {
   return limits != nullptr ? limits : FindCondition("false");
 }
 
+int DeparturesFrom(const Expression& limits, const StepView& step) {
+  if (Holds(limits, step)) return 0;
+  const std::vector<Expression> clauses = limits.Clauses();
+  const std::vector<Expression> branches = limits.Branches();
+  if (clauses.size() == 1 && branches.size() == 1) return 1;
+  std::vector<int> each;
+  for (const Expression& part : clauses.size() > 1 ? clauses : branches)
+    each.push_back(DeparturesFrom(part, step));
+  return clauses.size() > 1 ? std::reduce(each.begin(), each.end()) : std::ranges::min(each);
+}
+
 }  // namespace
 
 absl::StatusOr<Domain> Domain::Parse(const std::map<std::string, std::string, std::less<>>& texts,
@@ -60,6 +72,11 @@ const Expression* Domain::LimitsOf(std::string_view op) const {
 bool Domain::Contains(const StepView& step) const {
   const Expression* limits = LimitsOf(step.traced.op->name);
   return limits == nullptr || Holds(*limits, step);
+}
+
+int Domain::Departures(const StepView& step) const {
+  const Expression* limits = LimitsOf(step.traced.op->name);
+  return limits == nullptr ? 0 : DeparturesFrom(*limits, step);
 }
 
 bool Domain::Promises(const StepView& step) const {

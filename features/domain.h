@@ -21,6 +21,8 @@ class Domain {
   // Most cases are drawn inside. For an op of which nobody has said what TTNN supports, these are
   // the calls that it is likeliest to.
   bool Contains(const StepView& step) const;
+  // The fewest of the op's limits that would have to go for the call to be inside.
+  int Departures(const StepView& step) const;
   // Whether a refusal of this valid call is a finding.
   bool Promises(const StepView& step) const;
 

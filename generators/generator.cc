@@ -26,6 +26,7 @@ constexpr int kAttemptsPerEditing = 25;
 // A plan that this many attempts have missed may be impossible, and another is drawn.
 constexpr int kAttemptsForPlan = 100;
 constexpr int kAttemptsToExplain = 5000;
+constexpr int kAttemptsToComeNearer = 200;
 constexpr int kOpsToTryInChain = 6;
 // Among so many ops, chance would leave some without a case in the time that a slow target has.
 constexpr size_t kFewestOpsForTurns = 100;
@@ -259,8 +260,10 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
                                        int64_t* attempts) const {
   Plan plan = {};
   std::vector<Pin> pins;
+  std::optional<Case> nearest;
+  int fewest_departures = 0;
   for (int attempt = 0; attempt < most; ++attempt) {
-    if (attempt % kAttemptsForPlan == 0) {
+    if (attempt % kAttemptsForPlan == 0 && !nearest) {
       Draw choice(seed, index, kFirstPlan + attempt + 1);
       pins = DrawPins(choice, attempt > 0);
       Draw draw(seed, index, kFirstPlan + attempt, pins);
@@ -289,9 +292,17 @@ std::optional<Case> Generator::Attempt(uint64_t seed, int64_t index, int most,
     }
     if (!c) continue;
     c->name = CaseName(seed, index);
-    return c;
+    if (!settings_.where || plan.in_domain || plan.invalid) return c;
+    // A call that is unsupported in more ways than `where` asks for would be refused for those.
+    const int departures = settings_.domain.Departures({*c, c->steps.size() - 1, Trace(*c).back()});
+    if (!nearest) most = std::min(most, attempt + kAttemptsToComeNearer);
+    if (!nearest || departures < fewest_departures) {
+      nearest = std::move(c);
+      fewest_departures = departures;
+    }
+    if (fewest_departures <= 1) break;
   }
-  return std::nullopt;
+  return nearest;
 }
 
 // Names the first clause that no case meets together with those before it.

@@ -107,6 +107,20 @@ TEST(Generator, AThirdOfTheCasesIsValidButOutsideTheDomain) {
   EXPECT_NEAR(outside, 333, 50);
 }
 
+TEST(Generator, WhereLeavesTheDomainNoFurtherThanItMust) {
+  const std::string limits =
+      "dtype == bfloat16 && (layout == tile && rank >= 2 || rank > 7 && w > 9 && h > 9)";
+  const Generator generator = Generator::Make({.ops = {"relu"},
+                                               .where = ParseCondition("rank == 1").value(),
+                                               .domain = Domain::Parse({{"relu", limits}}).value()})
+                                  .value();
+  for (int64_t index = 0; index < 50; ++index) {
+    const TensorSpec spec = generator.Generate(1, index).value().tensors[0].spec;
+    EXPECT_EQ(spec.dtype, DType::kBfloat16);
+    EXPECT_EQ(spec.layout, Layout::kTile);
+  }
+}
+
 TEST(Traits, EachIsNamedByAConditionThatHoldsOfItsCalls) {
   std::vector<Expression> conditions;
   for (const std::string& name : TraitNames()) conditions.push_back(ParseCondition(name).value());

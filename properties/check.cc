@@ -141,6 +141,30 @@ Verdict RunAndJudge(const Case& c, Target& target, const CheckOptions& options) 
   return std::move(result.verdict());
 }
 
+// A target need not take a config, a preallocated output or open shards. But they do not excuse a
+// refusal that the call gets without them too.
+void FailIfRefusedWithoutOptions(const Case& c, Target& target, CheckOptions options,
+                                 Verdict& verdict) {
+  if (!verdict.beyond_target || !verdict.checked.Has(Property::kAcceptsValid)) return;
+  const Case start = Apply(c, KeepFirstSteps(c, verdict.step + 1));
+  const size_t last = start.steps.size() - 1;
+  Edit edit = DropConfigs(start) + SetAll(start, Part::kPreallocated, Unset());
+  if (const auto& memory = start.steps[last].memory; memory && memory->open_shards())
+    edit.push_back(SetField{{Part::kOutputMemory, last}, Unset()});
+  if (edit.empty() || !options.domain.Contains({start, last, Trace(start).back()})) return;
+  options.shapes_only |= target.info().has_mock_device;
+  options.observe = nullptr;
+  options.observe_values = nullptr;
+  const Verdict plain = RunAndJudge(Apply(start, edit), target, options);
+  verdict.target_lost = plain.target_lost;
+  if (plain.property != Property::kAcceptsValid || plain.step != verdict.step ||
+      plain.detail != verdict.detail)
+    return;
+  // Without a config, the same words may count as an internal error.
+  const auto words = [](std::string_view text) { return text.substr(text.find(": ") + 1); };
+  if (plain.message.ends_with(words(verdict.message))) verdict = plain;
+}
+
 void FailUnlessRightlyRefused(Verdict& verdict) {
   if (verdict.outcome == Outcome::kOutOfMemory) {
     verdict.property = Property::kFits;
@@ -168,6 +192,8 @@ void SampleReruns(const TargetInfo& target, int64_t case_index, CheckOptions& op
 
 Verdict Check(const Case& c, Target& target, const CheckOptions& options) {
   Verdict verdict = RunAndJudge(c, target, options);
+  if (verdict.outcome == Outcome::kRefused)
+    FailIfRefusedWithoutOptions(c, target, options, verdict);
   if (options.must_pass) FailUnlessRightlyRefused(verdict);
   if (verdict.property == Property::kValues && options.try_from_dram) {
     verdict.detail += TryFromDram(c, verdict.step, target, options);

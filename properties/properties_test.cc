@@ -105,6 +105,7 @@ class Tampered : public Target {
   }
   Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
     called = true;
+    if (refuses_preallocated && step.preallocated) return Problem{Problem::Kind::kRefused, "why"};
     return problem ? *problem : model_->Call(step, inputs);
   }
   Description Describe(Handle tensor) override {
@@ -124,6 +125,7 @@ class Tampered : public Target {
   std::function<void(Description&)> describe = [](Description&) {};
   std::function<bool(int handle)> spoils = [](int) { return false; };
   bool ignores_shards = false;
+  bool refuses_preallocated = false;
   bool called = false;
   bool cached = false;
   double padding = 0;
@@ -222,6 +224,20 @@ TEST_F(Properties, FitsHoldsTheModelToAQuarterOfABank) {
   EXPECT_EQ(Broken(), Property::kFits);
   case_.tensors[0].spec.shape = {4096, 4096};
   EXPECT_EQ(OutcomeOf(), Outcome::kOutOfMemory);
+}
+
+TEST_F(Properties, AnOptionDoesNotExcuseARefusalThatTheCallGetsAnyway) {
+  options_.domain = Domain::Parse({{"add", "rank == 2"}}, /*is_ttnn=*/true).value();
+  target_.claims.takes_preallocated_outputs = true;
+  case_ =
+      CaseOf(R"("x": {"shape": [2, 3]})", R"({"op": "add", "inputs": ["x", "x"], "output": "y"})");
+  case_.steps[0].preallocated = 0;
+  target_.refuses_preallocated = true;
+  EXPECT_EQ(OutcomeOf(), Outcome::kRefused);
+  Raise(Problem::Kind::kRefused);  // With another message.
+  EXPECT_EQ(OutcomeOf(), Outcome::kRefused);
+  target_.refuses_preallocated = false;
+  EXPECT_EQ(Broken(), Property::kAcceptsValid);
 }
 
 TEST_F(Properties, ShapeComesBeforeSpec) {

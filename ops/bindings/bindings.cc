@@ -358,6 +358,8 @@ absl::StatusOr<std::string> TtnnCall(const OpSpec& op, const Call& call, const L
     arguments += {call.dtype ? "dtype=" + DTypeName(*call.dtype) : "",
                   memory_config.empty() ? "" : "memory_config=" + memory_config};
   } else {
+    // A function that requires a memory config does so even if it is given its output.
+    if (op.needs_memory && !memory_config.empty()) arguments += {"memory_config=" + memory_config};
     arguments += {Cat(op.into, "=", into.size() == 1 ? into[0] : Cat("(", Join(into), ")"))};
   }
   const bool returns_list = !op.built_in && op.description->text.ttnn.returns_list;

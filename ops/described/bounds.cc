@@ -237,9 +237,11 @@ class OutputBound {
     double radius = model_.sum ? SumRadius(i, value) : 0;
     if (model_.smooth && in_.precision.arithmetic > 0) {
       const Precision::Approximation& own = model_.smooth->allowance;
-      radius += ArithmeticRadius(in_.precision, value, kOperationsOnResult) + kCancellation +
-                (own.relative + of_target_.relative + hidden_sums_) * std::abs(value) +
-                own.absolute + of_target_.absolute;
+      // At a jump, the result that gets rounded may be that of the other side.
+      const double size = std::max(std::abs(value - below), std::abs(value + above));
+      radius += ArithmeticRadius(in_.precision, size, kOperationsOnResult) + kCancellation +
+                (own.relative + of_target_.relative + hidden_sums_) * size + own.absolute +
+                of_target_.absolute;
     }
     if (!std::isfinite(below + above + radius)) return expected.Undetermined(i);
     expected.Between(i, value - below - radius, value + above + radius);

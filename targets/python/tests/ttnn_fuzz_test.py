@@ -64,6 +64,13 @@ def test_the_findings_on_earlier_releases_stay_fixed(flags):
     assert [result["case"] for result in results if result["outcome"] in ("fail", "error")] == []
 
 
+@on_each_target
+def test_calls_that_only_look_wrong_do_not_fail(flags):
+    path = Path(__file__).with_name("right_calls") / f"{flags[1]}.jsonl"
+    process = tilefuzz("replay", path, *flags, "--jobs", 1)
+    assert process.returncode == 0, process.stdout + process.stderr
+
+
 @needs_ttnn
 def test_the_adapter_is_not_what_fails(tmp_path):
     def case(tensors, op, **args):

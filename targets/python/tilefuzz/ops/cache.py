@@ -41,7 +41,7 @@ for name in ("fill_cache", "kv_cache.fill_cache_for_user_"):
 
 def _update(cache: Tensor, x: Tensor, position: int) -> Tensor:
     updated = cache.clone()
-    updated[:, :, position] = x[0].transpose(0, 1)
+    updated[:, :, position] = x[0, :, : len(cache)].transpose(0, 1)  # TTNN takes spare rows.
     return updated
 
 

@@ -115,5 +115,4 @@ STATISTICS.add(
     call=_fast_reduce_nc,
     error=tf.Sum("c", of="x"),
     data=None,
-    where="tile_aligned",
 )
