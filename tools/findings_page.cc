@@ -23,7 +23,7 @@ tilefuzz export corpus/cases/ttnn/embedding-loses-dims.json --markdown
 tilefuzz run --target ttnn-dry --known ttnn
 ```
 
-Cases that one fix would cure are one bug. The causes are model-labelled, from TTNN's source and from experiments, and no
+Cases that one fix would cure are one bug, and so is one missing check that many ops lack. The causes are model-labelled, from TTNN's source and from experiments, and no
 fix has been tried. The wheel has the kernels, and the host code of the data movement and moreh ops; other host code was
 read in an earlier version. A bug whose cause was not traced may be another row's. "Reported" means that a search of
 tt-metal's issues found the same bug; others may be reported too.
