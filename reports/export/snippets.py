@@ -183,4 +183,5 @@ def assert_valid_spec(tensor):
     if config.is_sharded() and config.buffer_type == ttnn.BufferType.L1:
         last = (config.shard_spec or config.nd_shard_spec).grid.bounding_box().end
         grid = tensor.device().compute_with_storage_grid_size()
-        assert last.x < grid.x and last.y < grid.y, "the shards are on cores that the chip lacks"
+        exist = last.x < grid.x and last.y < grid.y
+        assert exist, "the shards are on cores that the chip lacks"

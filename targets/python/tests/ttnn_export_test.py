@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from runs import PATIENCE_SECONDS, ROOT, tilefuzz
+from runs import PATIENCE_SECONDS, tilefuzz
 from ttnn_calls import CALLS, HOST, PLACEMENTS, X, case, rows, tensor
 from ttnn_runs import CORPUS, PYTHON, SIM, needs_ttnn, needs_ttsim
 
