@@ -133,12 +133,13 @@ function(tilefuzz_embed output)
 endfunction()
 
 # The same as a list of pairs: each file's path from the folder `base`, and its contents.
+# Those are `sv` literals, since measuring so much text would pass clang's limit for constants.
 function(tilefuzz_embed_with_paths output base)
   set(items "")
   foreach(path ${ARGN})
     tilefuzz_read_as_literal(literal ${path})
     file(RELATIVE_PATH name ${base} ${path})
-    string(APPEND items "{\"${name}\", ${literal}},\n")
+    string(APPEND items "{\"${name}\", ${literal}sv},\n")
   endforeach()
   file(GENERATE OUTPUT ${TILEFUZZ_GENERATED}/${output} CONTENT "${items}")
 endfunction()

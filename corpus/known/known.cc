@@ -19,6 +19,8 @@ namespace {
 
 constexpr size_t kMostEntries = 10'000;
 
+using namespace std::string_view_literals;
+
 // By the names of their files.
 constexpr std::pair<std::string_view, std::string_view> kTtnnLists[] = {
 #include "ttnn_issues.inc"

@@ -11,6 +11,8 @@
 namespace tilefuzz {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr char kWatchdog[] =
 #include "ttsim_watchdog.inc"
     ;
