@@ -76,6 +76,7 @@ std::vector<Bug> BugsOf(const std::vector<KnownIssue>& entries) {
     bug.shows_on_mock_device |= found.target == "ttnn-dry";
   }
   std::vector<Bug> bugs;
+  bugs.reserve(by_id.size());
   for (auto& [id, bug] : by_id) bugs.push_back(std::move(bug));
   return bugs;
 }

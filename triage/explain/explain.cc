@@ -115,11 +115,11 @@ void ShrinkBranches(std::vector<Explanation::Branch>& branches, Trials& trials, 
   }
 }
 
-void AddRule(ConfirmedRule confirmed, const Case& shrunk, const Stages& stages, ExperimentLog& log,
-             Explanation& explanation) {
+void AddRule(const ConfirmedRule& confirmed, const Case& shrunk, const Stages& stages,
+             ExperimentLog& log, Explanation& explanation) {
   Trials& trials = log.trials();
   Table& table = log.table();
-  auto& [rule, evidence, first_fresh_row] = confirmed;
+  auto [rule, evidence, first_fresh_row] = confirmed;
   trials.Allow(stages.outside);
   TestOutside(log, rule, evidence);
   evidence.range = DescribeRange(table, first_fresh_row);

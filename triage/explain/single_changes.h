@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "generators/edits/edit.h"
 #include "triage/explain/experiment_log.h"
 
 namespace tilefuzz {

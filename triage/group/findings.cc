@@ -72,6 +72,7 @@ std::string Finding::why_unusual() const {
 
 std::string DescribeEarlierReleases(const Finding& finding) {
   std::vector<std::string> parts;
+  parts.reserve(finding.earlier_releases.size());
   for (const auto& [release, outcome] : finding.earlier_releases)
     parts.push_back(Cat(DescribeOutcome(outcome), " on ", release));
   return parts.empty() ? "" : Cat("Of earlier releases, it ", Join(parts, ", and "), ".");
