@@ -65,7 +65,10 @@ def made(tmp_path_factory):
         sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, checkout / "targets/python"
     )
     # These two settings only let ccache serve the build.
-    as_in_dev = [f"-Cbuild-dir={checkout}/build-wheel", "-Ccmake.define.TILEFUZZ_WERROR=ON"]
+    as_in_dev = [
+        f"--config-settings=build-dir={checkout}/build-wheel",
+        "--config-settings=cmake.define.TILEFUZZ_WERROR=ON",
+    ]
     wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, checkout, *as_in_dev]
     run(*wheel, CMAKE_CXX_COMPILER_LAUNCHER="ccache", CCACHE_BASEDIR=folder)
     shutil.rmtree(checkout)
