@@ -89,7 +89,7 @@ def test_the_page_is_readable(folder, width, dark):
     assert page["overflow"] == 0
     contrast = brightness(page["ink"]) - brightness(page["background"])
     assert (contrast if dark else -contrast) > 150
-    assert page["statuses"] == ["new", "known"]
+    assert page["statuses"] == ["new", "known"] * 2  # In the table, and on the findings.
     assert min(page["marks"]) > 1
     assert len(set(page["signs"])) == 6
     assert len(set(page["columns"])) == 1

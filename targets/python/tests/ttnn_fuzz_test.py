@@ -53,9 +53,17 @@ def test_a_run_finds_and_shrinks_the_dims_that_embedding_loses(tmp_path):
 @on_each_target
 def test_each_finding_still_fails_and_is_known_as_its_own_bug(flags):
     paths = found_with(flags, CORPUS)
-    results = replay(paths, *flags, "--known", "ttnn")
-    known = {path.stem: result.get("known") for path, result in zip(paths, results, strict=True)}
-    assert known == {path.stem: BUG_OF_CASE[path.stem] for path in paths}
+    # A bug that reads stray memory does not show every time.
+    for _ in range(5):
+        results = dict(zip(paths, replay(paths, *flags, "--known", "ttnn"), strict=True))
+        failed = {
+            path.stem: x.get("known") for path, x in results.items() if x["outcome"] == "fail"
+        }
+        assert failed == {name: BUG_OF_CASE[name] for name in failed}
+        paths = [path for path in paths if path.stem not in failed]
+        if not paths:
+            break
+    assert paths == []
 
 
 @on_each_target
