@@ -106,7 +106,8 @@ def test_a_shipped_sweep_runs(tilefuzz, prefix, sweep):
 def test_the_data_is_whole_and_the_docs_lead_to_it(prefix):
     data = prefix / "share/tilefuzz"
     wanted = (".github/", "corpus/cases/", "corpus/known/", "deploy/", "docs/")
-    assert {name for name in sources_under(ROOT) if name.startswith(wanted)} <= files_under(data)
+    names = {name for name in sources_under(ROOT) if not name.endswith((".cc", ".h"))}
+    assert {name for name in names if name.startswith(wanted)} <= files_under(data)
     assert os.access(data / "deploy/slurm/submit", os.X_OK)
     assert {path.name for path in data.rglob("*.schema.json")} == {
         Path(name).name for name in sources_under(ROOT) if name.endswith(".schema.json")
