@@ -34,3 +34,14 @@ def cost_of(*words: object) -> Cost:
 def least_cost_of(*words: object, times: int = 3) -> Cost:
     """Other work on the machine only ever adds time."""
     return min((cost_of(*words) for _ in range(times)), key=lambda cost: cost.cpu_seconds)
+
+
+def cache_without_kernels(folder: Path, release: str) -> Path:
+    """A cache folder with the release as `setup-ttnn` leaves it."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+    installation = Path("tilefuzz", f"ttnn-{release}")
+    (folder / installation).mkdir(parents=True)
+    for part in (cache / installation).iterdir():
+        if part.name != "kernels":
+            (folder / installation / part.name).symlink_to(part)
+    return folder

@@ -24,8 +24,7 @@ absl::Status SaveResults(const RunState& state, std::span<const Finding> finding
 
 }  // namespace
 
-absl::Status Save(const RunState& state, RunFolder& folder) {
-  RETURN_IF_ERROR(folder.SaveState(state));
+absl::Status SaveResults(const RunState& state, RunFolder& folder) {
   return SaveResults(state, FindingsOf(state), folder);
 }
 

@@ -6,7 +6,8 @@
 
 namespace tilefuzz::cli {
 
-absl::Status Save(const RunState& state, RunFolder& folder);
+// All but the state: the findings and the reports.
+absl::Status SaveResults(const RunState& state, RunFolder& folder);
 
 // Prints even if saving fails. `doubt` is an extra reason why the result is inconclusive; it goes
 // into the reports, but not into the saved state.

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/options.h"
-#include "sweeps/suite_cases.h"
+#include "sweeps/suite/suite_cases.h"
 
 namespace tilefuzz::cli {
 

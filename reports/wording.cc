@@ -64,9 +64,11 @@ std::string DescribeCounts(const Tally& tally) {
   for (size_t i = 0; i < tally.outcomes.size(); ++i) {
     counts.push_back(Cat(WithCommas(tally.outcomes[i]), " ", static_cast<Outcome>(i)));
   }
-  return Cat(Counted(tally.cases, "case"), absl::StrFormat(" in %.1f s (", tally.seconds),
-             rate < 100 ? absl::StrFormat("%.1f", rate) : WithCommas(static_cast<int64_t>(rate)),
-             "/s): ", Join(counts));
+  return Cat(
+      Counted(tally.cases, "case"), absl::StrFormat(" in %.1f s (", tally.seconds),
+      rate < 100 ? absl::StrFormat("%.1f", rate) : WithCommas(static_cast<int64_t>(rate)),
+      "/s): ", Join(counts),
+      tally.resized > 0 ? Cat("; ", WithCommas(tally.resized), " more passed at other sizes") : "");
 }
 
 std::string DescribeMiss(const UnexpectedCase& miss) {

@@ -79,7 +79,7 @@ void TryCandidate(const Candidate& candidate, const SuiteCases& cases, Passes& p
   std::vector<Symptom::Occurrence> occurrences = symptom.occurrences;
   for (Symptom::Occurrence& occurrence : occurrences) {
     if (IsCutOff()) return;
-    const absl::StatusOr<Case> c = cases.At(occurrence.index);
+    const absl::StatusOr<Case> c = cases.At(occurrence.index, occurrence.resized);
     occurrence.in_scope = c.ok() && HoldsAt(candidate.condition, *c, occurrence.step);
   }
   // Failures and passes are compared over the cases for which both were kept.

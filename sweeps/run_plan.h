@@ -7,7 +7,7 @@
 
 #include "sweeps/settings/sweep_file.h"
 #include "sweeps/state/run_state.h"
-#include "sweeps/suite_cases.h"
+#include "sweeps/suite/suite_cases.h"
 
 namespace tilefuzz {
 

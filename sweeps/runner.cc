@@ -5,8 +5,8 @@
 #include "sweeps/follow_ups.h"
 #include "sweeps/known_replays.h"
 #include "sweeps/known_scopes.h"
-#include "sweeps/search.h"
-#include "sweeps/suite_checks.h"
+#include "sweeps/search/search.h"
+#include "sweeps/suite/suite_checks.h"
 
 namespace tilefuzz {
 namespace {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "sweeps/run_listener.h"
-#include "sweeps/started_suite.h"
 #include "sweeps/state/run_state.h"
+#include "sweeps/suite/run_listener.h"
+#include "sweeps/suite/started_suite.h"
 #include "sweeps/time_plan.h"
 #include "triage/group/causes.h"
 

@@ -25,7 +25,7 @@ std::vector<Failure> FailuresLikeRoot(const Cause& cause, const StartedSuite& su
     for (const Symptom::Occurrence& occurrence : member.symptom->occurrences) {
       if (failures.size() == kMostOtherFailures) return failures;
       const int step = occurrence.step;
-      absl::StatusOr<Case> c = suite.cases->At(occurrence.index);
+      absl::StatusOr<Case> c = suite.cases->At(occurrence.index, occurrence.resized);
       if (c.ok() && c->chip == root.c.chip && step == root.verdict.step &&
           c->steps[step].op == FailingOp(root)) {
         failures.push_back({*std::move(c), root.verdict});

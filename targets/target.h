@@ -60,6 +60,8 @@ struct TargetInfo {
   bool takes_large_shapes = false;
   bool skips_kernels = false;    // It runs none in a shapes-only case.
   bool has_mock_device = false;  // A shapes-only case runs there, and costs far less.
+  // A call with new kernels costs many times as much as one without, since they must be compiled.
+  bool compiles_kernels = false;
   // It runs in a process of its own, which may crash, and which one case may damage for the next.
   bool isolated = false;
   bool detects_hangs = false;
@@ -171,6 +173,19 @@ class Target {
   virtual Activity activity() const { return {}; }
   // Makes the next case start from a state that no earlier case has touched.
   virtual void Restart() {}
+
+  // These two are for a target that compiles kernels. Either gives null if that cannot be started.
+  // A device that builds the same kernels for a case, as empty programs. This target owns it.
+  virtual Target* MockDevice(const Chip& /*chip*/) { return nullptr; }
+  // An instance that needs no device, and compiles the kernels of its cases into this one's cache.
+  // It may be called from several threads, and while this one is in use.
+  virtual std::unique_ptr<Target> StartCompiler(const Chip& /*chip*/) const { return nullptr; }
+
+  // Of a mock device: names the kernels that it has built since the last call, but for `kept`.
+  virtual std::optional<std::vector<std::string>> TakeKernels(
+      std::span<const std::string> /*kept*/) {
+    return std::nullopt;
+  }
 };
 
 // Starts one instance of a target. It may be called from several threads at once.

@@ -11,6 +11,7 @@ import json
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -22,6 +23,10 @@ import typical_sweep
 from finding import Bug, Case, Judge, Release, Search, search, symptom, symptoms_of, write_cases
 
 HERE = Path(__file__).parent
+sys.path.append(str(HERE.parent))
+
+from timing import cache_without_kernels  # noqa: E402
+
 #: How many cases are searched.
 MOST_CASES = {"ttnn-dry": 20_000, "ttnn-sim": 1_000}
 #: About as many cases as cost what starting the target does.
@@ -78,22 +83,11 @@ def _cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _cache_without_kernels(folder: Path, release: str) -> Path:
-    """A cache folder with the release as `setup-ttnn` leaves it."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
-    installation = Path("tilefuzz", f"ttnn-{release}")
-    (folder / installation).mkdir(parents=True)
-    for part in (cache / installation).iterdir():
-        if part.name != "kernels":
-            (folder / installation / part.name).symlink_to(part)
-    return folder
-
-
 def timed(
     command: list[str], release: str, limit: float, has_found: Callable[[str], bool]
 ) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
-        cache = _cache_without_kernels(Path(folder), release)
+        cache = cache_without_kernels(Path(folder), release)
         start, cpu_start = time.monotonic(), _cpu_seconds()
         with subprocess.Popen(
             [*command, "--jobs", "1", "--json"],

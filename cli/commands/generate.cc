@@ -6,7 +6,7 @@
 #include "cli/settings.h"
 #include "ops/spec/write_case.h"
 #include "sweeps/run_plan.h"
-#include "sweeps/started_suite.h"
+#include "sweeps/suite/started_suite.h"
 
 namespace tilefuzz::cli {
 

@@ -1,10 +1,20 @@
 #include "cli/progress/recorder.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "cli/run_results.h"
 
 namespace tilefuzz::cli {
+namespace {
+
+Clock::duration ThreadCpuTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
 
 Recorder::Recorder(const RunWatcher& watcher, RunFolder& folder,
                    std::function<void(const RunState&)> end_process)
@@ -19,15 +29,16 @@ absl::Status Recorder::Stop() {
   return Invalid(MessageOf(status_), ". The run stops; --resume continues from its last save");
 }
 
-bool Recorder::IsDue(const RunWatcher::Changes& changes) const {
+bool Recorder::IsDue(const RunWatcher::Changes& changes, const LastSave& last) const {
+  // However large the run, each kind of save takes no more than 2% of one core.
+  constexpr int kRestPerWork = 50;
   // Short at first, so that a job that is killed repeatedly still makes progress.
   const Clock::duration interval = std::clamp<Clock::duration>(
       (Clock::now() - start_) / 2, std::chrono::milliseconds(100), std::chrono::seconds(3));
-  const Clock::duration since = Clock::now() - saved_at_;
-  if (!saved_) return since >= interval || changes.important > 0;
-  // However large the state, saving it takes no more than a tenth of one core.
-  return changes.all > saved_->all && since >= 10 * saving_took_ &&
-         (since >= interval || changes.important > saved_->important);
+  const Clock::duration since = Clock::now() - last.ended;
+  if (!last.changes) return since >= interval || changes.important > 0;
+  return changes.all > last.changes->all && since >= kRestPerWork * last.took &&
+         (since >= interval || changes.important > last.changes->important);
 }
 
 void Recorder::Tick() {
@@ -38,13 +49,17 @@ void Recorder::Tick() {
     return;
   }
   const RunWatcher::Changes changes = watcher_.changes();
-  if (failed_ || !IsDue(changes)) return;
-  const Clock::time_point start = Clock::now();
-  status_ = Save(watcher_.Snapshot(), folder_);
+  const bool saves_results = IsDue(changes, results_);
+  if (failed_ || !(saves_results || IsDue(changes, state_))) return;
+  const RunState state = watcher_.Snapshot();
+  const auto save = [&](LastSave& last, const auto& write) {
+    const Clock::duration before = ThreadCpuTime();
+    if (status_.ok()) status_ = write();
+    last = {changes, Clock::now(), ThreadCpuTime() - before};
+  };
+  save(state_, [&] { return folder_.SaveState(state); });
+  if (saves_results) save(results_, [&] { return SaveResults(state, folder_); });
   failed_ = !status_.ok();
-  saved_ = changes;
-  saved_at_ = Clock::now();
-  saving_took_ = saved_at_ - start;
 }
 
 }  // namespace tilefuzz::cli

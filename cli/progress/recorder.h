@@ -25,16 +25,22 @@ class Recorder {
   absl::Status Stop();
 
  private:
+  struct LastSave {
+    std::optional<RunWatcher::Changes> changes;
+    Clock::time_point ended = Clock::now();
+    Clock::duration took{};
+  };
+
   void Tick();
-  bool IsDue(const RunWatcher::Changes& changes) const;
+  bool IsDue(const RunWatcher::Changes& changes, const LastSave& last) const;
 
   const RunWatcher& watcher_;
   RunFolder& folder_;
   std::function<void(const RunState&)> end_process_;
   const Clock::time_point start_ = Clock::now();
-  Clock::time_point saved_at_ = start_;
-  Clock::duration saving_took_{};
-  std::optional<RunWatcher::Changes> saved_;
+  // The results follow from the state, and cost far more to write.
+  LastSave state_;
+  LastSave results_;
   std::optional<Clock::time_point> cut_off_at_;
   absl::Status status_;
   std::atomic<bool> failed_ = false;

@@ -5,7 +5,7 @@
 #include "core/legible.h"
 #include "properties/headline.h"
 #include "reports/wording.h"
-#include "sweeps/started_suite.h"
+#include "sweeps/suite/started_suite.h"
 
 namespace tilefuzz::cli {
 namespace {

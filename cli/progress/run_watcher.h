@@ -8,8 +8,8 @@
 #include "cli/progress/progress_line.h"
 #include "cli/progress/ticker.h"
 #include "core/cut_off.h"
-#include "sweeps/run_listener.h"
 #include "sweeps/state/run_state.h"
+#include "sweeps/suite/run_listener.h"
 
 namespace tilefuzz::cli {
 

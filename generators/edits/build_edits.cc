@@ -49,6 +49,12 @@ Edit DropConfigs(const Case& c) {
   return edit;
 }
 
+Case WithoutValues(Case c) {
+  c.shapes_only = true;
+  c.stale_memory.reset();
+  return c;
+}
+
 std::vector<Edit> AllThenEach(const Edit& edit) {
   std::vector<Edit> edits;
   if (edit.size() > 1) edits.push_back(edit);

@@ -37,6 +37,9 @@ Edit KeepFirstSteps(const Case& c, size_t count);
 // A change for each config of each step.
 Edit DropConfigs(const Case& c);
 
+// The same calls as a shapes-only case.
+Case WithoutValues(Case c);
+
 // The whole edit, since ops often need their inputs alike, and then each of its changes alone.
 std::vector<Edit> AllThenEach(const Edit& edit);
 

@@ -24,6 +24,15 @@ bool HasEmptyTensor(const Case& c) {
   return last.ok() && last->output.shape.elements() == 0;
 }
 
+bool HaveSameCalls(const Case& a, const Case& b) {
+  const auto is_same = [](const TracedStep& x, const TracedStep& y) {
+    return x.op == y.op && x.call.inputs == y.call.inputs &&
+           x.call.args.map() == y.call.args.map() && x.call.memory == y.call.memory &&
+           x.call.dtype == y.call.dtype;
+  };
+  return std::ranges::equal(Trace(a), Trace(b), is_same);
+}
+
 int64_t EffortOf(const Case& c) {
   int64_t effort = 0;
   const auto add = [&](const Shape& shape) {

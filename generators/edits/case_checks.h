@@ -15,6 +15,9 @@ absl::Status Validity(const Case& c, const Chip& chip);
 // Among its inputs, or as the output of its last step.
 bool HasEmptyTensor(const Case& c);
 
+// Whether they differ at most in what their tensors and their padding hold.
+bool HaveSameCalls(const Case& a, const Case& b);
+
 // What a case with values may cost beyond its elements: the ops work on tiles however few elements
 // these hold, and a matmul does many multiply-adds for each.
 inline constexpr int64_t kPaddedPerElement = 4;

@@ -6,6 +6,7 @@
 #include "core/tensor/placement_rules.h"
 #include "core/tensor/tile.h"
 #include "features/tensor_features.h"
+#include "generators/edits/case_checks.h"
 #include "generators/edits/edit.h"
 #include "generators/tensors/draw_tensor.h"
 
@@ -133,6 +134,45 @@ Edit DrawContents(Draw& draw, const Case& c, const Case& recorded, bool special_
   return edit;
 }
 
+// Most kernels are compiled for a number of tiles, and are told the rest when they run.
+Edit DrawResizing(Draw& draw, const Case& c, Resizing resizing) {
+  const std::vector<Operand> operands = OperandsOf(c);
+  const Shape& shape = (draw.Percent(70) ? operands[0] : draw.OneOf(operands)).spec.shape;
+  const int rank = shape.rank();
+  if (resizing == Resizing::kArguments) {
+    const TracedStep first = Trace(c).front();
+    Call other = {{first.call.inputs[0]}};
+    if (!first.op->draw || !first.op->draw(draw, other, EffortOf(c))) return {};
+    FillFixedDefaults(*first.op, other.args);
+    return {SetCall{0, other}};
+  }
+  if (resizing == Resizing::kOuterDims || rank == 0) {
+    if (rank < 3 || draw.Percent(20)) {
+      const bool can_grow = c.tensors[0].spec.shape.rank() < kMaxRank;
+      return can_grow ? Edit{AddFirstDim{draw.Between(1, 3)}} : Edit();
+    }
+    const int axis = static_cast<int>(draw.Between(0, rank - 3));
+    return ResizeAlike(c, shape, axis, draw.LogBetween(1, 2 * shape[axis] + 3));
+  }
+  const int axis = static_cast<int>(draw.Between(std::max(rank - 2, 0), rank - 1));
+  const int64_t tiles = TilesFor(shape[axis]);
+  const int64_t new_tiles =
+      resizing == Resizing::kWithinTiles ? tiles : draw.LogBetween(1, 3 * tiles + 2);
+  return ResizeAlike(c, shape, axis, (new_tiles - 1) * kTileSide + draw.Size("", kTileSide));
+}
+
+// The range of such data may depend on the sizes and the arguments.
+Edit DefaultDataWhereRequired(const Case& c) {
+  const std::vector<TracedStep> traced = Trace(c);
+  Edit edit;
+  for (const Operand& x : OperandsOf(c)) {
+    if (!x.role.requires_default_data) continue;
+    const TracedStep& step = traced[x.step];
+    edit.push_back(SetField{{Part::kData, x.tensor}, DefaultData(*step.op, step.call, x.input)});
+  }
+  return edit;
+}
+
 }  // namespace
 
 Edit ResizeAlike(const Case& c, const Shape& shape, int axis, int64_t size) {
@@ -173,6 +213,13 @@ Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_val
     if (is_inferred()) c = DrawAndApply(draw, c, part, chip);
   }
   return is_inferred() ? Apply(c, DrawContents(draw, c, call, special_values)) : c;
+}
+
+Case DrawResizedCall(Draw& draw, const Case& call, Resizing resizing, bool special_values) {
+  Case c = Apply(call, DrawResizing(draw, call, resizing), {Shards::kKeep});
+  if (!Trace(c).back().inferred.ok()) return c;
+  c = Apply(c, DefaultDataWhereRequired(c));
+  return Apply(c, DrawContents(draw, c, call, special_values));
 }
 
 Case WithLargestDimHalved(Case c) {

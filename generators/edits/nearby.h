@@ -16,6 +16,13 @@ Edit ResizeAlike(const Case& c, const Shape& shape, int axis, int64_t size);
 // asked of the output.
 Case DrawNearby(Draw& draw, const Case& call, const Chip& chip, bool special_values, bool resizes);
 
+// Changes that often leave a call's kernels as they are, the likeliest first.
+enum class Resizing : uint8_t { kWithinTiles, kOuterDims, kWholeTiles, kArguments };
+inline constexpr int kResizings = 4;
+
+// The call with such a change and new data, but the same dtypes, layouts and kinds of memory.
+Case DrawResizedCall(Draw& draw, const Case& call, Resizing resizing, bool special_values);
+
 // About halves the largest dim of the largest tensor, and keeps its remainder modulo 32.
 Case WithLargestDimHalved(Case c);
 

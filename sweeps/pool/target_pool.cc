@@ -45,7 +45,8 @@ absl::StatusOr<std::unique_ptr<TargetPool>> TargetPool::Start(const TargetFactor
   if (info.ops.empty() && !info.has_all_ops)
     return Invalid(info.name, ": ops: the target names none");
 
-  if (info.max_workers > 0) jobs = std::min(jobs, info.max_workers);
+  if (info.max_workers > 0) pool->spare_jobs_ = std::max(jobs - info.max_workers, 0);
+  jobs -= pool->spare_jobs_;
   std::vector<std::future<absl::StatusOr<std::unique_ptr<Target>>>> starting(jobs - 1);
   for (auto& start : starting) {
     start = std::async(info.isolated ? std::launch::async : std::launch::deferred, factory);

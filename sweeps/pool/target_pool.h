@@ -20,6 +20,8 @@ class TargetPool {
   // For work that needs only one.
   Target& first() { return *targets_[0]; }
   int size() const { return static_cast<int>(targets_.size()); }
+  // Those that were asked for, beyond what the target allows.
+  int spare_jobs() const { return spare_jobs_; }
 
   // The last stage of a task. It says whether to go on taking tasks.
   using Finish = std::function<bool()>;
@@ -50,6 +52,7 @@ class TargetPool {
  private:
   std::vector<std::unique_ptr<Target>> targets_;
   Domain domain_;
+  int spare_jobs_ = 0;
 };
 
 }  // namespace tilefuzz

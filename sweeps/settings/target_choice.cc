@@ -2,7 +2,7 @@
 
 #include "core/file.h"
 #include "targets/model/model_target.h"
-#include "targets/ttnn/cardless_target.h"
+#include "targets/ttnn/ttnn_target.h"
 #include "targets/worker/ttnn_releases.h"
 #include "targets/worker/worker_target.h"
 
@@ -60,8 +60,8 @@ absl::StatusOr<std::unique_ptr<TargetPool>> StartTarget(const TargetChoice& choi
     return TargetPool::Start([&] { return MakeModelTarget(faults); }, jobs);
   }
   const WorkerOptions worker = WorkerOptionsOf(choice);
-  const bool is_cardless = choice.name == "ttnn-dry" || choice.name == "ttnn-sim";
-  const auto start = is_cardless ? StartCardlessTtnn : StartWorkerTarget;
+  const bool is_ttnn = choice.name.starts_with("ttnn") && !IsPythonFile(choice.name);
+  const auto start = is_ttnn ? StartTtnn : StartWorkerTarget;
   return TargetPool::Start([&] { return start(worker); }, jobs);
 }
 

@@ -51,6 +51,7 @@ void Tally::Merge(const Tally& other) {
   AddTo(cases, other.cases);
   AddTo(really_checked, other.really_checked);
   AddTo(skipped, other.skipped);
+  AddTo(resized, other.resized);
   seconds = std::min(seconds + other.seconds, kMostSeconds);
   for (size_t i = 0; i < outcomes.size(); ++i) AddTo(outcomes[i], other.outcomes[i]);
   for (const auto& [key, count] : kHardCounts) AddTo(hard.*count, other.hard.*count);
@@ -73,6 +74,7 @@ Json CountsToJson(const Tally& tally) {
   }
   json["really_checked"] = tally.really_checked;
   json["skipped"] = tally.skipped;
+  json["resized"] = tally.resized;
   json["errors"] = ToJson(tally.errors);
   for (const auto& [key, count] : kHardCounts) json["passed_with_values"][key] = tally.hard.*count;
   json["elements"] = {{"judged", tally.judged_elements},
@@ -114,6 +116,7 @@ Tally ReadTally(const Field& field) {
   tally.errors = ReadMessageCounts(field["errors"]);
   // Format 1 has none of these.
   tally.passed = PassedCases::Read(field["passed"]);
+  if (field.Has("resized")) tally.resized = field["resized"].Count();
   if (field.Has("calls")) tally.calls = ReadTrialsByCall(field["calls"]);
   if (field.Has("evidence")) tally.evidence = ReadEvidence(field["evidence"]);
   if (field.Has("passed_unjudged")) tally.passed_unjudged = field["passed_unjudged"].Count();

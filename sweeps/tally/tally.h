@@ -34,6 +34,7 @@ struct Tally {
   int64_t cases = 0;
   int64_t really_checked = 0;
   int64_t skipped = 0;  // Not in `cases`: skipped while their op kept crashing or hanging.
+  int64_t resized = 0;  // Not in `cases` either: resized copies of them that passed.
   double seconds = 0;   // Of the search.
   std::array<int64_t, EnumNames(Outcome()).size()> outcomes{};
   HardCases hard;

@@ -183,6 +183,10 @@ Message DownloadRequest(Handle handle) {
   return {ToJsonLine({{"request", "download"}, {"handle", handle}})};
 }
 
+Message TakeKernelsRequest(std::span<const std::string> kept) {
+  return {ToJsonLine({{"request", "take_kernels"}, {"kept", kept}})};
+}
+
 Problem ProblemFromText(Kind kind, const std::string& text) {
   const size_t end = text.find('\n');
   return {kind, text.substr(0, end), end == std::string::npos ? "" : text.substr(end + 1)};
@@ -242,6 +246,12 @@ Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& 
     return tensor;
   };
   return ReadReply<HostTensor>(message, "the downloaded tensor", read);
+}
+
+Answer<std::vector<std::string>> ReadKernelsReply(const Message& message) {
+  return ReadReply<std::vector<std::string>>(message, "the list of kernels", [](const Field& root) {
+    return ReadStrings(root["kernels"]);
+  });
 }
 
 }  // namespace tilefuzz

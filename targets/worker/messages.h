@@ -34,6 +34,7 @@ Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* valu
 Message CallRequest(Handle handle, Step step, std::span<const std::optional<Handle>> inputs,
                     const CallSource& source = {});
 Message DownloadRequest(Handle handle);
+Message TakeKernelsRequest(std::span<const std::string> kept);
 
 // The first message of a worker.
 struct Greeting {
@@ -70,5 +71,6 @@ Answer<Greeting> ReadGreeting(const Message& message);
 std::optional<Problem> ReadBeginReply(const Message& message);
 Answer<std::vector<Description>> ReadTensorReply(const Message& message, size_t count = 1);
 Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description);
+Answer<std::vector<std::string>> ReadKernelsReply(const Message& message);
 
 }  // namespace tilefuzz

@@ -28,21 +28,6 @@ constexpr milliseconds kDefaultSlowTimeout = std::chrono::minutes(5);
 constexpr int kRestartTries = 3;
 constexpr milliseconds kPauseBetweenTries{250};
 
-// The user's own TTNN comes before one that was set up. Where there is neither, the worker reports
-// what is missing.
-std::string PythonFor(const WorkerOptions& options) {
-  if (!options.python.empty()) return options.python;
-  std::optional<std::string> python;
-  if (!options.ttnn.empty()) {
-    python = PythonOfTtnn(options.ttnn);
-  } else if (options.target == "torch") {
-    if (!OwnPythonHas("torch")) python = PythonOfAnyTtnn();
-  } else if (options.target == "ttnn-dry" || options.target == "ttnn-sim") {
-    if (!OwnPythonHas("ttnn")) python = PythonOfTtnn(TestedTtnnRelease());
-  }
-  return python.value_or(OwnPython());
-}
-
 OpFileOptions OpFileOptionsFor(const WorkerOptions& options, const std::string& path) {
   return {path, PythonFor(options),
           options.timeout > milliseconds(0) ? options.timeout : kDefaultTimeout};
@@ -80,8 +65,7 @@ class WorkerTarget final : public Target {
   const TargetInfo& info() const override { return greeting_.info; }
 
   std::optional<Problem> BeginCase(const CaseOptions& options) override {
-    if (!lost_ && !supervisor_->has_worker()) lost_ = Recover();
-    if (lost_) return lost_;
+    if (!HasWorker()) return lost_;
     descriptions_.clear();
     moves_values_ = !options.shapes_only && info().computes_values;
     supervisor_->log().Clear();
@@ -115,7 +99,21 @@ class WorkerTarget final : public Target {
 
   void Restart() override { supervisor_->StopWorker(); }
 
+  std::optional<std::vector<std::string>> TakeKernels(std::span<const std::string> kept) override {
+    if (!HasWorker()) return std::nullopt;
+    Answer<Message> reply = Ask(TakeKernelsRequest(kept));
+    if (!reply.ok()) return std::nullopt;
+    Answer<std::vector<std::string>> kernels = ReadKernelsReply(*reply);
+    return kernels.ok() ? std::optional(*std::move(kernels)) : std::nullopt;
+  }
+
  private:
+  // Starts a new one if the last has ended.
+  bool HasWorker() {
+    if (!lost_ && !supervisor_->has_worker()) lost_ = Recover();
+    return !lost_;
+  }
+
   milliseconds Timeout() const {
     if (options_.timeout > milliseconds(0)) return options_.timeout;
     return info().slow() ? kDefaultSlowTimeout : kDefaultTimeout;
@@ -263,6 +261,19 @@ class WorkerTarget final : public Target {
 };
 
 }  // namespace
+
+std::string PythonFor(const WorkerOptions& options) {
+  if (!options.python.empty()) return options.python;
+  std::optional<std::string> python;
+  if (!options.ttnn.empty()) {
+    python = PythonOfTtnn(options.ttnn);
+  } else if (options.target == "torch") {
+    if (!OwnPythonHas("torch")) python = PythonOfAnyTtnn();
+  } else if (options.target == "ttnn-dry" || options.target == "ttnn-sim") {
+    if (!OwnPythonHas("ttnn")) python = PythonOfTtnn(TestedTtnnRelease());
+  }
+  return python.value_or(OwnPython());
+}
 
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options) {
   RETURN_IF_ERROR(CheckTargetName(options.target));

@@ -22,6 +22,10 @@ struct WorkerOptions {
   std::string reset_command;  // Run by the shell after a crash or a hang, before the restart.
 };
 
+// The user's own TTNN comes before one that was set up. Where there is neither, the worker reports
+// what is missing.
+std::string PythonFor(const WorkerOptions& options);
+
 // Gives Unavailable, with what to install or repair, if the target does not start.
 absl::StatusOr<std::unique_ptr<Target>> StartWorkerTarget(const WorkerOptions& options);
 

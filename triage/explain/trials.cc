@@ -85,10 +85,7 @@ Result Trials::Judge(const Case& c, const Verdict& verdict) const {
 }
 
 Case Trials::AsRun(Case c) const {
-  if (!on_mock_device_) return c;
-  c.shapes_only = true;
-  c.stale_memory.reset();
-  return c;
+  return on_mock_device_ ? WithoutValues(std::move(c)) : c;
 }
 
 bool Trials::MoveToMockDevice(const Case& failure) {

@@ -63,11 +63,16 @@ Scope ReadScope(const Field& field) {
   return scope;
 }
 
+int ReadResized(const Field& field) {
+  return field.present() ? static_cast<int>(field.Integer(0, std::numeric_limits<int>::max())) : 0;
+}
+
 // Format 1 has only the index and the step.
 Symptom::Occurrence ReadOccurrence(const Field& field) {
-  const std::vector<Field> parts = field.Items(2, 4);
+  const std::vector<Field> parts = field.Items(2, 5);
   return {parts[0].Count(), static_cast<int>(parts[1].Integer(0, kMaxSteps - 1)),
-          parts.size() > 2 ? parts[2].String() : "", parts.size() > 3 && parts[3].Bool()};
+          parts.size() > 2 ? parts[2].String() : "", parts.size() > 3 && parts[3].Bool(),
+          parts.size() > 4 ? ReadResized(parts[4]) : 0};
 }
 
 Json ToJson(const Diagnosis& diagnosis) {
@@ -114,6 +119,7 @@ Json ToJson(const Sample& sample) {
   Json json = {
       {"index", sample.index}, {"drawn", ToJson(sample.drawn)}, {"earlier", sample.earlier}};
   if (sample.diagnosis) json["diagnosis"] = ToJson(*sample.diagnosis);
+  if (sample.resized > 0) json["resized"] = sample.resized;
   return json;
 }
 
@@ -121,6 +127,7 @@ Sample ReadSample(const Field& field) {
   Sample sample = {field["index"].Count(), ReadFailure(field["drawn"])};
   for (const Field& index : field["earlier"].Items()) sample.earlier.push_back(index.Count());
   if (field["diagnosis"].present()) sample.diagnosis = ReadDiagnosis(field["diagnosis"]);
+  sample.resized = ReadResized(field["resized"]);
   return sample;
 }
 
@@ -129,7 +136,10 @@ Sample ReadSample(const Field& field) {
 void Symptom::Add(Sample sample) {
   ++count;
   if (occurrences.size() < kKeptOccurrences) {
-    occurrences.push_back({sample.index, sample.drawn.verdict.step, CaseId(sample.drawn.c)});
+    occurrences.push_back({.index = sample.index,
+                           .step = sample.drawn.verdict.step,
+                           .case_id = CaseId(sample.drawn.c),
+                           .resized = sample.resized});
   }
   ops.insert(FailingOp(sample.drawn));
   samples.push_back(std::move(sample));
@@ -197,8 +207,9 @@ Json ToJson(const Symptom& symptom) {
                {"ops", symptom.ops},        {"scope", ToJson(symptom.scope)},
                {"sightings", Json::array()}};
   if (!symptom.finding_id.empty()) json["finding_id"] = symptom.finding_id;
-  for (const auto& [index, step, case_id, in_scope] : symptom.occurrences) {
+  for (const auto& [index, step, case_id, in_scope, resized] : symptom.occurrences) {
     json["sightings"].push_back({index, step, case_id, in_scope});
+    if (resized > 0) json["sightings"].back().push_back(resized);
   }
   for (const Sample& sample : symptom.samples) json["samples"].push_back(ToJson(sample));
   return json;

@@ -43,6 +43,7 @@ struct Sample {
   Failure drawn;
   std::vector<int64_t> earlier;  // If it failed in a worker: the cases that this had just run.
   std::optional<Diagnosis> diagnosis;
+  int resized = 0;  // If not 0, `drawn` is the resized copy with this number of the run's case.
 
   const Failure& best() const { return diagnosis ? diagnosis->shrunk : drawn; }
   bool has_root() const { return diagnosis && diagnosis->root; }
@@ -74,6 +75,7 @@ struct Symptom {
     int step = 0;
     std::string case_id;
     bool in_scope = false;  // It meets one of the scope's conditions.
+    int resized = 0;
   };
 
   // Samples come in index order.

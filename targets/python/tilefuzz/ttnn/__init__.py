@@ -5,11 +5,10 @@ import importlib.util
 import os
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 
 from tilefuzz.errors import Unavailable
 from tilefuzz.target import Target
-from tilefuzz.ttnn import card, kernel_cache, preload, releases
+from tilefuzz.ttnn import own_device, preload, releases
 from tilefuzz.ttnn.cardless import attach
 from tilefuzz.ttnn.installation import Installation, installed_releases
 
@@ -22,6 +21,7 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
     - `release`: the one that this Python must have.
     - `grid`, such as "11x10", and `l1_bank_bytes`: the chip of ttnn-dry and ttnn-sim.
     - `ttsim` and `sfpi`: paths to use in place of what was set up.
+    - `only_compiles`: the target ttnn opens a stand-in for its device, of that chip.
     """
     if name not in ("ttnn", "ttnn-dry", "ttnn-sim"):
         raise Unavailable(f'"{name}" is not one of ttnn, ttnn-dry, ttnn-sim')
@@ -39,10 +39,10 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
     preload.restart_with_heap_checker()
     installation = Installation(releases.installed())
     if on_a_card:
-        _require_a_device()
-        # If the user has chosen a kernel cache, ours goes in a subfolder of it.
-        place = os.environ.get("TT_METAL_CACHE")
-        kernel_cache.claim(Path(place, "tilefuzz") if place else installation.kernels / "own")
+        if "only_compiles" in options:
+            own_device.attach_compiler(installation, options)
+        else:
+            own_device.attach(installation)
         _import_ttnn()
         from tilefuzz.ttnn.devices import OwnDevice
 
@@ -77,14 +77,6 @@ def require_release(release: str, *, on_a_card: bool) -> None:
 def _other_releases_hint() -> str:
     usable = [release for release in installed_releases() if releases.needs_no_card(release)]
     return f"; --ttnn can name {', '.join(usable)}" if usable else ""
-
-
-def _require_a_device() -> None:
-    if not card.has_stand_in() and not card.is_present():
-        raise Unavailable(
-            "there is no card in /dev/tenstorrent; install Tenstorrent's driver (tt-kmd), "
-            "or use --target ttnn-sim or ttnn-dry"
-        )
 
 
 def _import_ttnn() -> None:

@@ -2,6 +2,8 @@
 
 import math
 import os
+import time
+from collections.abc import Set
 from typing import Any
 
 import numpy.typing as npt
@@ -24,10 +26,25 @@ def _own_device_kind() -> str:
 class _Device(Adapter):
     """Keeps the kernels that a long run builds from filling the disk."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._kernels = kernel_cache.in_use()
+        self._kernels.own.empty_trash()
+        self._last_tidied = -math.inf
+
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
         super().begin_case(chip, program_cache=program_cache)
-        if kernel_cache.trim_if_due(keep=self.computes_values):
-            ttnn.device.ClearKernelCache()  # Or TTNN would assume that they are still built.
+        if time.monotonic() - self._last_tidied > self._kernels.seconds_between_tidying:
+            self._last_tidied = time.monotonic()
+            self._kernels.tidy_if_due()
+            # TTNN then looks its kernels up on the disk again, which marks them as used.
+            ttnn.device.ClearKernelCache()
+
+    def close(self) -> None:
+        super().close()
+        if not self._kernels.is_worth_keeping:
+            self._kernels.discard()
+        self._kernels.own.empty_trash(wait=True)
 
 
 class OwnDevice(_Device):
@@ -45,6 +62,11 @@ class MockDevice(_Device):
     computes_values = False
     # No data is held, and the adapter limits the work on the host.
     max_request_bytes = 2 << 30
+
+    def take_kernels(self, kept: Set[str]) -> list[str]:
+        """Returns the kernels that were built and are not `kept`, and forgets that they were."""
+        ttnn.device.ClearKernelCache()
+        return self._kernels.discard(kept)
 
 
 class Simulator(_Device):

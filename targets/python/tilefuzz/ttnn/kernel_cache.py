@@ -1,88 +1,111 @@
-"""Hands out folders for TTNN's built kernels, and keeps their size within a bound.
+"""Where TTNN keeps the kernels that it has built, and how that stays within a bound.
 
-Two live processes must not share one, since each deletes kernels that the other may be loading.
+TTNN writes each file under a temporary name and then renames it, so processes can share a cache.
+A process reads a kernel once, and then needs its files no more.
 """
 
-import fcntl
-import itertools
 import os
-import shutil
 import time
-import uuid
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Set
+from dataclasses import dataclass
 from pathlib import Path
 
-# A pool's folders share _POOL_BYTES, but each may keep at least _LEAST_BYTES.
-_POOL_BYTES = 4 << 30
-_LEAST_BYTES = 256 << 20
-_SECONDS_BETWEEN_TRIMS = 60
-# On a slow disk, deleting can outlast a case's timeout. The thread starts on first use.
-_DELETER = ThreadPoolExecutor(max_workers=1)
+from tilefuzz.ttnn.own_folder import OwnFolder
+
+MOST_BYTES = 4 << 30
+#: Another process may still be building or reading a kernel that is younger.
+SECONDS_SPARED = 15 * 60
+_SECONDS_BETWEEN_TRIMS = 5 * 60
+_SECONDS_UNTIL_ABANDONED = 14 * 24 * 3600
+# Files that have not yet been written to the disk are far quicker to delete.
+_SECONDS_BETWEEN_DISCARDS = 10
 
 
-def claim(pool: Path) -> Path:
-    """Returns the first folder of `pool` that is free, and makes it TTNN's cache."""
-    pool.mkdir(parents=True, exist_ok=True)
-    for index in itertools.count():
-        # Stays open, and so locked, until this process and its workers have ended.
-        lock = os.open(pool / f"{index}.lock", os.O_CREAT | os.O_WRONLY, 0o644)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            break
-        except BlockingIOError:
-            os.close(lock)
-    cache = pool.absolute() / str(index)
-    cache.mkdir(exist_ok=True)
-    os.environ["TT_METAL_CACHE"] = f"{cache}/"
-    return cache
+@dataclass(frozen=True)
+class KernelCache:
+    folder: Path
+    own: OwnFolder
+    #: False for the mock device's empty programs.
+    is_worth_keeping: bool = True
+
+    def kernels(self) -> list[Path]:
+        """Each is kernels/NAME/HASH, in the folder of a build configuration."""
+        return [
+            kernel
+            for build in self.folder.glob("tt-metal-cache*")
+            for kernel in build.glob("kernels/*/*")
+        ]
+
+    def discard(self, kept: Set[str] = frozenset()) -> list[str]:
+        """Deletes the kernels that are not `kept`, and returns their names."""
+        named = {f"{kernel.parent.name}/{kernel.name}": kernel for kernel in self.kernels()}
+        names = sorted(named.keys() - kept)
+        self.own.move_to_trash(named[name] for name in names)
+        self.own.empty_trash()
+        return names
+
+    def trim(self, most_bytes: int = MOST_BYTES) -> None:
+        """Deletes the kernels that were used longest ago, but no firmware."""
+        sizes = {kernel: _bytes_on_disk(kernel) for kernel in self.kernels()}
+        for kernel in sorted(sizes, key=_seconds_unused):
+            most_bytes -= sizes[kernel]
+            if most_bytes < 0 and _seconds_unused(kernel) > SECONDS_SPARED:
+                self.own.move_to_trash([kernel])
+        self.own.empty_trash()
+
+    def tidy_if_due(self) -> None:
+        # The time is in a file, since it is for all processes that share the cache.
+        last_trim = self.folder / "last-trim"
+        if last_trim.exists() and abs(_seconds_unused(last_trim)) < self.seconds_between_tidying:
+            return
+        last_trim.touch()
+        if self.is_worth_keeping:
+            self.trim()
+        else:
+            self.discard()
+
+    @property
+    def seconds_between_tidying(self) -> int:
+        return _SECONDS_BETWEEN_TRIMS if self.is_worth_keeping else _SECONDS_BETWEEN_DISCARDS
 
 
-def _claimed() -> Path:
-    return Path(os.environ["TT_METAL_CACHE"])
+_in_use: list[KernelCache] = []
 
 
-def empty_unless_built_by(compiler: str) -> None:
-    """Discards firmware and kernels that another compiler built."""
-    note = _claimed() / "compiler"
-    if not note.exists() or note.read_text() != compiler:
-        shutil.rmtree(_claimed())
-        _claimed().mkdir()
-        note.write_text(compiler)
+def use(cache: KernelCache) -> None:
+    """Call before importing TTNN."""
+    cache.folder.mkdir(parents=True, exist_ok=True)
+    (cache.folder / "last-start").touch()
+    if cache.folder != cache.own.path:
+        cache.own.move_to_trash(cache.own.path.glob("tt-metal-cache*"))
+    os.environ["TT_METAL_CACHE"] = f"{cache.folder}/"
+    _in_use[:] = [cache]
 
 
-def trim_if_due(*, keep: bool) -> bool:
-    """At most once a minute, trims to the folder's share of its pool, or to 0 without `keep`."""
-    # The time is in a file, since a worker may not live from one trim to the next.
-    last_trim = _claimed() / "last-trim"
-    if last_trim.exists() and abs(time.time() - last_trim.stat().st_mtime) < _SECONDS_BETWEEN_TRIMS:
-        return False
-    last_trim.touch()
-    share = _POOL_BYTES // len(list(_claimed().parent.glob("*.lock")))
-    return trim(max(share, _LEAST_BYTES) if keep else 0)
+def is_abandoned(folder: Path) -> bool:
+    """As the cache of a compiler is, some time after it was replaced."""
+    used = min(_seconds_unused(path) for path in (folder, *folder.glob("last-*")))
+    return used > _SECONDS_UNTIL_ABANDONED
 
 
-def trim(most_bytes: int) -> bool:
-    """Deletes the claimed folder's oldest kernels, but no firmware. Returns whether any went."""
-    # Each is kernels/NAME/HASH. The private root beside them links to sources, which must stay.
-    builds = [build for build in _claimed().iterdir() if build.name != "root"]
-    kernels = [kernel for build in builds for kernel in build.glob("kernels/*/*")]
-    trash = _claimed() / "trash"
-    trash.mkdir(exist_ok=True)
-    trimmed = False
-    for kernel in sorted(kernels, key=lambda folder: folder.stat().st_mtime, reverse=True):
-        if most_bytes > 0:
-            most_bytes -= _bytes_on_disk(kernel)
-        if most_bytes <= 0:
-            kernel.rename(trash / uuid.uuid4().hex)
-            trimmed = True
-    for folder in list(trash.iterdir()):
-        _DELETER.submit(shutil.rmtree, folder, ignore_errors=True)
-    return trimmed
+def in_use() -> KernelCache:
+    return _in_use[0]
+
+
+def _seconds_unused(path: Path) -> float:
+    """TTNN rewrites a kernel's generated headers whenever it looks the kernel up on the disk."""
+    try:
+        return time.time() - path.stat().st_mtime
+    except FileNotFoundError:
+        return 0
 
 
 def _bytes_on_disk(folder: Path) -> int:
-    return sum(
-        512 * os.lstat(os.path.join(parent, name)).st_blocks
-        for parent, folders, files in os.walk(folder)
-        for name in folders + files
-    )
+    total = 0
+    for parent, folders, files in os.walk(folder):
+        for name in folders + files:
+            try:
+                total += 512 * os.lstat(os.path.join(parent, name)).st_blocks
+            except FileNotFoundError:  # Another process is building this kernel.
+                continue
+    return total

@@ -90,7 +90,7 @@ def main() -> None:
     for path in arguments.files:
         ends.append(_run(path, target, arguments.timeout))
         print(f"\n==> {path}: {ends[-1]}\n", flush=True)
-    kernel_cache.trim_if_due(keep=target.computes_values)
+    kernel_cache.in_use().tidy_if_due()
     print(f"{ends.count('ok')} of {len(ends)} files are ok")
     sys.exit(0 if set(ends) == {"ok"} else 1)
 

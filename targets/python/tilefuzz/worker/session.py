@@ -107,6 +107,9 @@ class Session:
             if kind == "begin":
                 self._begin(request)
                 return channel.frame({})
+            if kind == "take_kernels":  # Only TTNN's mock device is asked.
+                device: Any = self.target
+                return channel.frame({"kernels": device.take_kernels(set(request["kept"]))})
             if kind == "download":
                 values = arrays.as_array(self.target.download(self.tensors[request["handle"]]))
                 return channel.frame({"shape": values.shape}, arrays.to_bytes(values))

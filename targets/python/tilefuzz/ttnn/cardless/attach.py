@@ -8,7 +8,7 @@ from tilefuzz.ttnn import releases
 from tilefuzz.ttnn.cardless import chips, mock, simulator
 from tilefuzz.ttnn.installation import Installation
 
-# The target, and the id of the process. A child inherits it, but needs a kernel cache of its own.
+# The target, and the id of the process. A child inherits it, but needs a folder of its own.
 _ATTACHED = "TILEFUZZ_ATTACHED"
 
 

@@ -14,6 +14,8 @@ from tilefuzz.ttnn import kernel_cache, releases
 from tilefuzz.ttnn.cardless import environment, sfpi
 from tilefuzz.ttnn.cardless.chips import Chip
 from tilefuzz.ttnn.installation import Installation
+from tilefuzz.ttnn.kernel_cache import KernelCache
+from tilefuzz.ttnn.own_folder import OwnFolder
 
 _CLUSTER = "TT_METAL_MOCK_CLUSTER_DESC_PATH"
 
@@ -30,13 +32,21 @@ done
 
 def attach(installation: Installation, chip: Chip) -> None:
     """Call before importing TTNN."""
-    _require_mock_device(installation.release)
-    cache = kernel_cache.claim(installation.kernels / f"mock-{chip}")
-    compiler = environment.enter_private_root(cache) / "runtime/sfpi" / sfpi.COMPILER
-    compiler.parent.mkdir(parents=True)
+    own = OwnFolder(installation.kernels / f"mock-{chip}")
+    kernel_cache.use(KernelCache(own.path, own, is_worth_keeping=False))
+    root = environment.enter_scratch_folder(own)
     program = "".join(f"\\{byte:03o}" for byte in _empty_program())
-    compiler.write_text(_COMPILER.format(program=program))
-    compiler.chmod(0o755)
+    compiler = "runtime/sfpi" / sfpi.COMPILER
+    entries = environment.installed_root() | {compiler: _COMPILER.format(program=program)}
+    environment.write_root(entries, root)
+    (root / compiler).chmod(0o755)
+    environment.enter_root(root)
+    choose_as_device(installation.release, chip)
+
+
+def choose_as_device(release: str, chip: Chip) -> None:
+    """Has TTNN open the mock device, with whatever compiler its root has."""
+    _require_mock_device(release)
     os.environ[_CLUSTER] = str(Path(__file__).with_name(f"{chip.card}.yaml"))
     if chip != chip.card:
         environment.limit_grid(chip)

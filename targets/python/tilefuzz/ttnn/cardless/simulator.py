@@ -1,5 +1,6 @@
 """Puts the running process on ttsim, where TTNN compiles and runs its real kernels."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -11,6 +12,8 @@ from tilefuzz.ttnn import kernel_cache, releases
 from tilefuzz.ttnn.cardless import chips, environment, sfpi, ttsim, watchdog
 from tilefuzz.ttnn.cardless.chips import Architecture
 from tilefuzz.ttnn.installation import Installation
+from tilefuzz.ttnn.kernel_cache import KernelCache
+from tilefuzz.ttnn.own_folder import OwnFolder
 
 # To avoid a hardware bug of Wormhole, TTNN makes an unpack whose result is never used. ttsim calls
 # it undefined, and would stop most kernels on 32-bit data.
@@ -32,18 +35,27 @@ def attach(installation: Installation, options: Mapping[str, str]) -> str:
     compiler = _compiler(installation, options)
     compiler_version = sfpi.version_of(compiler)
 
-    cache = kernel_cache.claim(installation.kernels / f"ttsim-{chip}")
-    kernel_cache.empty_unless_built_by(f"SFPI {compiler_version}")
-    root = environment.enter_private_root(cache)
-    (root / "runtime/sfpi").symlink_to(compiler)
+    own = OwnFolder(installation.kernels / f"ttsim-{chip}")
+    scratch = environment.enter_scratch_folder(own)
+    entries = environment.installed_root() | {Path("runtime/sfpi"): compiler}
     if architecture is chips.WORMHOLE:
-        _leave_out_dummy_unpack(root)
+        _leave_out_dummy_unpack(entries)
+    # A kernel is reused only with its sources at the same paths, so the root is shared too.
+    shared = own.path.with_name(f"shared-{environment.name_of(entries, compiler_version)}")
+    kernel_cache.use(KernelCache(shared, own))
+    own.move_to_trash(filter(kernel_cache.is_abandoned, shared.parent.glob("shared-*")))
+    root = shared / "root"
+    if not root.exists():
+        environment.write_root(entries, scratch / "draft")
+        with contextlib.suppress(OSError):  # Another process was quicker.
+            (scratch / "draft").rename(root)
+    environment.enter_root(root)
     # TTNN looks for the chip's description beside the library.
-    watchdog.install(libraries[architecture], root / "libttsim.so")
+    watchdog.install(libraries[architecture], scratch / "libttsim.so")
     descriptor = root / "tt_metal/soc_descriptors" / architecture.soc_descriptor
-    shutil.copy(descriptor, root / "soc_descriptor.yaml")
+    shutil.copy(descriptor, scratch / "soc_descriptor.yaml")
     os.environ.update(
-        TT_METAL_SIMULATOR=str(root / "libttsim.so"),
+        TT_METAL_SIMULATOR=str(scratch / "libttsim.so"),
         TT_METAL_SLOW_DISPATCH_MODE="1",
         TT_METAL_DISABLE_SFPLOADMACRO="1",  # ttsim lacks that instruction.
     )
@@ -90,17 +102,12 @@ def _compiler(installation: Installation, options: Mapping[str, str]) -> Path:
     )
 
 
-def _leave_out_dummy_unpack(root: Path) -> None:
+def _leave_out_dummy_unpack(root: dict[Path, Path | str]) -> None:
     """Edits the root's header. The installed one stays as it is, since a card needs that line."""
-    if not (root / _UNPACK_HEADER).exists():
+    installed = releases.runtime_root()
+    if not (installed / _UNPACK_HEADER).exists():
         return
-    edited = _DUMMY_UNPACK.sub(r"\1", (root / _UNPACK_HEADER).read_text())
     for parent in reversed(_UNPACK_HEADER.parents[:-1]):
-        folder = root / parent
-        installed = folder.readlink()
-        folder.unlink()
-        folder.mkdir()
-        for entry in installed.iterdir():
-            (folder / entry.name).symlink_to(entry)
-    (root / _UNPACK_HEADER).unlink()
-    (root / _UNPACK_HEADER).write_text(edited)
+        del root[parent]
+        root.update({parent / entry.name: entry for entry in (installed / parent).iterdir()})
+    root[_UNPACK_HEADER] = _DUMMY_UNPACK.sub(r"\1", (installed / _UNPACK_HEADER).read_text())

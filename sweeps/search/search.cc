@@ -1,11 +1,14 @@
-#include "sweeps/search.h"
+#include "sweeps/search/search.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <utility>
 
-#include "sweeps/crash_throttle.h"
+#include "generators/edits/build_edits.h"
+#include "sweeps/search/compile_ahead.h"
+#include "sweeps/search/crash_throttle.h"
+#include "sweeps/search/resized_cases.h"
 
 namespace tilefuzz {
 namespace {
@@ -20,6 +23,7 @@ struct CaseResult {
   bool with_values = false;
   CaseCoverage coverage;
   const KnownIssue* known = nullptr;
+  std::vector<CaseCoverage> resized;  // Of the case's resized copies that passed.
 };
 
 // The part of the search that runs in parallel.
@@ -28,6 +32,8 @@ class Checker {
   Checker(const StartedSuite& suite, bool reruns_all)
       : suite_(suite),
         reruns_all_(reruns_all || suite.cases->are_saved()),
+        resizes_(suite.pool->info().compiles_kernels && !reruns_all_ &&
+                 suite.cases->drawing().around.empty()),
         // With a number of cases, the results must not depend on how long anything took.
         throttles_(suite.pool->info().isolated && !suite.settings.budget.cases),
         throttle_(suite.cases->drawing().ops.size()),
@@ -43,6 +49,11 @@ class Checker {
     const Clock::time_point start = Clock::now();
     const std::optional<Verdict> screened = ScreenOnMockDevice(c, index, target);
     verdict = screened ? *screened : Check(c, target, OptionsFor(c, index));
+    if (resizes_ && verdict.outcome == Outcome::kPass && verdict.judged_values()) {
+      ResizedResults resized = CheckResizedCases(suite_, c, index, target);
+      result.resized = std::move(resized.passed);
+      if (resized.failure) result.sample = *std::move(resized.failure);
+    }
     if (target.info().isolated) Remember(result.sample, SecondsSince(start), workers_[slot]);
     result.with_values = target.info().computes_values && !c.shapes_only;
     result.coverage = CaseCoverageOf(c, verdict, result.with_values);
@@ -71,9 +82,7 @@ class Checker {
         !suite_.cases->generator().takes_turns()) {
       return std::nullopt;
     }
-    Case dry = c;
-    dry.shapes_only = true;
-    dry.stale_memory.reset();
+    Case dry = WithoutValues(c);
     Verdict verdict = Check(dry, target, OptionsFor(dry, index));
     if (verdict.step > 0 || verdict.outcome == Outcome::kPass || verdict.outcome == Outcome::kError)
       return std::nullopt;
@@ -91,6 +100,7 @@ class Checker {
   void Remember(Sample& sample, double seconds, Worker& worker) {
     const Verdict& verdict = sample.drawn.verdict;
     if (verdict.failed()) sample.earlier = worker.recent;
+    if (sample.resized > 0) sample.earlier.push_back(sample.index);
     if (worker.recent.size() == kRememberedCases) worker.recent.erase(worker.recent.begin());
     worker.recent.push_back(sample.index);
 
@@ -104,6 +114,7 @@ class Checker {
 
   const StartedSuite& suite_;
   const bool reruns_all_;
+  const bool resizes_;
   const bool throttles_;
   CrashThrottle throttle_;
   std::atomic<int> skips_in_a_row_ = 0;
@@ -143,6 +154,8 @@ void Fold(CaseResult result, const SuiteCases& cases, SuiteState& state) {
   if (!cases.drawing().around.empty())
     AddTrial(state.tally.calls, index, c, verdict, SymptomKindOf(result));
   state.tally.coverage.Add(result.coverage);
+  for (const CaseCoverage& copy : result.resized) state.tally.coverage.Add(copy);
+  state.tally.resized += std::ssize(result.resized);
   state.tally.evidence.Add(c, cases.ChipOf(c), verdict,
                            {cases.are_saved(), result.known != nullptr});
   if (cases.are_saved() && result.known == nullptr &&
@@ -165,6 +178,7 @@ absl::Status Search(const StartedSuite& suite, int stride,
       int64_t{stride} *
       std::max<int64_t>(std::llround(kSecondsPerTask / suite.pool->info().seconds_per_case), 1);
   Checker checker(suite, /*reruns_all=*/listener.on_case != nullptr);
+  CompileAhead compile_ahead(suite, state.next_index, stride, cases);
   std::atomic<Clock::time_point> ends_at = end();
   absl::Status status;
 
@@ -186,6 +200,7 @@ absl::Status Search(const StartedSuite& suite, int stride,
     return [&, first](Target& target, int slot) -> TargetPool::Finish {
       std::vector<absl::StatusOr<CaseResult>> results;
       for (int64_t index = first; index < std::min(first + span, cases); index += stride) {
+        compile_ahead.Await(index);
         if (!results.emplace_back(checker.CheckCase(index, target, slot)).ok()) break;
       }
       return [&, results = std::move(results)]() mutable {

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "core/cut_off.h"
-#include "sweeps/started_suite.h"
 #include "sweeps/state/run_state.h"
+#include "sweeps/suite/started_suite.h"
 
 namespace tilefuzz {
 

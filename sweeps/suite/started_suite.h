@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "corpus/known/known.h"
-#include "sweeps/suite_cases.h"
+#include "sweeps/suite/suite_cases.h"
 #include "triage/context.h"
 
 namespace tilefuzz {

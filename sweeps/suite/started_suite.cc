@@ -1,4 +1,4 @@
-#include "sweeps/started_suite.h"
+#include "sweeps/suite/started_suite.h"
 
 namespace tilefuzz {
 

@@ -1,4 +1,4 @@
-#include "sweeps/suite_cases.h"
+#include "sweeps/suite/suite_cases.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -7,6 +7,7 @@
 #include "core/hash.h"
 #include "corpus/case_files.h"
 #include "generators/network_calls.h"
+#include "generators/resized.h"
 #include "ops/spec/op_patterns.h"
 #include "ops/spec/write_case.h"
 #include "properties/check.h"
@@ -219,7 +220,13 @@ std::string SuiteCases::HashOfFirstCases() const {
   return HashOf(cases);
 }
 
-absl::StatusOr<Case> SuiteCases::At(int64_t index) const {
+absl::StatusOr<Case> SuiteCases::At(int64_t index, int resized) const {
+  if (resized > 0) {
+    ASSIGN_OR_RETURN(const Case drawn, At(index));
+    std::optional<Case> c = ResizedCase(drawing(), drawn, seed(), index, resized);
+    if (!c) return Invalid("case ", index, " has no resized copy ", resized);
+    return *std::move(c);
+  }
   if (!are_saved_) return stream_.At(index);
   if (index >= std::ssize(inputs_.saved)) return Invalid("the corpus has no case ", index);
   return inputs_.saved[index];

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "core/cut_off.h"
-#include "sweeps/run_listener.h"
-#include "sweeps/started_suite.h"
 #include "sweeps/state/run_state.h"
+#include "sweeps/suite/run_listener.h"
+#include "sweeps/suite/started_suite.h"
 
 namespace tilefuzz {
 

@@ -1,4 +1,4 @@
-#include "sweeps/suite_checks.h"
+#include "sweeps/suite/suite_checks.h"
 
 #include <algorithm>
 #include <set>

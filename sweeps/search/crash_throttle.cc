@@ -1,4 +1,4 @@
-#include "sweeps/crash_throttle.h"
+#include "sweeps/search/crash_throttle.h"
 
 #include <algorithm>
 

@@ -38,7 +38,9 @@ class SuiteCases {
                                                           uint64_t seed, const TargetPool& pool);
   SuiteCases(const Suite& suite, SuiteInputs inputs, Generator generator, uint64_t seed);
 
-  absl::StatusOr<Case> At(int64_t index) const;
+  // With a number in `resized`, that resized copy of the case.
+  absl::StatusOr<Case> At(int64_t index, int resized = 0) const;
+  uint64_t seed() const { return stream_.seed(); }
   // Tells these cases from those that the same settings give on another target or release.
   std::string HashOfFirstCases() const;
 

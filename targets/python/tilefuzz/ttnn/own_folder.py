@@ -1,0 +1,48 @@
+"""Gives each process that runs TTNN a folder of its own, and deletes files in the background."""
+
+import fcntl
+import itertools
+import os
+import shutil
+import uuid
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# On a slow disk, deleting can outlast a case's timeout. The thread starts on first use.
+_DELETER = ThreadPoolExecutor(max_workers=1)
+
+
+class OwnFolder:
+    """The first numbered folder of `pool` that no live process has. It keeps what it held."""
+
+    def __init__(self, pool: Path) -> None:
+        pool.mkdir(parents=True, exist_ok=True)
+        for index in itertools.count():
+            # Stays open, and so locked, until this process and its workers have ended.
+            lock = os.open(pool / f"{index}.lock", os.O_CREAT | os.O_WRONLY, 0o644)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                os.close(lock)
+        self.path = pool.absolute() / str(index)
+        self._trash = self.path / "trash"
+        self._trash.mkdir(parents=True, exist_ok=True)
+
+    def move_to_trash(self, folders: Iterable[Path]) -> None:
+        """They must be on the same file system. One that has gone already is passed over."""
+        for folder in folders:
+            try:
+                folder.rename(self._trash / uuid.uuid4().hex)
+            except FileNotFoundError:
+                continue
+
+    def empty_trash(self, *, wait: bool = False) -> None:
+        """A thread does the work, so a process that will fork must not call this."""
+        deletions = [
+            _DELETER.submit(shutil.rmtree, folder, ignore_errors=True)
+            for folder in self._trash.iterdir()
+        ]
+        if wait and deletions:
+            deletions[-1].result()
