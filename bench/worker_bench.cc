@@ -9,9 +9,9 @@ namespace tilefuzz {
 namespace {
 
 // All that a one-step case asks of a target, the round trip of its input included.
-bool RunCase(Target& target, const Chip& chip, const HostTensor& values) {
+bool RunCase(Target& target, const Chip& chip, const PackedTensor& values) {
   if (target.BeginCase({.chip = &chip})) return false;
-  Answer<Handle> x = target.Upload({.name = "x", .spec = {values.shape}}, values);
+  Answer<Handle> x = target.Upload({.name = "x", .spec = {values.shape()}}, values);
   if (!x.ok() || !target.Download(*x).ok()) return false;
   Answer<Handle> y =
       target.Call({.op = "relu", .inputs = {"x"}, .output = "y"}, std::array{std::optional(*x)});
@@ -23,7 +23,7 @@ void MeasureCases(benchmark::State& state, bool fresh_worker) {
   if (!target.ok()) return state.SkipWithError(MessageOf(target.status()).c_str());
   const Chip chip = *LoadChip(kDefaultChip);
   const Shape shape = {state.range(0), state.range(0)};
-  const HostTensor values = {shape, HostValues(shape.elements(), 1.0)};
+  const PackedTensor values = MakePackedTensor(shape, DType::kBfloat16, ConstantData(1));
   while (state.KeepRunning()) {
     if (fresh_worker) (*target)->Restart();
     if (!RunCase(**target, chip, values)) return state.SkipWithError("the case failed");

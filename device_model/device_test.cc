@@ -109,13 +109,13 @@ class Sanitizer : public testing::Test {
 TEST_F(Sanitizer, PassesARightCopy) {
   Copying(0, 0)();
   out.allocation->CheckWritten();
-  EXPECT_EQ(Download(out).values, Download(in).values);
+  EXPECT_EQ(Download(out).unpacked().values, Download(in).unpacked().values);
 }
 
 TEST_F(Sanitizer, PoisonsFreshMemory) {
-  EXPECT_THAT(Download(out).values, Each(testing::IsNan()));
+  EXPECT_THAT(Download(out).unpacked().values, Each(testing::IsNan()));
   Running([](Core& core) { core.Write(kOut, 0, core.Scratch(kQueue).First(kPageBytes)); })();
-  EXPECT_THAT(Download(out).values, Each(testing::IsNan()));
+  EXPECT_THAT(Download(out).unpacked().values, Each(testing::IsNan()));
 }
 
 TEST_F(Sanitizer, NamesTheProgramAndTheCore) {
@@ -276,7 +276,7 @@ TEST(Allocation, SaysWhichMemoryIsFull) {
 
 TEST(Allocation, HoldsTheStaleValueInPlaceOfPoison) {
   Device device(DefaultChip(), {.stale = 0x447a});  // 1000 as a bfloat16.
-  EXPECT_THAT(Download(device.Allocate(Tiles(2))).values, Each(1000));
+  EXPECT_THAT(Download(device.Allocate(Tiles(2))).unpacked().values, Each(1000));
 }
 
 TEST(Allocation, LivesAsLongAsItsLastView) {
@@ -295,8 +295,9 @@ TEST(Allocation, LivesAsLongAsItsLastView) {
 
 TEST(Upload, KeepsPaddingOutOfABlockFloatsExponent) {
   Device device(DefaultChip());
-  const Tensor tensor = Upload(device, {{1, 2}, DType::kBfloat8B}, {{1, 2}, {0.5, -1}}, 0x1p20);
-  const HostValues padded = Download(View(tensor, {32, 32})).values;
+  const Tensor tensor =
+      Upload(device, {{1, 2}, DType::kBfloat8B}, HostTensor{{1, 2}, {0.5, -1}}, 0x1p20);
+  const HostValues padded = Download(View(tensor, {32, 32})).unpacked().values;
   EXPECT_THAT(std::vector(padded.begin(), padded.begin() + 3), testing::ElementsAre(0.5, -1, 0));
   EXPECT_THAT(std::vector(padded.begin() + 16, padded.end()), Each(0x1p20));
 }
@@ -315,7 +316,9 @@ struct TwoCopies {
   }
 
   bool hit() const { return device.launches().at(1).cache_hit; }
-  bool right() const { return Download(second_copy).values == Download(second).values; }
+  bool right() const {
+    return Download(second_copy).unpacked().values == Download(second).unpacked().values;
+  }
 
   Device device;
   Tensor first, second, first_copy, second_copy;

@@ -71,7 +71,7 @@ TEST(Golden, PaddedShapes) {
       const Tensor tensor = Upload(device, spec, Counting(spec.shape, spec.dtype));
       EXPECT_EQ(tensor.shape(), ReadShape(row["logical"]));
       EXPECT_EQ(tensor.padded_shape().dims(), ReadSizes(row["padded"]));
-      EXPECT_EQ(Download(tensor).shape, ReadShape(row["to_torch"]));
+      EXPECT_EQ(Download(tensor).shape(), ReadShape(row["to_torch"]));
       EXPECT_EQ(tensor.page_grid().pages(), Int(row["pages"]));
       EXPECT_EQ(tensor.allocation->bytes_per_bank(), Int(row[Cat(buffer, "_bytes_per_bank")]));
       if (spec.shape.elements() == 0) continue;
@@ -254,8 +254,9 @@ void CheckRoundTrip(const Field& row, DType dtype) {
   Quantize(dtype, host);
   EXPECT_EQ(WithOneNan(BitsOf(host.values)), recorded);
   Device device(RecordedChip());
-  EXPECT_EQ(WithOneNan(BitsOf(Download(Upload(device, {host.shape, dtype}, host)).values)),
-            recorded);
+  EXPECT_EQ(
+      WithOneNan(BitsOf(Download(Upload(device, {host.shape, dtype}, host)).unpacked().values)),
+      recorded);
 }
 
 TEST(Golden, NumberFormats) {
@@ -300,7 +301,7 @@ TEST(Golden, PagePlacement) {
     EXPECT_EQ(tensor.page_grid().page_bytes, Int(row["page_bytes"]));
     EXPECT_EQ(tensor.allocation->address(), Int(row["address"]));
     EXPECT_EQ(tensor.allocation->bytes_per_bank(), Int(row["bytes_per_bank"]));
-    EXPECT_TRUE(Download(tensor).values == values.values);
+    EXPECT_TRUE(Download(tensor).unpacked().values == values.values);
     const std::vector<Field> pages = row["pages"].Items();
     ASSERT_EQ(tensor.page_grid().pages(), std::ssize(pages));
     const int columns = device.chip().columns;

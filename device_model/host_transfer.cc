@@ -1,6 +1,8 @@
 #include "device_model/host_transfer.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "core/tensor/number_format.h"
 #include "core/tensor/tile.h"
@@ -45,71 +47,87 @@ bool IsOneRun(const Tensor& tensor) {
          map.stride() == tensor.shape().width() * ElementBytes(tensor.dtype());
 }
 
-void WriteTiles(const Tensor& tensor, const HostTensor& host, double padding) {
+void WriteBlocks(const Tensor& tensor, const HostTensor& host, double padding) {
   ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
     PackPatch(tensor.dtype(), &host.values[start], patch, padding,
               PageToWrite(tensor, page).data());
   });
 }
 
-void ReadTiles(const Tensor& tensor, HostTensor& host) {
+HostTensor ReadBlocks(const Tensor& tensor) {
   const DType dtype = tensor.dtype();
+  HostTensor host = {tensor.shape(), HostValues(tensor.shape().elements())};
   ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
     UnpackPatch(dtype, PageToRead(tensor, page, TileBytes(dtype)).data(), patch,
                 &host.values[start]);
   });
+  return host;
 }
 
-// Rows are often too short for a vector loop, so all are packed in one run and then dealt to pages.
-[[gnu::flatten]] void WriteRows(const Tensor& tensor, const HostTensor& host, double padding) {
+void WriteTiles(const Tensor& tensor, const PackedTensor& host, double padding) {
   const DType dtype = tensor.dtype();
-  const int64_t count = tensor.shape().elements();
-  const int64_t bytes = ElementBytes(dtype);
-  if (IsOneRun(tensor)) {
-    return PackElements(dtype, host.values.data(), count,
-                        tensor.allocation->ForWriting({}, count * bytes).data());
-  }
-  const Storage run((count + 1) * bytes);
-  const Bytes packed_padding = run.bytes().Sub(count * bytes, bytes);
-  PackElements(dtype, host.values.data(), count, run.bytes().data());
-  PackElements(dtype, &padding, 1, packed_padding.data());
+  ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
+    CopyPatchToTile(dtype, host.bytes() + start * ElementBytes(dtype), patch, padding,
+                    PageToWrite(tensor, page).data());
+  });
+}
+
+void ReadTiles(const Tensor& tensor, PackedTensor& host) {
+  const DType dtype = tensor.dtype();
+  ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
+    CopyTileToPatch(dtype, PageToRead(tensor, page, TileBytes(dtype)).data(), patch,
+                    host.bytes() + start * ElementBytes(dtype));
+  });
+}
+
+[[gnu::flatten]] void WriteRows(const Tensor& tensor, const PackedTensor& host, double padding) {
+  const int64_t bytes = ElementBytes(tensor.dtype());
+  // Only read from.
+  const Bytes all(const_cast<std::byte*>(host.bytes()), host.size() * bytes);
+  if (IsOneRun(tensor)) return tensor.allocation->ForWriting({}, all.size()).CopyFrom(all);
+  std::array<std::byte, sizeof(double)> packed_padding{};
+  PackElements(tensor.dtype(), &padding, 1, packed_padding.data());
   ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
     const Bytes row = PageToWrite(tensor, page);
-    row.CopyFrom(run.bytes().Sub(start * bytes, patch.columns * bytes));
+    row.CopyFrom(all.Sub(start * bytes, patch.columns * bytes));
     for (int64_t at = patch.columns * bytes; at < row.size(); at += bytes) {
-      row.Sub(at, bytes).CopyFrom(packed_padding);
+      std::memcpy(row.Sub(at, bytes).data(), packed_padding.data(), bytes);
     }
   });
 }
 
-[[gnu::flatten]] void ReadRows(const Tensor& tensor, HostTensor& host) {
-  const DType dtype = tensor.dtype();
-  const int64_t count = std::ssize(host.values);
-  const int64_t bytes = ElementBytes(dtype);
-  if (IsOneRun(tensor)) {
-    return UnpackElements(dtype, PageToRead(tensor, 0, count * bytes).data(), count,
-                          host.values.data());
-  }
-  const Storage run(count * bytes);
+[[gnu::flatten]] void ReadRows(const Tensor& tensor, PackedTensor& host) {
+  const int64_t bytes = ElementBytes(tensor.dtype());
+  const Bytes all(host.bytes(), host.size() * bytes);
+  if (IsOneRun(tensor)) return all.CopyFrom(PageToRead(tensor, 0, all.size()));
   ForEachPage(tensor.spec, [&](int64_t page, int64_t start, Patch patch) {
     const Bytes row = PageToRead(tensor, page, patch.columns * bytes);
-    run.bytes().Sub(start * bytes, row.size()).CopyFrom(row);
+    all.Sub(start * bytes, row.size()).CopyFrom(row);
   });
-  UnpackElements(dtype, run.bytes().data(), count, host.values.data());
 }
 
 }  // namespace
 
-Tensor Upload(Device& device, const TensorSpec& spec, const HostTensor& values, double padding) {
+Tensor Upload(Device& device, const TensorSpec& spec, const PackedTensor& values, double padding) {
   Tensor tensor = device.Allocate(spec);
   if (device.shapes_only() || spec.shape.elements() == 0) return tensor;
-  (spec.tiled() ? WriteTiles : WriteRows)(tensor, values, RoundTo(spec.dtype, padding));
+  padding = RoundTo(spec.dtype, padding);
+  const auto write = spec.tiled() ? WriteTiles : WriteRows;
+  if (IsBlockFloat(spec.dtype)) {
+    WriteBlocks(tensor, values.unpacked(), padding);
+  } else if (values.dtype() == spec.dtype) {
+    write(tensor, values, padding);
+  } else {
+    write(tensor, Packed(values.unpacked(), spec.dtype), padding);
+  }
   return tensor;
 }
 
-HostTensor Download(const Tensor& tensor) {
-  HostTensor host = {tensor.shape(), HostValues(tensor.shape().elements())};
-  if (!host.values.empty()) (tensor.spec.tiled() ? ReadTiles : ReadRows)(tensor, host);
+PackedTensor Download(const Tensor& tensor) {
+  if (tensor.shape().elements() == 0) return HostTensor{tensor.shape()};
+  if (IsBlockFloat(tensor.dtype())) return ReadBlocks(tensor);
+  PackedTensor host(tensor.shape(), tensor.dtype());
+  (tensor.spec.tiled() ? ReadTiles : ReadRows)(tensor, host);
   return host;
 }
 

@@ -1,7 +1,7 @@
 // Moving whole tensors between the host and the device's pages.
 #pragma once
 
-#include "core/tensor/host_tensor.h"
+#include "core/tensor/packed_tensor.h"
 #include "device_model/device.h"
 
 namespace tilefuzz {
@@ -9,10 +9,11 @@ namespace tilefuzz {
 // Allocates a tensor and packs `values`, which are quantised, into it. The padding gets `padding`,
 // except where it shares a block float's exponent with data. On a shapes-only device `values` is
 // not looked at.
-Tensor Upload(Device& device, const TensorSpec& spec, const HostTensor& values, double padding = 0);
+Tensor Upload(Device& device, const TensorSpec& spec, const PackedTensor& values,
+              double padding = 0);
 
 // The logical values. Not for a shapes-only device.
-HostTensor Download(const Tensor& tensor);
+PackedTensor Download(const Tensor& tensor);
 
 // The same pages, padding and all, from the host to the device or back. Only what a shard's width
 // adds to a row is not carried over.

@@ -31,7 +31,7 @@ class ScriptedTarget final : public Target {
   std::optional<Problem> BeginCase(const CaseOptions& /*options*/) override {
     return ReadBeginReply(NextReply());
   }
-  Answer<Handle> Upload(const Input& /*tensor*/, const HostTensor& /*values*/) override {
+  Answer<Handle> Upload(const Input& /*tensor*/, const PackedTensor& /*values*/) override {
     return NextTensor();
   }
   Answer<Handle> Call(const Step& /*step*/,
@@ -39,7 +39,7 @@ class ScriptedTarget final : public Target {
     return NextTensor();
   }
   Description Describe(Handle tensor) override { return tensors_.at(static_cast<size_t>(tensor)); }
-  Answer<HostTensor> Download(Handle tensor) override {
+  Answer<PackedTensor> Download(Handle tensor) override {
     return ReadDownloadReply(NextReply(), Describe(tensor));
   }
 

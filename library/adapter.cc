@@ -91,9 +91,10 @@ class Adapter final : public tilefuzz::Target {
   }
 
   Answer<Handle> Upload(const tilefuzz::Input& tensor,
-                        const tilefuzz::HostTensor& values) override {
+                        const tilefuzz::PackedTensor& values) override {
     Trace("    ", tensor.name, ": ", tensor.spec);
-    return Guarded([&] { return Hold(target_.UploadAny(ToPublic(values), ToPublic(tensor))); });
+    return Guarded(
+        [&] { return Hold(target_.UploadAny(ToPublic(values.unpacked()), ToPublic(tensor))); });
   }
 
   Answer<Handle> Call(const tilefuzz::Step& step,
@@ -108,7 +109,7 @@ class Adapter final : public tilefuzz::Target {
 
   tilefuzz::Description Describe(Handle handle) override { return At(handle).description; }
 
-  Answer<tilefuzz::HostTensor> Download(Handle handle) override {
+  Answer<tilefuzz::PackedTensor> Download(Handle handle) override {
     return Guarded([&] { return FromPublic(target_.DownloadAny(At(handle).tensor.get())); });
   }
 

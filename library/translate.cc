@@ -132,12 +132,13 @@ Answer<tilefuzz::Description> FromPublic(const std::optional<Spec>& spec) {
   return read->front();
 }
 
-Answer<tilefuzz::HostTensor> FromPublic(HostTensor tensor) {
+Answer<tilefuzz::PackedTensor> FromPublic(HostTensor tensor) {
   if (std::ssize(tensor.shape) <= tilefuzz::kMaxRank &&
       std::ranges::all_of(tensor.shape, [](int64_t dim) { return dim >= 0; })) {
     const tilefuzz::Shape shape((tilefuzz::Dims(tensor.shape)));
     if (CheckShapeLimits(shape).ok() && shape.elements() == std::ssize(tensor.values)) {
-      return tilefuzz::HostTensor{shape, {tensor.values.begin(), tensor.values.end()}};
+      return tilefuzz::PackedTensor(
+          tilefuzz::HostTensor{shape, {tensor.values.begin(), tensor.values.end()}});
     }
   }
   return Problem{Problem::Kind::kNotATensor, "the tensor's values do not have its shape",

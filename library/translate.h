@@ -14,6 +14,6 @@ Step ToPublic(const tilefuzz::Step& step);
 // Each gives kNotATensor if the value is malformed.
 tilefuzz::Answer<tilefuzz::TargetInfo> FromPublic(const Claims& claims);
 tilefuzz::Answer<tilefuzz::Description> FromPublic(const std::optional<Spec>& spec);
-tilefuzz::Answer<tilefuzz::HostTensor> FromPublic(HostTensor tensor);
+tilefuzz::Answer<tilefuzz::PackedTensor> FromPublic(HostTensor tensor);
 
 }  // namespace tilefuzz_v1

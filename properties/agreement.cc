@@ -25,13 +25,13 @@ std::vector<double> WidthsFromReference(const Expected& expected, const HeldTens
 
 std::vector<double> WidthsFromErrorModel(const described::ErrorModel& model,
                                          const HeldTensor& output, const Precision& precision) {
-  std::vector<double> widths(output.values.values.size(), HUGE_VAL);
+  std::vector<double> widths(output.values.size(), HUGE_VAL);
   if (model.index_into || model.unchecked) return widths;
   const Precision::Approximation own =
       model.smooth ? model.smooth->allowance : Precision::Approximation();
   if (!model.exact() && own.relative == 0 && own.absolute == 0) return widths;
   const double relative = own.relative + precision.float32_movement;
-  std::ranges::transform(output.values.values, widths.begin(), [&](double value) {
+  std::ranges::transform(output.values.unpacked().values, widths.begin(), [&](double value) {
     return 2 * (relative * std::abs(value) + own.absolute);
   });
   return widths;
@@ -86,7 +86,7 @@ class StepAgreement {
   }
 
   bool Agree(const HeldTensor& first, const HeldTensor& second, const OtherCall& other) {
-    if (first.spec.dtype != second.spec.dtype || first.values.values.empty()) return true;
+    if (first.spec.dtype != second.spec.dtype || first.values.size() == 0) return true;
     const Tolerance tolerance =
         ToleranceFor(traced_.WithOutput(first.output), first.spec.dtype, precision_);
     const std::vector<double> widths =
@@ -96,10 +96,10 @@ class StepAgreement {
             : WidthsFromReference(reference_[first.output], first, tolerance);
     Expected like_first(std::ssize(widths));
     for (int64_t i = 0; i < like_first.size(); ++i) {
-      like_first.Near(i, first.values.values[i], widths[i]);
+      like_first.Near(i, first.values.unpacked().values[i], widths[i]);
       if (!std::isfinite(widths[i])) like_first.Undetermined(i);
     }
-    const Comparison comparison = Compare(like_first, second.values, tolerance);
+    const Comparison comparison = Compare(like_first, second.values.unpacked(), tolerance);
     if (std::ssize(comparison.undetermined) < like_first.size()) result_.Checks(other.property);
     if (comparison.wrong.empty()) return true;
     result_.verdict().step = index_;

@@ -94,8 +94,9 @@ bool CaseRun::HasIndicesInside(const TracedStep& traced, const Step& step) const
     if (indices == nullptr || !role.requires_default_data || role.dtypes != DTypes::kIndices)
       continue;
     // In a shapes-only case a worker is given zeros, but may compute anything from them.
-    if (has_values_ ? !IndicesAreInside(*traced.op, traced.call, i, indices->values.values)
-                    : !std::holds_alternative<Input>(indices->origin) && !info_.skips_kernels) {
+    if (has_values_
+            ? !IndicesAreInside(*traced.op, traced.call, i, indices->values.unpacked().values)
+            : !std::holds_alternative<Input>(indices->origin) && !info_.skips_kernels) {
       return false;
     }
   }
@@ -236,7 +237,9 @@ bool CaseRun::UploadPreallocated(const TracedStep& traced, int index, Step& step
 // ones.
 bool CaseRun::StoreIntegers(HeldTensor& output) {
   if (result_.verdict().output->placement || !IsInteger(output.spec.dtype)) return true;
-  Quantize(output.spec.dtype, output.values);
+  HostTensor stored = std::move(output.values).unpacked();
+  Quantize(output.spec.dtype, stored);
+  output.values = std::move(stored);
   Answer<Handle> handle = target_.Upload({output.name, output.spec}, output.values);
   if (!handle.ok())
     return result_.HandleProblem(handle.problem(), {CallValidity::Kind::kUnspecified});
@@ -255,9 +258,11 @@ bool CaseRun::Upload(Input input, int step, CallValidity validity) {
     validity = ValidityOfBadPlacement(placement, NeedsPaddedRows(input.spec, *options_.chip));
   result_.Require(WhereUploadMustFit(input.spec, SpecsOf(transcript_), *options_.chip));
 
-  HostTensor values = {input.spec.shape};
-  if (has_values_) values = MakeTensor(input.spec.shape, input.spec.dtype, input.data);
-  if (has_values_ && options_.observe) options_.observe(input.name, input.spec.dtype, values);
+  PackedTensor values = has_values_
+                            ? MakePackedTensor(input.spec.shape, input.spec.dtype, input.data)
+                            : HostTensor{input.spec.shape};
+  if (has_values_ && options_.observe)
+    options_.observe(input.name, input.spec.dtype, values.unpacked());
   Answer<Handle> handle = target_.Upload(input, values);
   if (!handle.ok()) return result_.HandleProblem(handle.problem(), validity);
   const HeldTensor& held = transcript_.emplace_back(

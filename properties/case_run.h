@@ -48,6 +48,10 @@ class CaseRun {
   bool CheckOutput(const TracedStep& traced, HeldTensor& output);
   bool CheckInputsUnchanged(const TracedStep& traced, const Step& step);
   bool CheckValues(const TracedStep& traced, const Step& step, std::span<HeldTensor> outputs);
+  // False if the output must be compared as a whole: it is wrong, or the op cannot be judged so.
+  bool PassesPieceByPiece(const TracedStep& traced, const Step& step, const Precision& precision,
+                          HeldTensor& output);
+  void CountCompared(const Comparison& comparison, HeldTensor& output);
   bool CompareOutput(const StepValues& values, HeldTensor& output);
   bool CheckDestination(const HeldTensor& destination, const HeldTensor& output);
   bool StoreIntegers(HeldTensor& output);

@@ -9,22 +9,24 @@
 #include "properties/compare/compare.h"
 #include "properties/compare/expectation.h"
 #include "properties/compare/mismatch.h"
+#include "properties/compare/piece_by_piece.h"
 #include "properties/placement.h"
 
 namespace tilefuzz {
 namespace {
 
 // A target that cannot name its output's dtype may not store it as one either.
-void WrapAsIfStored(const TracedStep& traced, HostTensor& tensor) {
+HostTensor WrappedAsIfStored(const TracedStep& traced, HostTensor tensor) {
   const bool cuts = !traced.op->needs_dtype && !IsInteger(traced.inferred->natural_dtype);
   for (double& value : tensor.values) {
     if (cuts || value == std::trunc(value)) value = RoundTo(traced.inferred->output.dtype, value);
   }
+  return tensor;
 }
 
 // Puts the wrong elements into the verdict, and describes them.
-std::string Locate(std::span<const int64_t> wrong, const HostTensor& expected,
-                   const HostTensor& actual, const HeldTensor& held, Verdict& verdict) {
+std::string Locate(std::span<const int64_t> wrong, const PackedTensor& expected,
+                   const PackedTensor& actual, const HeldTensor& held, Verdict& verdict) {
   verdict.wrong = MapWrongElements(held.name, held.spec, wrong);
   return DescribeMismatch(wrong, expected, actual, held.spec);
 }
@@ -44,7 +46,8 @@ ReferenceInputs ReferenceInputsOf(const TracedStep& traced, const Step& step,
   ReferenceInputs inputs = {traced.call, {}, precision, traced.inferred->output.shape};
   for (size_t i = 0; i < traced.call.inputs.size(); ++i) {
     const HeldTensor* held = FindHeld(transcript, step.inputs[i]);
-    inputs.values.push_back(held == nullptr ? std::span<const double>() : held->values.values);
+    inputs.values.push_back(held == nullptr ? std::span<const double>()
+                                            : held->values.unpacked().values);
   }
   return inputs;
 }
@@ -52,12 +55,12 @@ ReferenceInputs ReferenceInputsOf(const TracedStep& traced, const Step& step,
 bool CaseRun::FailOnInvalidUpload(const HeldTensor& held, const std::string& reason) {
   std::string detail;
   if (has_values_) {
-    Answer<HostTensor> back = target_.Download(held.handle);
-    if (back.ok() && back->shape == held.values.shape) {
+    Answer<PackedTensor> back = target_.Download(held.handle);
+    if (back.ok() && back->shape() == held.values.shape()) {
       if (const std::vector<int64_t> lost = Differences(held.values, *back); !lost.empty()) {
-        detail = Cat("data was lost: ", lost.size(), " of ", back->values.size(), " elements of ",
-                     held.name, " do not come back\n",
-                     Locate(lost, held.values, *back, held, result_.verdict()));
+        detail =
+            Cat("data was lost: ", lost.size(), " of ", back->size(), " elements of ", held.name,
+                " do not come back\n", Locate(lost, held.values, *back, held, result_.verdict()));
       }
     }
   }
@@ -68,22 +71,22 @@ bool CaseRun::FailOnInvalidUpload(const HeldTensor& held, const std::string& rea
 bool CaseRun::CheckRoundTrip(const HeldTensor& held) {
   std::optional<Shape> shape = target_.Describe(held.handle).shape;
   if ((!shape && !has_values_) || !result_.Checks(Property::kRoundTrip)) return true;
-  Answer<HostTensor> back = has_values_ ? target_.Download(held.handle) : HostTensor{*shape};
+  Answer<PackedTensor> back =
+      has_values_ ? target_.Download(held.handle) : PackedTensor(HostTensor{*shape});
   if (!back.ok()) return result_.HandleDownloadProblem(back.problem(), Property::kRoundTrip);
-  if (!shape || *shape == held.spec.shape) shape = back->shape;
+  if (!shape || *shape == held.spec.shape) shape = back->shape();
   if (*shape != held.spec.shape) {
     return result_.Fail(Property::kRoundTrip,
                         Cat("an input of shape ", held.spec.shape, " comes back as ", *shape));
   }
   std::vector<int64_t> wrong = Differences(held.values, *back);
   if (!info_.precision.special_values) {
-    std::erase_if(wrong, [&](int64_t i) { return IsSpecial(held.values.values[i]); });
+    std::erase_if(wrong, [&](int64_t i) { return IsSpecial(held.values[i]); });
   }
   return wrong.empty() ||
          result_.Fail(
              Property::kRoundTrip,
-             Cat(wrong.size(), " of ", back->values.size(),
-                 " elements of an input come back changed"),
+             Cat(wrong.size(), " of ", back->size(), " elements of an input come back changed"),
              Cat(held.name, " ", Locate(wrong, held.values, *back, held, result_.verdict())));
 }
 
@@ -111,12 +114,13 @@ bool CaseRun::CheckOutput(const TracedStep& traced, HeldTensor& output) {
   std::optional<Problem> unreadable;
   const bool is_wanted = description.shape.value_or(expected) == expected || options_.observe;
   if (is_wanted && (has_values_ || (!description.shape && info_.computes_values))) {
-    Answer<HostTensor> values = target_.Download(output.handle);
+    Answer<PackedTensor> values = target_.Download(output.handle);
     if (values.ok()) {
       output.values = std::move(*values);
       if (options_.observe && has_values_)
-        options_.observe(output.name, output.spec.dtype, output.values);
-      if (description.shape.value_or(expected) == expected) description.shape = output.values.shape;
+        options_.observe(output.name, output.spec.dtype, output.values.unpacked());
+      if (description.shape.value_or(expected) == expected)
+        description.shape = output.values.shape();
     } else {
       unreadable = values.problem();
     }
@@ -134,7 +138,8 @@ bool CaseRun::CheckOutput(const TracedStep& traced, HeldTensor& output) {
     }
   }
   if (unreadable) return result_.HandleDownloadProblem(*unreadable, Property::kValues);
-  if (!placement && IsInteger(output.spec.dtype)) WrapAsIfStored(traced, output.values);
+  if (!placement && IsInteger(output.spec.dtype))
+    output.values = WrappedAsIfStored(traced, std::move(output.values).unpacked());
   return true;
 }
 
@@ -146,16 +151,16 @@ bool CaseRun::CheckInputsUnchanged(const TracedStep& traced, const Step& step) {
       if (name == DestinationOf(step, *traced.op, i)) held = nullptr;
     }
     if (held == nullptr) continue;
-    Answer<HostTensor> now = target_.Download(held->handle);
+    Answer<PackedTensor> now = target_.Download(held->handle);
     if (!now.ok()) return result_.HandleDownloadProblem(now.problem(), Property::kMemorySafe);
-    if (now->shape != held->values.shape) {
+    if (now->shape() != held->values.shape()) {
       return result_.Fail(Property::kMemorySafe, "the call changed the shape of an input",
-                          Cat(name, " is now ", now->shape));
+                          Cat(name, " is now ", now->shape()));
     }
     std::vector<int64_t> changed = Differences(held->values, *now);
     std::erase_if(changed, [&](int64_t i) {
-      const double before = held->values.values[i];
-      return IsInteger(held->spec.dtype) ? RoundTo(held->spec.dtype, now->values[i]) == before
+      const double before = held->values[i];
+      return IsInteger(held->spec.dtype) ? RoundTo(held->spec.dtype, (*now)[i]) == before
                                          : !info_.precision.special_values && IsSpecial(before);
     });
     if (changed.empty()) continue;
@@ -183,6 +188,7 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step,
   }
   const auto index = static_cast<size_t>(outputs[0].step);
   const Precision precision = PrecisionOfStep(info_.precision, {case_, index, traced});
+  if (PassesPieceByPiece(traced, step, precision, outputs[0])) return true;
   const ReferenceInputs inputs = ReferenceInputsOf(traced, step, transcript_, precision);
   const absl::StatusOr<std::vector<Expected>> expected = ExpectedOutputs(op, inputs);
   if (!expected.ok()) return result_.EndWithoutReference(expected.status());
@@ -194,13 +200,35 @@ bool CaseRun::CheckValues(const TracedStep& traced, const Step& step,
     const TracedStep& own = later ? *later : traced;
     const Tolerance tolerance = ToleranceFor(own, output.spec.dtype, precision);
     const HeldTensor* destination = FindHeld(transcript_, DestinationOf(step, op, i));
-    if (!CompareOutput({{case_, index, own}, inputs, (*expected)[i], tolerance, output.values, i},
-                       output) ||
+    if (!CompareOutput(
+            {{case_, index, own}, inputs, (*expected)[i], tolerance, output.values.unpacked(), i},
+            output) ||
         (destination != nullptr && !CheckDestination(*destination, output))) {
       return NameFailingOutput(traced, i, result_.verdict());
     }
   }
   return true;
+}
+
+bool CaseRun::PassesPieceByPiece(const TracedStep& traced, const Step& step,
+                                 const Precision& precision, HeldTensor& output) {
+  if (options_.observe_values || options_.lowest_pcc || step.preallocated) return false;
+  std::vector<const PackedTensor*> inputs(traced.call.inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (const HeldTensor* held = FindHeld(transcript_, step.inputs[i])) inputs[i] = &held->values;
+  }
+  const std::optional<Comparison> comparison = ComparePieceByPiece(
+      traced, inputs, precision, output.values, ToleranceFor(traced, output.spec.dtype, precision));
+  if (!comparison || !comparison->wrong.empty()) return false;
+  CountCompared(*comparison, output);
+  return true;
+}
+
+void CaseRun::CountCompared(const Comparison& comparison, HeldTensor& output) {
+  const int64_t elements = output.values.size();
+  if (comparison.unjudged() < elements) result_.Checks(Property::kValues);
+  result_.verdict().CountCompared(elements, comparison.unjudged());
+  output.undetermined = comparison.undetermined;
 }
 
 bool CaseRun::CompareOutput(const StepValues& values, HeldTensor& output) {
@@ -209,35 +237,33 @@ bool CaseRun::CompareOutput(const StepValues& values, HeldTensor& output) {
   if (options_.lowest_pcc) {
     // As in TTNN's comp_pcc, a PCC that is undefined passes.
     result_.Checks(Property::kValues);
-    const double pcc = Pcc(expected, output.values);
+    const double pcc = Pcc(expected, values.actual);
     return !(pcc < *options_.lowest_pcc) ||
            result_.Fail(Property::kValues, Cat("the PCC is ", pcc));
   }
   if (options_.observe_values) options_.observe_values(values);
-  Comparison comparison = Compare(expected, output.values, values.tolerance);
-  if (comparison.unjudged() < elements) result_.Checks(Property::kValues);
-  result_.verdict().CountCompared(elements, comparison.unjudged());
-  output.undetermined = std::move(comparison.undetermined);
+  const Comparison comparison = Compare(expected, values.actual, values.tolerance);
+  CountCompared(comparison, output);
   const std::vector<int64_t>& wrong = comparison.wrong;
   if (wrong.empty()) return true;
   result_.verdict().wrong = MapWrongElements(output.name, output.spec, wrong);
   return result_.Fail(
       Property::kValues, Cat(wrong.size(), " of ", elements, " elements are wrong"),
-      DescribeMismatch(wrong, expected, output.values, output.spec, values.tolerance.slack));
+      DescribeMismatch(wrong, expected, values.actual, output.spec, values.tolerance.slack));
 }
 
 bool CaseRun::CheckDestination(const HeldTensor& destination, const HeldTensor& output) {
-  Answer<HostTensor> held = target_.Download(destination.handle);
+  Answer<PackedTensor> held = target_.Download(destination.handle);
   if (!held.ok()) return result_.HandleDownloadProblem(held.problem(), Property::kValues);
   const std::string message = Cat("the result is not written into the ",
                                   destination.is_preallocated ? "preallocated output" : "input");
-  if (held->shape != output.values.shape)
-    return result_.Fail(Property::kValues, message, Cat("its shape is ", held->shape));
+  if (held->shape() != output.values.shape())
+    return result_.Fail(Property::kValues, message, Cat("its shape is ", held->shape()));
   std::vector<int64_t> stale = Differences(output.values, *held);
   // The tensor that is returned may be wider than the one that is written.
   std::erase_if(stale, [&](int64_t i) {
     const DType stored = IsInteger(output.spec.dtype) ? output.spec.dtype : DType::kFloat32;
-    return RoundTo(stored, held->values[i]) == RoundTo(stored, output.values.values[i]);
+    return RoundTo(stored, (*held)[i]) == RoundTo(stored, output.values[i]);
   });
   return stale.empty() ||
          result_.Fail(Property::kValues, message,

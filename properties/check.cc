@@ -80,8 +80,8 @@ class ElementCount {
                padded_);
   }
 
-  // The host holds doubles: the values, and the reference's sums and intervals. The device model
-  // holds pages, and may make a tiled copy of any tensor.
+  // The host may hold the values as doubles, and the reference's sums and intervals. The device
+  // model holds pages, and may make a tiled copy of any tensor.
   int64_t peak_bytes() const { return 56 * logical_ + 4 * padded_ + 8 * tiled_; }
 
  private:

@@ -97,7 +97,7 @@ class Tampered : public Target {
     called = false;
     return model_->BeginCase(options);
   }
-  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
+  Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
     padding = tensor.padding;
     Input held = tensor;
     if (ignores_shards) held.spec.memory = {};
@@ -113,10 +113,12 @@ class Tampered : public Target {
     if (called) describe(description);
     return description;
   }
-  Answer<HostTensor> Download(Handle tensor) override {
-    Answer<HostTensor> values = model_->Download(tensor);
-    if (spoils(static_cast<int>(tensor))) values->values[0] *= 1 + 0x1p-12;
-    return values;
+  Answer<PackedTensor> Download(Handle tensor) override {
+    Answer<PackedTensor> values = model_->Download(tensor);
+    if (!spoils(static_cast<int>(tensor))) return values;
+    HostTensor spoiled = values->unpacked();
+    spoiled.values[0] *= 1 + 0x1p-12;
+    return PackedTensor(spoiled);
   }
   Activity activity() const override { return model_->activity(); }
 

@@ -16,20 +16,21 @@ double OtherPadding(const Input& input, const Precision& precision) {
   return precision.special_values ? std::numeric_limits<double>::quiet_NaN() : 1000;
 }
 
-std::optional<Divergence> CompareWithFirstRun(const HeldTensor& first, HostTensor second) {
-  if (second.shape != first.values.shape) {
-    return Divergence{first.step, {}, Cat("shape ", first.values.shape, " became ", second.shape)};
+std::optional<Divergence> CompareWithFirstRun(const HeldTensor& first, const PackedTensor& second) {
+  if (second.shape() != first.values.shape()) {
+    return Divergence{
+        first.step, {}, Cat("shape ", first.values.shape(), " became ", second.shape())};
   }
   std::vector<int64_t> changed = Differences(first.values, second);
   std::erase_if(changed, [&](int64_t i) {
-    const bool only_wrapped = IsInteger(first.spec.dtype) &&
-                              RoundTo(first.spec.dtype, second.values[i]) == first.values.values[i];
+    const bool only_wrapped =
+        IsInteger(first.spec.dtype) && RoundTo(first.spec.dtype, second[i]) == first.values[i];
     return only_wrapped || std::ranges::binary_search(first.undetermined, i);
   });
   if (changed.empty()) return std::nullopt;
   return Divergence{first.step,
                     {},
-                    Cat(changed.size(), " of ", second.values.size(), " elements changed\n",
+                    Cat(changed.size(), " of ", second.size(), " elements changed\n",
                         DescribeMismatch(changed, first.values, second, first.spec)),
                     MapWrongElements(first.name, first.spec, changed)};
 }
@@ -43,7 +44,7 @@ Answer<Handle> UploadAgain(const HeldTensor& held, Change change, Target& target
   if (change != Change::kPreallocation || !held.is_preallocated)
     return target.Upload(input, held.values);
   input.data = ConstantData(input.padding = other);
-  return target.Upload(input, MakeTensor(input.spec.shape, input.spec.dtype, input.data));
+  return target.Upload(input, MakePackedTensor(input.spec.shape, input.spec.dtype, input.data));
 }
 
 // `handles` are those of the transcript's tensors so far.
@@ -70,9 +71,9 @@ std::optional<Divergence> Rerun(const Transcript& transcript, Target& target,
     if (!handle.ok()) return Divergence{held.step, handle.problem()};
     handles.push_back(*handle);
     if (step == nullptr) continue;
-    Answer<HostTensor> values = target.Download(*handle);
+    Answer<PackedTensor> values = target.Download(*handle);
     if (!values.ok()) return Divergence{held.step, values.problem()};
-    if (auto divergence = CompareWithFirstRun(held, std::move(*values))) return divergence;
+    if (auto divergence = CompareWithFirstRun(held, *values)) return divergence;
     // Later steps may compute anything from undetermined elements.
     if (!held.undetermined.empty() && !target.info().repeats_undetermined_values) break;
   }

@@ -18,8 +18,8 @@ struct HeldTensor {
   std::variant<Input, Step> origin;  // As it was sent.
   int step = 0;                      // The step that made it, or first read it.
   Handle handle{};
-  TensorSpec spec;    // As the target describes it, as far as it does.
-  HostTensor values;  // Empty if the case has none.
+  TensorSpec spec;      // As the target describes it, as far as it does.
+  PackedTensor values;  // Empty if the case has none.
   std::vector<int64_t> undetermined;
   size_t output = 0;             // Which of its step's outputs it is.
   bool is_preallocated = false;  // It was uploaded for a step to write into.

@@ -14,7 +14,7 @@
 #include "core/case/case.h"
 #include "core/status.h"
 #include "core/tensor/chip.h"
-#include "core/tensor/host_tensor.h"
+#include "core/tensor/packed_tensor.h"
 #include "core/tensor/precision.h"
 
 namespace tilefuzz {
@@ -158,14 +158,14 @@ class Target {
   virtual std::optional<Problem> BeginCase(const CaseOptions& options) = 0;
   // A sharded memory has its shard shape. `values` are quantised, and empty if the case is
   // shapes-only or the target computes none.
-  virtual Answer<Handle> Upload(const Input& tensor, const HostTensor& values) = 0;
+  virtual Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) = 0;
   // The step has every argument spelled out, and a sharded memory has its shard shape unless it
   // leaves that open. Preallocated outputs follow the inputs, also among the step's. This gives the
   // first output, and any others have the handles that come next.
   virtual Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) = 0;
   virtual Description Describe(Handle tensor) = 0;
   // Only observes: the next step gets the same tensor, padding and all.
-  virtual Answer<HostTensor> Download(Handle tensor) = 0;
+  virtual Answer<PackedTensor> Download(Handle tensor) = 0;
 
   // The case's tensors are no longer needed.
   virtual void EndCase() {}

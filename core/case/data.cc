@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/tensor/number_format.h"
+#include "core/tensor/tile.h"
 #include "core/vectorized.h"
 
 namespace tilefuzz {
@@ -69,65 +70,53 @@ std::array<double, 8> SpecialValues(DType dtype) {
 
 constexpr int kRun = 1024;
 
-// Rounds to float32, and then to bfloat16 if that is the dtype.
-template <typename ValueAt>
-void StoreFloats(DType dtype, int count, ValueAt value_at, double* to) {
-  alignas(64) std::array<float, kRun> run;
-  VectorizedFor(count, [=, &run](int64_t i) { run[i] = static_cast<float>(value_at(i)); });
-  if (dtype == DType::kBfloat16) {
-    VectorizedFor(count, [&run](int64_t i) { run[i] = RoundToBfloat16(run[i]); });
-  }
-  VectorizedFor(count, [to, &run](int64_t i) { to[i] = run[i]; });
-}
-
 // Element i is finish(draw(i)), rounded as the dtype would round it by itself. Short loops over a
 // run that stays in the cache are quicker than one, whose chain of dependent instructions is too
 // long to overlap.
 template <typename Drawing, typename Finish = std::identity>
-void Fill(DType dtype, HostValues& values, Drawing draw, Finish finish = {}) {
-  alignas(64) std::array<decltype(draw(0)), kRun> run;
-  const auto value_at = [finish, &run](int64_t i) { return finish(run[i]); };
-  const auto size = static_cast<int>(values.size());
+void Fill(PackedTensor& tensor, Drawing draw, Finish finish = {}) {
+  const DType dtype = tensor.dtype().value();
+  alignas(64) std::array<decltype(draw(0)), kRun> drawn;
+  const auto size = static_cast<int>(tensor.size());
   for (int first = 0; first < size; first += kRun) {
     const int count = std::min(kRun, size - first);
     // A counter as narrow as the hash gives twice the vector lanes.
-    Vectorized([=, &run] {
-      for (int i = 0; i < count; ++i) run[i] = draw(first + i);
+    Vectorized([=, &drawn] {
+      for (int i = 0; i < count; ++i) drawn[i] = draw(first + i);
     });
-    double* const to = &values[first];
-    if (!IsInteger(dtype)) {
-      StoreFloats(dtype, count, value_at, to);
-      continue;
-    }
-    WithRounding(dtype, [=](auto round) {
-      VectorizedFor(count, [=](int64_t i) { to[i] = round(value_at(i)); });
-    });
+    const auto store_as = [&]<typename T>(T /*lane*/) {
+      alignas(64) std::array<T, kRun> run;
+      VectorizedFor(
+          count, [finish, &drawn, &run](int64_t i) { run[i] = static_cast<T>(finish(drawn[i])); });
+      PackElements(dtype, run.data(), count, tensor.bytes() + first * ElementBytes(dtype));
+    };
+    IsInteger(dtype) ? store_as(double{}) : store_as(float{});
   }
 }
 
-void FillUniform(DType dtype, const Data& data, HostValues& values) {
+void FillUniform(DType dtype, const Data& data, PackedTensor& tensor) {
   const auto bits = [stream = Stream(data.seed, 0)](int64_t i) { return stream.Bits(i); };
   const auto uniform = [low = data.low, range = data.high - data.low](uint32_t drawn) {
     return low + range * FractionOf(drawn);
   };
-  if (!data.whole && !IsInteger(dtype)) return Fill(dtype, values, bits, uniform);
-  Fill(dtype, values, bits, [uniform](uint32_t drawn) { return std::floor(uniform(drawn)); });
+  if (!data.whole && !IsInteger(dtype)) return Fill(tensor, bits, uniform);
+  Fill(tensor, bits, [uniform](uint32_t drawn) { return std::floor(uniform(drawn)); });
 }
 
 // Four uniforms have mean 2 and variance 1/3.
-void FillNormal(DType dtype, const Data& data, HostValues& values) {
+void FillNormal(const Data& data, PackedTensor& tensor) {
   constexpr double kRootOfThree = 1.7320508075688772;
   const Stream a(data.seed, 0), b(data.seed, 1), c(data.seed, 2), d(data.seed, 3);
-  Fill(dtype, values, [=](int64_t i) {
+  Fill(tensor, [=](int64_t i) {
     return (a.Fraction(i) + b.Fraction(i) + c.Fraction(i) + d.Fraction(i) - 2) * kRootOfThree;
   });
 }
 
 // One element in eight is special; the rest are uniform in [-4, 4).
-void FillSpecial(DType dtype, const Data& data, HostValues& values) {
+void FillSpecial(DType dtype, const Data& data, PackedTensor& tensor) {
   const Stream ordinary(data.seed, 0), choice(data.seed, 1);
   const std::array<double, 8> specials = SpecialValues(dtype);
-  Fill(dtype, values, [=](int64_t i) {
+  Fill(tensor, [=](int64_t i) {
     const uint32_t pick = choice.Bits(i) % 64;
     double value = 8 * ordinary.Fraction(i) - 4;
 #pragma GCC unroll 8
@@ -136,8 +125,9 @@ void FillSpecial(DType dtype, const Data& data, HostValues& values) {
   });
 }
 
-void AddSpikes(DType dtype, const Data& data, HostTensor& tensor) {
-  const Shape& shape = tensor.shape;
+void AddSpikes(const Data& data, PackedTensor& tensor) {
+  const Shape& shape = tensor.shape();
+  const DType dtype = tensor.dtype().value();
   const Dims strides = shape.dims().Strides();
   Dims axes;
   int64_t line = 1;
@@ -148,13 +138,14 @@ void AddSpikes(DType dtype, const Data& data, HostTensor& tensor) {
     line *= shape[axis];
   }
   const Stream place(data.seed, 1), choice(data.seed, 2);
-  for (int64_t i = 0; i < std::ssize(tensor.values); ++i) {
+  for (int64_t i = 0; i < tensor.size(); ++i) {
     int64_t in_line = 0;
     for (const int64_t axis : axes)
       in_line = in_line * shape[axis] + i / strides[axis] % shape[axis];
     const bool is_end = in_line == 0 || in_line == line - 1;
     if (is_end || place.Fraction(i) * static_cast<double>(line) < static_cast<double>(data.count)) {
-      tensor.values[i] = RoundTo(dtype, data.values[choice.Bits(i) % data.values.size()]);
+      const double spike = RoundTo(dtype, data.values[choice.Bits(i) % data.values.size()]);
+      PackElements(dtype, &spike, 1, tensor.bytes() + i * ElementBytes(dtype));
     }
   }
 }
@@ -167,36 +158,40 @@ int64_t SeedFromName(std::string_view tensor_name) {
   return seed;
 }
 
-HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
-  HostTensor tensor = {shape, HostValues(shape.elements())};
+PackedTensor MakePackedTensor(const Shape& shape, DType dtype, const Data& data) {
+  PackedTensor tensor(shape, IsBlockFloat(dtype) ? DType::kFloat32 : dtype);
   switch (data.kind) {
     case DataKind::kUniform:
-      FillUniform(dtype, data, tensor.values);
+      FillUniform(dtype, data, tensor);
       break;
     case DataKind::kNormal:
-      FillNormal(dtype, data, tensor.values);
+      FillNormal(data, tensor);
       break;
     case DataKind::kConstant:
-      std::ranges::fill(tensor.values, RoundTo(dtype, data.value));
+      Fill(tensor, [value = data.value](int64_t /*i*/) { return value; });
       break;
     case DataKind::kIndex:
-      Fill(dtype, tensor.values, [dtype](int64_t i) { return IndexValue(dtype, i); });
+      Fill(tensor, [dtype](int64_t i) { return IndexValue(dtype, i); });
       break;
     case DataKind::kSpecial:
-      FillSpecial(dtype, data, tensor.values);
+      FillSpecial(dtype, data, tensor);
       break;
     case DataKind::kSpiked:
-      FillUniform(dtype, data, tensor.values);
-      AddSpikes(dtype, data, tensor);
+      FillUniform(dtype, data, tensor);
+      AddSpikes(data, tensor);
       break;
     case DataKind::kValues:
-      for (size_t i = 0; i < tensor.values.size(); ++i) {
-        tensor.values[i] = RoundTo(dtype, data.values.at(i));
-      }
+      Fill(tensor, [&data](int64_t i) { return data.values.at(i); });
       break;
   }
-  if (IsBlockFloat(dtype)) Quantize(dtype, tensor);
-  return tensor;
+  if (!IsBlockFloat(dtype)) return tensor;
+  HostTensor blocks = std::move(tensor).unpacked();
+  Quantize(dtype, blocks);
+  return blocks;
+}
+
+HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data) {
+  return MakePackedTensor(shape, dtype, data).unpacked();
 }
 
 }  // namespace tilefuzz

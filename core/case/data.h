@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/tensor/dtype.h"
-#include "core/tensor/host_tensor.h"
+#include "core/tensor/packed_tensor.h"
 
 namespace tilefuzz {
 
@@ -48,6 +48,7 @@ inline Data ConstantData(double value) { return {.kind = DataKind::kConstant, .v
 int64_t SeedFromName(std::string_view tensor_name);
 
 // The values, quantised to the dtype. The shape is within kMaxElementsWithValues.
+PackedTensor MakePackedTensor(const Shape& shape, DType dtype, const Data& data);
 HostTensor MakeTensor(const Shape& shape, DType dtype, const Data& data);
 
 }  // namespace tilefuzz

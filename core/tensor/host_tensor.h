@@ -1,4 +1,4 @@
-// A tensor's logical values, as the reference and the targets exchange them.
+// A tensor's logical values, as the references take and give them.
 #pragma once
 
 #include <memory>

@@ -79,8 +79,21 @@ using FaceRow = std::array<T, kFaceSide>;
 // so padding cannot affect data.
 template <typename Stored>
 struct ElementFormat {
-  static constexpr bool kSharesExponent = false;
-  static constexpr int64_t kRowBytes = kFaceSide * sizeof(Stored);
+  static constexpr int64_t kElementBytes = sizeof(Stored);
+  static constexpr int64_t kRowBytes = kFaceSide * kElementBytes;
+
+  // Up to a face row. It takes two moves of a fixed size, which overlap, in place of a call.
+  template <int kCount = kFaceSide>
+  static void Copy(const std::byte* from, int count, std::byte* to) {
+    if constexpr (kCount > 0) {
+      if (count < kCount) return Copy<kCount / 2>(from, count, to);
+      std::memcpy(to, from, kCount * kElementBytes);
+      if constexpr (kCount < kFaceSide) {
+        const int64_t last = (count - kCount) * kElementBytes;
+        std::memcpy(to + last, from + last, kCount * kElementBytes);
+      }
+    }
+  }
 
   template <typename T>
   void Pack(const T* values, int64_t n, std::byte* tile) const {
@@ -101,7 +114,6 @@ struct ElementFormat {
 // The tile starts with an exponent byte for each face row. The codes follow, low nibble first.
 template <DType kDType>
 struct BlockFormat {
-  static constexpr bool kSharesExponent = true;
   static constexpr int64_t kRowBytes = TileBytes(kDType) / kFaceRows - 1;
 
   template <typename T>
@@ -147,13 +159,24 @@ struct BlockFormat {
   }
 };
 
-// Calls `visit` with the dtype's format, compiled for the processor's widest vectors.
+// These call `visit` with the dtype's format, compiled for the processor's widest vectors.
+template <typename Visit>
+void WithBlockFormat(DType dtype, const Visit& visit) {
+  const auto run = [&](auto format) { Vectorized([&visit, format] { Visit{visit}(format); }); };
+  dtype == DType::kBfloat8B ? run(BlockFormat<DType::kBfloat8B>())
+                            : run(BlockFormat<DType::kBfloat4B>());
+}
+
+template <typename Visit>
+void WithElementFormat(DType dtype, const Visit& visit) {
+  WithStoredType(dtype, [&]<typename Stored>(Stored) {
+    Vectorized([&visit] { Visit{visit}(ElementFormat<Stored>()); });
+  });
+}
+
 template <typename Visit>
 void WithFormat(DType dtype, const Visit& visit) {
-  const auto run = [&](auto format) { Vectorized([&visit, format] { Visit{visit}(format); }); };
-  if (dtype == DType::kBfloat8B) return run(BlockFormat<DType::kBfloat8B>());
-  if (dtype == DType::kBfloat4B) return run(BlockFormat<DType::kBfloat4B>());
-  WithStoredType(dtype, [&]<typename Stored>(Stored) { run(ElementFormat<Stored>()); });
+  IsBlockFloat(dtype) ? WithBlockFormat(dtype, visit) : WithElementFormat(dtype, visit);
 }
 
 // Calls visit(n, start, count) for each face row that holds some of the patch: the n-th one stored
@@ -188,20 +211,19 @@ void UnpackTile(DType dtype, const std::byte* bytes, Tile<T>& tile) {
 }
 
 void PackPatch(DType dtype, const double* values, Patch patch, double padding, std::byte* bytes) {
-  WithFormat(dtype, [=](auto format) {
+  WithBlockFormat(dtype, [=](auto format) {
     if (patch.rows * patch.columns < kTileElements) format.Fill(padding, bytes);
-    const double beside = format.kSharesExponent ? 0 : padding;
     ForEachFaceRow(patch, [&](int64_t n, int64_t start, int count) {
       if (count == kFaceSide) return format.Pack(values + start, n, bytes);
       FaceRow<double> row;
-      for (int i = 0; i < kFaceSide; ++i) row[i] = i < count ? values[start + i] : beside;
+      for (int i = 0; i < kFaceSide; ++i) row[i] = i < count ? values[start + i] : 0;
       format.Pack(row.data(), n, bytes);
     });
   });
 }
 
 void UnpackPatch(DType dtype, const std::byte* bytes, Patch patch, double* values) {
-  WithFormat(dtype, [=](auto format) {
+  WithBlockFormat(dtype, [=](auto format) {
     ForEachFaceRow(patch, [&](int64_t n, int64_t start, int count) {
       if (count == kFaceSide) return format.Unpack(bytes, n, values + start);
       FaceRow<double> row;
@@ -209,6 +231,24 @@ void UnpackPatch(DType dtype, const std::byte* bytes, Patch patch, double* value
       for (int i = 0; i < kFaceSide; ++i) {
         if (i < count) values[start + i] = row[i];
       }
+    });
+  });
+}
+
+void CopyPatchToTile(DType dtype, const std::byte* elements, Patch patch, double padding,
+                     std::byte* tile) {
+  WithElementFormat(dtype, [=](auto format) {
+    if (patch.rows * patch.columns < kTileElements) format.Fill(padding, tile);
+    ForEachFaceRow(patch, [&](int64_t n, int64_t start, int count) {
+      format.Copy(elements + start * format.kElementBytes, count, tile + n * format.kRowBytes);
+    });
+  });
+}
+
+void CopyTileToPatch(DType dtype, const std::byte* tile, Patch patch, std::byte* elements) {
+  WithElementFormat(dtype, [=](auto format) {
+    ForEachFaceRow(patch, [&](int64_t n, int64_t start, int count) {
+      format.Copy(tile + n * format.kRowBytes, count, elements + start * format.kElementBytes);
     });
   });
 }

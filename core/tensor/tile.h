@@ -40,12 +40,18 @@ struct Patch {
   int64_t pitch;  // From one row to the next, in elements.
 };
 
-// The rest of the tile is `padding`, or 0 where it shares an exponent with the patch. Doubles are
-// the host's values, which it has quantised: they are not rounded to bfloat16 again.
+// For a block float. The rest of the tile is `padding`, or 0 where it shares an exponent with the
+// patch.
 void PackPatch(DType dtype, const double* values, Patch patch, double padding, std::byte* bytes);
 void UnpackPatch(DType dtype, const std::byte* bytes, Patch patch, double* values);
 
-// The same for `count` row-major elements. The dtype is not a block float.
+// For any other dtype, whose elements need no conversion. The rest of the tile is `padding`.
+void CopyPatchToTile(DType dtype, const std::byte* elements, Patch patch, double padding,
+                     std::byte* tile);
+void CopyTileToPatch(DType dtype, const std::byte* tile, Patch patch, std::byte* elements);
+
+// Packs `count` row-major elements. The dtype is not a block float. Doubles are the host's values,
+// which it has quantised: they are not rounded to bfloat16 again.
 template <Lane T>
 void PackElements(DType dtype, const T* values, int64_t count, std::byte* bytes);
 template <Lane T>

@@ -145,6 +145,7 @@ OpSpec ToSpec(const Row& op) {
                       .data = op.b_data}},
           .args = {{"scalar", ArgKind::kNumber, kMayBeAbsent}},
           .exact = op.operations == 0,
+          .is_elementwise = true,
           .into = "output_tensor",
           .infer = InferBinary,
           .reference =
@@ -202,6 +203,7 @@ OpSpec Where() {
                      {.name = "a"},
                      {.name = "b", .dtypes = DTypes::kClassOfPrevious}},
           .exact = true,
+          .is_elementwise = true,
           .weight = 2,
           .infer = [](const Call& call) { return InferBroadcast(call, call.input(1).dtype); },
           .reference = WhereReference,

@@ -25,7 +25,7 @@ Tensor PrepareMatrix(Device& device, const Tensor& parameter, int64_t inputs, in
   const int64_t outputs = parameter.shape().elements() / (inputs * taps);
   HostTensor matrix = {{taps * inputs, outputs}};
   if (!device.shapes_only()) {
-    const HostTensor given = Download(parameter);
+    const HostTensor given = Download(parameter).unpacked();
     matrix.values.resize(given.values.size());
     for (int64_t row = 0; row < taps * inputs; ++row) {
       const int64_t first = row % inputs * taps + row / inputs;
@@ -35,7 +35,8 @@ Tensor PrepareMatrix(Device& device, const Tensor& parameter, int64_t inputs, in
     }
   }
   // A block float would be rounded again in its new blocks.
-  return Upload(device, {matrix.shape, RowMajorDType(parameter.dtype()), layout}, matrix);
+  const TensorSpec spec = {matrix.shape, RowMajorDType(parameter.dtype()), layout};
+  return Upload(device, spec, std::move(matrix));
 }
 
 }  // namespace

@@ -88,25 +88,30 @@ absl::StatusOr<bool> Replaces(const std::string& name, const Origin& added, cons
   return added_from_file;
 }
 
+absl::StatusOr<OpSpec> ReadOp(const Field& description, const Origin& origin,
+                              std::optional<described::PythonCode> code) {
+  ASSIGN_OR_RETURN(Op op, described::ParseOp(described::ReadOpDescription(description)));
+  op.origin = origin;
+  op.code = std::move(code);
+  OpSpec spec = described::ToSpec(std::make_shared<const Op>(std::move(op)));
+  spec.shipped = origin.source == Source::kShipped;
+  return spec;
+}
+
 absl::Status AddOp(std::vector<OpSpec>& ops, const Field& description, Source source,
                    std::optional<described::PythonCode> code) {
   const std::string name = description["name"].String();
   const Origin origin = OriginOf(description, source);
   auto place = std::ranges::find(ops, name, &OpSpec::name);
   if (place != ops.end()) {
-    if (place->built_in && source == Source::kShipped) return absl::OkStatus();
     if (place->built_in) return Invalid(name, " is a built-in op; give yours another name");
     ASSIGN_OR_RETURN(const bool replaces, Replaces(name, origin, place->description->origin));
     if (!replaces) return absl::OkStatus();
   } else if (ops.size() == kMostOps) {
     return Invalid("that is over the limit of ", kMostOps, " ops");
   }
-  ASSIGN_OR_RETURN(Op op, described::ParseOp(described::ReadOpDescription(description)));
-  op.origin = origin;
-  op.code = std::move(code);
-  OpSpec spec = described::ToSpec(std::make_shared<const Op>(std::move(op)));
+  ASSIGN_OR_RETURN(OpSpec spec, ReadOp(description, origin, std::move(code)));
   if (place == ops.end()) place = ops.emplace(place);
-  spec.shipped = source == Source::kShipped;
   // The shipped configs were written for the shipped description.
   std::erase_if(place->configs, [](const auto& config) { return config->shipped(); });
   RETURN_IF_ERROR(SetConfigs(spec, place->configs));
@@ -129,33 +134,10 @@ std::shared_ptr<const Config> ReadConfig(const Field& description, Source source
   return std::make_shared<const Config>(std::move(config));
 }
 
-absl::Status AddConfigTo(std::vector<OpSpec>& ops, std::string_view name,
-                         const std::shared_ptr<const Config>& config) {
-  const auto op = std::ranges::find(ops, name, &OpSpec::name);
-  if (op == ops.end()) return Invalid(config->shipped() ? Cat(name, " is no op") : NoSuchOp(name));
-  std::vector<std::shared_ptr<const Config>> configs = op->configs;
-  auto place = std::ranges::find_if(configs, [&](const std::shared_ptr<const Config>& other) {
-    return other->text.keyword == config->text.keyword && other->text.type == config->text.type;
-  });
-  if (place == configs.end()) {
-    place = configs.emplace(place);
-  } else {
-    ASSIGN_OR_RETURN(const bool replaces, Replaces(Cat(config->text.type, " of ", name),
-                                                   config->origin, (*place)->origin));
-    if (!replaces) return absl::OkStatus();
-  }
-  *place = config;
-  // Where a user's config has the keyword of a shipped one, its fields may have other types.
-  std::erase_if(configs, [&](const std::shared_ptr<const Config>& other) {
-    return !config->shipped() && other->shipped() && other->text.keyword == config->text.keyword &&
-           !FieldsAgree(*config, *other);
-  });
-  return SetConfigs(*op, std::move(configs));
-}
-
 absl::Status AddConfigTo(std::vector<OpSpec>& ops, const Field& description, Source source) {
   const std::shared_ptr<const Config> config = ReadConfig(description, source);
-  return AddConfigTo(ops, config->text.op, config);
+  const auto op = std::ranges::find(ops, config->text.op, &OpSpec::name);
+  return op == ops.end() ? Invalid(NoSuchOp(config->text.op)) : AddConfig(*op, config);
 }
 
 // Nearly every saved description is of something in use, and then the list of ops stays as it is.
@@ -196,16 +178,33 @@ absl::Status AddConfig(std::vector<OpSpec>& ops, const Field& description) {
   return AddConfigTo(ops, description, Source::kOpFile);
 }
 
-absl::Status AddShippedOp(std::vector<OpSpec>& ops, const Field& description,
-                          described::PythonCode code) {
-  return AddOp(ops, description, Source::kShipped, std::move(code));
+absl::StatusOr<OpSpec> ReadShippedOp(const Field& description, described::PythonCode code) {
+  return ReadOp(description, OriginOf(description, Source::kShipped), std::move(code));
 }
 
-absl::Status AddShippedConfig(std::vector<OpSpec>& ops, const Field& description,
-                              const std::vector<Field>& names) {
-  const std::shared_ptr<const Config> config = ReadConfig(description, Source::kShipped);
-  for (const Field& name : names) RETURN_IF_ERROR(AddConfigTo(ops, name.String(), config));
-  return absl::OkStatus();
+std::shared_ptr<const Config> ReadShippedConfig(const Field& description) {
+  return ReadConfig(description, Source::kShipped);
+}
+
+absl::Status AddConfig(OpSpec& op, const std::shared_ptr<const Config>& config) {
+  std::vector<std::shared_ptr<const Config>> configs = op.configs;
+  auto place = std::ranges::find_if(configs, [&](const std::shared_ptr<const Config>& other) {
+    return other->text.keyword == config->text.keyword && other->text.type == config->text.type;
+  });
+  if (place == configs.end()) {
+    place = configs.emplace(place);
+  } else {
+    ASSIGN_OR_RETURN(const bool replaces, Replaces(Cat(config->text.type, " of ", op.name),
+                                                   config->origin, (*place)->origin));
+    if (!replaces) return absl::OkStatus();
+  }
+  *place = config;
+  // Where a user's config has the keyword of a shipped one, its fields may have other types.
+  std::erase_if(configs, [&](const std::shared_ptr<const Config>& other) {
+    return !config->shipped() && other->shipped() && other->text.keyword == config->text.keyword &&
+           !FieldsAgree(*config, *other);
+  });
+  return SetConfigs(op, std::move(configs));
 }
 
 void AddSavedDescriptions(const Field& field) {

@@ -16,11 +16,10 @@ absl::Status AddDescribedOp(std::vector<OpSpec>& ops, const Field& description,
                             described::PythonCode code);
 absl::Status AddConfig(std::vector<OpSpec>& ops, const Field& description);
 
-// For ops/shipped. The config goes to each of the ops that are named.
-absl::Status AddShippedOp(std::vector<OpSpec>& ops, const Field& description,
-                          described::PythonCode code);
-absl::Status AddShippedConfig(std::vector<OpSpec>& ops, const Field& description,
-                              const std::vector<Field>& names);
+// For ops/shipped. One config may be added to many ops.
+absl::StatusOr<OpSpec> ReadShippedOp(const Field& description, described::PythonCode code);
+std::shared_ptr<const described::Config> ReadShippedConfig(const Field& description);
+absl::Status AddConfig(OpSpec& op, const std::shared_ptr<const described::Config>& config);
 
 // The "descriptions" of a saved case or run, which open it without Python. Where one differs from
 // the description that is in use, that one stays, and a warning is printed.

@@ -91,6 +91,7 @@ std::vector<OpSpec> Specs() {
        .inputs = anywhere,
        .needs_dtype = true,
        .exact = true,
+       .is_elementwise = true,
        .infer = InferSame,
        .reference = SameValues},
       {.name = "reshape",
@@ -98,6 +99,7 @@ std::vector<OpSpec> Specs() {
        .inputs = anywhere,
        .args = {{"shape", ArgKind::kList}},
        .exact = true,
+       .is_elementwise = true,
        .infer = InferReshape,
        .reference = SameValues,
        .draw = DrawReshape,
@@ -108,6 +110,7 @@ std::vector<OpSpec> Specs() {
        .inputs = anywhere,
        .args = {{.name = "layout", .kind = ArgKind::kWord, .words = {"tile", "row_major"}}},
        .exact = true,
+       .is_elementwise = true,
        .infer = [](const Call& call) -> absl::StatusOr<Output> {
          return Output{call.shape(0), call.input(0).dtype,
                        FromName<Layout>(call.args.Word("layout")).value()};
@@ -119,6 +122,7 @@ std::vector<OpSpec> Specs() {
        .inputs = anywhere,
        .needs_memory = true,
        .exact = true,
+       .is_elementwise = true,
        .infer = InferSame,
        .reference = SameValues},
   };

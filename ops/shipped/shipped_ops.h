@@ -9,8 +9,23 @@
 
 namespace tilefuzz {
 
-// For the first list of ops.
-void AddShippedOps(std::vector<OpSpec>& ops);
+// Reading all descriptions takes several times as long as the rest of starting up, so the list of
+// ops reads each one when it is first needed.
+class ShippedOp {
+ public:
+  static std::vector<ShippedOp> All();
+
+  std::string_view name() const;
+  OpSpec Read() const;
+
+ private:
+  explicit ShippedOp(std::string_view line) : line_(line) {}
+
+  std::string_view line_;
+};
+
+// To a shipped or a built-in op.
+void AddShippedConfigs(OpSpec& op);
 
 // As PythonCode::evaluate, for the op of that name.
 using PythonReferences = absl::StatusOr<std::vector<described::OutputValues>> (*)(

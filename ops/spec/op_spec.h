@@ -122,6 +122,8 @@ struct OpSpec {
   bool needs_memory = false;  // or its memory.
   // It only moves or selects values, so a target gets no slack for arithmetic.
   bool exact = false;
+  // Unless an input is broadcast, its reference makes the n-th element from the inputs' n-th ones.
+  bool is_elementwise = false;
   // It lays its input out anew, so the shards of its output need not be oriented as those were.
   bool reshards = false;
   // TTNN's keyword for a preallocated output. If empty, the op takes none.

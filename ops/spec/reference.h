@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct ReferenceInputs {
   std::vector<std::span<const double>> values;
   const Precision& precision;
   Shape output_shape;
+  // If present, the op is elementwise, and is given and asked for only so many of the elements.
+  std::optional<int64_t> piece;
 };
 
 // For each element, where a correct result lies before it is rounded to the output's dtype. The

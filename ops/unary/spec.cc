@@ -17,6 +17,7 @@ OpSpec Elementwise(std::string_view name, std::string_view summary,
                    const described::ErrorModel& error) {
   OpSpec spec = described::BuiltInSpec(name, "x: [*s] -> y: [*s]", error);
   spec.summary = summary;
+  spec.is_elementwise = true;
   spec.into = "output_tensor";
   // Every shape fits, so there is nothing to fit or to draw.
   spec.draw_shape = nullptr;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "core/tensor/number_format.h"
 #include "core/vectorized.h"
@@ -253,15 +254,24 @@ double Pcc(const Expected& expected, const HostTensor& actual) {
          std::sqrt((count * sum_xx - sum_x * sum_x) * (count * sum_yy - sum_y * sum_y));
 }
 
-std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b) {
+std::vector<int64_t> Differences(const PackedTensor& a, const PackedTensor& b) {
+  const int64_t size = a.size();
+  if (size == 0 || (a.dtype() && a.dtype() == b.dtype() &&
+                    std::memcmp(a.bytes(), b.bytes(), size * ElementBytes(*a.dtype())) == 0)) {
+    return {};
+  }
   std::vector<int64_t> positions;
-  const double* const x = a.values.data();
-  const double* const y = b.values.data();
-  ForEachUnclear(
-      std::ssize(a.values), [=](int64_t i) { return x[i] == y[i]; },
-      [&](int64_t i) {
-        if (!std::isnan(x[i]) || !std::isnan(y[i])) positions.push_back(i);
-      });
+  std::array<double, 1024> x, y;
+  for (int64_t first = 0; first < size; first += std::ssize(x)) {
+    const int64_t count = std::min(std::ssize(x), size - first);
+    a.Read(first, std::span(x).first(count));
+    b.Read(first, std::span(y).first(count));
+    ForEachUnclear(
+        count, [&](int64_t i) { return x[i] == y[i]; },
+        [&](int64_t i) {
+          if (!std::isnan(x[i]) || !std::isnan(y[i])) positions.push_back(first + i);
+        });
+  }
   return positions;
 }
 

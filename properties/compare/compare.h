@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/tensor/host_tensor.h"
+#include "core/tensor/packed_tensor.h"
 #include "core/tensor/precision.h"
 #include "features/step_view.h"
 #include "ops/spec/call.h"
@@ -69,6 +69,6 @@ struct StepValues {
 double Pcc(const Expected& expected, const HostTensor& actual);
 
 // The positions at which two tensors of one shape differ. NaN equals NaN, and -0 equals 0.
-std::vector<int64_t> Differences(const HostTensor& a, const HostTensor& b);
+std::vector<int64_t> Differences(const PackedTensor& a, const PackedTensor& b);
 
 }  // namespace tilefuzz

@@ -12,7 +12,8 @@ namespace {
 absl::StatusOr<std::vector<Expected>> Reference(const OpSpec& op, const ReferenceInputs& inputs) {
   if (!op.reference) return described::ExpectedOutputs(*op.description, inputs);
   std::vector<Expected> expected;
-  op.reference(inputs, expected.emplace_back(inputs.output_shape.elements()));
+  op.reference(inputs,
+               expected.emplace_back(inputs.piece.value_or(inputs.output_shape.elements())));
   return expected;
 }
 

@@ -84,11 +84,11 @@ std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& exp
   return text;
 }
 
-std::string DescribeMismatch(std::span<const int64_t> wrong, const HostTensor& expected,
-                             const HostTensor& actual, const TensorSpec& spec) {
+std::string DescribeMismatch(std::span<const int64_t> wrong, const PackedTensor& expected,
+                             const PackedTensor& actual, const TensorSpec& spec) {
   Expected exact(0);
-  exact.CopyOf(expected.values);
-  return DescribeMismatch(wrong, exact, actual, spec);
+  exact.CopyOf(expected.unpacked().values);
+  return DescribeMismatch(wrong, exact, actual.unpacked(), spec);
 }
 
 }  // namespace tilefuzz

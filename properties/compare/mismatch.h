@@ -19,7 +19,7 @@ std::string DescribeMismatch(std::span<const int64_t> wrong, const Expected& exp
                              const Precision::Approximation& slack = {});
 
 // The same where one exact tensor was expected.
-std::string DescribeMismatch(std::span<const int64_t> wrong, const HostTensor& expected,
-                             const HostTensor& actual, const TensorSpec& spec);
+std::string DescribeMismatch(std::span<const int64_t> wrong, const PackedTensor& expected,
+                             const PackedTensor& actual, const TensorSpec& spec);
 
 }  // namespace tilefuzz

@@ -56,7 +56,7 @@ class ModelTarget : public Target {
     return std::nullopt;
   }
 
-  Answer<Handle> Upload(const Input& input, const HostTensor& values) override {
+  Answer<Handle> Upload(const Input& input, const PackedTensor& values) override {
     return Attempt([&] {
       const Tensor tensor = tilefuzz::Upload(*device_, input.spec, values, input.padding);
       if (!input.spec.tiled()) return Keep(tensor);
@@ -86,7 +86,7 @@ class ModelTarget : public Target {
                                                    tensor.spec.layout, tensor.spec.memory}};
   }
 
-  Answer<HostTensor> Download(Handle handle) override {
+  Answer<PackedTensor> Download(Handle handle) override {
     return Attempt([&] { return tilefuzz::Download(Find(handle)); });
   }
 

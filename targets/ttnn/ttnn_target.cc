@@ -67,7 +67,7 @@ class TtnnTarget final : public Target {
                            Cat(options.chip->name, ": ", MessageOf(worker.status())));
   }
 
-  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
+  Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
     return current_->Upload(tensor, values);
   }
 
@@ -77,7 +77,7 @@ class TtnnTarget final : public Target {
 
   Description Describe(Handle tensor) override { return current_->Describe(tensor); }
 
-  Answer<HostTensor> Download(Handle tensor) override { return current_->Download(tensor); }
+  Answer<PackedTensor> Download(Handle tensor) override { return current_->Download(tensor); }
 
   void Restart() override {
     for (auto& [device, worker] : workers_) {

@@ -22,11 +22,16 @@ constexpr std::array kProblemKinds = {Kind::kRefused,    Kind::kInternalError, K
 static_assert(kProblemNames.size() == kProblemKinds.size());
 
 template <typename Element>
-std::string Pack(const HostValues& values) {
-  std::string bytes(values.size() * sizeof(Element), 0);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const auto element = static_cast<Element>(values[i]);
-    std::memcpy(&bytes[i * sizeof element], &element, sizeof element);
+std::string Pack(const PackedTensor& tensor) {
+  std::string bytes(tensor.size() * sizeof(Element), 0);
+  std::array<double, 1024> run;
+  for (int64_t first = 0; first < tensor.size(); first += std::ssize(run)) {
+    const int64_t count = std::min(std::ssize(run), tensor.size() - first);
+    tensor.Read(first, std::span(run).first(count));
+    for (int64_t i = 0; i < count; ++i) {
+      const auto element = static_cast<Element>(run[i]);
+      std::memcpy(&bytes[(first + i) * sizeof element], &element, sizeof element);
+    }
   }
   return bytes;
 }
@@ -144,7 +149,7 @@ Message BeginRequest(const CaseOptions& options) {
                       {"stale_memory", NumberToJson(options.stale_memory.value_or(0))}})};
 }
 
-Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* values) {
+Message UploadRequest(Handle handle, const Input& tensor, const PackedTensor* values) {
   const bool integers = IsInteger(tensor.spec.dtype);
   Message message = {ToJsonLine({{"request", "upload"},
                                  {"handle", handle},
@@ -152,7 +157,7 @@ Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* valu
                                  {"elements", integers ? "int64" : "float32"},
                                  {"zeros", values == nullptr}})};
   if (values != nullptr) {
-    message.data = integers ? Pack<int64_t>(values->values) : Pack<float>(values->values);
+    message.data = integers ? Pack<int64_t>(*values) : Pack<float>(*values);
   }
   return message;
 }
@@ -230,8 +235,8 @@ Answer<std::vector<Description>> ReadTensorReply(const Message& message, size_t 
       });
 }
 
-Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description) {
-  const auto read = [&](const Field& root) -> Answer<HostTensor> {
+Answer<PackedTensor> ReadDownloadReply(const Message& message, const Description& description) {
+  const auto read = [&](const Field& root) -> Answer<PackedTensor> {
     HostTensor tensor = {ReadShape(root["shape"])};
     if (message.data.size() != tensor.shape.elements() * sizeof(double)) {
       root["shape"].Fail(Cat("does not fit ", message.data.size(), " bytes of float64"));
@@ -243,9 +248,9 @@ Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& 
     }
     tensor.values.resize(tensor.shape.elements());
     message.data.copy(reinterpret_cast<char*>(tensor.values.data()), message.data.size());
-    return tensor;
+    return PackedTensor(std::move(tensor));
   };
-  return ReadReply<HostTensor>(message, "the downloaded tensor", read);
+  return ReadReply<PackedTensor>(message, "the downloaded tensor", read);
 }
 
 Answer<std::vector<std::string>> ReadKernelsReply(const Message& message) {

@@ -30,7 +30,7 @@ struct CallSource {
 
 // To a worker. An upload without `values` is of zeros.
 Message BeginRequest(const CaseOptions& options);
-Message UploadRequest(Handle handle, const Input& tensor, const HostTensor* values);
+Message UploadRequest(Handle handle, const Input& tensor, const PackedTensor* values);
 Message CallRequest(Handle handle, Step step, std::span<const std::optional<Handle>> inputs,
                     const CallSource& source = {});
 Message DownloadRequest(Handle handle);
@@ -70,7 +70,7 @@ std::optional<Problem> ReadSupervisorGreeting(const Message& message);
 Answer<Greeting> ReadGreeting(const Message& message);
 std::optional<Problem> ReadBeginReply(const Message& message);
 Answer<std::vector<Description>> ReadTensorReply(const Message& message, size_t count = 1);
-Answer<HostTensor> ReadDownloadReply(const Message& message, const Description& description);
+Answer<PackedTensor> ReadDownloadReply(const Message& message, const Description& description);
 Answer<std::vector<std::string>> ReadKernelsReply(const Message& message);
 
 }  // namespace tilefuzz

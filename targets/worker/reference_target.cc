@@ -16,8 +16,8 @@ class ReferenceTarget final : public Target {
     return std::nullopt;
   }
 
-  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
-    tensors_.push_back({tensor.spec, values});
+  Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
+    tensors_.push_back({tensor.spec, values.unpacked()});
     return static_cast<Handle>(tensors_.size() - 1);
   }
 
@@ -49,7 +49,7 @@ class ReferenceTarget final : public Target {
   }
 
   Description Describe(Handle tensor) override { return {At(tensor).values.shape}; }
-  Answer<HostTensor> Download(Handle tensor) override { return At(tensor).values; }
+  Answer<PackedTensor> Download(Handle tensor) override { return PackedTensor(At(tensor).values); }
 
  private:
   struct Held {

@@ -75,7 +75,7 @@ class WorkerTarget final : public Target {
     return problem ? std::optional(RestartIfNeeded(*problem)) : std::nullopt;
   }
 
-  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
+  Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
     return MakeTensor(UploadRequest(NextHandle(), tensor, moves_values_ ? &values : nullptr));
   }
 
@@ -89,10 +89,10 @@ class WorkerTarget final : public Target {
     return descriptions_.at(static_cast<size_t>(tensor));
   }
 
-  Answer<HostTensor> Download(Handle tensor) override {
+  Answer<PackedTensor> Download(Handle tensor) override {
     Answer<Message> reply = Ask(DownloadRequest(tensor));
     if (!reply.ok()) return reply.problem();
-    Answer<HostTensor> values = ReadDownloadReply(*reply, Describe(tensor));
+    Answer<PackedTensor> values = ReadDownloadReply(*reply, Describe(tensor));
     if (!values.ok()) return RestartIfNeeded(values.problem());
     return values;
   }

@@ -65,20 +65,20 @@ class WorkerTest : public ::testing::Test {
 
   Answer<Handle> Call(const std::string& code) {
     if (auto problem = target_->BeginCase({&chip_, shapes_only_})) return *problem;
-    Answer<Handle> x = target_->Upload(input_, {input_.spec.shape, values_});
+    Answer<Handle> x = target_->Upload(input_, HostTensor{input_.spec.shape, values_});
     if (!x.ok()) return x;
     return target_->Call({code, {"x"}, args_}, std::array{std::optional(*x)});
   }
 
-  Answer<HostTensor> Run(const std::string& code) {
+  Answer<PackedTensor> Run(const std::string& code) {
     Answer<Handle> y = Call(code);
     return y.ok() ? target_->Download(*y) : y.problem();
   }
 
   HostValues Values(const std::string& code) {
-    Answer<HostTensor> y = Run(code);
+    Answer<PackedTensor> y = Run(code);
     if (!y.ok()) throw std::runtime_error(y.problem().message + "\n" + y.problem().detail);
-    return y->values;
+    return y->unpacked().values;
   }
 
   Problem ProblemOf(const std::string& code) { return Run(code).problem(); }

@@ -30,14 +30,14 @@ class WithMockDevice : public Target {
     cases_with_values_ += options.shapes_only ? 0 : 1;
     return model_->BeginCase(options);
   }
-  Answer<Handle> Upload(const Input& tensor, const HostTensor& values) override {
+  Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
     return model_->Upload(tensor, values);
   }
   Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
     return model_->Call(step, inputs);
   }
   Description Describe(Handle tensor) override { return model_->Describe(tensor); }
-  Answer<HostTensor> Download(Handle tensor) override { return model_->Download(tensor); }
+  Answer<PackedTensor> Download(Handle tensor) override { return model_->Download(tensor); }
 
  private:
   std::unique_ptr<Target> model_;

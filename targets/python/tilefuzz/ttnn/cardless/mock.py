@@ -36,7 +36,7 @@ def attach(installation: Installation, chip: Chip) -> None:
     kernel_cache.use(KernelCache(own.path, own, is_worth_keeping=False))
     root = environment.enter_scratch_folder(own)
     program = "".join(f"\\{byte:03o}" for byte in _empty_program())
-    compiler = "runtime/sfpi" / sfpi.COMPILER
+    compiler = Path("runtime/sfpi", sfpi.COMPILER)
     entries = environment.installed_root() | {compiler: _COMPILER.format(program=program)}
     environment.write_root(entries, root)
     (root / compiler).chmod(0o755)

@@ -81,7 +81,9 @@ def side_by_side(*runs: tuple[Sequence[object], Sequence[int]]) -> list[Run]:
 
 def calls(options: argparse.Namespace, flags: list[str], cores: list[int]) -> None:
     flags = ["run", "--target", "ttnn-sim", "--jobs", "1", "--time", f"{options.seconds}s", *flags]
-    runs = side_by_side(([options.before, *flags], cores[:1]), ([options.binary, *flags], cores[1:]))
+    runs = side_by_side(
+        ([options.before, *flags], cores[:1]), ([options.binary, *flags], cores[1:])
+    )
     print("| tilefuzz | Processor seconds | Cases | Distinct calls | Findings |")
     print("|---|---|---|---|---|")
     for name, each in zip(("Before", "Now"), runs, strict=True):
@@ -114,7 +116,9 @@ def own_share(options: argparse.Namespace, flags: list[str], cores: list[int]) -
     print("| tilefuzz | Processor seconds | Of which TTNN's | Own share |\n|---|---|---|---|")
     for name, each in zip(wanted, runs, strict=True):
         ttnn = importing + each.ttnn_seconds
-        print(f"| {name} | {each.cpu_seconds:.1f} | {ttnn:.1f} | {1 - ttnn / each.cpu_seconds:.0%} |")
+        print(
+            f"| {name} | {each.cpu_seconds:.1f} | {ttnn:.1f} | {1 - ttnn / each.cpu_seconds:.0%} |"
+        )
 
 
 def main() -> None:
