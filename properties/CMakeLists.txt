@@ -7,6 +7,6 @@ if(TILEFUZZ_TESTS)
 endif()
 
 tilefuzz_test(properties
-  SOURCES compare/expectation_test.cc gate_test.cc machine_test.cc properties_test.cc
-          testing/power_test.cc
+  SOURCES compare/expectation_test.cc compare/piece_by_piece_test.cc gate_test.cc machine_test.cc
+          properties_test.cc testing/power_test.cc
   USES properties/testing)

@@ -9,6 +9,7 @@
 #include "properties/compare/mismatch.h"
 #include "properties/stable_words.h"
 #include "properties/testing/testing.h"
+#include "properties/testing/wrapped_model.h"
 #include "targets/model/model_target.h"
 
 namespace tilefuzz {
@@ -89,40 +90,37 @@ TEST(Signature, KeepsDigitsThatSayWhatIsMeant) {
 }
 
 // The model, with one thing wrong.
-class Tampered : public Target {
+class Tampered : public WrappedModel {
  public:
-  const TargetInfo& info() const override { return claims; }
   std::optional<Problem> BeginCase(const CaseOptions& options) override {
     cached = options.program_cache;
     called = false;
-    return model_->BeginCase(options);
+    return WrappedModel::BeginCase(options);
   }
   Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
     padding = tensor.padding;
     Input held = tensor;
     if (ignores_shards) held.spec.memory = {};
-    return model_->Upload(held, values);
+    return WrappedModel::Upload(held, values);
   }
   Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
     called = true;
     if (refuses_preallocated && step.preallocated) return Problem{Problem::Kind::kRefused, "why"};
-    return problem ? *problem : model_->Call(step, inputs);
+    return problem ? *problem : WrappedModel::Call(step, inputs);
   }
   Description Describe(Handle tensor) override {
-    Description description = model_->Describe(tensor);
+    Description description = WrappedModel::Describe(tensor);
     if (called) describe(description);
     return description;
   }
   Answer<PackedTensor> Download(Handle tensor) override {
-    Answer<PackedTensor> values = model_->Download(tensor);
+    Answer<PackedTensor> values = WrappedModel::Download(tensor);
     if (!spoils(static_cast<int>(tensor))) return values;
     HostTensor spoiled = values->unpacked();
     spoiled.values[0] *= 1 + 0x1p-12;
     return PackedTensor(spoiled);
   }
-  Activity activity() const override { return model_->activity(); }
 
-  TargetInfo claims = MakeModelTarget()->info();
   std::optional<Problem> problem;
   std::function<void(Description&)> describe = [](Description&) {};
   std::function<bool(int handle)> spoils = [](int) { return false; };
@@ -131,9 +129,6 @@ class Tampered : public Target {
   bool called = false;
   bool cached = false;
   double padding = 0;
-
- private:
-  std::unique_ptr<Target> model_ = MakeModelTarget();
 };
 
 class Properties : public testing::Test {

@@ -7,7 +7,8 @@ tilefuzz_library(sweeps/search USES sweeps/suite)
 tilefuzz_library(sweeps USES sweeps/search triage/explain)
 tilefuzz_library(sweeps/score USES triage/explain targets/model properties/spoiler)
 
-tilefuzz_test(sweeps SOURCES sweeps_test.cc USES sweeps sweeps/score properties/testing)
+tilefuzz_test(sweeps SOURCES search/search_test.cc sweeps_test.cc
+              USES sweeps sweeps/score properties/testing)
 
 if(TILEFUZZ_SANITIZE MATCHES thread)
   target_compile_options(tilefuzz_sweeps_pool PRIVATE

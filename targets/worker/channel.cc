@@ -98,7 +98,8 @@ void Channel::StopSending() { shutdown(socket_.get(), SHUT_WR); }
 
 absl::Status Channel::Await(int16_t event, Deadline deadline) {
   // Spin briefly: on a virtual machine, waking an idle core is slower than a fast target's reply.
-  const Deadline spin_until = Deadline::clock::now() + std::chrono::microseconds(250);
+  constexpr std::chrono::microseconds kQuick(250);
+  const Deadline start = Deadline::clock::now();
   std::optional<Deadline> given_up_at;
   while (true) {
     // In this order, what was printed or sent before an event is seen with it.
@@ -107,7 +108,7 @@ absl::Status Channel::Await(int16_t event, Deadline deadline) {
     const auto& [exit_notices, socket, log] = watched;
     const int64_t milliseconds_left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now()).count();
-    const bool spins = Deadline::clock::now() < spin_until;
+    const bool spins = was_quick_ && Deadline::clock::now() < start + kQuick;
     if (spins) sched_yield();
     const int64_t wait = spins ? 0 : std::clamp<int64_t>(milliseconds_left, 0, kPollMilliseconds);
     if (poll(watched.data(), watched.size(), wait) < 0) {
@@ -115,7 +116,10 @@ absl::Status Channel::Await(int16_t event, Deadline deadline) {
       return SystemError("cannot wait for the worker");
     }
     if (log.revents != 0) log_->Drain();
-    if (socket.revents != 0) return absl::OkStatus();
+    if (socket.revents != 0) {
+      was_quick_ = Deadline::clock::now() < start + kQuick;
+      return absl::OkStatus();
+    }
     if (exit_notices.revents != 0) return PeerGone();
     if (milliseconds_left <= 0) return absl::DeadlineExceededError("no answer in time");
     if (!given_up_at && IsCutOff()) given_up_at = After(kWaitAfterCutOff);

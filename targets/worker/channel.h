@@ -55,6 +55,7 @@ class Channel {
   Descriptor socket_;
   WorkerLog* log_;
   int exit_notices_;
+  bool was_quick_ = true;  // The peer, in the last wait.
 };
 
 }  // namespace tilefuzz

@@ -128,7 +128,9 @@ Problem ReadProblem(const Field& field) {
           WithoutNoise(field["message"].String()), WithoutNoise(field["detail"].String())};
 }
 
-Message StartRequest() { return {ToJsonLine({{"request", "start"}})}; }
+Message StartRequest(bool is_restart) {
+  return {ToJsonLine({{"request", "start"}, {"is_restart", is_restart}})};
+}
 
 Message ResetRequest(const std::string& command) {
   // As data, since a command need not be UTF-8.

@@ -15,7 +15,7 @@ namespace tilefuzz {
 inline constexpr int kProtocolVersion = 1;
 
 // To the supervisor.
-Message StartRequest();
+Message StartRequest(bool is_restart);
 Message ResetRequest(const std::string& command);
 Message SignalRequest(int signal_number);
 
@@ -68,6 +68,7 @@ Answer<T> ReadReply(const Message& message, std::string_view subject, Read read)
 // Each gives the problem that the message reports, and kNotATensor if it is malformed.
 std::optional<Problem> ReadSupervisorGreeting(const Message& message);
 Answer<Greeting> ReadGreeting(const Message& message);
+// Also for the greeting after a restart.
 std::optional<Problem> ReadBeginReply(const Message& message);
 Answer<std::vector<Description>> ReadTensorReply(const Message& message, size_t count = 1);
 Answer<PackedTensor> ReadDownloadReply(const Message& message, const Description& description);

@@ -130,12 +130,13 @@ absl::Status Supervisor::AwaitImport(const std::string& python, milliseconds lim
   return problem ? NotStarted(*problem) : absl::OkStatus();
 }
 
-Answer<Message> Supervisor::StartWorker(milliseconds limit) {
+Answer<Message> Supervisor::StartWorker(milliseconds limit, bool is_restart) {
   absl::StatusOr<SocketPair> sockets = SocketPair::Open();
   if (!sockets.ok()) return Problem{Problem::Kind::kTargetLost, MessageOf(sockets.status())};
   log_.Clear();
   const Deadline deadline = After(limit);
-  responsive_ = control_.Send(StartRequest(), deadline).ok() && control_.Pass(sockets->theirs).ok();
+  responsive_ =
+      control_.Send(StartRequest(is_restart), deadline).ok() && control_.Pass(sockets->theirs).ok();
   sockets->theirs = Descriptor();
   worker_.emplace(std::move(sockets->ours), log_, &control_);
   return AwaitWorker(deadline);

@@ -36,8 +36,8 @@ class Supervisor {
   WorkerLog& log() { return log_; }
 
   // Forks a worker and returns its greeting. If that or a reply does not come, the worker is ended,
-  // and the problem is a crash or a hang.
-  Answer<Message> StartWorker(std::chrono::milliseconds limit);
+  // and the problem is a crash or a hang. After a restart, a target does not describe itself again.
+  Answer<Message> StartWorker(std::chrono::milliseconds limit, bool is_restart = false);
   Answer<Message> Ask(const Message& request, std::chrono::milliseconds limit);
   // Lets the worker, if there is one, close its device.
   void StopWorker();

@@ -40,7 +40,7 @@ class WorkerTarget final : public Target {
   absl::Status Start() {
     RETURN_IF_ERROR(StartSupervisor());
     const Deadline began = Deadline::clock::now();
-    ASSIGN_OR_RETURN(greeting_, StartWorker(TimeToStart()));
+    RETURN_IF_ERROR(StartWorker(/*is_restart=*/false));
     first_start_ = std::chrono::ceil<milliseconds>(Deadline::clock::now() - began);
     greeting_.info.name = std::filesystem::path(options_.target).filename();
     return absl::OkStatus();
@@ -173,13 +173,22 @@ class WorkerTarget final : public Target {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Greeting> StartWorker(milliseconds limit) {
-    Answer<Message> message = supervisor_->StartWorker(limit);
+  absl::Status StartWorker(bool is_restart) {
+    Answer<Message> message =
+        supervisor_->StartWorker(is_restart ? TimeToRestart() : TimeToStart(), is_restart);
     if (!message.ok()) return Within("while starting", NotStarted(message.problem()));
-    Answer<Greeting> greeting = ReadGreeting(*message);
-    if (greeting.ok()) return *std::move(greeting);
+    const std::optional<Problem> problem =
+        is_restart ? ReadBeginReply(*message) : KeepGreeting(*message);
+    if (!problem) return absl::OkStatus();
     supervisor_->StopWorker();
-    return NotStarted(greeting.problem());
+    return NotStarted(*problem);
+  }
+
+  std::optional<Problem> KeepGreeting(const Message& message) {
+    Answer<Greeting> greeting = ReadGreeting(message);
+    if (!greeting.ok()) return greeting.problem();
+    greeting_ = std::move(*greeting);
+    return std::nullopt;
   }
 
   absl::Status TryRestart() {
@@ -187,7 +196,7 @@ class WorkerTarget final : public Target {
     if (needs_reset_ && !options_.reset_command.empty()) {
       RETURN_IF_ERROR(supervisor_->Reset(options_.reset_command, TimeToStart()));
     }
-    return StartWorker(TimeToRestart()).status();
+    return StartWorker(/*is_restart=*/true);
   }
 
   std::optional<Problem> Recover() {

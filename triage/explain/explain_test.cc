@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "properties/testing/testing.h"
+#include "properties/testing/wrapped_model.h"
 #include "targets/model/model_target.h"
 #include "triage/explain/fresh_cases.h"
 #include "triage/explain/learner.h"
@@ -15,33 +16,21 @@ Case ReluOf(std::string_view tensor) {
 }
 
 // The device model as a slow target whose shapes-only cases are cheap.
-class WithMockDevice : public Target {
+class WithMockDevice : public WrappedModel {
  public:
   explicit WithMockDevice(const std::string& fault)
-      : model_(MakeModelTarget(Faults::FromNames({&fault, 1}).value(), 1.0)),
-        info_(model_->info()) {
-    info_.has_mock_device = true;
+      : WrappedModel(MakeModelTarget(Faults::FromNames({&fault, 1}).value(), 1.0)) {
+    claims.has_mock_device = true;
   }
 
   int cases_with_values() const { return cases_with_values_; }
 
-  const TargetInfo& info() const override { return info_; }
   std::optional<Problem> BeginCase(const CaseOptions& options) override {
     cases_with_values_ += options.shapes_only ? 0 : 1;
-    return model_->BeginCase(options);
+    return WrappedModel::BeginCase(options);
   }
-  Answer<Handle> Upload(const Input& tensor, const PackedTensor& values) override {
-    return model_->Upload(tensor, values);
-  }
-  Answer<Handle> Call(const Step& step, std::span<const std::optional<Handle>> inputs) override {
-    return model_->Call(step, inputs);
-  }
-  Description Describe(Handle tensor) override { return model_->Describe(tensor); }
-  Answer<PackedTensor> Download(Handle tensor) override { return model_->Download(tensor); }
 
  private:
-  std::unique_ptr<Target> model_;
-  TargetInfo info_;
   int cases_with_values_ = 0;
 };
 

@@ -6,8 +6,10 @@ a line of JSON for each request, so that a worker's crash loses next to nothing.
 
 import functools
 import json
+import mmap
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -15,10 +17,23 @@ from typing import Any
 LOG = "TILEFUZZ_BENCH_LOG"
 
 
+#: The worker's processor time when it entered TTNN, or 0. Its parent sees this too.
+_ENTERED = memoryview(mmap.mmap(-1, 8)).cast("d")
+
+
+def write_line(line: dict[str, Any]) -> None:
+    with open(os.environ[LOG], "a") as log:
+        log.write(json.dumps(line) + "\n")
+
+
+def seconds_of_python_threads() -> float:
+    """But for the main one. They are tilefuzz's, whatever that is doing."""
+    others = [x.ident for x in threading.enumerate() if x is not threading.main_thread()]
+    return sum(time.clock_gettime(time.pthread_getcpuclockid(x)) for x in others if x)
+
+
 class Observer:
     def __init__(self) -> None:
-        self.log = os.open(os.environ[LOG], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-        self.is_in_ttnn = False
         self.ttnn_seconds = 0.0
         self.has_values = False
         #: The calls of this case whose outputs have not been read, by the handle of the first.
@@ -29,14 +44,16 @@ class Observer:
 
         @functools.wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Any:
-            if self.is_in_ttnn:
+            if _ENTERED[0]:
                 return function(*arguments, **keywords)
-            self.is_in_ttnn, start = True, time.process_time()
+            in_threads = seconds_of_python_threads()
+            _ENTERED[0] = time.process_time()
             try:
                 return function(*arguments, **keywords)
             finally:
-                self.is_in_ttnn = False
-                self.ttnn_seconds += time.process_time() - start
+                self.ttnn_seconds += time.process_time() - _ENTERED[0]
+                self.ttnn_seconds -= seconds_of_python_threads() - in_threads
+                _ENTERED[0] = 0
 
         return call
 
@@ -53,7 +70,7 @@ class Observer:
             self.unread[handle] = [step, specs]
         elif kind == "download" and handle in self.unread:
             line["read"] = self.unread.pop(handle)
-        os.write(self.log, json.dumps(line).encode() + b"\n")
+        write_line(line)
 
 
 def observe_worker() -> None:
@@ -80,5 +97,16 @@ def observe_worker() -> None:
     session.answer = observed_answer
 
 
+def observed_wait(pid: int, flags: int, wait: Any = os.waitpid) -> Any:
+    """Counts the call in which a worker has crashed or was killed."""
+    if _ENTERED[0] and os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | flags):
+        with open(f"/proc/{pid}/stat") as stat:
+            ticks = sum(map(int, stat.read().rpartition(")")[2].split()[11:13]))
+        write_line({"ttnn_seconds": max(ticks / os.sysconf("SC_CLK_TCK") - _ENTERED[0], 0)})
+        _ENTERED[0] = 0
+    return wait(pid, flags)
+
+
 if LOG in os.environ:
+    os.waitpid = observed_wait
     os.register_at_fork(after_in_child=observe_worker)

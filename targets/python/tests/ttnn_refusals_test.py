@@ -117,4 +117,4 @@ def test_the_same_exception_blames_ttnn_only_if_it_was_raised_outside_the_adapte
     with pytest.raises(tilefuzz.InternalError), classified():
         raise AttributeError("no shard spec")
     with pytest.raises(tilefuzz.Unsupported, match="AttributeError"), classified():
-        kernel_cache.claim(None)
+        kernel_cache.use(None)

@@ -42,9 +42,8 @@ class _Device(Adapter):
 
     def close(self) -> None:
         super().close()
-        if not self._kernels.is_worth_keeping:
-            self._kernels.discard()
-        self._kernels.own.empty_trash(wait=True)
+        # Or a series of short runs could fill the trash faster than they empty it.
+        self._kernels.own.empty_trash(seconds_to_wait=2)
 
 
 class OwnDevice(_Device):

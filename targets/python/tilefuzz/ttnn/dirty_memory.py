@@ -10,10 +10,14 @@ def fill_free_memory(device: ttnn.MeshDevice, value: float) -> None:
         view = ttnn.get_memory_view(device, buffer)
         elements = min(view.largest_contiguous_bytes_free_per_bank, 4 << 20) // 2
         memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.INTERLEAVED, buffer)
-        values = torch.full((view.num_banks, elements), value, dtype=torch.bfloat16)
-        pages = [ttnn.from_torch(page.contiguous()) for page in values.split(1 << 15, dim=1)]
+        # One small tensor is uploaded many times, since making a large one costs far more.
+        widths = [min(1 << 14, elements - done) for done in range(0, elements, 1 << 14)]
+        pages = {
+            width: ttnn.from_torch(torch.full((view.num_banks, width), value, dtype=torch.bfloat16))
+            for width in set(widths)
+        }
         # All are alive at once, so that each gets other addresses.
-        for tensor in [ttnn.to_device(page, device, memory_config=memory) for page in pages]:
+        for tensor in [ttnn.to_device(pages[n], device, memory_config=memory) for n in widths]:
             ttnn.deallocate(tensor)
 
 

@@ -18,7 +18,7 @@ SECONDS_SPARED = 15 * 60
 _SECONDS_BETWEEN_TRIMS = 5 * 60
 _SECONDS_UNTIL_ABANDONED = 14 * 24 * 3600
 # Files that have not yet been written to the disk are far quicker to delete.
-_SECONDS_BETWEEN_DISCARDS = 10
+_SECONDS_BETWEEN_DISCARDS = 20
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,18 @@ class KernelCache:
 
     def kernels(self) -> list[Path]:
         """Each is kernels/NAME/HASH, in the folder of a build configuration."""
-        return [
-            kernel
-            for build in self.folder.glob("tt-metal-cache*")
-            for kernel in build.glob("kernels/*/*")
-        ]
+        return list(self.folder.glob("tt-metal-cache*/kernels/*/*"))
 
     def discard(self, kept: Set[str] = frozenset()) -> list[str]:
         """Deletes the kernels that are not `kept`, and returns their names."""
-        named = {f"{kernel.parent.name}/{kernel.name}": kernel for kernel in self.kernels()}
-        names = sorted(named.keys() - kept)
-        self.own.move_to_trash(named[name] for name in names)
+        discarded: list[str] = []
+        for source in list(self.folder.glob("tt-metal-cache*/kernels/*")):
+            built = {f"{source.name}/{name}" for name in os.listdir(source)}
+            unwanted = [source.parent / name for name in built - kept]
+            self.own.move_to_trash(unwanted if built & kept else [source])
+            discarded += built - kept
         self.own.empty_trash()
-        return names
+        return sorted(discarded)
 
     def trim(self, most_bytes: int = MOST_BYTES) -> None:
         """Deletes the kernels that were used longest ago, but no firmware."""

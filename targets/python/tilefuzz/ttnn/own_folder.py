@@ -6,7 +6,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 # On a slow disk, deleting can outlast a case's timeout. The thread starts on first use.
@@ -38,11 +38,10 @@ class OwnFolder:
             except FileNotFoundError:
                 continue
 
-    def empty_trash(self, *, wait: bool = False) -> None:
+    def empty_trash(self, *, seconds_to_wait: float = 0) -> None:
         """A thread does the work, so a process that will fork must not call this."""
         deletions = [
             _DELETER.submit(shutil.rmtree, folder, ignore_errors=True)
             for folder in self._trash.iterdir()
         ]
-        if wait and deletions:
-            deletions[-1].result()
+        wait(deletions, seconds_to_wait)

@@ -35,7 +35,7 @@ def load(path: str) -> None:
         DECLARED.mistakes.insert(0, _describe_failed_import(path, error))
 
 
-def serve(path: str, cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
+def serve(path: str, _start: Json, cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
     connection.sendall(_greeting() if path else channel.frame({}))
     references = {op.json["name"]: op.reference for op in DECLARED.ops}
     warnings.simplefilter("ignore")

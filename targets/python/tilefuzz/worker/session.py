@@ -31,7 +31,9 @@ _FLAGS = (
 )
 
 
-def serve(target_class: type[Target], cap: memory_cap.MemoryCap, connection: socket.socket) -> None:
+def serve(
+    target_class: type[Target], start: Json, cap: memory_cap.MemoryCap, connection: socket.socket
+) -> None:
     gc.freeze()  # The collection before each case need not search the imported libraries.
     stage = f"{target_class.__name__}() failed"
     try:
@@ -39,7 +41,7 @@ def serve(target_class: type[Target], cap: memory_cap.MemoryCap, connection: soc
         stage = "the health check failed"
         target.check_health()
         stage = "an attribute of the target is not valid"
-        greeting = channel.frame(_greeting(target))
+        greeting = channel.frame({} if start["is_restart"] else _greeting(target))
     except Exception as error:
         connection.sendall(channel.frame(problems.failure_to_start(stage, error)))
         return

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NoReturn
 
-from tilefuzz.target import Target
+from tilefuzz.target import Json, Target
 from tilefuzz.worker import channel, children, loading, problems
 from tilefuzz.worker.memory_cap import MemoryCap
 
@@ -34,7 +34,7 @@ def supervise(name: str, options: Mapping[str, str]) -> None:
             request, data = channel.receive(control)
             if request["request"] == "start":
                 cap = MemoryCap(most_bytes)
-                status = _run_worker(control, partial(serve, cap), cap)
+                status = _run_worker(control, partial(serve, request, cap), cap)
             elif request["request"] == "reset":
                 status = subprocess.call(bytes(data), shell=True, env=users_environment)
             else:
@@ -44,7 +44,7 @@ def supervise(name: str, options: Mapping[str, str]) -> None:
 
 def _load(
     name: str, options: Mapping[str, str]
-) -> tuple[Callable[[MemoryCap, socket.socket], None], int]:
+) -> tuple[Callable[[Json, MemoryCap, socket.socket], None], int]:
     """Returns what a worker runs, and how much memory one request may take.
 
     Both kinds of worker need NumPy, so they are imported once its absence has been explained.
