@@ -19,7 +19,7 @@ SHAPES: dict[str, Callable[[int], Shapes]] = {
     "relu": lambda rows: [[rows, 128], [rows, 128]],
     "add": lambda rows: [[rows, 128], [rows, 128], [rows, 128]],
     "softmax": lambda rows: [[rows, 128], [rows, 128]],
-    "mean": lambda rows: [[rows, 128], []],
+    "mean": lambda rows: [[rows, 128], [rows]],
     "matmul": lambda rows: [[rows, 128], [128, 128], [rows, 128]],
     "embedding": lambda rows: [[rows], [1000, 128], [rows, 128]],
     "conv2d": lambda rows: [[1, rows // 10, 40, 32], [32, 32, 3, 3], [rows // 10 - 2, 38, 32]],
@@ -31,7 +31,9 @@ def case_of(op: str, rows: int) -> str:
     tensors: dict[str, Any] = {f"x{i}": {"shape": shape} for i, shape in enumerate(inputs)}
     if op == "embedding":
         tensors["x0"]["dtype"] = "uint32"
-    step = {"op": op, "inputs": list(tensors), "output": "y"}
+    step: dict[str, Any] = {"op": op, "inputs": list(tensors), "output": "y"}
+    if op == "mean":
+        step["args"] = {"dim": [-1]}  # That of millions of elements is too uncertain to judge.
     return json.dumps({"format": 1, "tensors": tensors, "steps": [step]}) + "\n"
 
 

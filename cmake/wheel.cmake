@@ -1,6 +1,6 @@
 # What the wheel holds besides the Python package. pyproject.toml builds it.
 
-install(TARGETS ttsim_watchdog DESTINATION tilefuzz/ttnn/cardless)
+install(TARGETS ttsim_watchdog stand_in_compiler DESTINATION tilefuzz/ttnn/cardless)
 
 # The program takes along each shared library that a manylinux system need not have. An RPATH, unlike
 # a RUNPATH, also serves the libraries that those need.

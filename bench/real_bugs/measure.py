@@ -138,7 +138,7 @@ def fuzzer_cases(report: Report, release: Release, seed: int) -> list[Case]:
 
 def measure(report: Report, approach: str, options: argparse.Namespace) -> tuple[bool, str]:
     """Whether the approach finds the bug in time, and its cell in the table."""
-    bug = report.bug(options.binary)
+    bug = report.bug(options.before if approach == "before" else options.binary)
     out: Path = options.out / f"seed-{options.seed}"
     out.mkdir(parents=True, exist_ok=True)
     symptoms = kept(out / f"{report.report}-symptoms.json", lambda: sorted(symptoms_of(bug)))
@@ -190,18 +190,24 @@ def main() -> None:
     add("reports", nargs="*", type=int, help="tt-metal's numbers (default: all)")
     add("--out", type=Path, required=True, help="keeps each result, and the cases that found a bug")
     add("--binary", type=Path, default=HERE.parents[1] / "build/tilefuzz")
+    add("--before", type=Path, help="an earlier tilefuzz, to measure in place of the sweep")
     add("--seed", type=int, default=7001)
     add("--seconds", type=float, default=600, help="the limit of a timed run")
     add("--search-seconds", type=float, default=600, help="that of looking for the first case")
     add("--go-on", action="store_true", help="with the searches that were cut short")
-    add("--approach", choices=["tilefuzz", "sweep"], help="default: both")
+    add("--approach", choices=["before", "tilefuzz", "sweep"], help="default: two of them")
     add("--no-timing", action="store_true", help="count the cases only")
     options = parser.parse_args()
     options.binary = options.binary.absolute()
+    if options.before:
+        options.before = options.before.absolute()
+    elif options.approach == "before":
+        parser.error("that approach needs --before")
     if unknown := set(options.reports) - {report.report for report in reports()}:
         parser.error(f"bugs.json has no report {min(unknown)}")
     chosen = [each for each in reports() if not options.reports or each.report in options.reports]
-    totals = dict.fromkeys([options.approach] if options.approach else ["tilefuzz", "sweep"], 0)
+    both = ["before", "tilefuzz"] if options.before else ["tilefuzz", "sweep"]
+    totals = dict.fromkeys([options.approach] if options.approach else both, 0)
 
     print(f"| Report | Op | Bug | Target | Fails, passes | {' | '.join(totals)} |")
     print("|---" * (5 + len(totals)) + "|")

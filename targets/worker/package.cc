@@ -16,10 +16,14 @@ using namespace std::string_view_literals;
 constexpr char kWatchdog[] =
 #include "ttsim_watchdog.inc"
     ;
+constexpr char kStandIn[] =
+#include "stand_in_compiler.inc"
+    ;
 
 constexpr std::pair<std::string_view, std::string_view> kFiles[] = {
 #include "python_package.inc"
     {"tilefuzz/ttnn/cardless/ttsim_watchdog.so", {kWatchdog, sizeof(kWatchdog) - 1}},
+    {"tilefuzz/ttnn/cardless/stand_in_compiler.so", {kStandIn, sizeof(kStandIn) - 1}},
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -73,6 +74,28 @@ print(json.dumps(answers))
     assert other_dtype == again != []
     assert {f"{path.parts[-4]}/{path.parts[-3]}" for path in programs(kernels)} == set(first)
     assert not list(kernels.glob("*/*/trash/*"))
+
+
+def test_the_preloaded_stand_in_builds_what_the_script_does_and_starts_no_shell(tmp_path, kernels):
+    def build(folder, **variables):
+        """Returns the programs, and whether the script ran."""
+        script = f"""
+target = tilefuzz.ttnn.load("ttnn-dry", {{}})()
+with open(os.environ["TILEFUZZ_STAND_IN_COMPILER"], "a") as script:
+    script.write("touch {folder}/started")
+relu(target, [2, 4])
+print([])
+"""
+        folder.mkdir()
+        shutil.rmtree(kernels, ignore_errors=True)
+        in_ttnns_python(folder, script, **variables)
+        built = {path: path.read_bytes() for path in programs(kernels)}
+        return built, (folder / "started").exists()
+
+    by_script, script_ran = build(tmp_path / "script")
+    assert len(by_script) == 5 and script_ran
+    library = next(runs.ROOT.glob("build/**/stand_in_compiler.so"))
+    assert build(tmp_path / "library", LD_PRELOAD=library) == (by_script, False)
 
 
 def test_a_compiler_with_no_card_files_kernels_where_a_card_looks(tmp_path, kernels):

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from tilefuzz.errors import Unavailable
 from tilefuzz.target import Target
 from tilefuzz.ttnn import own_device, preload, releases
-from tilefuzz.ttnn.cardless import attach
+from tilefuzz.ttnn.cardless import attach, mock
 from tilefuzz.ttnn.installation import Installation, installed_releases
 
 
@@ -36,7 +36,7 @@ def load(name: str, options: Mapping[str, str]) -> type[Target]:
                 f"{_other_releases_hint()}"
             )
     releases.check(releases.installed(), on_a_card=on_a_card)
-    preload.restart_with_heap_checker()
+    preload.restart_with_heap_checker(*([mock.STAND_IN_LIBRARY] if name == "ttnn-dry" else []))
     installation = Installation(releases.installed())
     if on_a_card:
         if "only_compiles" in options:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 # Unchecked, a heap overflow in TTNN would kill a later, innocent call.
 _HEAP_CHECKER = "libc_malloc_debug.so.0"
@@ -10,10 +11,11 @@ _HEAP_CHECKER = "libc_malloc_debug.so.0"
 _RESTARTED = "TILEFUZZ_TTNN_RESTARTED"
 
 
-def restart_with_heap_checker() -> None:
-    """Returns only in the restarted program."""
+def restart_with_heap_checker(*others: Path) -> None:
+    """Returns only in the restarted program, which has also loaded the `others` that exist."""
     # The user's libraries come first, as a sanitizer's runtime requires.
-    libraries = f"{os.environ.get('LD_PRELOAD', '')} {_HEAP_CHECKER}".strip()
+    ours = [_HEAP_CHECKER, *(str(library) for library in others if library.exists())]
+    libraries = " ".join([os.environ.get("LD_PRELOAD", ""), *ours]).strip()
     settings = {"LD_PRELOAD": libraries, "MALLOC_CHECK_": "3"}
     if _RESTARTED not in os.environ:
         before = json.dumps({name: os.environ[name] for name in settings if name in os.environ})

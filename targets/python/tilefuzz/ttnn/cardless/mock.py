@@ -17,6 +17,10 @@ from tilefuzz.ttnn.installation import Installation
 from tilefuzz.ttnn.kernel_cache import KernelCache
 from tilefuzz.ttnn.own_folder import OwnFolder
 
+#: Does the script's work in TTNN's own process, if it is preloaded. Its source is in
+#: targets/ttnn/stand_in/. The tilefuzz binary puts it beside this file, and a checkout has none.
+STAND_IN_LIBRARY = Path(__file__).with_name("stand_in_compiler.so")
+
 _CLUSTER = "TT_METAL_MOCK_CLUSTER_DESC_PATH"
 
 _COMPILER = """#!/bin/sh
@@ -40,6 +44,8 @@ def attach(installation: Installation, chip: Chip) -> None:
     entries = environment.installed_root() | {compiler: _COMPILER.format(program=program)}
     environment.write_root(entries, root)
     (root / compiler).chmod(0o755)
+    (root / f"{compiler}.elf").write_bytes(_empty_program())
+    os.environ["TILEFUZZ_STAND_IN_COMPILER"] = str(root / compiler)
     environment.enter_root(root)
     choose_as_device(installation.release, chip)
 
