@@ -84,9 +84,7 @@ Result Trials::Judge(const Case& c, const Verdict& verdict) const {
   return result;
 }
 
-Case Trials::AsRun(Case c) const {
-  return on_mock_device_ ? WithoutValues(std::move(c)) : c;
-}
+Case Trials::AsRun(Case c) const { return on_mock_device_ ? WithoutValues(std::move(c)) : c; }
 
 bool Trials::MoveToMockDevice(const Case& failure) {
   if (!context_.target.info().has_mock_device || failure.shapes_only) return false;
