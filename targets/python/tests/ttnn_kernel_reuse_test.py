@@ -93,7 +93,8 @@ print([])
         return built, (folder / "started").exists()
 
     by_script, script_ran = build(tmp_path / "script")
-    assert len(by_script) == 5 and script_ran
+    assert len(by_script) == 5
+    assert script_ran
     library = next(runs.ROOT.glob("build/**/stand_in_compiler.so"))
     assert build(tmp_path / "library", LD_PRELOAD=library) == (by_script, False)
 
