@@ -30,6 +30,7 @@ class _Device(Adapter):
         super().__init__()
         self._kernels = kernel_cache.in_use()
         self._kernels.own.empty_trash()
+        self._opened = time.monotonic()
         self._last_tidied = -math.inf
 
     def begin_case(self, chip: str, *, program_cache: bool) -> None:
@@ -42,8 +43,10 @@ class _Device(Adapter):
 
     def close(self) -> None:
         super().close()
-        # Or a series of short runs could fill the trash faster than they empty it.
-        self._kernels.own.empty_trash(seconds_to_wait=2)
+        # Short runs must not fill the trash faster than they empty it, and triage, which restarts
+        # the worker for single cases, must not wait.
+        lifetime = time.monotonic() - self._opened
+        self._kernels.own.empty_trash(seconds_to_wait=min(lifetime / 10, 2))
 
 
 class OwnDevice(_Device):
