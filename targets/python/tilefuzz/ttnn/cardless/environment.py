@@ -64,7 +64,7 @@ def enter_scratch_folder(own: OwnFolder) -> Path:
         OMPI_MCA_ess_singleton_isolated="1",
         OMPI_MCA_pml="ob1",
         OMPI_MCA_btl="self",
-        # Nor is there a card to look for, which takes half of the time to open a device.
+        # Nor is there a card to look for, which is a third of the time to open a device.
         HWLOC_COMPONENTS="-pci,-linuxio",
         TMPDIR=str(scratch / "tmp"),
     )
