@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/case/spec_json.h"
+#include "core/file.h"
 #include "ops/spec/call_note.h"
 #include "ops/spec/write_case.h"
 
@@ -51,6 +52,7 @@ importing::RecordedCall ReadRecordedCall(const Field& message) {
   importing::RecordedCall call = {.op = message["op"].String(),
                                   .chip = message["chip"].StringOr("")};
   call.is_exact = !call.op.starts_with("aten.");
+  if (HasExtension(call.chip, ".json")) message["chip"].Fail("must be a chip's name, not a file");
   if (!call.chip.empty()) message["chip"].Checked(LoadChip(call.chip));
   for (const Field& value : message["args"].Items())
     call.arguments.push_back({"", ReadRecordedValue(value, call.is_exact)});

@@ -87,6 +87,8 @@ absl::Status PutOnChip(Case& c, Draft& draft) {
 Case Finish(const RecordedCall& call, Draft& draft) {
   if (!call.chip.empty()) draft.built().chip = call.chip;
   Case c = Reparsed(draft.built());
+  if (const absl::Status limits = CheckLimits(c, /*shapes_only=*/true); !limits.ok())
+    LeaveOut("no case can hold it: ", MessageOf(limits));
   const auto place = [&] {
     return call.is_exact ? Validity(c, *LoadChip(c.chip)) : PutOnChip(c, draft);
   };

@@ -6,6 +6,7 @@
 #include "corpus/import/lowering.h"
 #include "ops/described/op.h"
 #include "ops/spec/call.h"
+#include "ops/spec/op_patterns.h"
 
 namespace tilefuzz::importing {
 namespace {
@@ -181,6 +182,9 @@ void LowerByDescription(const OpSpec& op, bool is_aten, Draft& draft) {
     } else if (!argument.fallback) {
       LeaveOut(argument.name, " is missing");
     } else if (IsConstant(text, argument.name)) {
+      // A form such as matmul_transposing_b is another computation, which a call must ask for.
+      if (op.name != PlainFormOf(op) && *argument.fallback != ArgValue(false))
+        LeaveOut(argument.name, " is missing");
       draft.NoteDifference(Cat("assuming ", argument.name, "=", *argument.fallback));
     }
   }
