@@ -1,9 +1,8 @@
-// Harnesses for cases, case files, chips and imported traces.
+// Harnesses for cases, case files and chips.
 #include <algorithm>
 
 #include "core/file.h"
 #include "corpus/case_files.h"
-#include "corpus/import/import.h"
 #include "features/features.h"
 #include "fuzz/harness.h"
 #include "generators/generator.h"
@@ -17,13 +16,6 @@
 
 namespace tilefuzz::fuzz {
 namespace {
-
-void RequireSavesTheSame(const Case& c) {
-  const std::string saved = SavedText(c);
-  const absl::StatusOr<Case> again = ParseCase(saved);
-  Require(again.status(), "a saved case loads");
-  Require(SavedText(*again) == saved, "a saved case loads as the same case");
-}
 
 void ReadEveryFeature(const Case& c) {
   const std::vector<TracedStep> traced = Trace(c);
@@ -108,20 +100,5 @@ Seeds CaseSeeds() {
   seeds.push_back(Cat("\xEF\xBB\xBF# Two cases\r\n", seeds.back(), "\r\n\r\n", seeds.back()));
   return seeds;
 }
-
-bool FuzzImport(std::string_view text) {
-  const absl::StatusOr<std::vector<ImportedCall>> calls = ImportTrace(text, "trace");
-  if (!calls.ok()) return false;
-  bool imported = false;
-  for (const ImportedCall& call : *calls) {
-    if (!call.c.ok()) continue;
-    imported = true;
-    RequireSavesTheSame(*call.c);
-    Require(CheckLimits(*call.c, /*shapes_only=*/false), "an imported case can be replayed");
-  }
-  return imported;
-}
-
-Seeds ImportSeeds() { return ReadSeeds({"fuzz/seeds/import"}); }
 
 }  // namespace tilefuzz::fuzz

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "core/file.h"
+#include "ops/spec/read_case.h"
 #include "ops/spec/write_case.h"
 #include "sweeps/state/summary.h"
 
@@ -22,6 +23,7 @@ constexpr auto kHarnesses = std::to_array<Harness>({
     {"sweep", FuzzSweep, SweepSeeds},
     {"known", FuzzKnownIssues, KnownIssueSeeds},
     {"import", FuzzImport, ImportSeeds},
+    {"recording", FuzzRecordedCalls, RecordedCallSeeds},
     {"worker", FuzzWorker, WorkerSeeds},
     {"state", FuzzRunState, RunStateSeeds},
 });
@@ -82,6 +84,13 @@ const std::vector<Case>& SampleCases() {
     return drawn;
   }();
   return cases;
+}
+
+void RequireSavesTheSame(const Case& c) {
+  const std::string saved = SavedText(c);
+  const absl::StatusOr<Case> again = ParseCase(saved);
+  Require(again.status(), "a saved case loads");
+  Require(SavedText(*again) == saved, "a saved case loads as the same case");
 }
 
 std::string SavedText(const Case& c) { return ToJsonLine(ToJson(c)); }

@@ -26,6 +26,7 @@ bool FuzzDescription(std::string_view text);
 bool FuzzSweep(std::string_view text);
 bool FuzzKnownIssues(std::string_view text);
 bool FuzzImport(std::string_view text);
+bool FuzzRecordedCalls(std::string_view text);
 bool FuzzWorker(std::string_view bytes);
 bool FuzzRunState(std::string_view text);
 
@@ -37,6 +38,7 @@ Seeds DescriptionSeeds();
 Seeds SweepSeeds();
 Seeds KnownIssueSeeds();
 Seeds ImportSeeds();
+Seeds RecordedCallSeeds();
 Seeds WorkerSeeds();
 Seeds RunStateSeeds();
 
@@ -63,6 +65,8 @@ Seeds ReadSeeds(std::initializer_list<std::filesystem::path> paths);
 
 // One small case of each op.
 const std::vector<Case>& SampleCases();
+
+void RequireSavesTheSame(const Case& c);
 
 std::string SavedText(const Case& c);
 std::string SavedText(const Suite& suite);
