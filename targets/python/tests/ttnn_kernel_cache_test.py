@@ -75,12 +75,14 @@ def test_no_thread_starts_when_there_is_nothing_to_delete(cache, monkeypatch):
     assert programs_on_disk(cache) == 3
 
 
-def test_trims_do_not_wait_for_a_slow_disk_and_share_one_thread(cache, monkeypatch):
-    disk_ready, deleters = threading.Event(), set()
+def test_trims_do_not_wait_for_a_slow_disk_and_one_thread_deletes_each_kernel_once(
+    cache, monkeypatch
+):
+    disk_ready, deleters = threading.Event(), []
     delete = shutil.rmtree
 
     def slow_delete(path, **options):
-        deleters.add(threading.current_thread())
+        deleters.append(threading.current_thread())
         disk_ready.wait(60)
         delete(path, **options)
 
@@ -90,5 +92,5 @@ def test_trims_do_not_wait_for_a_slow_disk_and_share_one_thread(cache, monkeypat
     cache.trim(0)
     assert (names(cache), programs_on_disk(cache)) == ([], 3)
     disk_ready.set()
-    wait_until(lambda: programs_on_disk(cache) == 0)
-    assert len(deleters) == 1
+    cache.own.empty_trash(seconds_to_wait=60)
+    assert (programs_on_disk(cache), len(deleters), len(set(deleters))) == (0, 3, 1)

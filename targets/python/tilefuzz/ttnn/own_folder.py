@@ -6,7 +6,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 # On a slow disk, deleting can outlast a case's timeout. The thread starts on first use.
@@ -29,6 +29,7 @@ class OwnFolder:
         self.path = pool.absolute() / str(index)
         self._trash = self.path / "trash"
         self._trash.mkdir(parents=True, exist_ok=True)
+        self._deletions: dict[Path, Future[None]] = {}
 
     def move_to_trash(self, folders: Iterable[Path]) -> None:
         """They must be on the same file system. One that has gone already is passed over."""
@@ -40,8 +41,9 @@ class OwnFolder:
 
     def empty_trash(self, *, seconds_to_wait: float = 0) -> None:
         """A thread does the work, so a process that will fork must not call this."""
-        deletions = [
-            _DELETER.submit(shutil.rmtree, folder, ignore_errors=True)
+        self._deletions = {
+            folder: self._deletions.get(folder)
+            or _DELETER.submit(shutil.rmtree, folder, ignore_errors=True)
             for folder in self._trash.iterdir()
-        ]
-        wait(deletions, seconds_to_wait)
+        }
+        wait(self._deletions.values(), seconds_to_wait)
