@@ -29,7 +29,7 @@ class ScriptedTarget final : public Target {
 
   const TargetInfo& info() const override { return info_; }
   std::optional<Problem> BeginCase(const CaseOptions& /*options*/) override {
-    return ReadBeginReply(NextReply());
+    return ReadEmptyReply(NextReply());
   }
   Answer<Handle> Upload(const Input& /*tensor*/, const PackedTensor& /*values*/) override {
     return NextTensor();

@@ -8,6 +8,7 @@
 #include "features/tensor_features.h"
 #include "generators/edits/case_checks.h"
 #include "generators/edits/edit.h"
+#include "generators/edits/related.h"
 #include "generators/tensors/draw_tensor.h"
 
 namespace tilefuzz {
@@ -139,13 +140,7 @@ Edit DrawResizing(Draw& draw, const Case& c, Resizing resizing) {
   const std::vector<Operand> operands = OperandsOf(c);
   const Shape& shape = (draw.Percent(70) ? operands[0] : draw.OneOf(operands)).spec.shape;
   const int rank = shape.rank();
-  if (resizing == Resizing::kArguments) {
-    const TracedStep first = Trace(c).front();
-    Call other = {{first.call.inputs[0]}};
-    if (!first.op->draw || !first.op->draw(draw, other, EffortOf(c))) return {};
-    FillFixedDefaults(*first.op, other.args);
-    return {SetCall{0, other}};
-  }
+  if (resizing == Resizing::kArguments) return DrawOtherArguments(draw, c, EffortOf(c));
   if (resizing == Resizing::kOuterDims || rank == 0) {
     if (rank < 3 || draw.Percent(20)) {
       const bool can_grow = c.tensors[0].spec.shape.rank() < kMaxRank;

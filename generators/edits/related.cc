@@ -26,6 +26,14 @@ Shape DrawRelatedShape(Draw& draw, Shape shape, int64_t kind) {
 
 }  // namespace
 
+Edit DrawOtherArguments(Draw& draw, const Case& c, int64_t budget) {
+  const TracedStep first = Trace(c).front();
+  Call other = {{first.call.inputs[0]}};
+  if (!first.op->draw || !first.op->draw(draw, other, budget)) return {};
+  FillFixedDefaults(*first.op, other.args);
+  return {SetCall{0, other}};
+}
+
 Edit DrawRelatedCall(Draw& draw, const Case& c, const Chip& chip, int64_t budget) {
   auto [op, call, inferred] = Trace(c).back();
   const size_t t = draw.Percent(70) ? 0 : draw.Between(0, std::ssize(c.tensors) - 1);
@@ -37,11 +45,7 @@ Edit DrawRelatedCall(Draw& draw, const Case& c, const Chip& chip, int64_t budget
     return {SetField{{Part::kOutputDType}, DrawDType(draw, "out.", allowed, std::nullopt)}};
   }
   if (kind == 5) return {SetField{{Part::kMemory, t}, DrawMemory(draw, "", spec, chip)}};
-  // Other arguments, and other shapes of the other inputs.
-  if (Call other = {{call.inputs[0]}}; kind == 6 && op->draw && op->draw(draw, other, budget)) {
-    FillFixedDefaults(*op, other.args);
-    return {SetCall{0, other}};
-  }
+  if (kind == 6) return DrawOtherArguments(draw, c, budget);
   if (kind != 7 || !call.Has(1) || op->input(1).is_parameter) return {};
   std::swap(call.shape(0), call.shape(1));
   return {SetCall{0, call}};

@@ -57,7 +57,7 @@ void CompileAhead::CompileCases() {
     under_way_.insert(index);
     lock.unlock();
     if (const absl::StatusOr<Case> c = suite_.cases->At(index); c.ok())
-      is_alive = !Check(WithoutValues(*c), *compiler, suite_.OptionsFor(*c)).target_lost;
+      is_alive = !Check(WithoutValues(*c), *compiler, suite_.SearchOptionsFor(*c)).target_lost;
     lock.lock();
     under_way_.erase(index);
     changed_.notify_all();

@@ -50,12 +50,12 @@ class Resizer {
       // Only the target's own word counts, and a card is not its mock.
       const Case same = WithoutValues(*c);
       if (FindKnownIssue(suite_.known, same, dry) == nullptr)
-        NoteIfNewFailure({same, Check(same, target_, OptionsFor(same))}, number);
+        NoteIfNewFailure({same, Check(same, target_, suite_.SearchOptionsFor(same))}, number);
       return false;
     }
     if (dry.outcome != Outcome::kPass || !new_kernels || !new_kernels->empty()) return false;
 
-    CheckOptions options = OptionsFor(*c);
+    CheckOptions options = suite_.SearchOptionsFor(*c);
     SampleReruns(target_.info(), index_ + std::ssize(results_.passed) + 1, options);
     // These would run other kernels.
     options.properties.Remove(Property::kPlacementIndependent);
@@ -78,13 +78,9 @@ class Resizer {
     goes_on_ = false;
   }
 
-  CheckOptions OptionsFor(const Case& c) const {
-    CheckOptions options = suite_.OptionsFor(c);
-    options.try_from_dram = false;
-    return options;
+  Verdict CheckOnMock(const Case& c) {
+    return Check(WithoutValues(c), mock_, suite_.SearchOptionsFor(c));
   }
-
-  Verdict CheckOnMock(const Case& c) { return Check(WithoutValues(c), mock_, OptionsFor(c)); }
 
   const StartedSuite& suite_;
   const Case& drawn_;

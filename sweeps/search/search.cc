@@ -91,8 +91,7 @@ class Checker {
   }
 
   CheckOptions OptionsFor(const Case& c, int64_t index) const {
-    CheckOptions options = suite_.OptionsFor(c);
-    options.try_from_dram = false;
+    CheckOptions options = suite_.SearchOptionsFor(c);
     if (!reruns_all_) SampleReruns(suite_.pool->info(), index, options);
     return options;
   }

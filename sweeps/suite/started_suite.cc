@@ -15,6 +15,12 @@ CheckOptions StartedSuite::OptionsFor(const Case& c) const {
   return {.chip = &cases->ChipOf(c), .domain = pool->domain(), .properties = properties};
 }
 
+CheckOptions StartedSuite::SearchOptionsFor(const Case& c) const {
+  CheckOptions options = OptionsFor(c);
+  options.try_from_dram = false;
+  return options;
+}
+
 TriageContext StartedSuite::ContextFor(const Case& c, Target& target,
                                        std::function<bool()> stop) const {
   return {target, OptionsFor(c), std::move(stop),

@@ -16,6 +16,8 @@ struct StartedSuite {
 
   // How a case of the suite, or one made from it, is judged.
   CheckOptions OptionsFor(const Case& c) const;
+  // The same, without the second try that only helps to describe a failure.
+  CheckOptions SearchOptionsFor(const Case& c) const;
   TriageContext ContextFor(const Case& c, Target& target, std::function<bool()> stop) const;
 
   Suite settings;

@@ -222,7 +222,7 @@ Answer<Greeting> ReadGreeting(const Message& message) {
   });
 }
 
-std::optional<Problem> ReadBeginReply(const Message& message) {
+std::optional<Problem> ReadEmptyReply(const Message& message) {
   return ProblemOf(message, [](const Field& root) { root.AllowKeys({}); });
 }
 

@@ -68,8 +68,8 @@ Answer<T> ReadReply(const Message& message, std::string_view subject, Read read)
 // Each gives the problem that the message reports, and kNotATensor if it is malformed.
 std::optional<Problem> ReadSupervisorGreeting(const Message& message);
 Answer<Greeting> ReadGreeting(const Message& message);
-// Also for the greeting after a restart.
-std::optional<Problem> ReadBeginReply(const Message& message);
+// The reply to `begin`, and the greeting after a restart.
+std::optional<Problem> ReadEmptyReply(const Message& message);
 Answer<std::vector<Description>> ReadTensorReply(const Message& message, size_t count = 1);
 Answer<PackedTensor> ReadDownloadReply(const Message& message, const Description& description);
 Answer<std::vector<std::string>> ReadKernelsReply(const Message& message);

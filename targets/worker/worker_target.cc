@@ -71,7 +71,7 @@ class WorkerTarget final : public Target {
     supervisor_->log().Clear();
     Answer<Message> reply = Ask(BeginRequest(options));
     if (!reply.ok()) return reply.problem();
-    const std::optional<Problem> problem = ReadBeginReply(*reply);
+    const std::optional<Problem> problem = ReadEmptyReply(*reply);
     return problem ? std::optional(RestartIfNeeded(*problem)) : std::nullopt;
   }
 
@@ -178,7 +178,7 @@ class WorkerTarget final : public Target {
         supervisor_->StartWorker(is_restart ? TimeToRestart() : TimeToStart(), is_restart);
     if (!message.ok()) return Within("while starting", NotStarted(message.problem()));
     const std::optional<Problem> problem =
-        is_restart ? ReadBeginReply(*message) : KeepGreeting(*message);
+        is_restart ? ReadEmptyReply(*message) : KeepGreeting(*message);
     if (!problem) return absl::OkStatus();
     supervisor_->StopWorker();
     return NotStarted(*problem);
