@@ -13,6 +13,12 @@ import tilefuzz
 OPS = {{"relu": lambda x: np.maximum(x, 0), "neg": np.negative, "abs": np.abs}}
 CALLS = itertools.count(1)
 
+# How often this was called, by any worker. A flaky bug seeds its luck with it.
+def count():
+    with open("count", "ab") as file:
+        file.write(b".")
+        return file.tell()
+
 class Kernels(tilefuzz.Target):
     ops = set({ops!r})
     {attribute}

@@ -7,7 +7,7 @@ import pytest
 from small_targets import WRONG, save, summary, target
 
 SMALL = ["--cases", 100, "--max-elements", 512]
-FLAKY = f"if random.random() < 0.05: {WRONG}"
+FLAKY = f"if random.Random(count()).random() < 0.05: {WRONG}"
 LATE = f"if n > 30: {WRONG}"
 VERY_LATE = f"if n > 90: {WRONG}"
 
@@ -110,6 +110,16 @@ def test_a_flaky_finding_is_not_fixed_by_one_pass(tilefuzz, line):
     tilefuzz("run", *few, "--known", "known.json", "--out", "wed")
     assert statuses("wed") == ["fixed"]
     assert changes(tilefuzz, "mon", "wed") == ["fixed"]
+
+
+@pytest.mark.parametrize(
+    ("most_failures", "reproduces"), [(2, "flaky"), (99, "after_earlier_cases")]
+)
+def test_earlier_cases_must_bring_a_failure_back_each_time(tilefuzz, most_failures, reproduces):
+    flags = target(f"if n == 5 and count() <= {most_failures}: {WRONG}")
+    flags += ["--cases", 10, "--max-elements", 64, "--properties", "values", "--no-shrink"]
+    tilefuzz("run", *flags, "--out", "r", status=1)
+    assert [finding["reproduces"] for finding in summary("r")["findings"]] == [reproduces]
 
 
 def test_a_case_that_was_not_checked_is_not_fixed(tilefuzz):
