@@ -40,7 +40,8 @@ def test_triage_ends_in_time_with_the_worst_first_and_can_be_finished(tilefuzz):
 
 
 def test_a_call_that_outlasts_the_time_is_given_up_and_is_not_green(tilefuzz):
-    timed(tilefuzz, "run", *target(f"if n > 20: {HANG}"), "--out", "r", status=3)
+    # However slow the machine, a search takes more cases than that.
+    timed(tilefuzz, "run", *target(f"if n > 5: {HANG}"), "--out", "r", status=3)
     assert "may hang" in junit_errors("r")
 
 
