@@ -56,8 +56,10 @@ Confirmation Confirm(const Failure& failure, std::vector<Case> earlier,
   for (int i = 0; i < tries; ++i) failures += trial.FailsAfter({}) ? 1 : 0;
   // A flaky failure may come back once by chance, so the earlier cases must bring it back each
   // time.
+  constexpr int kTriesAfterEarlier = 3;
   bool needs_earlier = failures == 0 && !earlier.empty();
-  for (int i = 0; i < tries && needs_earlier; ++i) needs_earlier = trial.FailsAfter(earlier);
+  for (int i = 0; i < kTriesAfterEarlier && needs_earlier; ++i)
+    needs_earlier = trial.FailsAfter(earlier);
   if (trial.target_lost()) return {Reproduces::kNotTried};
   if (!needs_earlier) return {failures == tries ? Reproduces::kAlways : Reproduces::kFlaky};
   trial.Minimise(earlier, budgets.earlier_cases);

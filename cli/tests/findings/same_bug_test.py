@@ -115,8 +115,11 @@ def test_a_flaky_finding_is_not_fixed_by_one_pass(tilefuzz, line):
 @pytest.mark.parametrize(
     ("most_failures", "reproduces"), [(2, "flaky"), (99, "after_earlier_cases")]
 )
-def test_earlier_cases_must_bring_a_failure_back_each_time(tilefuzz, most_failures, reproduces):
-    flags = target(f"if n == 5 and count() <= {most_failures}: {WRONG}")
+@pytest.mark.parametrize("slow", [False, True])
+def test_earlier_cases_must_bring_a_failure_back_each_time(
+    tilefuzz, most_failures, reproduces, slow
+):
+    flags = target(f"if n == 5 and count() <= {most_failures}: {WRONG}", attribute=f"slow = {slow}")
     flags += ["--cases", 10, "--max-elements", 64, "--properties", "values", "--no-shrink"]
     tilefuzz("run", *flags, "--out", "r", status=1)
     assert [finding["reproduces"] for finding in summary("r")["findings"]] == [reproduces]
